@@ -7,8 +7,8 @@ use outrigger_common::{
 };
 
 use crate::{
+    events::EventKind,
     metrics,
-    news::Deed,
     plan::{self, Action, Edit, Write},
     policy::Body,
     set::Set,
@@ -77,9 +77,10 @@ impl Controller for Netpol {
 
     fn planned(&self, state: &mut State, key: &Key, findings: &[Finding<Action>], context: &Context) -> Vec<Key> {
         let Key::Namespace(namespace) = key else { return Vec::new() };
-        let mut tallies = plan::namespace::tallies(state, namespace, &self.own_namespace, findings, context);
+        let mut counts_by_set =
+            plan::namespace::counts_by_set(state, namespace, &self.own_namespace, findings, context);
         let changed = state.rollups.iter_mut().filter_map(|(set, rollup)| {
-            rollup.record(namespace, tallies.remove(set).unwrap_or_default()).then(|| Key::Set(set.clone()))
+            rollup.record(namespace, counts_by_set.remove(set).unwrap_or_default()).then(|| Key::Set(set.clone()))
         });
         changed.collect()
     }
@@ -108,8 +109,8 @@ impl Controller for Netpol {
                 }
                 Edit::Delete(_) => writer.delete(policy).await,
             },
-            Action::Tell { set, news, .. } => {
-                for (reason, note) in news.events() {
+            Action::EmitEvents { set, events, .. } => {
+                for (reason, note) in events.render() {
                     writer.event(set, reason, &note).await;
                 }
                 Ok(())
@@ -130,17 +131,19 @@ impl Controller for Netpol {
                 {
                     return Vec::new();
                 }
-                let Some(news) = state.news_of(set) else { return Vec::new() };
+                let Some(events) = state.pending_events(set) else { return Vec::new() };
                 match edit {
-                    Edit::Create(_) => news.add(Deed::Created, || place.to_string()),
+                    Edit::Create(_) => events.add(EventKind::Created, || place.to_string()),
                     Edit::Update(..) | Edit::Adopt(..) => {
-                        news.add(Deed::Updated, || format!("{place} ({})", edit.diff(place).summary()));
+                        events.add(EventKind::Updated, || format!("{place} ({})", edit.diff(place).summary()));
                     }
-                    Edit::Delete(_) => news.add(Deed::Deleted, || place.to_string()),
+                    Edit::Delete(_) => events.add(EventKind::Deleted, || place.to_string()),
                 }
                 return vec![Key::Set(set.key().name.clone())];
             }
-            Action::Tell { set, news: told, at } if let Some(news) = state.news_of(set) => news.forget(told, *at),
+            Action::EmitEvents { set, events: emitted, at } if let Some(events) = state.pending_events(set) => {
+                events.forget(emitted, *at)
+            }
             _ => {}
         }
         Vec::new()

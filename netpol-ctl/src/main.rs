@@ -2,16 +2,16 @@
 
 mod api;
 mod controller;
+mod counts;
 mod diff;
+mod events;
 mod metrics;
-mod news;
 mod plan;
 mod policy;
 mod pool;
 mod preview;
 mod set;
 mod state;
-mod tally;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
 

@@ -46,13 +46,13 @@ struct Metadata {
 pub struct Policy {
     pub spec: Rc<PolicySpec>,
     pub terminating: bool,
-    mark: Mark,
+    ownership: Ownership,
     labels: Labels,
     annotations: Labels,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Mark {
+enum Ownership {
     None,
     /// This set made or adopted it, here and under this name.
     Of(Arc<str>),
@@ -71,25 +71,26 @@ pub struct Declared {
 impl Policy {
     pub fn seen(Body { metadata, spec }: Body, place: &Name) -> Self {
         let Metadata { labels, mut annotations, deletion_timestamp } = metadata;
-        let mark = annotations.remove(MANAGED_AS).map_or(Mark::None, |mark| match mark.split_once('/') {
-            Some((set, marked)) if marked == place.to_string() => Mark::Of(set.into()),
-            _ => Mark::Copied,
-        });
-        Self { spec, terminating: deletion_timestamp.is_some(), mark, labels, annotations: abridged(annotations) }
+        let ownership =
+            annotations.remove(MANAGED_AS).map_or(Ownership::None, |ownership| match ownership.split_once('/') {
+                Some((set, recorded)) if recorded == place.to_string() => Ownership::Of(set.into()),
+                _ => Ownership::Copied,
+            });
+        Self { spec, terminating: deletion_timestamp.is_some(), ownership, labels, annotations: abridged(annotations) }
     }
 
     /// The set that it belongs to. Either the mark or the label is enough, so that removing one is only drift.
     pub fn owner(&self) -> Option<&str> {
-        match &self.mark {
-            Mark::Of(set) => Some(set),
-            Mark::None => self.label(),
-            Mark::Copied => None,
+        match &self.ownership {
+            Ownership::Of(set) => Some(set),
+            Ownership::None => self.label(),
+            Ownership::Copied => None,
         }
     }
 
     /// The set that may delete it. That takes both the mark and the label.
     pub fn maker(&self) -> Option<&str> {
-        self.label().filter(|label| matches!(&self.mark, Mark::Of(set) if **set == **label))
+        self.label().filter(|label| matches!(&self.ownership, Ownership::Of(set) if **set == **label))
     }
 
     pub fn label(&self) -> Option<&str> {
@@ -97,15 +98,15 @@ impl Policy {
     }
 
     pub fn is_copy(&self) -> bool {
-        self.mark == Mark::Copied
+        self.ownership == Ownership::Copied
     }
 
     pub fn body(&self, place: &Name) -> Body {
         let mut annotations = self.annotations.clone();
-        annotations.extend(match &self.mark {
-            Mark::None => None,
-            Mark::Of(set) => Some((MANAGED_AS.to_owned(), format!("{set}/{place}"))),
-            Mark::Copied => Some((MANAGED_AS.to_owned(), "(that of another policy)".to_owned())),
+        annotations.extend(match &self.ownership {
+            Ownership::None => None,
+            Ownership::Of(set) => Some((MANAGED_AS.to_owned(), format!("{set}/{place}"))),
+            Ownership::Copied => Some((MANAGED_AS.to_owned(), "(that of another policy)".to_owned())),
         });
         let metadata = Metadata { labels: self.labels.clone(), annotations, deletion_timestamp: None };
         Body { metadata, spec: self.spec.clone() }
@@ -123,8 +124,8 @@ impl Declared {
         let records = records.into_iter().filter(|(_, keys)| !keys.is_empty());
         annotations.extend(records.map(|(record, keys)| (record.to_owned(), keys)));
         labels.insert(SET_LABEL.to_owned(), set.to_owned());
-        let (spec, mark) = (Rc::new(spec.normalised()), Mark::Of(set.into()));
-        let policy = Policy { spec, terminating: false, mark, labels, annotations: abridged(annotations.clone()) };
+        let (spec, ownership) = (Rc::new(spec.normalised()), Ownership::Of(set.into()));
+        let policy = Policy { spec, terminating: false, ownership, labels, annotations: abridged(annotations.clone()) };
         Self { policy, annotations }
     }
 
@@ -132,7 +133,7 @@ impl Declared {
         let wanted = &self.policy;
         let has_all = |has: &Labels, wants: &Labels| wants.iter().all(|(key, value)| has.get(key) == Some(value));
         stored.spec == wanted.spec
-            && stored.mark == wanted.mark
+            && stored.ownership == wanted.ownership
             && has_all(&stored.labels, &wanted.labels)
             && has_all(&stored.annotations, &wanted.annotations)
             && RECORDS.iter().all(|record| stored.annotations.get(*record) == wanted.annotations.get(*record))

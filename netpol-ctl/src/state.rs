@@ -11,11 +11,11 @@ use serde::Deserialize;
 
 use crate::{
     api::{Labels, PolicySpec},
-    news::News,
+    counts::Rollup,
+    events::PendingEvents,
     policy::{Body, Policy},
     pool::Pool,
     set::Set,
-    tally::Rollup,
 };
 
 pub const SETS: Resource =
@@ -68,9 +68,9 @@ impl State {
     }
 
     /// `None` once that set is gone, even if another has its name.
-    pub fn news_of(&mut self, set: &ObjectRef) -> Option<&mut News> {
+    pub fn pending_events(&mut self, set: &ObjectRef) -> Option<&mut PendingEvents> {
         self.sets.get(set.key()).filter(|stored| stored.object.uid() == set.uid())?;
-        Some(&mut self.rollups.get_mut(set.name())?.news)
+        Some(&mut self.rollups.get_mut(set.name())?.events)
     }
 
     pub fn observe_policy(&mut self, change: Change<Body>) -> Vec<Key> {

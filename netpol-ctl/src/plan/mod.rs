@@ -17,7 +17,7 @@ use outrigger_common::{Name, ObjectRef};
 use crate::{
     api::Status,
     diff::Diff,
-    news::News,
+    events::PendingEvents,
     policy::{Declared, Policy},
 };
 
@@ -27,7 +27,7 @@ const WRITE_FAILED: &str = "WriteFailed";
 #[derive(Debug)]
 pub enum Action {
     Write(Write),
-    Tell { set: ObjectRef, news: News, at: Timestamp },
+    EmitEvents { set: ObjectRef, events: PendingEvents, at: Timestamp },
     Record { set: ObjectRef, before: Option<Status>, after: Status },
 }
 

@@ -9,12 +9,12 @@ use outrigger_common::{Context, Due, Error, Finding, Name, ObjectRef, Resource, 
 
 use super::{
     Action, CONFLICT, Edit, WRITE_FAILED, Write,
-    survey::{Decision, Holder, Survey, Verdict},
+    survey::{Decision, Holder, Survey, SyncState},
 };
 use crate::{
     api::Failure,
+    counts::NamespaceCounts,
     state::{POLICIES, State},
-    tally::Tally,
 };
 
 const PRUNE_HELD: &str = "PruneHeld";
@@ -45,12 +45,12 @@ pub fn plan(state: &State, namespace: &Arc<str>, own_namespace: &str, context: &
         findings.extend(strays(state, &survey, &decisions));
     }
     // An edited policy may be letting traffic through, so it does not wait behind a rollout.
-    decisions.sort_by_key(|decision| match decision.verdict {
-        Verdict::Write(Edit::Create(_)) => 1,
-        Verdict::Write(Edit::Delete(_)) => 2,
+    decisions.sort_by_key(|decision| match decision.sync {
+        SyncState::Write(Edit::Create(_)) => 1,
+        SyncState::Write(Edit::Delete(_)) => 2,
         _ => 0,
     });
-    let wording = match decisions.iter().filter(|it| matches!(it.verdict, Verdict::Write(Edit::Update(..)))).count() {
+    let wording = match decisions.iter().filter(|it| matches!(it.sync, SyncState::Write(Edit::Update(..)))).count() {
         _ if context.explain => Wording::Everything,
         ..=MOST_DIFFS => Wording::WithDiffs,
         _ => Wording::Brief,
@@ -64,21 +64,23 @@ fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording) -> Optio
     let unborn =
         || ObjectRef::unborn(SHARED_POLICIES.clone(), Name::namespaced(namespace.clone(), decision.name.clone()));
     let policy = &decision.stored.cloned().unwrap_or_else(unborn);
-    let finding = match &decision.verdict {
-        Verdict::AsDeclared | Verdict::Kept if wording != Wording::Everything => return None,
-        Verdict::AsDeclared => Finding::fine(policy, "AsDeclared", format!("is as set {set} declares it")),
-        Verdict::Kept => Finding::notice(
+    let finding = match &decision.sync {
+        SyncState::AsDeclared | SyncState::Kept if wording != Wording::Everything => return None,
+        SyncState::AsDeclared => Finding::fine(policy, "AsDeclared", format!("is as set {set} declares it")),
+        SyncState::Kept => Finding::notice(
             policy,
             "Kept",
             format!("set {set} no longer selects this namespace, and onDeselect is Keep"),
         ),
-        Verdict::Conflict(holder) => {
+        SyncState::Conflict(holder) => {
             Finding::notice(policy, CONFLICT, format!("set {set} declares it, but {}", conflict(*holder))).blocked()
         }
-        Verdict::Unreadable(why) => Finding::unreadable(policy, why).blocked(),
-        Verdict::PruneHeld => Finding::notice(policy, PRUNE_HELD, format!("has left set {set}, but {HELD}")).blocked(),
+        SyncState::Unreadable(why) => Finding::unreadable(policy, why).blocked(),
+        SyncState::PruneHeld => {
+            Finding::notice(policy, PRUNE_HELD, format!("has left set {set}, but {HELD}")).blocked()
+        }
         // A new generation may cure a failure, so it does not inherit the backoff.
-        Verdict::Write(edit) => {
+        SyncState::Write(edit) => {
             return Some(write(decision, policy, edit, wording).about((set, decision.set.generation)));
         }
     };
@@ -104,12 +106,12 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
 }
 
 fn conflict(holder: Holder) -> String {
-    let cure = "delete it, or set adopt: true";
+    let fix = "delete it, or set adopt: true";
     match holder {
         Holder::Set(set) => format!("it belongs to set {}; rename it in one of the sets", quoted(set)),
-        Holder::FormerSet(set) => format!("it was left behind by set {}; {cure}", quoted(set)),
-        Holder::Copier => format!("it is someone's copy of another policy; {cure}"),
-        Holder::Stranger => format!("it is someone else's; {cure}"),
+        Holder::FormerSet(set) => format!("it was left behind by set {}; {fix}", quoted(set)),
+        Holder::Copier => format!("it is someone's copy of another policy; {fix}"),
+        Holder::Stranger => format!("it is someone else's; {fix}"),
     }
 }
 
@@ -135,34 +137,34 @@ fn strays(state: &State, survey: &Survey, decisions: &[Decision]) -> Vec<Finding
 }
 
 /// The tally of each set that has a say in the namespace. `findings` is its plan.
-pub fn tallies(
+pub fn counts_by_set(
     state: &State,
     namespace: &str,
     own_namespace: &str,
     findings: &[Finding<Action>],
     context: &Context,
-) -> BTreeMap<Arc<str>, Tally> {
+) -> BTreeMap<Arc<str>, NamespaceCounts> {
     let Some(survey) = Survey::of(state, namespace, own_namespace) else { return BTreeMap::new() };
     let failed = findings.iter().filter_map(|finding| Some((finding, context.failure(finding)?)));
     let holds_prunes = failed.clone().any(|(finding, _)| finding.due != Due::Last);
     let errors: BTreeMap<&str, &Error> = failed.map(|(finding, error)| (finding.object.name(), error)).collect();
 
-    let mut tallies: BTreeMap<Arc<str>, Tally> = BTreeMap::new();
+    let mut counts_by_set: BTreeMap<Arc<str>, NamespaceCounts> = BTreeMap::new();
     for set in survey.sets.iter().filter(|set| set.selects) {
-        tallies.entry(set.object.key().name.clone()).or_default().counts.namespaces = 1;
+        counts_by_set.entry(set.object.key().name.clone()).or_default().counts.namespaces = 1;
     }
-    for Decision { set, name, verdict, .. } in survey.decisions() {
-        let Tally { counts, failures } = tallies.entry(set.object.key().name.clone()).or_default();
+    for Decision { set, name, sync, .. } in survey.decisions() {
+        let NamespaceCounts { counts, failures } = counts_by_set.entry(set.object.key().name.clone()).or_default();
         counts.desired += u32::from(set.wants(name));
-        let (reason, message) = match verdict {
-            Verdict::Conflict(holder) => (CONFLICT, conflict(holder)),
-            Verdict::Unreadable(why) => ("Unreadable", format!("it does not parse: {why}")),
-            Verdict::PruneHeld => (PRUNE_HELD, format!("it {HELD}")),
-            Verdict::Write(Edit::Delete(_)) if holds_prunes => (PRUNE_HELD, format!("it {HELD}")),
-            Verdict::Write(_) if let Some(error) = errors.get(&**name) => (WRITE_FAILED, error.to_string()),
-            Verdict::Write(_) | Verdict::AsDeclared | Verdict::Kept => {
-                counts.pending += u32::from(matches!(verdict, Verdict::Write(_)));
-                counts.ready += u32::from(matches!(verdict, Verdict::AsDeclared));
+        let (reason, message) = match sync {
+            SyncState::Conflict(holder) => (CONFLICT, conflict(holder)),
+            SyncState::Unreadable(why) => ("Unreadable", format!("it does not parse: {why}")),
+            SyncState::PruneHeld => (PRUNE_HELD, format!("it {HELD}")),
+            SyncState::Write(Edit::Delete(_)) if holds_prunes => (PRUNE_HELD, format!("it {HELD}")),
+            SyncState::Write(_) if let Some(error) = errors.get(&**name) => (WRITE_FAILED, error.to_string()),
+            SyncState::Write(_) | SyncState::AsDeclared | SyncState::Kept => {
+                counts.pending += u32::from(matches!(sync, SyncState::Write(_)));
+                counts.ready += u32::from(matches!(sync, SyncState::AsDeclared));
                 continue;
             }
         };
@@ -174,5 +176,5 @@ pub fn tallies(
             message,
         });
     }
-    tallies
+    counts_by_set
 }

@@ -7,10 +7,10 @@ use outrigger_common::{Condition, Context, Due, Finding, ObjectRef, Stored, dura
 use super::{Action, CONFLICT, WRITE_FAILED};
 use crate::{
     api::Status,
-    news::News,
+    counts::{Counts, Rollup},
+    events::PendingEvents,
     set::{Set, Switch},
     state::State,
-    tally::{Counts, Rollup},
 };
 
 const MOST_FAILURES: usize = 20;
@@ -37,7 +37,7 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
         }
         Ok(set) => set,
     };
-    let standing = match &set.rules {
+    let problem = match &set.rules {
         Err(why) => {
             // The status remembers that we have warned, so a restart does not.
             let finding = if status_says(set, INVALID) { Finding::notice } else { Finding::warning };
@@ -47,8 +47,8 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
         Ok(_) => None,
     };
     let settled = rollup.is_complete() && rollup.total().pending == 0;
-    let events = tell(object, &rollup.news, settled, context);
-    standing
+    let events = emit_events(object, &rollup.events, settled, context);
+    problem
         .into_iter()
         .chain(omissions(object, set))
         .chain(events)
@@ -74,15 +74,15 @@ fn status_says(set: &Set, reason: &str) -> bool {
     })
 }
 
-fn tell(set: &ObjectRef, news: &News, settled: bool, context: &Context) -> Option<Finding<Action>> {
-    let due = match news.last_told {
-        _ if news.is_empty() => return None,
+fn emit_events(set: &ObjectRef, events: &PendingEvents, settled: bool, context: &Context) -> Option<Finding<Action>> {
+    let due = match events.last_emitted {
+        _ if events.is_empty() => return None,
         _ if !settled => Due::After(LONGEST_SILENCE),
         Some(last) => Due::At(duration::later(last, EVENT_INTERVAL)),
         None => Due::Now,
     };
-    let action = Action::Tell { set: set.clone(), news: news.clone(), at: context.now };
-    Some(Finding::chore(set, "Events", action).about(news.last_told).due(due))
+    let action = Action::EmitEvents { set: set.clone(), events: events.clone(), at: context.now };
+    Some(Finding::chore(set, "Events", action).about(events.last_emitted).due(due))
 }
 
 fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> Option<Finding<Action>> {

@@ -27,10 +27,10 @@ pub struct Decision<'a> {
     pub set: &'a Active<'a>,
     pub name: &'a Arc<str>,
     pub stored: Option<&'a ObjectRef>,
-    pub verdict: Verdict<'a>,
+    pub sync: SyncState<'a>,
 }
 
-pub enum Verdict<'a> {
+pub enum SyncState<'a> {
     AsDeclared,
     Write(Edit),
     Conflict(Holder<'a>),
@@ -85,32 +85,38 @@ impl<'a> Survey<'a> {
 
     fn declared(&'a self, set: &'a Active<'a>, name: &'a Arc<str>, declared: &Rc<Declared>) -> Decision<'a> {
         let stored = self.policies.get(&**name);
-        let verdict = match stored.map(|stored| &stored.value) {
+        let sync = match stored.map(|stored| &stored.value) {
             None => self.contest(set, name, |_| true, Edit::Create(declared.clone())),
-            Some(Err(why)) => Verdict::Unreadable(why),
-            Some(Ok(policy)) if declared.is_met_by(policy) => Verdict::AsDeclared,
+            Some(Err(why)) => SyncState::Unreadable(why),
+            Some(Ok(policy)) if declared.is_met_by(policy) => SyncState::AsDeclared,
             Some(Ok(policy)) if policy.owner() == Some(set.name()) => {
-                Verdict::Write(Edit::Update(policy.clone(), declared.clone()))
+                SyncState::Write(Edit::Update(policy.clone(), declared.clone()))
             }
             Some(Ok(policy)) => match self.holder(name, policy) {
-                holder if matches!(holder, Holder::Set(_)) || !set.rules.adopt => Verdict::Conflict(holder),
-                _ => self.contest(set, name, |rival| rival.rules.adopt, Edit::Adopt(policy.clone(), declared.clone())),
+                holder if matches!(holder, Holder::Set(_)) || !set.rules.adopt => SyncState::Conflict(holder),
+                _ => self.contest(
+                    set,
+                    name,
+                    |contender| contender.rules.adopt,
+                    Edit::Adopt(policy.clone(), declared.clone()),
+                ),
             },
         };
-        Decision { set, name, stored: stored.map(|stored| &stored.object), verdict }
+        Decision { set, name, stored: stored.map(|stored| &stored.object), sync }
     }
 
     /// Of the sets that want a free name, the oldest gets it. One that has lost it before comes
     /// last, so that deleting a policy does not hand it to another set.
-    fn contest(&self, set: &Active, name: &str, eligible: fn(&Active) -> bool, edit: Edit) -> Verdict<'a> {
-        let has_lost = |rival: &Active| {
-            let failure = self.state.rollups.get(rival.name()).and_then(|rollup| rollup.failure(self.namespace, name));
+    fn contest(&self, set: &Active, name: &str, eligible: fn(&Active) -> bool, edit: Edit) -> SyncState<'a> {
+        let has_lost = |contender: &Active| {
+            let failure =
+                self.state.rollups.get(contender.name()).and_then(|rollup| rollup.failure(self.namespace, name));
             failure.is_some_and(|failure| failure.reason == CONFLICT)
         };
-        let rivals = self.sets.iter().filter(|rival| rival.wants(name) && eligible(rival));
-        match rivals.min_by_key(|rival| (has_lost(rival), rival.created)) {
-            Some(winner) if winner.name() != set.name() => Verdict::Conflict(Holder::Set(winner.name())),
-            _ => Verdict::Write(edit),
+        let contenders = self.sets.iter().filter(|contender| contender.wants(name) && eligible(contender));
+        match contenders.min_by_key(|contender| (has_lost(contender), contender.created)) {
+            Some(winner) if winner.name() != set.name() => SyncState::Conflict(Holder::Set(winner.name())),
+            _ => SyncState::Write(edit),
         }
     }
 
@@ -127,20 +133,20 @@ impl<'a> Survey<'a> {
     fn leftover(&'a self, stored: &'a Stored<Rc<Policy>>, declared: &[Decision]) -> Option<Decision<'a>> {
         let (name, policy) = (&stored.object.key().name, stored.value.as_ref().ok()?);
         let set = self.active(policy.maker()?).filter(|set| !set.wants(name) && !policy.terminating)?;
-        let is_adopted = |it: &Decision| it.name == name && matches!(it.verdict, Verdict::Write(_));
+        let is_adopted = |it: &Decision| it.name == name && matches!(it.sync, SyncState::Write(_));
         let is_stuck = |it: &Decision| {
-            it.set.name() == set.name() && matches!(it.verdict, Verdict::Conflict(_) | Verdict::Unreadable(_))
+            it.set.name() == set.name() && matches!(it.sync, SyncState::Conflict(_) | SyncState::Unreadable(_))
         };
-        let verdict = if declared.iter().any(is_adopted) {
+        let sync = if declared.iter().any(is_adopted) {
             return None;
         } else if !set.selects && set.rules.on_deselect == OnDeselect::Keep {
-            Verdict::Kept
+            SyncState::Kept
         } else if declared.iter().any(is_stuck) {
-            Verdict::PruneHeld
+            SyncState::PruneHeld
         } else {
-            Verdict::Write(Edit::Delete(policy.clone()))
+            SyncState::Write(Edit::Delete(policy.clone()))
         };
-        Some(Decision { set, name, stored: Some(&stored.object), verdict })
+        Some(Decision { set, name, stored: Some(&stored.object), sync })
     }
 
     fn active(&self, name: &str) -> Option<&Active<'a>> {

@@ -218,9 +218,9 @@ fn any_sets_come_to_rest_and_delete_only_their_own() {
             let is_delete = matches!(write.edit, Edit::Delete(_));
             assert!(!is_delete || deletable.contains(&(write.set.name(), write.policy.name())), "round {round}");
             // A name may be freed by one set and then taken by another, but never written twice.
-            let deed = (write.policy.name().to_owned(), is_delete);
-            assert!(!written.contains(&deed), "round {round}: {write:?}");
-            written.push(deed);
+            let done = (write.policy.name().to_owned(), is_delete);
+            assert!(!written.contains(&done), "round {round}: {write:?}");
+            written.push(done);
             world.carry_out(write);
         }
         assert!(world.state.rollups.values().all(|rollup| rollup.total().pending == 0), "round {round}");

@@ -10,13 +10,13 @@ const MOST_SINGLE_EVENTS: usize = 10;
 const EXAMPLES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Deed {
+pub enum EventKind {
     Created,
     Updated,
     Deleted,
 }
 
-impl Deed {
+impl EventKind {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Created => "NetworkPolicyCreated",
@@ -27,9 +27,9 @@ impl Deed {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct News {
-    batches: BTreeMap<Deed, Batch>,
-    pub last_told: Option<Timestamp>,
+pub struct PendingEvents {
+    batches: BTreeMap<EventKind, Batch>,
+    pub last_emitted: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,9 +39,9 @@ struct Batch {
     first: Vec<String>,
 }
 
-impl News {
-    pub fn add(&mut self, deed: Deed, describe: impl FnOnce() -> String) {
-        let batch = self.batches.entry(deed).or_default();
+impl PendingEvents {
+    pub fn add(&mut self, kind: EventKind, describe: impl FnOnce() -> String) {
+        let batch = self.batches.entry(kind).or_default();
         batch.count += 1;
         // Twice as many as are told, since more may arrive while those are on their way.
         if batch.first.len() < 2 * MOST_SINGLE_EVENTS {
@@ -54,20 +54,20 @@ impl News {
     }
 
     /// Leaves what has been added since `told` was copied from here.
-    pub fn forget(&mut self, told: &Self, at: Timestamp) {
-        for (deed, told) in &told.batches {
-            let batch = self.batches.entry(*deed).or_default();
-            batch.count = batch.count.saturating_sub(told.count);
-            batch.first.drain(..told.first.len().min(batch.first.len()));
+    pub fn forget(&mut self, emitted: &Self, at: Timestamp) {
+        for (kind, emitted) in &emitted.batches {
+            let batch = self.batches.entry(*kind).or_default();
+            batch.count = batch.count.saturating_sub(emitted.count);
+            batch.first.drain(..emitted.first.len().min(batch.first.len()));
         }
         self.batches.retain(|_, batch| batch.count > 0);
-        self.last_told = Some(at);
+        self.last_emitted = Some(at);
     }
 
     /// The reason and the note of each Event.
-    pub fn events(&self) -> Vec<(&'static str, String)> {
-        let events = self.batches.iter().flat_map(|(deed, batch)| {
-            batch.notes().into_iter().map(move |note| (deed.reason(), format!("{deed:?} {note}")))
+    pub fn render(&self) -> Vec<(&'static str, String)> {
+        let events = self.batches.iter().flat_map(|(kind, batch)| {
+            batch.notes().into_iter().map(move |note| (kind.reason(), format!("{kind:?} {note}")))
         });
         events.collect()
     }
@@ -90,32 +90,32 @@ impl Batch {
 mod tests {
     use super::*;
 
-    fn add(news: &mut News, deed: Deed, numbers: std::ops::Range<u32>) {
-        numbers.for_each(|number| news.add(deed, || format!("ns/p{number}")));
+    fn add(events: &mut PendingEvents, kind: EventKind, numbers: std::ops::Range<u32>) {
+        numbers.for_each(|number| events.add(kind, || format!("ns/p{number}")));
     }
 
-    fn notes(news: &News) -> Vec<String> {
-        news.events().into_iter().map(|(_, note)| note).collect()
+    fn notes(events: &PendingEvents) -> Vec<String> {
+        events.render().into_iter().map(|(_, note)| note).collect()
     }
 
     #[test]
     fn a_few_changes_are_told_singly_and_many_in_a_summary() {
-        let mut news = News::default();
-        add(&mut news, Deed::Created, 0..5000);
-        add(&mut news, Deed::Deleted, 0..2);
+        let mut events = PendingEvents::default();
+        add(&mut events, EventKind::Created, 0..5000);
+        add(&mut events, EventKind::Deleted, 0..2);
         let summary = "Created 5000 NetworkPolicies, such as ns/p0, ns/p1, ns/p2";
-        assert_eq!(notes(&news), [summary, "Deleted ns/p0", "Deleted ns/p1"]);
+        assert_eq!(notes(&events), [summary, "Deleted ns/p0", "Deleted ns/p1"]);
     }
 
     #[test]
     fn a_change_made_while_events_are_sent_is_told_next_and_once() {
-        let mut news = News::default();
-        add(&mut news, Deed::Updated, 0..2);
-        let told = news.clone();
-        add(&mut news, Deed::Updated, 2..3);
-        news.forget(&told, Timestamp::UNIX_EPOCH);
-        assert_eq!(notes(&news), ["Updated ns/p2"]);
-        news.forget(&news.clone(), Timestamp::UNIX_EPOCH);
-        assert!(news.is_empty());
+        let mut events = PendingEvents::default();
+        add(&mut events, EventKind::Updated, 0..2);
+        let emitted = events.clone();
+        add(&mut events, EventKind::Updated, 2..3);
+        events.forget(&emitted, Timestamp::UNIX_EPOCH);
+        assert_eq!(notes(&events), ["Updated ns/p2"]);
+        events.forget(&events.clone(), Timestamp::UNIX_EPOCH);
+        assert!(events.is_empty());
     }
 }

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::{api::Failure, news::News};
+use crate::{api::Failure, events::PendingEvents};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -19,7 +19,7 @@ pub struct Counts {
 
 /// One set in one namespace.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct NamespaceCounts {
     pub counts: Counts,
     pub failures: Vec<Failure>,
 }
@@ -27,7 +27,7 @@ pub struct Tally {
 /// One set in all namespaces.
 #[derive(Debug, Default)]
 pub struct Rollup {
-    pub news: News,
+    pub events: PendingEvents,
     total: Counts,
     counts: BTreeMap<Arc<str>, Counts>,
     /// Each list is sorted by name, and not empty.
@@ -46,7 +46,7 @@ impl Rollup {
     }
 
     /// Returns whether that changed anything.
-    pub fn record(&mut self, namespace: &Arc<str>, Tally { counts, mut failures }: Tally) -> bool {
+    pub fn record(&mut self, namespace: &Arc<str>, NamespaceCounts { counts, mut failures }: NamespaceCounts) -> bool {
         failures.sort();
         let was_unplanned = self.unplanned.remove(namespace);
         let old = self.counts.remove(namespace).unwrap_or_default();
