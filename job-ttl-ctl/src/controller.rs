@@ -3,13 +3,18 @@
 use outrigger_common::{Change, Context, Controller, Error, Finding, Outcome, Source, Watch, Writer, metrics::Gauges};
 
 use crate::{
+    action::Delete,
     flags::Flags,
-    job::Job,
     metrics,
-    plan::{self, Delete},
-    state::{JOBS, Key, NAMESPACES, Namespace, State, namespace_source},
+    objects::{
+        job::{JOBS, Job},
+        namespace::{NAMESPACES, Namespace, namespace_source},
+    },
+    plan,
+    state::{Key, State},
 };
 
+/// The controller. Pass it to `Shell::run` or `Shell::check`.
 pub struct JobTtl {
     flags: Flags,
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use clap::Parser;
 use outrigger_common::{Namespaces, namespace_name};
 
-use crate::{manager::Manager, retention::Retention};
+use crate::objects::{manager::Manager, retention::Retention};
 
 #[derive(clap::Args, Debug)]
 pub struct Flags {
@@ -28,6 +29,19 @@ pub struct Flags {
     /// Also clean the Jobs of these managers; repeatable
     #[arg(long, value_delimiter = ',', ignore_case = true, value_name = "CLASS")]
     pub include: Vec<Manager>,
+}
+
+/// What an empty command line gives.
+impl Default for Flags {
+    fn default() -> Self {
+        #[derive(Parser)]
+        struct Command {
+            #[command(flatten)]
+            flags: Flags,
+        }
+
+        Command::parse_from(["job-ttl-ctl"]).flags
+    }
 }
 
 impl Flags {

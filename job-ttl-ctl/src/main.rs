@@ -1,19 +1,9 @@
-//! job-ttl-ctl deletes finished Jobs, and never one that has a TTL.
-
-mod controller;
-mod flags;
-mod job;
-mod manager;
-mod metrics;
-mod plan;
-mod retention;
-mod state;
+//! The job-ttl-ctl command.
 
 use std::process::ExitCode;
 
+use job_ttl_ctl::{Flags, JobTtl};
 use outrigger_common::{CheckOptions, RunOptions, program};
-
-use crate::{controller::JobTtl, flags::Flags};
 
 #[derive(clap::Subcommand)]
 enum Command {

@@ -8,10 +8,7 @@ use outrigger_common::{
     metrics::{Gauge, Gauges, Histogram, IntCounterVec, counter, histogram},
 };
 
-use crate::{
-    job::Ending,
-    plan::{Delete, FINISHED},
-};
+use crate::{action::Delete, objects::job::Ending, plan::FINISHED};
 
 static DELETED: LazyLock<IntCounterVec> =
     LazyLock::new(|| counter("outrigger_jobs_deleted_total", "Jobs deleted, by how the Job ended.", &["outcome"]));

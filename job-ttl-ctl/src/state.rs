@@ -1,12 +1,8 @@
 //! What we have seen of the cluster.
 
-use outrigger_common::{Name, Resource, Source, Store};
-use serde::Deserialize;
+use outrigger_common::{Name, Store};
 
-use crate::{job::Job, manager::Metadata, retention::KeepFor};
-
-pub const JOBS: Resource = Resource::new("batch", "v1", "Job", "jobs");
-pub const NAMESPACES: Resource = Resource::new("", "v1", "Namespace", "namespaces").metadata_only();
+use crate::objects::{job::Job, retention::KeepFor};
 
 #[derive(Default)]
 pub struct State {
@@ -19,19 +15,4 @@ pub struct State {
 pub enum Key {
     Namespace(Name),
     Job(Name),
-}
-
-#[derive(Deserialize)]
-pub struct Namespace {
-    metadata: Metadata,
-}
-
-impl Namespace {
-    pub fn keep_for(self) -> Option<KeepFor> {
-        self.metadata.annotations.keep_for
-    }
-}
-
-pub fn namespace_source(namespace: &str) -> Source {
-    Source::one(NAMESPACES, Name::cluster(namespace))
 }

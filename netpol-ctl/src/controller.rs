@@ -1,20 +1,27 @@
 //! Connects the watches, the plans and the writes.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use outrigger_common::{
-    Change, Context, Controller, Error, Finding, Name, ObjectRef, Outcome, Source, Watch, Writer, metrics::Gauges,
+    Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Source, Watch, Writer,
+    metrics::Gauges,
 };
 
 use crate::{
-    events::EventKind,
+    action::{Action, Edit, Write},
+    api::SETS,
+    flags::Flags,
     metrics,
-    plan::{self, Action, Edit, Write},
-    policy::Body,
-    set::Set,
-    state::{Key, NAMESPACES, Namespace, POLICIES, SETS, State},
+    objects::{
+        namespace::{NAMESPACES, Namespace},
+        policy::{Body, POLICIES},
+        set::Set,
+    },
+    plan, preview,
+    state::{Key, State, events::EventKind},
 };
 
+/// The controller. Pass it to `Shell::run` or `Shell::check`.
 pub struct Netpol {
     own_namespace: Arc<str>,
     /// The sets that `check -f` asks about.
@@ -28,8 +35,13 @@ pub enum Seen {
 }
 
 impl Netpol {
-    pub fn new(own_namespace: Arc<str>, previewed: Vec<(ObjectRef, Set)>) -> Self {
-        Self { own_namespace, previewed }
+    pub fn new(flags: Flags) -> Self {
+        Self { own_namespace: flags.own_namespace, previewed: Vec::new() }
+    }
+
+    /// Previews the sets in these files, in place of the cluster's sets of the same names.
+    pub fn previewing(self, paths: &[PathBuf]) -> Result<Self, Fatal> {
+        Ok(Self { previewed: preview::read(paths)?, ..self })
     }
 }
 

@@ -1,23 +1,9 @@
-//! netpol-ctl keeps declared NetworkPolicies in place, with no write unless something differs.
+//! The netpol-ctl command.
 
-mod api;
-mod controller;
-mod counts;
-mod diff;
-mod events;
-mod metrics;
-mod plan;
-mod policy;
-mod pool;
-mod preview;
-mod set;
-mod state;
+use std::{path::PathBuf, process::ExitCode};
 
-use std::{path::PathBuf, process::ExitCode, sync::Arc};
-
-use outrigger_common::{CheckOptions, RunOptions, manifest, namespace_name, program};
-
-use crate::controller::Netpol;
+use netpol_ctl::{Flags, Netpol, crd};
+use outrigger_common::{CheckOptions, RunOptions, manifest, program};
 
 #[derive(clap::Subcommand)]
 enum Command {
@@ -42,19 +28,12 @@ enum Command {
     Crd,
 }
 
-#[derive(clap::Args)]
-struct Flags {
-    /// Where the controller is deployed. Only a selector that names this namespace selects it
-    #[arg(long, default_value = "outrigger-netpol-ctl", value_parser = namespace_name, value_name = "NAMESPACE")]
-    own_namespace: Arc<str>,
-}
-
 fn main() -> ExitCode {
     outrigger_common::main(program!(), async |command, shell| match command {
-        Command::Run { flags, options } => shell.run(Netpol::new(flags.own_namespace, Vec::new()), options).await,
+        Command::Run { flags, options } => shell.run(Netpol::new(flags), options).await,
         Command::Check { filename, flags, options } => {
-            shell.check(Netpol::new(flags.own_namespace, preview::read(&filename)?), options).await
+            shell.check(Netpol::new(flags).previewing(&filename)?, options).await
         }
-        Command::Crd => manifest::print(&api::crd()).map(|()| ExitCode::SUCCESS),
+        Command::Crd => manifest::print(&crd()).map(|()| ExitCode::SUCCESS),
     })
 }

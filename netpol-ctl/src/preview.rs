@@ -10,8 +10,8 @@ use outrigger_common::{
 use serde_json::{Map, Value};
 
 use crate::{
-    set::{self, Rules, SWITCHES, Set, Switch},
-    state::SETS,
+    api::SETS,
+    objects::set::{self, Rules, SWITCHES, Set, Switch},
 };
 
 /// The API server drops any other key of `metadata`, so only a preview can tell of one.

@@ -3,29 +3,23 @@
 #[cfg(test)]
 mod tests;
 
-use jiff::Timestamp;
 use outrigger_common::{Cause, Context, Due, Name, ObjectRef, Stored, WatchStatus, duration};
 
 use crate::{
+    action::Delete,
     flags::Flags,
-    job::{Ending, Job, Stage},
-    retention::{InvalidRetention, KEEP_FOR, KeepFor, Retention},
-    state::{Key, State, namespace_source},
+    objects::{
+        job::{Ending, Job, Stage},
+        namespace::namespace_source,
+        retention::{InvalidRetention, KEEP_FOR, KeepFor, Retention},
+    },
+    state::{Key, State},
 };
 
 /// The reason of every Job that is or will be due.
 pub const FINISHED: &str = "FinishedWithoutTtl";
 
 type Finding = outrigger_common::Finding<Delete>;
-
-#[derive(Debug)]
-pub struct Delete {
-    pub job: ObjectRef,
-    pub ending: Ending,
-    pub due: Timestamp,
-    /// The Job's own preconditions don't cover an annotation that its Namespace has just been given.
-    pub rests_on_namespace: bool,
-}
 
 /// A retention and where it comes from.
 struct Rule {

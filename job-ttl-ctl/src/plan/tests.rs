@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
 
 use clap::Parser;
+use jiff::Timestamp;
 use outrigger_common::{Change, Error, Level};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::state::{JOBS, NAMESPACES};
+use crate::objects::{job::JOBS, namespace::NAMESPACES};
 
 const FINISH: &str = "2030-01-01T00:00:00Z";
 

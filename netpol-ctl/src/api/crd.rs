@@ -4,11 +4,10 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::Recursiv
 use serde_json::{Value, json};
 
 use super::{
-    NetworkPolicySet, Status,
-    set::{NO_EMPTY_SELECTOR, ONE_SCOPE},
+    set::{NO_EMPTY_SELECTOR, NetworkPolicySet, ONE_SCOPE, SETS},
+    status::Status,
     syntax::LONGEST_SET_NAME,
 };
-use crate::state::SETS;
 
 pub fn crd() -> Value {
     let ready = |field| format!(r#".status.conditions[?(@.type=="Ready")].{field}"#);

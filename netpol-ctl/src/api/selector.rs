@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Checked, each, or_default, require, syntax, within};
+use super::{
+    field::{Checked, each, or_default, require, within},
+    syntax,
+};
 
 /// The API server puts this label on every Namespace.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";

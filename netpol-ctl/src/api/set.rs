@@ -2,15 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use outrigger_common::text::quoted;
+use outrigger_common::{Resource, text::quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Checked, Labels, PolicySpec, Selector, each, or_default, require,
-    selector::{NullableLabels, check_labels, labels},
-    syntax, within,
+    field::{Checked, each, or_default, require, within},
+    selector::{Labels, NullableLabels, Selector, check_labels, labels},
+    spec::PolicySpec,
+    syntax,
 };
+
+pub const SETS: Resource =
+    Resource::new("outrigger.dev", "v1alpha1", "NetworkPolicySet", "networkpolicysets").page_size(10);
 
 const MOST_POLICIES: usize = 200;
 /// Half of what the API server allows an object, which leaves room for ours and other people's.

@@ -6,7 +6,11 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use super::{Checked, Selector, each, or_default, require, syntax, within};
+use super::{
+    field::{Checked, each, or_default, require, within},
+    selector::Selector,
+    syntax,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default, expecting = "a NetworkPolicy's spec")]

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use outrigger_common::text::quoted;
 
-use super::{Checked, require, within};
+use super::field::{Checked, require, within};
 
 /// A set's name is a label value on its policies.
 pub const LONGEST_SET_NAME: usize = 63;

@@ -8,13 +8,14 @@ use std::{
 use outrigger_common::{Context, Due, Error, Finding, Name, ObjectRef, Resource, text::quoted};
 
 use super::{
-    Action, CONFLICT, Edit, WRITE_FAILED, Write,
+    CONFLICT, WRITE_FAILED,
     survey::{Decision, Holder, Survey, SyncState},
 };
 use crate::{
+    action::{Action, Edit, Write},
     api::Failure,
-    counts::NamespaceCounts,
-    state::{POLICIES, State},
+    objects::policy::POLICIES,
+    state::{State, counts::NamespaceCounts},
 };
 
 const PRUNE_HELD: &str = "PruneHeld";

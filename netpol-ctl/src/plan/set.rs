@@ -4,13 +4,16 @@ use std::time::Duration;
 
 use outrigger_common::{Condition, Context, Due, Finding, ObjectRef, Stored, duration, text::counted};
 
-use super::{Action, CONFLICT, WRITE_FAILED};
+use super::{CONFLICT, WRITE_FAILED};
 use crate::{
+    action::Action,
     api::Status,
-    counts::{Counts, Rollup},
-    events::PendingEvents,
-    set::{Set, Switch},
-    state::State,
+    objects::set::{Set, Switch},
+    state::{
+        State,
+        counts::{Counts, Rollup},
+        events::PendingEvents,
+    },
 };
 
 const MOST_FAILURES: usize = 20;

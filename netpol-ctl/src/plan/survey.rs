@@ -5,11 +5,14 @@ use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 use jiff::Timestamp;
 use outrigger_common::{ObjectRef, Stored, Unreadable};
 
-use super::{CONFLICT, Edit};
+use super::CONFLICT;
 use crate::{
+    action::Edit,
     api::OnDeselect,
-    policy::{Declared, Policy},
-    set::Rules,
+    objects::{
+        policy::{Declared, Policy},
+        set::Rules,
+    },
     state::State,
 };
 

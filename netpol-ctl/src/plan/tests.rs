@@ -5,10 +5,13 @@ use outrigger_common::{Change, Context, Controller, Finding, Name, ObjectRef, Re
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Action, Edit, Write};
 use crate::{
+    action::{Action, Edit, Write},
+    api::SETS,
     controller::Netpol,
-    state::{Key, NAMESPACES, POLICIES, SETS, State},
+    flags::Flags,
+    objects::{namespace::NAMESPACES, policy::POLICIES},
+    state::{Key, State},
 };
 
 struct World {
@@ -28,8 +31,11 @@ fn context() -> Context<'static> {
 impl World {
     /// It has the namespace `app`.
     fn new() -> Self {
-        let mut world =
-            Self { controller: Netpol::new("own".into(), Vec::new()), state: State::default(), generation: 0 };
+        let mut world = Self {
+            controller: Netpol::new(Flags { own_namespace: "own".into() }),
+            state: State::default(),
+            generation: 0,
+        };
         world.namespace("app", "app");
         world
     }

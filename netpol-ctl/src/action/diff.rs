@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::policy::Body;
+use crate::objects::policy::Body;
 
 pub struct Diff(Vec<Difference>);
 

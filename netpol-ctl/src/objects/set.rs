@@ -7,10 +7,8 @@ use outrigger_common::Unreadable;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::{
-    api::{Labels, NetworkPolicySet, OnDeselect, Selector, Status, check_set_name},
-    policy::Declared,
-};
+use super::policy::Declared;
+use crate::api::{Labels, NetworkPolicySet, OnDeselect, Selector, Status, check_set_name};
 
 /// The spec is parsed apart from the rest, so that a bad one can still be told of in the status.
 #[derive(Clone, Debug, Deserialize)]

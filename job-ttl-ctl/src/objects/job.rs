@@ -1,12 +1,15 @@
 //! The little that we keep of a Job.
 
 use jiff::Timestamp;
+use outrigger_common::Resource;
 use serde::Deserialize;
 
-use crate::{
+use super::{
     manager::{self, Manager, Metadata},
     retention::KeepFor,
 };
+
+pub const JOBS: Resource = Resource::new("batch", "v1", "Job", "jobs");
 
 #[derive(Debug, Deserialize)]
 #[serde(from = "Wire")]

@@ -8,10 +8,12 @@ use std::{
     sync::Arc,
 };
 
-use outrigger_common::Name;
+use outrigger_common::{Name, Resource};
 use serde::{Deserialize, Serialize};
 
 use crate::api::{Entry, Labels, PolicySpec};
+
+pub const POLICIES: Resource = Resource::new("networking.k8s.io", "v1", "NetworkPolicy", "networkpolicies");
 
 const SET_LABEL: &str = "outrigger.dev/policy-set";
 /// `<set>/<namespace>/<name>`, which is not true of a copy in another place.

@@ -1,27 +1,26 @@
 //! What we have seen of the cluster, and which plans each change may alter.
 
+pub mod counts;
+pub mod events;
+mod pool;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
     sync::Arc,
 };
 
-use outrigger_common::{Change, Name, ObjectRef, Resource, Store, Stored};
-use serde::Deserialize;
+use outrigger_common::{Change, Name, ObjectRef, Store, Stored};
 
+use self::{counts::Rollup, events::PendingEvents, pool::Pool};
 use crate::{
     api::{Labels, PolicySpec},
-    counts::Rollup,
-    events::PendingEvents,
-    policy::{Body, Policy},
-    pool::Pool,
-    set::Set,
+    objects::{
+        namespace::Namespace,
+        policy::{Body, Policy},
+        set::Set,
+    },
 };
-
-pub const SETS: Resource =
-    Resource::new("outrigger.dev", "v1alpha1", "NetworkPolicySet", "networkpolicysets").page_size(10);
-pub const POLICIES: Resource = Resource::new("networking.k8s.io", "v1", "NetworkPolicy", "networkpolicies");
-pub const NAMESPACES: Resource = Resource::new("", "v1", "Namespace", "namespaces").metadata_only();
 
 #[derive(Default)]
 pub struct State {
@@ -40,19 +39,6 @@ pub struct State {
 pub enum Key {
     Namespace(Arc<str>),
     Set(Arc<str>),
-}
-
-#[derive(Deserialize)]
-pub struct Namespace {
-    metadata: NamespaceMetadata,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct NamespaceMetadata {
-    #[serde(default)]
-    labels: Labels,
-    deletion_timestamp: Option<String>,
 }
 
 impl State {

@@ -5,7 +5,8 @@ use std::{
     sync::Arc,
 };
 
-use crate::{api::Failure, events::PendingEvents};
+use super::events::PendingEvents;
+use crate::api::Failure;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {

@@ -1,0 +1,15 @@
+//! The one write that a plan can ask for.
+
+use jiff::Timestamp;
+use outrigger_common::ObjectRef;
+
+use crate::objects::job::Ending;
+
+#[derive(Debug)]
+pub struct Delete {
+    pub job: ObjectRef,
+    pub ending: Ending,
+    pub due: Timestamp,
+    /// The Job's own preconditions don't cover an annotation that its Namespace has just been given.
+    pub rests_on_namespace: bool,
+}
