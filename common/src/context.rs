@@ -1,25 +1,89 @@
 //! What a plan may know besides the objects: the time, the watches' health and its own past.
 
-use std::{collections::BTreeMap, time::Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use jiff::Timestamp;
 
-use crate::{Error, Finding, ObjectRef, Source, WatchStatus, finding::FindingId};
+use crate::{Cause, Error, Finding, ObjectRef, Source, TimerId, WatchStatus, finding::FindingId};
 
 /// The inputs of a plan that no object records.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub now: Timestamp,
-    /// Whether anyone will read [`Fine`](crate::Level::Fine) findings and details. A plan may skip the work if not.
+    /// Whether anyone will read [`Fine`](crate::Level::Fine) findings and details. A plan may skip
+    /// that work if not, but must decide the same either way.
     pub explain: bool,
+    pub(crate) mode: Mode,
+    pub(crate) clock: Clock,
     pub(crate) past: &'a Past,
     pub(crate) watches: Option<&'a BTreeMap<Source, WatchStatus>>,
 }
 
+/// The command that is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Run,
+    /// `run --dry-run`, which takes no action.
+    DryRun,
+    /// `check`, which takes no action and waits for nothing.
+    Check,
+}
+
+/// What it means to a plan that a kind is not installed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfAbsent {
+    /// There are no such objects.
+    Empty,
+    /// Nothing can be concluded.
+    Unknown,
+}
+
+/// Why the state may lack objects that exist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NotSynced<'a> {
+    /// The objects have not been listed yet.
+    Syncing,
+    Failing(&'a Error),
+}
+
+impl NotSynced<'_> {
+    /// Whether RBAC forbids the watch, so that waiting won't help.
+    pub fn is_forbidden(self) -> bool {
+        matches!(self, Self::Failing(error) if error.cause == Cause::MissingRight)
+    }
+}
+
+/// How a plan measures the age of its findings and timers.
+#[derive(Clone, Copy)]
+pub(crate) enum Clock {
+    /// The monotonic clock, read once so that time stands still during the plan.
+    Frozen(Instant),
+    /// In tests, everything has this age.
+    Aged(Duration),
+}
+
 impl<'a> Context<'a> {
-    /// For tests of plans: every watch is synced, and nothing has happened yet.
+    /// For tests of plans: as in `check`, every watch is synced, and nothing has happened yet.
     pub fn at(now: Timestamp) -> Self {
-        Self { now, explain: true, past: Past::NOTHING, watches: None }
+        let clock = Clock::Aged(Duration::ZERO);
+        Self { now, explain: true, mode: Mode::Check, clock, past: Past::NOTHING, watches: None }
+    }
+
+    /// For tests of plans: this command is running.
+    #[must_use]
+    pub fn with_mode(mut self, mode: Mode) -> Self {
+        self.mode = mode;
+        self
+    }
+
+    /// For tests of plans: every finding and timer started this long ago.
+    #[must_use]
+    pub fn with_age(mut self, age: Duration) -> Self {
+        self.clock = Clock::Aged(age);
+        self
     }
 
     /// For tests of plans: these are all the watches there are.
@@ -27,6 +91,19 @@ impl<'a> Context<'a> {
     pub fn with_watches(mut self, watches: &'a BTreeMap<Source, WatchStatus>) -> Self {
         self.watches = Some(watches);
         self
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// Succeeds if the state holds every object of `source`, so that a missing one does not exist.
+    pub fn require(&self, source: &Source, if_absent: IfAbsent) -> Result<(), NotSynced<'a>> {
+        match (self.status(source), if_absent) {
+            (WatchStatus::Synced, _) | (WatchStatus::Absent, IfAbsent::Empty) => Ok(()),
+            (WatchStatus::Syncing, _) | (WatchStatus::Absent, IfAbsent::Unknown) => Err(NotSynced::Syncing),
+            (WatchStatus::Failing(error), _) => Err(NotSynced::Failing(error)),
+        }
     }
 
     /// The worst status among the watches that cover `source`, or `Syncing` if none does yet.
@@ -39,29 +116,49 @@ impl<'a> Context<'a> {
 
     /// Since when we have seen `finding` stand without a break: now, if it is new.
     pub fn since<Action>(&self, finding: &Finding<Action>) -> Timestamp {
-        let stood = self.past.get(finding.id()).map(|standing| standing.since.elapsed());
-        self.now.checked_sub(stood.unwrap_or_default()).unwrap_or(self.now)
+        self.timestamp(self.past.get(finding.id()).map(|standing| standing.since))
+    }
+
+    /// When [`Controller::timers`](crate::Controller::timers) first returned the timer: now, if it is new.
+    /// A timer starts again after a required watch has failed, because we may have missed a change.
+    pub fn started(&self, timer: TimerId) -> Timestamp {
+        self.timestamp(self.past.started(timer))
     }
 
     /// Why the last attempt at the action of `finding` failed, if it did.
     pub fn failure<Action>(&self, finding: &Finding<Action>) -> Option<&'a Error> {
         self.past.get(finding.id())?.failure()
     }
+
+    fn timestamp(&self, start: Option<Instant>) -> Timestamp {
+        let age = match self.clock {
+            Clock::Frozen(now) => start.map_or(Duration::ZERO, |start| now - start),
+            Clock::Aged(age) => age,
+        };
+        self.now.checked_sub(age).unwrap_or(self.now)
+    }
 }
 
-/// The history of one key's findings. Each is forgotten as soon as a plan no longer has it.
+/// The history of one key's findings and timers. Each is forgotten as soon as a plan no longer has it.
 #[derive(Debug, Default)]
-pub(crate) struct Past(pub(crate) Vec<Standing>);
+pub(crate) struct Past {
+    pub findings: Vec<Standing>,
+    pub timers: Vec<(TimerId, Instant)>,
+}
 
 impl Past {
-    pub(crate) const NOTHING: &Self = &Self(Vec::new());
+    pub(crate) const NOTHING: &Self = &Self { findings: Vec::new(), timers: Vec::new() };
+
+    pub(crate) fn started(&self, timer: TimerId) -> Option<Instant> {
+        self.timers.iter().find(|(id, _)| *id == timer).map(|(_, started)| *started)
+    }
 
     pub(crate) fn get(&self, id: FindingId) -> Option<&Standing> {
-        self.0.iter().find(|standing| standing.id == id)
+        self.findings.iter().find(|standing| standing.id == id)
     }
 
     pub(crate) fn get_mut(&mut self, id: FindingId) -> Option<&mut Standing> {
-        self.0.iter_mut().find(|standing| standing.id == id)
+        self.findings.iter_mut().find(|standing| standing.id == id)
     }
 }
 

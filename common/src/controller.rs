@@ -1,6 +1,6 @@
 //! The one trait.
 
-use crate::{Context, Error, Finding, Source, Watch, Writer, metrics::Gauges};
+use crate::{Context, Error, Finding, Source, Timer, Watch, Writer, metrics::Gauges};
 
 /// A controller's rules. `self` holds its flags; all that changes is in `State`.
 ///
@@ -30,6 +30,12 @@ pub trait Controller {
     /// the key is planned again. Not called while a required watch is syncing or failing.
     fn plan(&self, state: &Self::State, key: &Self::Key, context: &Context) -> Vec<Finding<Self::Action>>;
 
+    /// When to plan the key again although nothing has changed. Called after [`planned`](Self::planned),
+    /// with the plan's context. A finding's own [`due`](Finding::due) time needs no timer.
+    fn timers(&self, _state: &Self::State, _key: &Self::Key, _context: &Context) -> Vec<Timer> {
+        Vec::new()
+    }
+
     /// The watched objects to read live just before `action`. It is then taken only if the plan
     /// still has it. Actions that fall due together share a read for up to a second.
     fn evidence(&self, _state: &Self::State, _action: &Self::Action) -> Vec<Source> {
@@ -46,7 +52,8 @@ pub trait Controller {
     }
 
     /// Follows every plan, to keep what other keys need of it, such as the counts in a status.
-    /// Returns the keys to plan again, and must return none if it changed nothing.
+    /// Returns the keys to plan again, and must return none if it changed nothing. Like
+    /// [`observe`](Self::observe), it only changes the state, and does not log.
     fn planned(
         &self,
         _state: &mut Self::State,

@@ -53,6 +53,11 @@ impl<'a> Gauges<'a> {
         self.families.entry(gauge.name).or_insert_with(describe).with_label_values(&labels).add(value.into());
     }
 
+    /// Adds a number of objects to a series.
+    pub fn count<const N: usize>(&mut self, gauge: &Gauge<N>, labels: [&str; N], count: usize) {
+        self.add(gauge, labels, u32::try_from(count).unwrap_or(u32::MAX));
+    }
+
     /// These gauges and all registered metrics, in the text format.
     pub(crate) fn encode(self) -> prometheus::Result<String> {
         let scrape = Registry::new();

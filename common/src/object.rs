@@ -14,6 +14,9 @@ pub struct Resource {
 }
 
 impl Resource {
+    /// The metadata of Namespaces.
+    pub const NAMESPACES: Self = Self::new("", "v1", "Namespace", "namespaces").metadata_only();
+
     pub const fn new(group: &'static str, version: &'static str, kind: &'static str, plural: &'static str) -> Self {
         Self {
             group: Cow::Borrowed(group),
@@ -100,18 +103,27 @@ impl fmt::Display for Name {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ObjectRef(Arc<Identity>);
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Identity {
     resource: Arc<Resource>,
     name: Name,
     uid: Box<str>,
     version: Box<str>,
+    terminating: bool,
 }
 
 impl ObjectRef {
     /// An object that the API server has shown us.
     pub fn stored(resource: impl Into<Arc<Resource>>, name: Name, uid: &str, version: &str) -> Self {
-        Self(Arc::new(Identity { resource: resource.into(), name, uid: uid.into(), version: version.into() }))
+        let (resource, uid, version) = (resource.into(), uid.into(), version.into());
+        Self(Arc::new(Identity { resource, name, uid, version, terminating: false }))
+    }
+
+    /// The same object, with a deletionTimestamp.
+    #[must_use]
+    pub fn terminating(mut self) -> Self {
+        Arc::make_mut(&mut self.0).terminating = true;
+        self
     }
 
     /// An object that is yet to be created, or that comes from a file. It can't be updated or deleted.
@@ -143,6 +155,11 @@ impl ObjectRef {
     /// The resourceVersion. Empty for an unborn object.
     pub fn version(&self) -> &str {
         &self.0.version
+    }
+
+    /// Whether the object has a deletionTimestamp.
+    pub fn is_terminating(&self) -> bool {
+        self.0.terminating
     }
 
     pub fn is_unborn(&self) -> bool {

@@ -1,8 +1,8 @@
 //! A plain map for a controller's state.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Deref};
 
-use crate::{Change, Name, ObjectRef, Unreadable};
+use crate::{Change, Finding, Name, ObjectRef, Unreadable};
 
 /// The latest projection of each object of one kind.
 #[derive(Debug)]
@@ -13,6 +13,38 @@ pub struct Store<T>(BTreeMap<Name, Stored<T>>);
 pub struct Stored<T> {
     pub object: ObjectRef,
     pub value: Result<T, Unreadable>,
+}
+
+/// An object that parsed. It dereferences to its projection.
+#[derive(Debug)]
+pub struct Readable<'a, T> {
+    pub object: &'a ObjectRef,
+    pub value: &'a T,
+}
+
+impl<T> Readable<'_, T> {
+    pub fn name(&self) -> &str {
+        self.object.name()
+    }
+}
+
+impl<T> Deref for Readable<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.value
+    }
+}
+
+impl<T> Stored<T> {
+    pub fn readable(&self) -> Option<Readable<'_, T>> {
+        Some(Readable { object: &self.object, value: self.value.as_ref().ok()? })
+    }
+
+    /// The `Unreadable` finding, if the object does not parse.
+    pub fn unreadable<Action>(&self) -> Option<Finding<Action>> {
+        Some(Finding::unreadable(&self.object, self.value.as_ref().err()?))
+    }
 }
 
 impl<T> Store<T> {
@@ -30,6 +62,17 @@ impl<T> Store<T> {
 
     pub fn all(&self) -> impl Iterator<Item = &Stored<T>> {
         self.0.values()
+    }
+
+    /// The objects that parse. For one namespace, filter [`in_namespace`](Self::in_namespace) with
+    /// [`Stored::readable`].
+    pub fn readable(&self) -> impl Iterator<Item = Readable<'_, T>> {
+        self.all().filter_map(Stored::readable)
+    }
+
+    /// A finding for each object that does not parse.
+    pub fn unreadable<Action>(&self) -> impl Iterator<Item = Finding<Action>> {
+        self.all().filter_map(Stored::unreadable)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {

@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use crate::{Error, ObjectRef, Source, text};
+use crate::{Error, ObjectRef, Source, cluster::Document, text};
 
 /// Keeps a controller told about the objects of one [`Source`]. No two may cover the same object.
 pub struct Watch<Seen> {
@@ -33,6 +33,12 @@ impl<Seen> Watch<Seen> {
     pub fn or_else(mut self, consequence: &'static str) -> Self {
         self.consequence = Some(consequence);
         self
+    }
+
+    /// For tests of plans: what the controller observes when this watch shows the object in `json`.
+    pub fn parse(&self, json: &str) -> Result<Seen, Error> {
+        let document: Document = serde_json::from_str(json)?;
+        Ok((self.project)(document.object(&self.source.resource.clone().into()), Some(json)))
     }
 }
 

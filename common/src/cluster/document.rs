@@ -41,12 +41,9 @@ impl Document {
     }
 
     pub fn object(&self, resource: &Arc<Resource>) -> ObjectRef {
-        ObjectRef::stored(
-            resource.clone(),
-            self.name(),
-            self.identity.uid.as_deref().unwrap_or_default(),
-            self.version(),
-        )
+        let uid = self.identity.uid.as_deref().unwrap_or_default();
+        let object = ObjectRef::stored(resource.clone(), self.name(), uid, self.version());
+        if self.life == Life::Alive { object } else { object.terminating() }
     }
 }
 

@@ -8,10 +8,11 @@ use std::{
 use jiff::Timestamp;
 
 use crate::{
-    Due, Finding, Level,
+    Due, Finding, Level, Timer,
     context::{Past, Standing},
     duration,
     finding::FindingId,
+    timer::Deadline,
 };
 
 /// Timers run on the monotonic clock and due times on the wall clock, so look again now and then.
@@ -59,7 +60,7 @@ impl<Key: Clone + Ord> Ledger<Key> {
     }
 
     pub fn standing(&self) -> impl Iterator<Item = &Standing> {
-        self.records.values().flat_map(|record| &record.past.0)
+        self.records.values().flat_map(|record| &record.past.findings)
     }
 
     pub fn standing_mut(&mut self, key: &Key, id: FindingId) -> Option<&mut Standing> {
@@ -82,19 +83,43 @@ impl<Key: Clone + Ord> Ledger<Key> {
     /// We were blind for a while, so no finding is known to have stood without a break.
     pub fn restart_clocks(&mut self) {
         let now = Instant::now();
-        for standing in self.records.values_mut().flat_map(|record| &mut record.past.0) {
-            (standing.since, standing.due_since) = (now, None);
+        for Record { past, .. } in self.records.values_mut() {
+            for standing in &mut past.findings {
+                (standing.since, standing.due_since) = (now, None);
+            }
+            for (_, started) in &mut past.timers {
+                *started = now;
+            }
         }
     }
 
-    /// Replaces the key's findings, and returns the tasks that are due, in the plan's order.
-    pub fn record<Action>(&mut self, key: &Key, findings: Vec<Finding<Action>>, clock: Timestamp) -> Vec<Task<Action>> {
-        let now = Instant::now();
+    /// Replaces the key's findings and timers, and returns the tasks that are due, in the plan's order.
+    pub fn record<Action>(
+        &mut self,
+        key: &Key,
+        findings: Vec<Finding<Action>>,
+        timers: &[Timer],
+        clock: Timestamp,
+        now: Instant,
+    ) -> Vec<Task<Action>> {
         let mut earlier = self.forget(key);
         let (mut record, mut tasks) = (Record::default(), Vec::new());
+        for timer in timers {
+            let wait = match timer.deadline {
+                Deadline::At(time) => duration::between(clock, time),
+                Deadline::After(id, wait) => {
+                    let started = earlier.started(id).unwrap_or(now);
+                    record.past.timers.push((id, started));
+                    wait.saturating_sub(now - started)
+                }
+            };
+            if !wait.is_zero() {
+                record.wake_in(wait, now, timer.holds_once);
+            }
+        }
         let mut actions_remain = false;
         for finding in findings.into_iter().filter(|finding| finding.level > Level::Fine || finding.due != Due::Now) {
-            let mut standing = carry_over(&mut earlier, &finding, now);
+            let mut standing = carry_over(&mut earlier.findings, &finding, now);
             let wait = match finding.due {
                 Due::Now | Due::Last => Duration::ZERO,
                 Due::After(grace) => grace.saturating_sub(now - standing.since),
@@ -122,26 +147,26 @@ impl<Key: Clone + Ord> Ledger<Key> {
                     tasks.push(Task::Act(finding));
                 }
             }
-            record.past.0.push(standing);
+            record.past.findings.push(standing);
         }
         self.remember(key, record);
         tasks
     }
 
-    fn forget(&mut self, key: &Key) -> Vec<Standing> {
-        let Some(record) = self.records.remove(key) else { return Vec::new() };
+    fn forget(&mut self, key: &Key) -> Past {
+        let Some(record) = self.records.remove(key) else { return Past::default() };
         if let Some(timer) = record.timer {
             self.timers.remove(&(timer, key.clone()));
         }
         self.awaited -= usize::from(record.awaited);
-        record.past.0
+        record.past
     }
 
     fn remember(&mut self, key: &Key, mut record: Record) {
-        if record.past.0.is_empty() {
+        if record.past.findings.is_empty() && record.past.timers.is_empty() && record.timer.is_none() {
             return;
         }
-        record.past.0.shrink_to_fit();
+        record.past.findings.shrink_to_fit();
         self.timers.extend(record.timer.map(|timer| (timer, key.clone())));
         self.awaited += usize::from(record.awaited);
         self.records.insert(key.clone(), record);
@@ -181,7 +206,7 @@ mod tests {
     }
 
     fn due(ledger: &mut Ledger<()>, findings: Vec<Finding<&'static str>>) -> Vec<&'static str> {
-        let tasks = ledger.record(&(), findings, Timestamp::UNIX_EPOCH).into_iter();
+        let tasks = ledger.record(&(), findings, &[], Timestamp::UNIX_EPOCH, Instant::now()).into_iter();
         tasks.map(|task| if let Task::Act(finding) = task { finding.action.unwrap() } else { "announce" }).collect()
     }
 

@@ -32,23 +32,17 @@ use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 
 use self::{backoff::RetrySlots, evidence::Readings, follow::Update, journal::FailureLog, model::Model};
-use crate::{Controller, Fatal, Finding, Source, writer::Desk};
+use crate::{Controller, Fatal, Finding, Mode, Source, writer::Desk};
 
 /// Updates or plans in one go, before probes, the lease and other tasks get their turn.
 const SLICE: usize = 256;
 /// Within the 30 s that a kubelet allows by default.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mode {
-    Check,
-    Once,
-    Forever,
-}
-
 pub(crate) struct Settings {
     pub mode: Mode,
-    pub dry_run: bool,
+    /// Whether to end when nothing is left to do or to wait for.
+    pub once: bool,
     pub concurrency: usize,
 }
 
@@ -77,8 +71,8 @@ type Watches = SelectAll<LocalBoxStream<'static, (Rc<Source>, Update)>>;
 
 impl<'c, C: Controller> Engine<'c, C> {
     pub fn new(controller: &'c C, settings: Settings, desk: Rc<Desk>) -> Self {
-        let mut model = Model::new(controller, desk.name);
-        model.exits_on_failure = settings.mode != Mode::Forever;
+        let mut model = Model::new(controller, desk.name, settings.mode);
+        model.exits_on_failure = settings.once;
         Self {
             controller,
             settings,
@@ -156,7 +150,7 @@ impl<'c, C: Controller> Engine<'c, C> {
         let mut model = self.model.borrow_mut();
         if model.can_plan() {
             self.has_synced.set(true);
-            if self.settings.mode == Mode::Once {
+            if self.settings.mode != Mode::Check {
                 model.become_patient();
             }
         }
@@ -166,11 +160,7 @@ impl<'c, C: Controller> Engine<'c, C> {
 
     fn is_finished(&self) -> bool {
         let model = self.model.borrow();
-        match self.settings.mode {
-            Mode::Check => model.is_settled(),
-            Mode::Once => model.is_settled() && model.ledger.awaited() == 0,
-            Mode::Forever => false,
-        }
+        self.settings.once && model.is_settled() && (self.settings.mode == Mode::Check || model.ledger.awaited() == 0)
     }
 
     async fn next_timer(&self) {

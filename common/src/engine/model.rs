@@ -11,7 +11,7 @@ use super::{
     ledger::{Ledger, Task},
     queue::{Lane, Queue},
 };
-use crate::{Context, Controller, Finding, Source, WatchStatus, metrics::SHARED};
+use crate::{Context, Controller, Finding, Mode, Source, WatchStatus, context::Clock, metrics::SHARED};
 
 /// A change that wakes more keys than this is a fan-out.
 const FEW_KEYS: usize = 4;
@@ -20,6 +20,7 @@ const FEW_KEYS: usize = 4;
 pub(super) struct Model<'c, C: Controller> {
     controller: &'c C,
     name: &'static str,
+    mode: Mode,
     pub state: C::State,
     pub cache: Cache<C::Seen>,
     pub ledger: Ledger<C::Key>,
@@ -38,10 +39,11 @@ pub(super) struct Model<'c, C: Controller> {
 }
 
 impl<'c, C: Controller> Model<'c, C> {
-    pub fn new(controller: &'c C, name: &'static str) -> Self {
+    pub fn new(controller: &'c C, name: &'static str, mode: Mode) -> Self {
         Self {
             controller,
             name,
+            mode,
             state: controller.initial_state(),
             cache: Cache::new(),
             ledger: Ledger::new(),
@@ -156,20 +158,22 @@ impl<'c, C: Controller> Model<'c, C> {
 
     /// Plans one key, and returns its tasks that are due.
     pub fn plan(&mut self, key: &C::Key) -> Vec<Task<C::Action>> {
-        let now = Timestamp::now();
-        let context = Context { now, explain: false, past: self.ledger.past(key), watches: Some(&self.cache.statuses) };
+        let (now, instant) = (Timestamp::now(), Instant::now());
+        let (past, watches) = (self.ledger.past(key), Some(&self.cache.statuses));
+        let context = Context { now, explain: false, mode: self.mode, clock: Clock::Frozen(instant), past, watches };
         let findings = self.controller.plan(&self.state, key, &context);
         let dependants = self.controller.planned(&mut self.state, key, &findings, &context);
+        let timers = self.controller.timers(&self.state, key, &context);
         self.watches_may_differ |= !dependants.is_empty();
         self.wake(dependants, Lane::Urgent);
-        self.ledger.record(key, findings, now)
+        self.ledger.record(key, findings, &timers, now, instant)
     }
 
     /// Every finding of every key, for a person to read.
     pub fn explain(&self, now: Timestamp) -> Vec<Finding<C::Action>> {
         let keys: BTreeSet<_> = self.controller.keys(&self.state).into_iter().collect();
-        let context =
-            |key| Context { now, explain: true, past: self.ledger.past(key), watches: Some(&self.cache.statuses) };
+        let (mode, clock, watches) = (self.mode, Clock::Frozen(Instant::now()), Some(&self.cache.statuses));
+        let context = |key| Context { now, explain: true, mode, clock, past: self.ledger.past(key), watches };
         keys.iter().flat_map(|key| self.controller.plan(&self.state, key, &context(key))).collect()
     }
 

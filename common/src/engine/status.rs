@@ -24,7 +24,7 @@ impl<C: Controller> Engine<'_, C> {
         let mut gauges = Gauges::new(model.ledger.standing().filter(|standing| leading && standing.counts).collect());
         gauges.add(&BUILD_INFO, [name, version], 1);
         gauges.add(&READY, [name], self.unready().is_none());
-        gauges.add(&ACTIVE_WORKERS, [name], u32::try_from(model.busy()).unwrap_or(u32::MAX));
+        gauges.count(&ACTIVE_WORKERS, [name], model.busy());
         let mut available = BTreeMap::new();
         for (source, status) in &model.cache.statuses {
             *available.entry([&*source.resource.group, &*source.resource.plural]).or_insert(true) &= status.is_synced();
@@ -57,11 +57,10 @@ impl<C: Controller> Engine<'_, C> {
 
     /// A list in a namespace that does not exist is empty, so a typo would look like good health.
     pub async fn warn_of_missing_namespaces(&self) {
-        const NAMESPACES: Resource = Resource::new("", "v1", "Namespace", "namespaces").metadata_only();
         let watched: BTreeSet<_> =
             self.model.borrow().cache.required().filter_map(|(source, _)| source.namespace.clone()).collect();
         for namespace in watched {
-            if self.desk.cluster.get(&Source::all(NAMESPACES), &namespace).await == Ok(None) {
+            if self.desk.cluster.get(&Source::all(Resource::NAMESPACES), &namespace).await == Ok(None) {
                 tracing::warn!("there is no namespace {}", text::quoted(&namespace));
             }
         }

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Engine, Mode, journal, ledger::Task, queue::Lane};
+use super::{Engine, journal, ledger::Task, queue::Lane};
 use crate::{
-    Cause, Controller, Error, Finding, Level, Outcome, Source, Writer,
+    Cause, Controller, Error, Finding, Level, Mode, Outcome, Source, Writer,
     context::{Setback, Standing},
     finding::FindingId,
     metrics::SHARED,
@@ -37,7 +37,7 @@ impl<C: Controller> Engine<'_, C> {
     async fn announce(&self, key: &C::Key, finding: &Finding<C::Action>) {
         self.amend(key, finding.id(), |standing| standing.announced = true);
         journal::noticed(finding);
-        if finding.level == Level::Warning && !self.settings.dry_run && self.take_turn().await.is_some() {
+        if finding.level == Level::Warning && self.settings.mode == Mode::Run && self.take_turn().await.is_some() {
             Writer::new(self.desk.clone()).warn(&finding.object, finding.reason, &finding.message).await;
         }
     }
@@ -87,7 +87,7 @@ impl<C: Controller> Engine<'_, C> {
                 };
                 finding = confirmed;
             }
-            let Some(action) = finding.action.as_ref().filter(|_| !self.settings.dry_run) else {
+            let Some(action) = finding.action.as_ref().filter(|_| self.settings.mode == Mode::Run) else {
                 return Attempt::Rehearsed(finding);
             };
             let writer = Writer::new(self.desk.clone());
@@ -177,7 +177,7 @@ impl<C: Controller> Engine<'_, C> {
             Outcome::Failed(error) => {
                 let known = self.amend(key, id, |standing| standing.failure().map(|last| last.cause)).flatten();
                 // `run --once` ends with one line about a missing right.
-                let told_at_exit = self.settings.mode == Mode::Once && error.cause == Cause::MissingRight;
+                let told_at_exit = self.settings.once && error.cause == Cause::MissingRight;
                 self.failures.borrow_mut().log(finding, error, known == Some(error.cause) || told_at_exit);
                 self.set_back(key, id, Some(error.clone()));
             }
@@ -194,7 +194,7 @@ impl<C: Controller> Engine<'_, C> {
             let attempts = standing.setback.as_ref().map_or(0, |setback| setback.attempts).saturating_add(1);
             let hopeless = failure.as_ref().is_some_and(|error| error.is_terminal() || attempts >= ATTEMPTS_WHEN_ONCE);
             let retry_at = match failure.as_ref().and_then(|error| error.retry_at) {
-                _ if hopeless && self.settings.mode == Mode::Once => None,
+                _ if hopeless && self.settings.once => None,
                 Some(held_until) => Some(held_until),
                 // A lost race says that the server is well, so the wait stays short.
                 None => {

@@ -2,7 +2,10 @@
 
 use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
-use clap::{Arg, ArgAction, Args, Command, ValueEnum, builder::BoolishValueParser};
+use clap::{
+    Arg, ArgAction, Args, Command, ValueEnum,
+    builder::{BoolishValueParser, PossibleValue},
+};
 use tracing::level_filters::LevelFilter;
 
 use crate::{Resource, Source, duration};
@@ -120,6 +123,14 @@ pub fn namespace_name(typed: &str) -> Result<Arc<str>, &'static str> {
     let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     let valid = (1..=63).contains(&name.len()) && name.bytes().all(allowed) && name.trim_matches('-') == name;
     valid.then(|| name.into()).ok_or("a namespace has 1 to 63 lowercase letters, digits and inner dashes")
+}
+
+/// Parses one value of a comma-separated flag. Ignores case, and the space that people put after a comma.
+pub fn enum_flag<T: ValueEnum>(typed: &str) -> Result<T, String> {
+    T::from_str(typed.trim(), true).map_err(|_| {
+        let values: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
+        format!("choose from {}", values.iter().map(PossibleValue::get_name).collect::<Vec<_>>().join(", "))
+    })
 }
 
 fn positive_duration(typed: &str) -> Result<Duration, String> {

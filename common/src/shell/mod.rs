@@ -18,7 +18,7 @@ use kube::{
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-pub use self::flags::{CheckOptions, Namespaces, RunOptions, namespace_name};
+pub use self::flags::{CheckOptions, Namespaces, RunOptions, enum_flag, namespace_name};
 use self::flags::{GlobalFlags, LogFormat};
 use crate::{Fatal, cluster::Cluster, text};
 

@@ -14,8 +14,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::{CheckOptions, RunOptions, Shell, flags::Output, print, report::Report, serve};
 use crate::{
-    Controller, Fatal, duration,
-    engine::{End, Engine, Mode, Settings},
+    Controller, Fatal, Mode, duration,
+    engine::{End, Engine, Settings},
     leader::{Candidate, Leadership},
     metrics::SHARED,
     text,
@@ -26,7 +26,7 @@ impl Shell {
     /// One read-only pass. Exits 1 if there are findings.
     pub async fn check<C: Controller>(self, controller: C, options: CheckOptions) -> Result<ExitCode, Fatal> {
         let desk = Rc::new(Desk::new(self.program.name, self.connect().await?, Leadership::new(false)));
-        let engine = Engine::new(&controller, Settings { mode: Mode::Check, dry_run: true, concurrency: 0 }, desk);
+        let engine = Engine::new(&controller, Settings { mode: Mode::Check, once: true, concurrency: 0 }, desk);
         engine.run(pending()).await?;
         engine.warn_of_missing_namespaces().await;
         let now = Timestamp::now();
@@ -43,8 +43,8 @@ impl Shell {
         let terminated = termination()?;
         let elected = options.leader_elect && !options.once && !options.dry_run;
         let desk = Rc::new(Desk::new(self.program.name, self.connect().await?, Leadership::new(elected)));
-        let mode = if options.once { Mode::Once } else { Mode::Forever };
-        let settings = Settings { mode, dry_run: options.dry_run, concurrency: options.concurrency.into() };
+        let mode = if options.dry_run { Mode::DryRun } else { Mode::Run };
+        let settings = Settings { mode, once: options.once, concurrency: options.concurrency.into() };
         let engine = Engine::new(&controller, settings, desk.clone());
         if options.once {
             return once(&engine, options.timeout, terminated).await;

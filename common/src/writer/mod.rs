@@ -139,9 +139,19 @@ impl Writer {
 
     /// Deletes exactly this version of `object`. The garbage collector then removes what it owns.
     pub async fn delete(&self, object: &ObjectRef) -> Result<(), Error> {
+        self.delete_with(DeleteParams::background(), object).await
+    }
+
+    /// Deletes exactly this version of `object`, and keeps what it owns. The object is terminating
+    /// until the garbage collector has removed the owner references to it.
+    pub async fn delete_orphaning(&self, object: &ObjectRef) -> Result<(), Error> {
+        self.delete_with(DeleteParams::orphan(), object).await
+    }
+
+    async fn delete_with(&self, params: DeleteParams, object: &ObjectRef) -> Result<(), Error> {
         let resource_version = Some(decided_version(object)?.to_owned());
         let preconditions = Preconditions { uid: Some(object.uid().to_owned()), resource_version };
-        let params = DeleteParams::background().preconditions(preconditions);
+        let params = params.preconditions(preconditions);
         self.send(Verb::Delete, object, requests(object).delete(object.name(), &params)).await
     }
 

@@ -1,0 +1,56 @@
+//! Parts that the projections of several kinds share.
+
+use jiff::Timestamp;
+use serde::{Deserialize, de::IgnoredAny};
+
+/// A field that matters only by being present. Its value is skipped without being stored.
+pub type Present = Option<IgnoredAny>;
+
+/// A status condition that another controller wrote. Any of its fields may be missing or null.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ObservedCondition {
+    #[serde(rename = "type")]
+    type_: Option<String>,
+    status: Option<String>,
+    reason: Option<String>,
+    message: Option<String>,
+    last_transition_time: Option<String>,
+}
+
+impl ObservedCondition {
+    /// Whether this is the condition `type_` with `status`, as in `is("Ready", "False")`.
+    pub fn is(&self, type_: &str, status: &str) -> bool {
+        self.type_() == type_ && self.status.as_deref() == Some(status)
+    }
+
+    pub fn type_(&self) -> &str {
+        self.type_.as_deref().unwrap_or_default()
+    }
+
+    pub fn reason(&self) -> &str {
+        self.reason.as_deref().unwrap_or_default()
+    }
+
+    pub fn message(&self) -> &str {
+        self.message.as_deref().unwrap_or_default()
+    }
+
+    /// `None` if the field is missing or is not a timestamp.
+    pub fn last_transition_time(&self) -> Option<Timestamp> {
+        self.last_transition_time.as_deref()?.parse().ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_condition_with_odd_fields_still_parses() {
+        let json = r#"{"type": "Ready", "status": "False", "reason": null, "lastTransitionTime": "yesterday"}"#;
+        let condition: ObservedCondition = serde_json::from_str(json).unwrap();
+        assert!(condition.is("Ready", "False") && !condition.is("Ready", "True"));
+        assert_eq!((condition.reason(), condition.message(), condition.last_transition_time()), ("", "", None));
+    }
+}
