@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use testkit::{
     Cluster, Object, Value,
-    fixtures::network_policies::{PolicySet, deny_all, policies_in, policy, tenant, wait_for_reason, wait_until_ready},
+    fixtures::network_policies::{PolicySet, deny_all, policies_in, policy, wait_for_reason, wait_until_ready},
     json, wait_for, wait_until,
 };
 
-use crate::{controller, policy_writes, setup};
+use crate::scene::Scene;
 
 /// Narrows each policy that is written in `namespace` to pods that don't exist. Returns the binding, once it works.
 fn narrow_every_policy(cluster: &Cluster, namespace: &str) -> Object {
@@ -37,31 +37,30 @@ fn narrow_every_policy(cluster: &Cluster, namespace: &str) -> Object {
 
 #[test]
 fn a_step_that_changes_each_repair_gets_one_warning_and_ever_fewer_writes() {
-    let (cluster, name) = setup();
-    let namespace = tenant(&cluster, &name).name;
-    PolicySet::new(&name).policy("old", deny_all()).apply(&cluster);
-    controller(&cluster).once(&[]);
-    let binding = narrow_every_policy(&cluster, &namespace);
-    let set = PolicySet::new(&name).policy("deny", deny_all()).apply(&cluster);
-    let deny = policy(&cluster, &namespace, "deny");
-
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    let namespace = scene.tenant().name;
+    wait_until_ready(&PolicySet::new(name).policy("old", deny_all()).apply(cluster));
+    let binding = narrow_every_policy(cluster, &namespace);
     let started = Instant::now();
-    let running = controller(&cluster).run(&[]);
-    let writes = wait_for("eight writes", || Some(policy_writes(&running.writes()).len()).filter(|count| *count >= 8));
+    let set = PolicySet::new(name).policy("deny", deny_all()).apply(cluster);
+    let deny = policy(cluster, &namespace, "deny");
+
+    let repairs = || scene.policy_writes().iter().filter(|write| write.ends_with(" deny")).count();
+    let writes = wait_for("eight writes", || Some(repairs()).filter(|count| *count >= 8));
     // Six go out at once, and the pauses after them are 2, 4, 8... seconds.
     let seconds = started.elapsed().as_secs();
     assert!(writes <= 5 + (seconds + 2).ilog2() as usize, "{writes} writes in {seconds} s");
     assert!(wait_for_reason(&set, "WriteFailed").contains("keeps undoing"));
-    assert_eq!(policies_in(&cluster, &namespace), ["deny", "old"], "the replacement is not in place");
+    assert_eq!(policies_in(cluster, &namespace), ["deny", "old"], "the replacement is not in place");
     // No patch has changed what is stored, so none is an update to tell of.
     assert_eq!(deny.field("/metadata/generation"), 1);
     assert_eq!(cluster.event_reasons(&set), ["NetworkPolicyCreated"; 2]);
 
     binding.delete();
     wait_until_ready(&set);
-    running.assert_quiet();
+    scene.assert_quiet();
     assert_eq!(deny.field("/spec"), deny_all());
-    assert_eq!(policies_in(&cluster, &namespace), ["deny"]);
+    assert_eq!(policies_in(cluster, &namespace), ["deny"]);
     assert_eq!(cluster.event_reasons(&set)[2..], ["NetworkPolicyUpdated", "NetworkPolicyDeleted"]);
     let events = cluster.events(&deny);
     assert!(matches!(&events[..], [only] if only.warning && only.reason == "WriteLoop"), "{events:?}");

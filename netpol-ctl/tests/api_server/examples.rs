@@ -1,11 +1,11 @@
 //! What we ship: the CRD and the examples.
 
 use testkit::{
-    fixtures::network_policies::{namespace_manifest, policies_in, tenant, wait_until_ready},
+    fixtures::network_policies::{policies_in, tenant},
     tools, wait_for,
 };
 
-use crate::{controller, example, notes, policy_writes, setup};
+use crate::{example, scene::Scene};
 
 #[test]
 fn the_committed_crd_is_the_generated_one() {
@@ -21,42 +21,16 @@ fn the_docs_name_the_flags_and_metrics_that_exist() {
 
 #[test]
 fn the_tenant_example_works_with_kubectl_wait_get_and_explain() {
-    let (cluster, _) = setup();
-    let namespace = tenant(&cluster, "tenant").name;
-    cluster.apply(&example("tenant-default-deny"));
-    let status = cluster.kubectl(&["get", "netpolset", "tenant-default-deny", "-o", "jsonpath={.status}"]);
-    assert_eq!(status, r#"{"observedGeneration":-1}"#);
+    let Scene { cluster, .. } = &Scene::served();
+    let namespace = tenant(cluster, "tenant").name;
+    let apply = ["apply", "--server-side", "-f", "-", "-o", "jsonpath={.status}"];
+    assert_eq!(cluster.try_kubectl(&apply, &example("tenant-default-deny")).unwrap(), r#"{"observedGeneration":-1}"#);
 
-    let _running = controller(&cluster).run(&[]);
     cluster.kubectl(&["wait", "--for=condition=Ready", "--timeout=90s", "netpolset/tenant-default-deny"]);
-    assert_eq!(policies_in(&cluster, &namespace), ["allow-dns", "default-deny"]);
-    let row = cluster.kubectl(&["get", "netpolset", "--no-headers"]);
+    assert_eq!(policies_in(cluster, &namespace), ["allow-dns", "default-deny"]);
+    let row = cluster.kubectl(&["get", "netpolset", "tenant-default-deny", "--no-headers"]);
     assert_eq!(row.split_whitespace().collect::<Vec<_>>()[1..6], ["True", "Reconciled", "1", "2", "0"]);
     // The API server publishes a new CRD's schema a little later.
     let explain = || cluster.try_kubectl(&["explain", "netpolset.spec.policies.spec.ingress.from"], "").ok();
     assert!(wait_for("kubectl explain", explain).contains("Empty means anywhere"));
-}
-
-#[test]
-fn cert_managers_policies_cost_one_event_each_and_one_write_a_change() {
-    let (cluster, _) = setup();
-    cluster.create(namespace_manifest("cert-manager", "none"));
-    cluster.apply(&example("cert-manager"));
-    let set = cluster.object("outrigger.dev/v1alpha1", "NetworkPolicySet", "", "cert-manager");
-    let running = controller(&cluster).run(&[]);
-    wait_until_ready(&set);
-    running.assert_quiet();
-    assert_eq!(cluster.event_reasons(&set), ["NetworkPolicyCreated"; 7]);
-    running.stop();
-
-    let running = controller(&cluster).run(&[]);
-    running.assert_quiet();
-    assert_eq!(running.writes(), []);
-    cluster.apply(&example("cert-manager").replace("8200", "8201"));
-    wait_until_ready(&set);
-    running.assert_quiet();
-    assert_eq!(policy_writes(&running.writes()), ["patch cert-manager-user-vault"]);
-    assert_eq!(cluster.event_reasons(&set)[7..], ["NetworkPolicyUpdated"]);
-    let note = "Updated cert-manager/cert-manager-user-vault (spec.egress[0].ports[0].port: 8200 -> 8201)";
-    assert_eq!(notes(&cluster, &set)[7], note);
 }

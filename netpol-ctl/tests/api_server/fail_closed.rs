@@ -2,11 +2,11 @@
 
 use testkit::{
     Value,
-    fixtures::network_policies::{PolicySet, allow_port, deny_all, policies_in, tenant, wait_for_reason},
+    fixtures::network_policies::{PolicySet, allow_port, deny_all, policies_in, wait_for_reason, wait_until_ready},
     json,
 };
 
-use crate::{controller, policy_writes, setup};
+use crate::{controller, scene::Scene};
 
 /// The JSON pointer and the field path of each map in `value`.
 fn maps(value: &Value, pointer: &str, path: &str) -> Vec<(String, String)> {
@@ -23,8 +23,8 @@ fn maps(value: &Value, pointer: &str, path: &str) -> Vec<(String, String)> {
 
 #[test]
 fn a_stray_key_at_any_level_is_named_and_stops_every_write() {
-    let (cluster, name) = setup();
-    let namespace = tenant(&cluster, &name).name;
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    let namespace = scene.tenant().name;
     let selector = json!({"matchExpressions": [{"key": "tier", "operator": "In", "values": [name]}]});
     let peers = json!([{"podSelector": selector, "namespaceSelector": selector}, {"ipBlock": {"cidr": "10.0.0.0/8"}}]);
     let ports = json!([{"port": 80}]);
@@ -32,7 +32,7 @@ fn a_stray_key_at_any_level_is_named_and_stops_every_write() {
         "podSelector": selector, "ingress": [{"from": peers, "ports": ports}], "egress": [{"to": peers, "ports": ports}],
     });
     // Were one of these sets taken for valid, it would create its policy.
-    let valid = PolicySet::new(&name).with("namespaceSelector", selector).policy("rich", spec);
+    let valid = PolicySet::new(name).with("namespaceSelector", selector).policy("rich", spec);
     let mut places = maps(&valid.0["spec"], "/spec", "spec");
     places.push((String::new(), String::new()));
     assert_eq!(places.len(), 26);
@@ -40,12 +40,10 @@ fn a_stray_key_at_any_level_is_named_and_stops_every_write() {
         let mut set = valid.clone();
         set.0["metadata"]["name"] = format!("{name}-{number}").into();
         set.0.pointer_mut(pointer).unwrap()["form"] = json!([{"app": "web"}]);
-        set.apply(&cluster)
+        set.apply(cluster)
     });
     let sets: Vec<_> = sets.collect();
 
-    assert_eq!(controller(&cluster).once(&[]).code, 1);
-    assert!(policies_in(&cluster, &namespace).is_empty());
     for (set, (_, path)) in sets.iter().zip(&places) {
         let message = wait_for_reason(set, "InvalidSpec");
         assert!(message.starts_with(format!("{path}.form: unknown field").trim_start_matches('.')), "{message}");
@@ -53,39 +51,40 @@ fn a_stray_key_at_any_level_is_named_and_stops_every_write() {
         let events = cluster.events(set);
         assert!(matches!(&events[..], [only] if only.warning && only.note == message), "{events:?}");
     }
-    assert_eq!(controller(&cluster).once(&[]).writes(), []);
+    scene.assert_quiet();
+    assert!(policies_in(cluster, &namespace).is_empty());
 }
 
 #[test]
 fn a_set_that_is_invalid_suspended_or_terminating_keeps_its_policies() {
-    let (cluster, name) = setup();
-    let namespace = tenant(&cluster, &name).name;
-    let set = PolicySet::new(&name).policy("deny", deny_all()).apply(&cluster);
-    assert_eq!(controller(&cluster).once(&[]).code, 0);
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    let namespace = scene.tenant().name;
+    let set = PolicySet::new(name).policy("deny", deny_all()).apply(cluster);
+    wait_until_ready(&set);
 
-    let renamed = PolicySet::new(&name).policy("web", allow_port(80));
+    let renamed = PolicySet::new(name).policy("web", allow_port(80));
     let twice = renamed.clone().policy("web", allow_port(81));
     let cases = [
         (twice, "InvalidSpec", r#"spec.policies[1].name: "web" appears twice"#),
         (renamed.clone().with("suspend", json!(true)), "Suspended", "suspend is true"),
     ];
     for (manifest, reason, words) in cases {
-        manifest.apply(&cluster);
-        assert!(policy_writes(&controller(&cluster).once(&[]).writes()).is_empty());
+        manifest.apply(cluster);
         assert!(wait_for_reason(&set, reason).contains(words));
     }
-    renamed.apply(&cluster);
     set.patch(json!({"metadata": {"finalizers": ["example.com/hold"]}}));
     set.delete();
-    assert_eq!(controller(&cluster).once(&[]).writes(), []);
+    renamed.apply(cluster);
+    scene.assert_quiet();
     set.patch(json!({"metadata": {"finalizers": null}}));
-    assert_eq!(policies_in(&cluster, &namespace), ["deny"]);
+    assert_eq!(scene.policy_writes(), ["create deny"]);
+    assert_eq!(policies_in(cluster, &namespace), ["deny"]);
 }
 
 #[test]
 fn the_api_server_refuses_what_its_schema_can_see() {
-    let (cluster, name) = setup();
-    let set = || PolicySet::new(&name);
+    let Scene { cluster, name, .. } = &Scene::served();
+    let set = || PolicySet::new(name);
     let many = |count| (0..count).fold(set(), |set, number| set.policy(&format!("p{number}"), deny_all()));
     let cases = [
         (set().with("namespaceSelector", json!({})), "an empty selector is refused"),
@@ -102,6 +101,6 @@ fn the_api_server_refuses_what_its_schema_can_see() {
         let refusal = cluster.try_create(set.0).unwrap_err();
         assert!(refusal.message.contains(words), "{refusal:?}");
     }
-    cluster.create_all([many(200).0, PolicySet::new(&"n".repeat(63)).0]);
-    assert!(controller(&cluster).check(&[]).iter().all(|finding| finding.reason != "InvalidSpec"));
+    cluster.create_all([many(200).0, PolicySet::new(&format!("{name:n<63}")).0]);
+    assert!(controller(cluster).check(&[]).iter().all(|finding| !finding.name.starts_with(name)));
 }

@@ -3,11 +3,11 @@
 use fastrand::Rng;
 use testkit::{
     Cluster, Value,
-    fixtures::network_policies::{PolicySet, create_policy, policy, tenant},
+    fixtures::network_policies::{PolicySet, create_policy, policy, wait_until_ready},
     json,
 };
 
-use crate::{controller, setup};
+use crate::{controller, scene::Scene};
 
 /// Spells things in every way that the API server accepts and, if `errs`, now and then in one that it does not.
 struct Author {
@@ -118,34 +118,36 @@ fn oracle(cluster: &Cluster, spec: &Value) -> Option<Value> {
 
 #[test]
 fn every_valid_spec_is_stored_as_the_api_server_would_and_then_left_alone() {
-    let (cluster, name) = setup();
-    let namespace = tenant(&cluster, &name).name;
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    let namespace = scene.tenant().name;
     let mut author = Author { random: Rng::with_seed(4), errs: false };
     // The second round turns each policy into another, so it tests the patch as the first tests the create.
     for _ in 0..2 {
         let specs: Vec<_> = (0..60).map(|_| author.spec()).collect();
-        set_of(&name, &specs).apply(&cluster);
-        assert_eq!(controller(&cluster).once(&["--kube-api-qps=0"]).code, 0);
+        wait_until_ready(&set_of(name, &specs).apply(cluster));
         for (number, spec) in specs.iter().enumerate() {
-            let stored = policy(&cluster, &namespace, &format!("p{number}")).field("/spec");
-            assert_eq!(Some(stored), oracle(&cluster, spec), "{spec}");
+            let stored = policy(cluster, &namespace, &format!("p{number}")).field("/spec");
+            assert_eq!(Some(stored), oracle(cluster, spec), "{spec}");
         }
-        assert_eq!(controller(&cluster).once(&[]).writes(), []);
+        assert_eq!(scene.findings_in(&namespace), [""; 0]);
     }
+    scene.assert_quiet();
 }
 
 #[test]
 fn a_policy_that_was_made_from_the_same_text_differs_in_no_field_of_its_spec() {
-    let (cluster, name) = setup();
-    let namespace = tenant(&cluster, &name).name;
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    let namespace = scene.tenant().name;
     let mut author = Author { random: Rng::with_seed(5), errs: false };
     let specs: Vec<_> = (0..200).map(|_| author.spec()).collect();
     for (number, spec) in specs.iter().enumerate() {
-        create_policy(&cluster, &namespace, &format!("p{number}"), json!({}), spec.clone());
+        create_policy(cluster, &namespace, &format!("p{number}"), json!({}), spec.clone());
     }
-    cluster.apply(&set_of(&name, &specs).with("adopt", json!(true)).0.to_string());
-    let mut findings = controller(&cluster).check(&[]);
-    findings.retain(|finding| finding.namespace.as_ref() == Some(&namespace));
+    let set = set_of(name, &specs).with("adopt", json!(true));
+    // The preview reads the set as the API server would store it, but it refuses a label without a value.
+    let stored = cluster.send("POST", &(cluster.object_of(&set.0).collection + "?dryRun=All"), Some(&set.0)).unwrap();
+    let file = stored.to_string().replace(r#"{"a":null}"#, r#"{"a":""}"#);
+    let findings = controller(cluster).stdin(file).check(&["-f", "-"]);
     assert_eq!(findings.len(), specs.len());
     for finding in findings {
         assert!(finding.detail.iter().all(|line| line.starts_with("+ metadata.")), "{finding:?}");
@@ -154,17 +156,17 @@ fn a_policy_that_was_made_from_the_same_text_differs_in_no_field_of_its_spec() {
 
 #[test]
 fn we_refuse_the_specs_that_the_api_server_refuses_and_no_others() {
-    let (cluster, name) = setup();
+    let Scene { cluster, name, .. } = &Scene::served();
     let mut author = Author { random: Rng::with_seed(6), errs: true };
     let specs: Vec<_> = (0..200).map(|_| author.spec()).collect();
     let names: Vec<_> = (0..specs.len()).map(|number| format!("{name}-{number}")).collect();
     let create = |(name, spec): (&String, _)| cluster.try_create(set_of(name, [spec]).0).is_ok();
     let admitted: Vec<_> = names.iter().zip(&specs).map(create).collect();
-    let findings = controller(&cluster).check(&[]);
+    let findings = controller(cluster).check(&[]);
     let mut refusals = 0;
     for ((name, spec), admitted) in names.iter().zip(&specs).zip(admitted) {
         let refused = !admitted || findings.iter().any(|it| it.name == *name && it.reason == "InvalidSpec");
-        assert_eq!(refused, oracle(&cluster, spec).is_none(), "{spec}");
+        assert_eq!(refused, oracle(cluster, spec).is_none(), "{spec}");
         refusals += usize::from(refused);
     }
     assert!((50..150).contains(&refusals), "{refusals} refusals do not test both sides");

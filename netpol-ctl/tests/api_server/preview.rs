@@ -2,11 +2,11 @@
 
 use testkit::{
     Cluster,
-    fixtures::network_policies::{PolicySet, allow_port, deny_all, tenant},
+    fixtures::network_policies::{PolicySet, allow_port, deny_all, tenant, wait_until_ready},
     json, tools,
 };
 
-use crate::{controller, example, setup};
+use crate::{controller, example, scene::Scene};
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved_and_needs_no_crd() {
@@ -36,17 +36,16 @@ fn a_file_reads_the_same_however_it_was_saved_and_needs_no_crd() {
 
 #[test]
 fn a_file_stands_in_for_the_live_set_and_shows_each_change() {
-    let (cluster, name) = setup();
-    tenant(&cluster, &name);
-    let live = PolicySet::new(&name).policy("old", deny_all()).policy("web", allow_port(80));
-    let set = live.apply(&cluster);
-    controller(&cluster).once(&[]);
-    PolicySet::new("unrelated").policy("typo", json!({"form": []})).apply(&cluster);
-    let preview = |text: String| controller(&cluster).stdin(text).check(&["-f", "-"]);
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    scene.tenant();
+    let live = PolicySet::new(name).policy("old", deny_all()).policy("web", allow_port(80));
+    let set = live.apply(cluster);
+    wait_until_ready(&set);
+    PolicySet::new(&format!("{name}-unrelated")).policy("typo", json!({"form": []})).apply(cluster);
+    let preview = |text: String| controller(cluster).stdin(text).check(&["-f", "-"]);
     assert_eq!(preview(cluster.kubectl(&["get", "netpolset", &set.name, "-o", "yaml"])), []);
 
-    let findings =
-        preview(PolicySet::new(&name).policy("new", deny_all()).policy("web", allow_port(443)).0.to_string());
+    let findings = preview(PolicySet::new(name).policy("new", deny_all()).policy("web", allow_port(443)).0.to_string());
     let actions: Vec<_> = findings.iter().map(|it| (&*it.name, it.action.as_deref().unwrap())).collect();
     assert_eq!(actions, [("new", "create"), ("old", "delete"), ("web", "update")]);
     assert_eq!(findings[2].detail, ["- spec.ingress[0].ports[0].port: 80", "+ spec.ingress[0].ports[0].port: 443"]);
@@ -54,17 +53,17 @@ fn a_file_stands_in_for_the_live_set_and_shows_each_change() {
 
 #[test]
 fn a_switch_that_is_on_in_the_cluster_and_not_in_the_file_is_pointed_out() {
-    let (cluster, name) = setup();
+    let Scene { cluster, name, .. } = &Scene::served();
     let reasons = |set: PolicySet| -> Vec<_> {
-        let findings = controller(&cluster).stdin(set.0.to_string()).check(&["-f", "-"]);
+        let findings = controller(cluster).stdin(set.0.to_string()).check(&["-f", "-"]);
         findings.into_iter().map(|finding| finding.reason).collect()
     };
-    let plain = || PolicySet::new(&name);
+    let plain = || PolicySet::new(name);
     assert!(reasons(plain()).is_empty());
     let switches =
         [("onDeselect", json!(["Delete", "Keep"])), ("adopt", json!([true, false])), ("suspend", json!([true, false]))];
     for (field, values) in switches {
-        plain().with(field, values[0].clone()).apply(&cluster);
+        plain().with(field, values[0].clone()).apply(cluster);
         assert_eq!(reasons(plain()), ["FieldOmitted"], "{field}");
         assert!(reasons(plain().with(field, values[1].clone())).is_empty(), "{field}");
     }
