@@ -18,7 +18,7 @@ pub struct Context<'a> {
     pub explain: bool,
     pub(crate) mode: Mode,
     pub(crate) clock: Clock,
-    pub(crate) past: &'a Past,
+    pub(crate) history: &'a History,
     pub(crate) watches: Option<&'a BTreeMap<Source, WatchStatus>>,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Context<'a> {
     /// For tests of plans: as in `check`, every watch is synced, and nothing has happened yet.
     pub fn at(now: Timestamp) -> Self {
         let clock = Clock::Aged(Duration::ZERO);
-        Self { now, explain: true, mode: Mode::Check, clock, past: Past::NOTHING, watches: None }
+        Self { now, explain: true, mode: Mode::Check, clock, history: History::EMPTY, watches: None }
     }
 
     /// For tests of plans: this command is running.
@@ -116,18 +116,18 @@ impl<'a> Context<'a> {
 
     /// Since when we have seen `finding` stand without a break: now, if it is new.
     pub fn since<Action>(&self, finding: &Finding<Action>) -> Timestamp {
-        self.timestamp(self.past.get(finding.id()).map(|standing| standing.since))
+        self.timestamp(self.history.get(finding.id()).map(|tracked| tracked.since))
     }
 
     /// When [`Controller::timers`](crate::Controller::timers) first returned the timer: now, if it is new.
     /// A timer starts again after a required watch has failed, because we may have missed a change.
     pub fn started(&self, timer: TimerId) -> Timestamp {
-        self.timestamp(self.past.started(timer))
+        self.timestamp(self.history.started(timer))
     }
 
     /// Why the last attempt at the action of `finding` failed, if it did.
     pub fn failure<Action>(&self, finding: &Finding<Action>) -> Option<&'a Error> {
-        self.past.get(finding.id())?.failure()
+        self.history.get(finding.id())?.failure()
     }
 
     fn timestamp(&self, start: Option<Instant>) -> Timestamp {
@@ -141,30 +141,30 @@ impl<'a> Context<'a> {
 
 /// The history of one key's findings and timers. Each is forgotten as soon as a plan no longer has it.
 #[derive(Debug, Default)]
-pub(crate) struct Past {
-    pub findings: Vec<Standing>,
+pub(crate) struct History {
+    pub findings: Vec<FindingState>,
     pub timers: Vec<(TimerId, Instant)>,
 }
 
-impl Past {
-    pub(crate) const NOTHING: &Self = &Self { findings: Vec::new(), timers: Vec::new() };
+impl History {
+    pub(crate) const EMPTY: &Self = &Self { findings: Vec::new(), timers: Vec::new() };
 
     pub(crate) fn started(&self, timer: TimerId) -> Option<Instant> {
         self.timers.iter().find(|(id, _)| *id == timer).map(|(_, started)| *started)
     }
 
-    pub(crate) fn get(&self, id: FindingId) -> Option<&Standing> {
-        self.findings.iter().find(|standing| standing.id == id)
+    pub(crate) fn get(&self, id: FindingId) -> Option<&FindingState> {
+        self.findings.iter().find(|tracked| tracked.id == id)
     }
 
-    pub(crate) fn get_mut(&mut self, id: FindingId) -> Option<&mut Standing> {
-        self.findings.iter_mut().find(|standing| standing.id == id)
+    pub(crate) fn get_mut(&mut self, id: FindingId) -> Option<&mut FindingState> {
+        self.findings.iter_mut().find(|tracked| tracked.id == id)
     }
 }
 
 #[derive(Debug)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
-pub(crate) struct Standing {
+pub(crate) struct FindingState {
     pub id: FindingId,
     pub object: ObjectRef,
     pub reason: &'static str,
@@ -176,22 +176,22 @@ pub(crate) struct Standing {
     pub blocked: bool,
     pub announced: bool,
     /// A dry run has said what it would do.
-    pub rehearsed: bool,
-    pub setback: Option<Box<Setback>>,
+    pub logged_dry_run: bool,
+    pub retry: Option<Box<Retry>>,
 }
 
-impl Standing {
+impl FindingState {
     pub fn failure(&self) -> Option<&Error> {
-        self.setback.as_ref()?.failure.as_ref()
+        self.retry.as_ref()?.failure.as_ref()
     }
 }
 
 /// Attempts that left the finding standing.
 #[derive(Debug)]
-pub(crate) struct Setback {
+pub(crate) struct Retry {
     pub attempts: u32,
     /// `None` after a lost race, which is no failure.
     pub failure: Option<Error>,
     /// `None` once `run --once` has given up.
-    pub retry_at: Option<Instant>,
+    pub at: Option<Instant>,
 }

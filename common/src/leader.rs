@@ -13,7 +13,7 @@ use k8s_openapi::{api::coordination::v1::Lease, apimachinery::pkg::apis::meta::v
 use kube::api::{GetParams, PostParams};
 use tokio::sync::Notify;
 
-use crate::{Cause, Error, Resource, cluster, metrics::SHARED, writer::Desk};
+use crate::{Cause, Error, Resource, client, metrics::SHARED, writer::Desk};
 
 static LEASES: Resource = Resource::new("coordination.k8s.io", "v1", "Lease", "leases");
 const LEASE_SECONDS: i32 = 15;
@@ -53,7 +53,7 @@ impl Leadership {
     }
 }
 
-pub(crate) struct Candidate<'a> {
+pub(crate) struct LeaderElector<'a> {
     desk: &'a Desk,
     namespace: String,
     name: String,
@@ -62,13 +62,13 @@ pub(crate) struct Candidate<'a> {
     seen: Option<(Lease, Instant)>,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> LeaderElector<'a> {
     pub fn new(desk: &'a Desk, namespace: String, name: String) -> Self {
         Self { desk, namespace, name, identity: format!("{}_{:016x}", desk.host, fastrand::u64(..)), seen: None }
     }
 
     /// Never returns.
-    pub async fn campaign(&mut self) {
+    pub async fn run(&mut self) {
         let (leadership, lease) = (&self.desk.leadership, format!("{}/{}", self.namespace, self.name));
         let gauge = SHARED.leading.with_label_values(&[&self.name]);
         let (mut leading, mut trouble) = (false, None);
@@ -95,7 +95,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// Lets a standby take over at its next try instead of after the whole lease.
-    pub async fn resign(&mut self) {
+    pub async fn release(&mut self) {
         self.desk.leadership.until.set(None);
         let release = async {
             // A renewal may have been cut short, so the version that we remember can't be trusted.
@@ -158,15 +158,14 @@ impl<'a> Candidate<'a> {
     }
 
     async fn read(&self) -> Result<Option<Lease>, Error> {
-        match self.send(cluster::requests(&LEASES, Some(&self.namespace)).get(&self.name, &GetParams::default())).await
-        {
+        match self.send(client::requests(&LEASES, Some(&self.namespace)).get(&self.name, &GetParams::default())).await {
             Err(error) if error.cause == Cause::NotFound => Ok(None),
             lease => lease.map(Some),
         }
     }
 
     async fn write(&self, lease: &Lease) -> Result<Lease, Error> {
-        let (requests, body) = (cluster::requests(&LEASES, Some(&self.namespace)), serde_json::to_vec(lease)?);
+        let (requests, body) = (client::requests(&LEASES, Some(&self.namespace)), serde_json::to_vec(lease)?);
         let params = PostParams { field_manager: Some(self.desk.name.to_owned()), dry_run: false };
         let exists = lease.metadata.resource_version.is_some();
         self.send(if exists { requests.replace(&self.name, &params, body) } else { requests.create(&params, body) })
@@ -175,7 +174,7 @@ impl<'a> Candidate<'a> {
 
     /// Skips the rate limit, so that a rollout can't starve a renewal.
     async fn send(&self, request: Result<http::Request<Vec<u8>>, kube::core::request::Error>) -> Result<Lease, Error> {
-        let answer = self.desk.cluster.send(&LEASES, request.map_err(kube::Error::BuildRequest)?);
+        let answer = self.desk.connection.send(&LEASES, request.map_err(kube::Error::BuildRequest)?);
         let answer = tokio::time::timeout(REQUEST_DEADLINE, answer).await;
         let answer = answer.map_err(|_| Error::new(Cause::Unreachable, "no answer in time"))?;
         Ok(serde_json::from_str(&answer.map_err(|error| error.needing("get, create, update", &LEASES, None))?)?)

@@ -7,7 +7,7 @@
 //! A controller implements [`Controller`]: what to watch, a pure plan, and the writes that carry
 //! an action out. [`main`] gives it the flags, modes, metrics and leader election of the family.
 
-mod cluster;
+mod client;
 mod condition;
 mod context;
 mod controller;

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use prometheus::{GaugeVec, HistogramVec, IntGaugeVec, Opts, Registry, TextEncoder};
 pub use prometheus::{Histogram, IntCounterVec};
 
-use crate::{ObjectRef, context::Standing};
+use crate::{ObjectRef, context::FindingState};
 
 /// Registers a counter. Call it once for each name, from a `LazyLock`.
 pub fn counter(name: &str, help: &str, labels: &[&str]) -> IntCounterVec {
@@ -33,18 +33,18 @@ pub struct Gauge<const N: usize> {
 
 /// The gauges of one scrape.
 pub struct Gauges<'a> {
-    standing: Vec<&'a Standing>,
+    tracked: Vec<&'a FindingState>,
     families: BTreeMap<&'static str, GaugeVec>,
 }
 
 impl<'a> Gauges<'a> {
-    pub(crate) fn new(standing: Vec<&'a Standing>) -> Self {
-        Self { standing, families: BTreeMap::new() }
+    pub(crate) fn new(tracked: Vec<&'a FindingState>) -> Self {
+        Self { tracked, families: BTreeMap::new() }
     }
 
     /// The object and reason of every finding that counts.
     pub fn findings(&self) -> Vec<(&'a ObjectRef, &'static str)> {
-        self.standing.iter().map(|standing| (&standing.object, standing.reason)).collect()
+        self.tracked.iter().map(|tracked| (&tracked.object, tracked.reason)).collect()
     }
 
     /// Adds to a series, which starts at zero.

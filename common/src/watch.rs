@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use crate::{Error, ObjectRef, Source, cluster::Document, text};
+use crate::{Error, ObjectRef, Source, client::RawObject, text};
 
 /// Keeps a controller told about the objects of one [`Source`]. No two may cover the same object.
 pub struct Watch<Seen> {
@@ -37,8 +37,8 @@ impl<Seen> Watch<Seen> {
 
     /// For tests of plans: what the controller observes when this watch shows the object in `json`.
     pub fn parse(&self, json: &str) -> Result<Seen, Error> {
-        let document: Document = serde_json::from_str(json)?;
-        Ok((self.project)(document.object(&self.source.resource.clone().into()), Some(json)))
+        let raw: RawObject = serde_json::from_str(json)?;
+        Ok((self.project)(raw.object(&self.source.resource.clone().into()), Some(json)))
     }
 }
 

@@ -8,33 +8,33 @@ use std::{
 
 use futures::stream::{AbortHandle, AbortRegistration};
 
-use super::{follow::Update, index::Index};
+use super::{reflector::Update, version_tracker::VersionTracker};
 use crate::{
     Cause, Error, Name, ObjectRef, Resource, Source, Watch, WatchStatus,
-    cluster::{Document, Life},
-    writer::Receipt,
+    client::{Lifecycle, RawObject},
+    writer::WriteResponse,
 };
 
 pub(super) struct Cache<Seen> {
-    feeds: BTreeMap<Source, Feed<Seen>>,
+    informers: BTreeMap<Source, Informer<Seen>>,
     pub statuses: BTreeMap<Source, WatchStatus>,
     /// What the controller has yet to observe.
-    pub news: Vec<Seen>,
+    pub deltas: Vec<Seen>,
 }
 
-struct Feed<Seen> {
+struct Informer<Seen> {
     watch: Watch<Seen>,
     resource: Arc<Resource>,
-    index: Index,
+    versions: VersionTracker,
     list_started: Instant,
     stream: AbortHandle,
 }
 
-impl<Seen> Feed<Seen> {
+impl<Seen> Informer<Seen> {
     /// Projects `document` if `is_news` finds it new.
-    fn take(&mut self, document: &Document, is_news: impl FnOnce(&mut Index, &ObjectRef) -> bool) -> Option<Seen> {
-        let object = document.object(&self.resource);
-        is_news(&mut self.index, &object).then(|| (self.watch.project)(object, Some(document.json())))
+    fn take(&mut self, raw: &RawObject, is_new: impl FnOnce(&mut VersionTracker, &ObjectRef) -> bool) -> Option<Seen> {
+        let object = raw.object(&self.resource);
+        is_new(&mut self.versions, &object).then(|| (self.watch.project)(object, Some(raw.json())))
     }
 
     fn gone(&self, objects: impl IntoIterator<Item = ObjectRef>) -> impl Iterator<Item = Seen> {
@@ -42,36 +42,37 @@ impl<Seen> Feed<Seen> {
     }
 
     fn clear(&mut self) -> impl Iterator<Item = Seen> {
-        self.index.start_list();
-        let all = self.index.end_list();
+        self.versions.start_list();
+        let all = self.versions.end_list();
         self.gone(all)
     }
 }
 
 impl<Seen> Cache<Seen> {
     pub fn new() -> Self {
-        Self { feeds: BTreeMap::new(), statuses: BTreeMap::new(), news: Vec::new() }
+        Self { informers: BTreeMap::new(), statuses: BTreeMap::new(), deltas: Vec::new() }
     }
 
     /// Stops the watches that are no longer wanted, and returns those to start.
     pub fn align(&mut self, wanted: Vec<Watch<Seen>>) -> Vec<(Source, AbortRegistration)> {
         let sources: BTreeSet<_> = wanted.iter().map(|watch| &watch.source).collect();
-        for (source, mut feed) in self.feeds.extract_if(.., |source, _| !sources.contains(source)) {
-            feed.stream.abort();
+        for (source, mut informer) in self.informers.extract_if(.., |source, _| !sources.contains(source)) {
+            informer.stream.abort();
             self.statuses.remove(&source);
-            self.news.extend(feed.clear());
+            self.deltas.extend(informer.clear());
         }
         let mut started = Vec::new();
         for watch in wanted {
-            if let Some(feed) = self.feeds.get_mut(&watch.source) {
-                feed.watch.required = watch.required;
+            if let Some(informer) = self.informers.get_mut(&watch.source) {
+                informer.watch.required = watch.required;
                 continue;
             }
             let (stream, registration) = AbortHandle::new_pair();
             let source = watch.source.clone();
             let resource = Arc::new(source.resource.clone());
-            let feed = Feed { watch, resource, index: Index::default(), list_started: Instant::now(), stream };
-            self.feeds.insert(source.clone(), feed);
+            let informer =
+                Informer { watch, resource, versions: VersionTracker::default(), list_started: Instant::now(), stream };
+            self.informers.insert(source.clone(), informer);
             self.statuses.insert(source.clone(), WatchStatus::Syncing);
             started.push((source, registration));
         }
@@ -80,36 +81,38 @@ impl<Seen> Cache<Seen> {
 
     /// Returns the watch's status before and after, if the update changed it.
     pub fn update(&mut self, source: &Source, update: Update) -> Option<(WatchStatus, WatchStatus)> {
-        let feed = self.feeds.get_mut(source)?;
+        let informer = self.informers.get_mut(source)?;
         let mut status = None;
         match update {
-            Update::Applied(document) => self.news.extend(feed.take(&document, Index::event)),
-            Update::Deleted(document) => {
-                let object = Some(document.object(&feed.resource)).filter(|object| feed.index.deleted(object));
-                self.news.extend(feed.gone(object));
+            Update::Applied(raw) => self.deltas.extend(informer.take(&raw, VersionTracker::event)),
+            Update::Deleted(raw) => {
+                let object = Some(raw.object(&informer.resource)).filter(|object| informer.versions.deleted(object));
+                self.deltas.extend(informer.gone(object));
             }
             Update::ListStarted => {
-                feed.list_started = Instant::now();
-                feed.index.start_list();
+                informer.list_started = Instant::now();
+                informer.versions.start_list();
             }
-            Update::Listed(document) => {
-                let asked = feed.list_started;
-                self.news.extend(feed.take(&document, |index, object| index.listed(object, asked)));
+            Update::Listed(raw) => {
+                let sent_at = informer.list_started;
+                self.deltas.extend(informer.take(&raw, |versions, object| versions.listed(object, sent_at)));
             }
             Update::ListDone => {
-                let unlisted = feed.index.end_list();
-                self.news.extend(feed.gone(unlisted));
+                let unlisted = informer.versions.end_list();
+                self.deltas.extend(informer.gone(unlisted));
                 status = Some(WatchStatus::Synced);
             }
             // A CRD's group has a dot. Any other group that is missing means the wrong server.
             Update::Broken(error)
-                if error.cause == Cause::NotServed && !source.resource.group.contains('.') && feed.watch.required =>
+                if error.cause == Cause::NotServed
+                    && !source.resource.group.contains('.')
+                    && informer.watch.required =>
             {
                 let message = format!("{error}; is this a Kubernetes API server? Check --kubeconfig and --context");
                 status = Some(WatchStatus::Failing(Error::new(error.cause, message)));
             }
             Update::Broken(error) if error.cause == Cause::NotServed => {
-                self.news.extend(feed.clear());
+                self.deltas.extend(informer.clear());
                 status = Some(WatchStatus::Absent);
             }
             Update::Broken(error) if error.cause == Cause::Expired => status = Some(WatchStatus::Syncing),
@@ -121,15 +124,19 @@ impl<Seen> Cache<Seen> {
     }
 
     pub fn is_required(&self, source: &Source) -> bool {
-        self.feeds.get(source).is_some_and(|feed| feed.watch.required)
+        self.informers.get(source).is_some_and(|informer| informer.watch.required)
     }
 
     pub fn consequence(&self, source: &Source) -> Option<&'static str> {
-        self.feeds.get(source)?.watch.consequence
+        self.informers.get(source)?.watch.consequence
     }
 
     pub fn required(&self) -> impl Iterator<Item = (&Source, &WatchStatus)> {
-        self.feeds.values().zip(&self.statuses).filter(|(feed, _)| feed.watch.required).map(|(_, status)| status)
+        self.informers
+            .values()
+            .zip(&self.statuses)
+            .filter(|(informer, _)| informer.watch.required)
+            .map(|(_, status)| status)
     }
 
     pub fn first_failure(&self) -> Option<(&Source, &Error)> {
@@ -141,34 +148,34 @@ impl<Seen> Cache<Seen> {
 
     /// Each watch that `wanted` touches, and the part of it to read.
     pub fn reads_for(&self, wanted: &Source) -> Vec<(Source, Source)> {
-        self.feeds.keys().filter_map(|watched| Some((watched.clone(), watched.narrowed_to(wanted)?))).collect()
+        self.informers.keys().filter_map(|watched| Some((watched.clone(), watched.narrowed_to(wanted)?))).collect()
     }
 
-    pub fn read(&mut self, watched: &Source, document: &Document, asked: Instant) {
-        if let Some(feed) = self.feeds.get_mut(watched) {
-            self.news.extend(feed.take(document, |index, object| index.answer(object, asked)));
+    pub fn read(&mut self, watched: &Source, raw: &RawObject, sent_at: Instant) {
+        if let Some(informer) = self.informers.get_mut(watched) {
+            self.deltas.extend(informer.take(raw, |versions, object| versions.answer(object, sent_at)));
         }
     }
 
     /// Returns whether the read settles which objects are absent.
-    pub fn end_read(&mut self, watched: &Source, scope: &Source, asked: Instant, shown: &BTreeSet<Name>) -> bool {
-        let Some(feed) = self.feeds.get_mut(watched) else { return true };
-        let absent = feed.index.bury_unshown(scope, asked, shown);
-        absent.map(|absent| self.news.extend(feed.gone(absent))).is_some()
+    pub fn end_read(&mut self, watched: &Source, scope: &Source, sent_at: Instant, shown: &BTreeSet<Name>) -> bool {
+        let Some(informer) = self.informers.get_mut(watched) else { return true };
+        let absent = informer.versions.tombstone_unshown(scope, sent_at, shown);
+        absent.map(|absent| self.deltas.extend(informer.gone(absent))).is_some()
     }
 
     /// Takes in the answer to our own write, so that the next plan does not repeat it.
-    pub fn written(&mut self, Receipt { object, asked, answer }: &Receipt) {
-        for (source, feed) in &mut self.feeds {
+    pub fn written(&mut self, WriteResponse { object, sent_at, answer }: &WriteResponse) {
+        for (source, informer) in &mut self.informers {
             // Whether a new object matches a label selector is for the server to say.
-            let selected = source.labels.is_none() || feed.index.knows(object.key());
+            let selected = source.labels.is_none() || informer.versions.knows(object.key());
             if source.resource != *object.resource() || !source.includes(object.key()) || !selected {
                 continue;
             }
-            if let Some(document) = answer.as_ref().filter(|document| document.life != Life::Removed) {
-                self.news.extend(feed.take(document, |index, object| index.answer(object, *asked)));
-            } else if feed.index.bury(object) {
-                self.news.extend(feed.gone([object.clone()]));
+            if let Some(raw) = answer.as_ref().filter(|raw| raw.lifecycle != Lifecycle::Removed) {
+                self.deltas.extend(informer.take(raw, |versions, object| versions.answer(object, *sent_at)));
+            } else if informer.versions.tombstone(object) {
+                self.deltas.extend(informer.gone([object.clone()]));
             }
         }
     }

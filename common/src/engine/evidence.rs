@@ -9,7 +9,7 @@ use std::{
 
 use tokio::sync::Mutex;
 
-use super::{Engine, queue::Lane};
+use super::{Engine, queue::Priority};
 use crate::{Cause, Controller, Error, Source};
 
 /// How long a finished read goes on confirming the actions that were due when it began.
@@ -21,7 +21,7 @@ pub(super) struct Readings(RefCell<BTreeMap<Source, Rc<Mutex<Option<Reading>>>>>
 
 #[derive(Clone, Copy)]
 struct Reading {
-    asked: Instant,
+    sent_at: Instant,
     answered: Instant,
 }
 
@@ -61,7 +61,7 @@ impl<C: Controller> Engine<'_, C> {
         for (watched, scope) in &reads {
             let slot = self.readings.of(scope);
             let mut last = slot.lock().await;
-            if last.is_some_and(|last| last.asked > not_before && last.is_fresh()) {
+            if last.is_some_and(|last| last.sent_at > not_before && last.is_fresh()) {
                 continue;
             }
             let read = self.read(watched, scope).await;
@@ -75,19 +75,19 @@ impl<C: Controller> Engine<'_, C> {
     /// or it may be gone and the watch lagging.
     async fn read(&self, watched: &Source, scope: &Source) -> Result<Reading, Error> {
         for _ in 0..READS {
-            let (asked, mut shown) = (Instant::now(), BTreeSet::new());
-            let read = self.desk.cluster.read(scope, |document| {
+            let (sent_at, mut shown) = (Instant::now(), BTreeSet::new());
+            let read = self.desk.connection.read(scope, |raw| {
                 let mut model = self.model.borrow_mut();
-                shown.insert(document.name());
-                model.cache.read(watched, &document, asked);
-                model.observe(Lane::Bulk);
+                shown.insert(raw.name());
+                model.cache.read(watched, &raw, sent_at);
+                model.observe(Priority::Bulk);
             });
             read.await?;
             let mut model = self.model.borrow_mut();
-            let conclusive = model.cache.end_read(watched, scope, asked, &shown);
-            model.observe(Lane::Bulk);
+            let conclusive = model.cache.end_read(watched, scope, sent_at, &shown);
+            model.observe(Priority::Bulk);
             if conclusive {
-                return Ok(Reading { asked, answered: Instant::now() });
+                return Ok(Reading { sent_at, answered: Instant::now() });
             }
         }
         Err(Error::new(Cause::Unavailable, "objects keep appearing while they are read"))

@@ -8,13 +8,13 @@
 mod backoff;
 mod cache;
 mod evidence;
-mod follow;
-mod index;
-mod journal;
-mod ledger;
+mod logging;
 mod model;
 mod queue;
+mod reflector;
+mod scheduler;
 mod status;
+mod version_tracker;
 mod worker;
 
 use std::{
@@ -31,7 +31,7 @@ use futures::{
 use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 
-use self::{backoff::RetrySlots, evidence::Readings, follow::Update, journal::FailureLog, model::Model};
+use self::{backoff::RetrySlots, evidence::Readings, logging::FailureLog, model::Model, reflector::Update};
 use crate::{Controller, Fatal, Finding, Mode, Source, writer::Desk};
 
 /// Updates or plans in one go, before probes, the lease and other tasks get their turn.
@@ -72,7 +72,7 @@ type Watches = SelectAll<LocalBoxStream<'static, (Rc<Source>, Update)>>;
 impl<'c, C: Controller> Engine<'c, C> {
     pub fn new(controller: &'c C, settings: Settings, desk: Rc<Desk>) -> Self {
         let mut model = Model::new(controller, desk.name, settings.mode);
-        model.exits_on_failure = settings.once;
+        model.fails_fast = settings.once;
         Self {
             controller,
             settings,
@@ -99,12 +99,12 @@ impl<'c, C: Controller> Engine<'c, C> {
             }
             self.plan();
             while tasks.len() < self.settings.concurrency
-                && let Some((key, lane, task)) = self.model.borrow_mut().claim()
+                && let Some((key, priority, task)) = self.model.borrow_mut().claim()
             {
-                tasks.push(self.work(key, lane, task));
+                tasks.push(self.work(key, priority, task));
             }
             if self.is_finished() {
-                self.model.borrow_mut().become_patient();
+                self.model.borrow_mut().stop_failing_fast();
                 return Ok(End::Finished);
             }
             let more_to_plan = self.model.borrow().has_more_to_plan();
@@ -132,7 +132,8 @@ impl<'c, C: Controller> Engine<'c, C> {
 
     fn start_watches(&self, watches: &mut Watches) {
         for (source, registration) in self.model.borrow_mut().align_watches() {
-            let updates = follow::follow(self.desk.cluster.clone(), source.clone(), self.settings.mode == Mode::Check);
+            let updates =
+                reflector::follow(self.desk.connection.clone(), source.clone(), self.settings.mode == Mode::Check);
             let source = Rc::new(source);
             watches
                 .push(Abortable::new(updates, registration).map(move |update| (source.clone(), update)).boxed_local());
@@ -151,21 +152,23 @@ impl<'c, C: Controller> Engine<'c, C> {
         if model.can_plan() {
             self.has_synced.set(true);
             if self.settings.mode != Mode::Check {
-                model.become_patient();
+                model.stop_failing_fast();
             }
         }
         model.set_leading(self.settings.mode != Mode::Check && self.desk.leadership.holds());
-        model.plan_woken(SLICE);
+        model.plan_dirty(SLICE);
     }
 
     fn is_finished(&self) -> bool {
         let model = self.model.borrow();
-        self.settings.once && model.is_settled() && (self.settings.mode == Mode::Check || model.ledger.awaited() == 0)
+        self.settings.once
+            && model.is_settled()
+            && (self.settings.mode == Mode::Check || model.scheduler.awaited() == 0)
     }
 
     async fn next_timer(&self) {
         let next =
-            Some(self.model.borrow()).filter(|model| model.can_plan()).and_then(|model| model.ledger.next_timer());
+            Some(self.model.borrow()).filter(|model| model.can_plan()).and_then(|model| model.scheduler.next_timer());
         match next {
             Some(at) => tokio::time::sleep_until(at.into()).await,
             None => std::future::pending().await,

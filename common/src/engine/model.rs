@@ -7,9 +7,9 @@ use jiff::Timestamp;
 
 use super::{
     cache::Cache,
-    follow::Update,
-    ledger::{Ledger, Task},
-    queue::{Lane, Queue},
+    queue::{Priority, Queue},
+    reflector::Update,
+    scheduler::{Scheduler, Task},
 };
 use crate::{Context, Controller, Finding, Mode, Source, WatchStatus, context::Clock, metrics::SHARED};
 
@@ -23,19 +23,19 @@ pub(super) struct Model<'c, C: Controller> {
     mode: Mode,
     pub state: C::State,
     pub cache: Cache<C::Seen>,
-    pub ledger: Ledger<C::Key>,
+    pub scheduler: Scheduler<C::Key>,
     /// Keys to plan.
-    woken: Queue<C::Key>,
+    dirty: Queue<C::Key>,
     /// Keys with a task that is due.
     ready: Queue<C::Key>,
-    busy: BTreeSet<C::Key>,
+    processing: BTreeSet<C::Key>,
     /// Whether tasks are ours to do.
     leading: bool,
     watches_may_differ: bool,
     plan_everything: bool,
-    was_blind: bool,
+    watch_gap: bool,
     /// `check`, and `run --once` until it has seen the cluster, do not wait for a watch to recover.
-    pub exits_on_failure: bool,
+    pub fails_fast: bool,
 }
 
 impl<'c, C: Controller> Model<'c, C> {
@@ -46,15 +46,15 @@ impl<'c, C: Controller> Model<'c, C> {
             mode,
             state: controller.initial_state(),
             cache: Cache::new(),
-            ledger: Ledger::new(),
-            woken: Queue::new(),
+            scheduler: Scheduler::new(),
+            dirty: Queue::new(),
             ready: Queue::new(),
-            busy: BTreeSet::new(),
+            processing: BTreeSet::new(),
             leading: false,
             watches_may_differ: true,
             plan_everything: true,
-            was_blind: false,
-            exits_on_failure: false,
+            watch_gap: false,
+            fails_fast: false,
         }
     }
 
@@ -63,13 +63,14 @@ impl<'c, C: Controller> Model<'c, C> {
         let mut started = Vec::new();
         while std::mem::take(&mut self.watches_may_differ) {
             started.extend(self.cache.align(self.controller.watches(&self.state)));
-            self.observe(Lane::Bulk);
+            self.observe(Priority::Bulk);
         }
         started
     }
 
     pub fn update(&mut self, source: &Source, update: Update) {
-        let lane = if matches!(update, Update::Applied(_) | Update::Deleted(_)) { Lane::Urgent } else { Lane::Bulk };
+        let priority =
+            if matches!(update, Update::Applied(_) | Update::Deleted(_)) { Priority::Urgent } else { Priority::Bulk };
         if matches!(&update, Update::Broken(error) if !error.is_routine()) {
             SHARED.watch_errors.with_label_values(&[self.name]).inc();
         }
@@ -79,20 +80,20 @@ impl<'c, C: Controller> Model<'c, C> {
         if let Some((before, after)) = self.cache.update(source, update) {
             let required = self.cache.is_required(source);
             // A command that may be about to exit keeps to its one line, and reports the rest later.
-            if !self.exits_on_failure {
+            if !self.fails_fast {
                 log_status(source, &before, &after, self.cache.consequence(source));
             }
-            self.was_blind |= required && before.is_current() && !after.is_current();
+            self.watch_gap |= required && before.is_current() && !after.is_current();
             self.plan_everything = true;
         }
         // A list that brings news shows that the watch had missed something.
-        self.was_blind |= is_list && !self.cache.news.is_empty() && was_trusted;
-        self.observe(lane);
+        self.watch_gap |= is_list && !self.cache.deltas.is_empty() && was_trusted;
+        self.observe(priority);
     }
 
     /// From now on a watch that fails is waited for. Logs the trouble that was held back.
-    pub fn become_patient(&mut self) {
-        if std::mem::take(&mut self.exits_on_failure) {
+    pub fn stop_failing_fast(&mut self) {
+        if std::mem::take(&mut self.fails_fast) {
             for (source, status) in &self.cache.statuses {
                 log_status(source, &WatchStatus::Syncing, status, self.cache.consequence(source));
             }
@@ -100,19 +101,19 @@ impl<'c, C: Controller> Model<'c, C> {
     }
 
     /// Hands the cache's news to the controller.
-    pub fn observe(&mut self, lane: Lane) {
-        for seen in std::mem::take(&mut self.cache.news) {
+    pub fn observe(&mut self, priority: Priority) {
+        for seen in std::mem::take(&mut self.cache.deltas) {
             let keys = self.controller.observe(&mut self.state, seen);
             self.watches_may_differ = true;
-            self.wake(keys, lane);
+            self.wake(keys, priority);
         }
     }
 
-    pub fn wake(&mut self, keys: Vec<C::Key>, lane: Lane) {
-        let lane = if keys.len() <= FEW_KEYS { lane } else { Lane::Bulk };
+    pub fn wake(&mut self, keys: Vec<C::Key>, priority: Priority) {
+        let priority = if keys.len() <= FEW_KEYS { priority } else { Priority::Bulk };
         // A busy key is planned again when its task ends.
-        for key in keys.into_iter().filter(|key| !self.busy.contains(key)) {
-            self.woken.push(key, lane);
+        for key in keys.into_iter().filter(|key| !self.processing.contains(key)) {
+            self.dirty.push(key, priority);
         }
     }
 
@@ -128,85 +129,85 @@ impl<'c, C: Controller> Model<'c, C> {
     }
 
     /// Plans up to `limit` woken keys.
-    pub fn plan_woken(&mut self, limit: usize) {
+    pub fn plan_dirty(&mut self, limit: usize) {
         if !self.can_plan() {
             // Everything is planned when the watches are back.
-            (self.woken, self.ready, self.plan_everything) = (Queue::new(), Queue::new(), true);
+            (self.dirty, self.ready, self.plan_everything) = (Queue::new(), Queue::new(), true);
             return;
         }
-        if std::mem::take(&mut self.was_blind) {
-            self.ledger.restart_clocks();
+        if std::mem::take(&mut self.watch_gap) {
+            self.scheduler.restart_clocks();
         }
         if std::mem::take(&mut self.plan_everything) {
-            self.wake(self.controller.keys(&self.state), Lane::Bulk);
-            self.wake(self.ledger.keys().cloned().collect(), Lane::Bulk);
+            self.wake(self.controller.keys(&self.state), Priority::Bulk);
+            self.wake(self.scheduler.keys().cloned().collect(), Priority::Bulk);
         }
         let now = Instant::now();
-        let expired = std::iter::from_fn(|| self.ledger.pop_expired(now)).collect();
-        self.wake(expired, Lane::Urgent);
+        let expired = std::iter::from_fn(|| self.scheduler.pop_expired(now)).collect();
+        self.wake(expired, Priority::Urgent);
         for _ in 0..limit {
-            let Some((key, lane)) = self.woken.pop() else { break };
-            if !self.plan(&key).is_empty() && self.leading && !self.busy.contains(&key) {
-                self.ready.push(key, lane);
+            let Some((key, priority)) = self.dirty.pop() else { break };
+            if !self.plan(&key).is_empty() && self.leading && !self.processing.contains(&key) {
+                self.ready.push(key, priority);
             }
         }
     }
 
     pub fn has_more_to_plan(&self) -> bool {
-        !self.woken.is_empty() || self.watches_may_differ
+        !self.dirty.is_empty() || self.watches_may_differ
     }
 
     /// Plans one key, and returns its tasks that are due.
     pub fn plan(&mut self, key: &C::Key) -> Vec<Task<C::Action>> {
         let (now, instant) = (Timestamp::now(), Instant::now());
-        let (past, watches) = (self.ledger.past(key), Some(&self.cache.statuses));
-        let context = Context { now, explain: false, mode: self.mode, clock: Clock::Frozen(instant), past, watches };
+        let (history, watches) = (self.scheduler.history(key), Some(&self.cache.statuses));
+        let context = Context { now, explain: false, mode: self.mode, clock: Clock::Frozen(instant), history, watches };
         let findings = self.controller.plan(&self.state, key, &context);
         let dependants = self.controller.planned(&mut self.state, key, &findings, &context);
         let timers = self.controller.timers(&self.state, key, &context);
         self.watches_may_differ |= !dependants.is_empty();
-        self.wake(dependants, Lane::Urgent);
-        self.ledger.record(key, findings, &timers, now, instant)
+        self.wake(dependants, Priority::Urgent);
+        self.scheduler.record(key, findings, &timers, now, instant)
     }
 
     /// Every finding of every key, for a person to read.
     pub fn explain(&self, now: Timestamp) -> Vec<Finding<C::Action>> {
         let keys: BTreeSet<_> = self.controller.keys(&self.state).into_iter().collect();
         let (mode, clock, watches) = (self.mode, Clock::Frozen(Instant::now()), Some(&self.cache.statuses));
-        let context = |key| Context { now, explain: true, mode, clock, past: self.ledger.past(key), watches };
+        let context = |key| Context { now, explain: true, mode, clock, history: self.scheduler.history(key), watches };
         keys.iter().flat_map(|key| self.controller.plan(&self.state, key, &context(key))).collect()
     }
 
     /// The next key with a task, planned afresh. It is busy until [`release`](Self::release).
-    pub fn claim(&mut self) -> Option<(C::Key, Lane, Task<C::Action>)> {
+    pub fn claim(&mut self) -> Option<(C::Key, Priority, Task<C::Action>)> {
         while self.leading && self.can_plan() {
-            let (key, lane) = self.ready.pop()?;
+            let (key, priority) = self.ready.pop()?;
             if let Some(task) = self.plan(&key).into_iter().next() {
-                self.busy.insert(key.clone());
-                return Some((key, lane, task));
+                self.processing.insert(key.clone());
+                return Some((key, priority, task));
             }
         }
         None
     }
 
-    pub fn release(&mut self, key: C::Key, lane: Lane) {
-        self.busy.remove(&key);
+    pub fn release(&mut self, key: C::Key, priority: Priority) {
+        self.processing.remove(&key);
         if self.leading {
-            self.ready.push_front(key, lane);
+            self.ready.push_front(key, priority);
         } else {
-            self.woken.push(key, lane);
+            self.dirty.push(key, priority);
         }
     }
 
-    pub fn busy(&self) -> usize {
-        self.busy.len()
+    pub fn processing(&self) -> usize {
+        self.processing.len()
     }
 
     /// Whether nothing more will happen until the cluster changes or a timer fires.
     pub fn is_settled(&self) -> bool {
         let syncing = self.cache.statuses.values().any(|status| *status == WatchStatus::Syncing);
         let pending = self.plan_everything || self.has_more_to_plan() || !self.ready.is_empty();
-        self.can_plan() && !syncing && !pending && self.busy.is_empty()
+        self.can_plan() && !syncing && !pending && self.processing.is_empty()
     }
 }
 

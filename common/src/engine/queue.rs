@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Lane {
+pub(super) enum Priority {
     /// Woken by one change to one object.
     Urgent,
     /// Woken by a list or a fan-out.
@@ -15,7 +15,7 @@ pub(super) struct Queue<Key> {
     urgent: VecDeque<Key>,
     bulk: VecDeque<Key>,
     /// The truth. The lanes may also hold keys that have since moved or left.
-    places: BTreeMap<Key, Lane>,
+    places: BTreeMap<Key, Priority>,
 }
 
 impl<Key: Clone + Ord> Queue<Key> {
@@ -28,25 +28,25 @@ impl<Key: Clone + Ord> Queue<Key> {
     }
 
     /// Adds `key`, or moves it up to a faster lane.
-    pub fn push(&mut self, key: Key, lane: Lane) {
-        if self.places.get(&key).is_none_or(|place| lane < *place) {
-            self.places.insert(key.clone(), lane);
-            self.lane(lane).push_back(key);
+    pub fn push(&mut self, key: Key, priority: Priority) {
+        if self.places.get(&key).is_none_or(|place| priority < *place) {
+            self.places.insert(key.clone(), priority);
+            self.priority(priority).push_back(key);
         }
     }
 
     /// Lets a key finish what it began before others in its lane begin.
-    pub fn push_front(&mut self, key: Key, lane: Lane) {
-        self.places.insert(key.clone(), lane);
-        self.lane(lane).push_front(key);
+    pub fn push_front(&mut self, key: Key, priority: Priority) {
+        self.places.insert(key.clone(), priority);
+        self.priority(priority).push_front(key);
     }
 
-    pub fn pop(&mut self) -> Option<(Key, Lane)> {
-        for lane in [Lane::Urgent, Lane::Bulk] {
-            while let Some(key) = self.lane(lane).pop_front() {
-                if self.places.get(&key) == Some(&lane) {
+    pub fn pop(&mut self) -> Option<(Key, Priority)> {
+        for priority in [Priority::Urgent, Priority::Bulk] {
+            while let Some(key) = self.priority(priority).pop_front() {
+                if self.places.get(&key) == Some(&priority) {
                     self.places.remove(&key);
-                    return Some((key, lane));
+                    return Some((key, priority));
                 }
             }
         }
@@ -54,10 +54,10 @@ impl<Key: Clone + Ord> Queue<Key> {
         None
     }
 
-    fn lane(&mut self, lane: Lane) -> &mut VecDeque<Key> {
-        match lane {
-            Lane::Urgent => &mut self.urgent,
-            Lane::Bulk => &mut self.bulk,
+    fn priority(&mut self, priority: Priority) -> &mut VecDeque<Key> {
+        match priority {
+            Priority::Urgent => &mut self.urgent,
+            Priority::Bulk => &mut self.bulk,
         }
     }
 }
@@ -70,11 +70,11 @@ mod tests {
     fn an_urgent_key_overtakes_and_each_key_comes_once() {
         let mut queue = Queue::new();
         for key in ["a", "b", "c", "a"] {
-            queue.push(key, Lane::Bulk);
+            queue.push(key, Priority::Bulk);
         }
-        queue.push("c", Lane::Urgent);
-        queue.push("c", Lane::Bulk);
-        queue.push_front("d", Lane::Bulk);
+        queue.push("c", Priority::Urgent);
+        queue.push("c", Priority::Bulk);
+        queue.push_front("d", Priority::Bulk);
         let order: Vec<_> = std::iter::from_fn(|| queue.pop()).map(|(key, _)| key).collect();
         assert_eq!(order, ["c", "d", "a", "b"]);
     }

@@ -21,10 +21,10 @@ impl<C: Controller> Engine<'_, C> {
     pub fn scrape(&self, version: &str) -> prometheus::Result<String> {
         let (model, name) = (self.model.borrow(), self.desk.name);
         let leading = self.desk.leadership.holds();
-        let mut gauges = Gauges::new(model.ledger.standing().filter(|standing| leading && standing.counts).collect());
+        let mut gauges = Gauges::new(model.scheduler.tracked().filter(|tracked| leading && tracked.counts).collect());
         gauges.add(&BUILD_INFO, [name, version], 1);
         gauges.add(&READY, [name], self.unready().is_none());
-        gauges.count(&ACTIVE_WORKERS, [name], model.busy());
+        gauges.count(&ACTIVE_WORKERS, [name], model.processing());
         let mut available = BTreeMap::new();
         for (source, status) in &model.cache.statuses {
             *available.entry([&*source.resource.group, &*source.resource.plural]).or_insert(true) &= status.is_synced();
@@ -47,7 +47,7 @@ impl<C: Controller> Engine<'_, C> {
         model.cache.required().find_map(|(source, status)| match status {
             // Before the first sync, a refusal means that the flags made a bad request.
             WatchStatus::Failing(error)
-                if model.exits_on_failure || (error.cause == Cause::Refused && !self.has_synced.get()) =>
+                if model.fails_fast || (error.cause == Cause::Refused && !self.has_synced.get()) =>
             {
                 Some(format!("cannot read {source}: {error}").into())
             }
@@ -60,17 +60,17 @@ impl<C: Controller> Engine<'_, C> {
         let watched: BTreeSet<_> =
             self.model.borrow().cache.required().filter_map(|(source, _)| source.namespace.clone()).collect();
         for namespace in watched {
-            if self.desk.cluster.get(&Source::all(Resource::NAMESPACES), &namespace).await == Ok(None) {
+            if self.desk.connection.get(&Source::all(Resource::NAMESPACES), &namespace).await == Ok(None) {
                 tracing::warn!("there is no namespace {}", text::quoted(&namespace));
             }
         }
     }
 
     /// Whether `run --once` did all that there was to do.
-    pub fn verdict(&self) -> Result<bool, Fatal> {
+    pub fn succeeded(&self) -> Result<bool, Fatal> {
         let model = self.model.borrow();
-        let blocked = model.ledger.standing().any(|standing| standing.blocked);
-        let failures = || model.ledger.standing().filter_map(|standing| standing.failure());
+        let blocked = model.scheduler.tracked().any(|tracked| tracked.blocked);
+        let failures = || model.scheduler.tracked().filter_map(|tracked| tracked.failure());
         match failures().find(|error| error.cause == Cause::MissingRight) {
             Some(error) if blocked => {
                 tracing::error!("{error}");
@@ -84,6 +84,6 @@ impl<C: Controller> Engine<'_, C> {
     /// How many keys are being worked on or waited for.
     pub fn unfinished(&self) -> usize {
         let model = self.model.borrow();
-        model.ledger.awaited() + model.busy()
+        model.scheduler.awaited() + model.processing()
     }
 }

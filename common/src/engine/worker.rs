@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Engine, journal, ledger::Task, queue::Lane};
+use super::{Engine, logging, queue::Priority, scheduler::Task};
 use crate::{
     Cause, Controller, Error, Finding, Level, Mode, Outcome, Source, Writer,
-    context::{Setback, Standing},
+    context::{FindingState, Retry},
     finding::FindingId,
     metrics::SHARED,
 };
@@ -20,23 +20,23 @@ enum Attempt<Action> {
     /// The live objects no longer call for it.
     Withdrawn,
     /// A dry run got as far as the write.
-    Rehearsed(Finding<Action>),
-    Outraced,
+    DryRun(Finding<Action>),
+    Conflicted,
     Postponed(Instant),
 }
 
 impl<C: Controller> Engine<'_, C> {
-    pub(super) async fn work(&self, key: C::Key, lane: Lane, task: Task<C::Action>) {
+    pub(super) async fn work(&self, key: C::Key, priority: Priority, task: Task<C::Action>) {
         match task {
             Task::Announce(finding) => self.announce(&key, &finding).await,
             Task::Act(finding) => self.repair(&key, finding).await,
         }
-        self.model.borrow_mut().release(key, lane);
+        self.model.borrow_mut().release(key, priority);
     }
 
     async fn announce(&self, key: &C::Key, finding: &Finding<C::Action>) {
-        self.amend(key, finding.id(), |standing| standing.announced = true);
-        journal::noticed(finding);
+        self.amend(key, finding.id(), |tracked| tracked.announced = true);
+        logging::noticed(finding);
         if finding.level == Level::Warning && self.settings.mode == Mode::Run && self.take_turn().await.is_some() {
             Writer::new(self.desk.clone()).warn(&finding.object, finding.reason, &finding.message).await;
         }
@@ -50,36 +50,36 @@ impl<C: Controller> Engine<'_, C> {
                 if matches!(outcome, Outcome::Failed(_)) { "error" } else { "success" }
             }
             Attempt::Withdrawn => "success",
-            Attempt::Rehearsed(finding) => {
-                self.amend(key, id, |standing| standing.rehearsed = true);
-                journal::acted(&finding, true);
+            Attempt::DryRun(finding) => {
+                self.amend(key, id, |tracked| tracked.logged_dry_run = true);
+                logging::acted(&finding, true);
                 "success"
             }
-            Attempt::Outraced => {
-                self.set_back(key, id, None);
+            Attempt::Conflicted => {
+                self.retry_later(key, id, None);
                 "requeue"
             }
             Attempt::Postponed(until) => {
-                let setback = Setback { attempts: 0, failure: None, retry_at: Some(until) };
-                self.amend(key, id, |standing| standing.setback = Some(Box::new(setback)));
+                let retry = Retry { attempts: 0, failure: None, at: Some(until) };
+                self.amend(key, id, |tracked| tracked.retry = Some(Box::new(retry)));
                 return;
             }
         };
-        self.amend(key, id, |standing| standing.due_since = None);
+        self.amend(key, id, |tracked| tracked.due_since = None);
         SHARED.reconciles.with_label_values(&[name, result]).inc();
         SHARED.reconcile_errors.with_label_values(&[name]).inc_by(u64::from(result == "error"));
         SHARED.reconcile_time.with_label_values(&[name]).observe(started.elapsed().as_secs_f64());
     }
 
     async fn attempt(&self, key: &C::Key, mut finding: Finding<C::Action>) -> Attempt<C::Action> {
-        let due_since = self.amend(key, finding.id(), |standing| standing.due_since).flatten();
+        let due_since = self.amend(key, finding.id(), |tracked| tracked.due_since).flatten();
         let mut not_before = due_since.unwrap_or_else(Instant::now);
-        let mut contested = None;
+        let mut conflicted = None;
         for race in 0..RACES {
             let Some(waited) = self.take_turn().await else { return Attempt::Withdrawn };
             let evidence = self.evidence(&finding);
-            if waited || !evidence.is_empty() || contested.is_some() {
-                if let Err(error) = self.read_live(&evidence, contested.as_ref(), not_before).await {
+            if waited || !evidence.is_empty() || conflicted.is_some() {
+                if let Err(error) = self.read_live(&evidence, conflicted.as_ref(), not_before).await {
                     return Attempt::Ended(finding, Outcome::Failed(error));
                 }
                 let Some(confirmed) = self.decide_again(key, finding.id(), &evidence) else {
@@ -88,11 +88,11 @@ impl<C: Controller> Engine<'_, C> {
                 finding = confirmed;
             }
             let Some(action) = finding.action.as_ref().filter(|_| self.settings.mode == Mode::Run) else {
-                return Attempt::Rehearsed(finding);
+                return Attempt::DryRun(finding);
             };
             let writer = Writer::new(self.desk.clone());
             let result = self.controller.act(action, &writer).await;
-            let changed = self.take_receipts(&writer);
+            let changed = self.take_responses(&writer);
             match result {
                 Ok(()) => return Attempt::Ended(finding, if changed { Outcome::Changed } else { Outcome::Unchanged }),
                 Err(error) if error.is_lost_race() => {
@@ -103,11 +103,11 @@ impl<C: Controller> Engine<'_, C> {
                 }
                 Err(error) => return Attempt::Ended(finding, Outcome::Failed(error)),
             }
-            contested = Some(Source::object(&writer.contested().unwrap_or_else(|| finding.object.clone())));
+            conflicted = Some(Source::object(&writer.conflicted().unwrap_or_else(|| finding.object.clone())));
             tokio::time::sleep(Duration::from_millis(fastrand::u64(..5 << race))).await;
             not_before = Instant::now();
         }
-        Attempt::Outraced
+        Attempt::Conflicted
     }
 
     /// Returns whether the rate limit made us wait, or `None` if we are to start nothing more.
@@ -116,7 +116,7 @@ impl<C: Controller> Engine<'_, C> {
         tokio::select! {
             biased;
             _ = stopping.wait_for(|stopping| *stopping) => None,
-            waited = self.desk.cluster.pace.turn() => Some(waited),
+            waited = self.desk.connection.rate_limiter.turn() => Some(waited),
         }
     }
 
@@ -129,11 +129,11 @@ impl<C: Controller> Engine<'_, C> {
     async fn read_live(
         &self,
         evidence: &[Source],
-        contested: Option<&Source>,
+        conflicted: Option<&Source>,
         not_before: Instant,
     ) -> Result<(), Error> {
         self.confirm(evidence, not_before).await?;
-        if let Some(object) = contested {
+        if let Some(object) = conflicted {
             self.refresh(object, Instant::now()).await?;
         }
         Ok(())
@@ -144,7 +144,7 @@ impl<C: Controller> Engine<'_, C> {
         let tasks = {
             let mut model = self.model.borrow_mut();
             // This key's plan may rest on what other keys conclude from the same evidence.
-            model.plan_woken(usize::MAX);
+            model.plan_dirty(usize::MAX);
             model.can_plan().then(|| model.plan(key))?
         };
         let finding = tasks.into_iter().find_map(|task| match task {
@@ -155,43 +155,43 @@ impl<C: Controller> Engine<'_, C> {
     }
 
     /// Returns whether anything was written.
-    fn take_receipts(&self, writer: &Writer) -> bool {
-        let receipts = writer.take_receipts();
+    fn take_responses(&self, writer: &Writer) -> bool {
+        let responses = writer.take_responses();
         let mut model = self.model.borrow_mut();
-        for receipt in &receipts {
-            model.cache.written(receipt);
+        for response in &responses {
+            model.cache.written(response);
         }
-        model.observe(Lane::Bulk);
-        !receipts.is_empty()
+        model.observe(Priority::Bulk);
+        !responses.is_empty()
     }
 
     fn conclude(&self, key: &C::Key, finding: &Finding<C::Action>, outcome: &Outcome) {
         let id = finding.id();
         match outcome {
             Outcome::Changed => {
-                self.amend(key, id, |standing| standing.setback = None);
-                journal::acted(finding, false);
+                self.amend(key, id, |tracked| tracked.retry = None);
+                logging::acted(finding, false);
             }
             // If the finding stays though there is nothing to write, don't spin on it.
-            Outcome::Unchanged => self.set_back(key, id, None),
+            Outcome::Unchanged => self.retry_later(key, id, None),
             Outcome::Failed(error) => {
-                let known = self.amend(key, id, |standing| standing.failure().map(|last| last.cause)).flatten();
+                let known = self.amend(key, id, |tracked| tracked.failure().map(|last| last.cause)).flatten();
                 // `run --once` ends with one line about a missing right.
                 let told_at_exit = self.settings.once && error.cause == Cause::MissingRight;
                 self.failures.borrow_mut().log(finding, error, known == Some(error.cause) || told_at_exit);
-                self.set_back(key, id, Some(error.clone()));
+                self.retry_later(key, id, Some(error.clone()));
             }
         }
         if let Some(action) = &finding.action {
             let mut model = self.model.borrow_mut();
             let keys = self.controller.acted(&mut model.state, action, outcome);
-            model.wake(keys, Lane::Urgent);
+            model.wake(keys, Priority::Urgent);
         }
     }
 
-    fn set_back(&self, key: &C::Key, id: FindingId, failure: Option<Error>) {
-        self.amend(key, id, |standing| {
-            let attempts = standing.setback.as_ref().map_or(0, |setback| setback.attempts).saturating_add(1);
+    fn retry_later(&self, key: &C::Key, id: FindingId, failure: Option<Error>) {
+        self.amend(key, id, |tracked| {
+            let attempts = tracked.retry.as_ref().map_or(0, |retry| retry.attempts).saturating_add(1);
             let hopeless = failure.as_ref().is_some_and(|error| error.is_terminal() || attempts >= ATTEMPTS_WHEN_ONCE);
             let retry_at = match failure.as_ref().and_then(|error| error.retry_at) {
                 _ if hopeless && self.settings.once => None,
@@ -202,11 +202,11 @@ impl<C: Controller> Engine<'_, C> {
                     Some(self.retry_slots.borrow_mut().book(attempts, Instant::now()))
                 }
             };
-            standing.setback = Some(Box::new(Setback { attempts, failure, retry_at }));
+            tracked.retry = Some(Box::new(Retry { attempts, failure, at: retry_at }));
         });
     }
 
-    fn amend<T>(&self, key: &C::Key, id: FindingId, change: impl FnOnce(&mut Standing) -> T) -> Option<T> {
-        self.model.borrow_mut().ledger.standing_mut(key, id).map(change)
+    fn amend<T>(&self, key: &C::Key, id: FindingId, change: impl FnOnce(&mut FindingState) -> T) -> Option<T> {
+        self.model.borrow_mut().scheduler.tracked_mut(key, id).map(change)
     }
 }

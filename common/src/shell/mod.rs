@@ -20,7 +20,7 @@ use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::Sub
 
 pub use self::flags::{CheckOptions, Namespaces, RunOptions, enum_flag, namespace_name};
 use self::flags::{GlobalFlags, LogFormat};
-use crate::{Fatal, cluster::Cluster, text};
+use crate::{Fatal, client::Connection, text};
 
 /// Who is running. Make one with [`program!`](crate::program).
 #[derive(Clone, Copy)]
@@ -123,12 +123,12 @@ pub(crate) fn print(text: &str) -> Result<(), Fatal> {
 }
 
 impl Shell {
-    async fn connect(&self) -> Result<Cluster, Fatal> {
+    async fn connect(&self) -> Result<Connection, Fatal> {
         let config = self
             .config()
             .await
             .map_err(|error| format!("no cluster to talk to: {error}; check --kubeconfig, KUBECONFIG and --context"))?;
-        Cluster::connect(config, self.program, self.flags.kube_api_qps, self.flags.request_timeout)
+        Connection::connect(config, self.program, self.flags.kube_api_qps, self.flags.request_timeout)
     }
 
     /// A kubeconfig that was named and is broken never falls back to the pod's own cluster.

@@ -16,7 +16,7 @@ use super::{CheckOptions, RunOptions, Shell, flags::Output, print, report::Repor
 use crate::{
     Controller, Fatal, Mode, duration,
     engine::{End, Engine, Settings},
-    leader::{Candidate, Leadership},
+    leader::{LeaderElector, Leadership},
     metrics::SHARED,
     text,
     writer::Desk,
@@ -49,20 +49,20 @@ impl Shell {
         if options.once {
             return once(&engine, options.timeout, terminated).await;
         }
-        let candidate = elected.then(|| {
+        let elector = elected.then(|| {
             let namespace =
-                options.leader_election_namespace.as_deref().unwrap_or(desk.cluster.client().default_namespace());
+                options.leader_election_namespace.as_deref().unwrap_or(desk.connection.client().default_namespace());
             let name = options.leader_election_id.as_deref().unwrap_or(desk.name);
-            Candidate::new(&desk, namespace.to_owned(), name.to_owned())
+            LeaderElector::new(&desk, namespace.to_owned(), name.to_owned())
         });
-        self.forever(&engine, &options, candidate, terminated).await
+        self.forever(&engine, &options, elector, terminated).await
     }
 
     async fn forever<C: Controller>(
         &self,
         engine: &Engine<'_, C>,
         options: &RunOptions,
-        mut candidate: Option<Candidate<'_>>,
+        mut elector: Option<LeaderElector<'_>>,
         terminated: impl Future<Output = ()>,
     ) -> Result<ExitCode, Fatal> {
         SHARED.start_at_zero(self.program.name);
@@ -80,21 +80,21 @@ impl Shell {
             ("/readyz" | "/healthz", _) => Some((StatusCode::OK, "ok\n".to_owned())),
             _ => None,
         };
-        let campaign = async {
-            if let Some(candidate) = &mut candidate {
-                candidate.campaign().await;
+        let election = async {
+            if let Some(elector) = &mut elector {
+                elector.run().await;
             }
         };
         let background = async {
-            tokio::join!(serve::serve(metrics_port, &metrics), serve::serve(probes_port, &probes), campaign);
+            tokio::join!(serve::serve(metrics_port, &metrics), serve::serve(probes_port, &probes), election);
             pending().await
         };
         let end = tokio::select! {
             end = engine.run(terminated) => end,
             never = background => never,
         };
-        if let Some(candidate) = &mut candidate {
-            candidate.resign().await;
+        if let Some(elector) = &mut elector {
+            elector.release().await;
         }
         end.map(|_| ExitCode::SUCCESS)
     }
@@ -113,7 +113,7 @@ async fn once<C: Controller>(
         }
     };
     let finished = engine.run(stop).await? == End::Finished;
-    let succeeded = engine.verdict()? && finished;
+    let succeeded = engine.succeeded()? && finished;
     if io::stderr().is_terminal() {
         tracing::info!("{}", if succeeded { "nothing is left to do now" } else { "some repairs were not made" });
     }

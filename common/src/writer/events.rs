@@ -34,7 +34,7 @@ impl Writer {
             ..ObjectReference::default()
         };
         // A Recorder merges Events with the same reason without looking at the note, so none is kept.
-        let recorder = Recorder::new(self.desk.cluster.client().clone(), reporter);
+        let recorder = Recorder::new(self.desk.connection.client().clone(), reporter);
         match self.while_leading(async { Ok(recorder.publish(&event, &reference).await?) }).await {
             Ok(()) => self.desk.events_failing.set(false),
             Err(error) if self.desk.events_failing.replace(true) => tracing::debug!("no Event on {about}: {error}"),
@@ -61,7 +61,7 @@ impl Writer {
             metadata: kube::api::ObjectMeta,
         }
 
-        let json = self.desk.cluster.get(&Source::object(object), object.name()).await.ok()??;
+        let json = self.desk.connection.get(&Source::object(object), object.name()).await.ok()??;
         let entries = serde_json::from_str::<Managed>(&json).ok()?.metadata.managed_fields?;
         let others = entries.into_iter().filter(|entry| entry.manager.as_deref() != Some(self.desk.name));
         others.max_by_key(|entry| entry.time.clone())?.manager

@@ -27,7 +27,7 @@ pub(super) enum Permit {
     Free,
     /// Go ahead, but this is a fight that nobody has been told about.
     Warn,
-    Fighting,
+    Looping,
     Wait(Instant),
 }
 
@@ -46,7 +46,7 @@ impl Repairs {
             return Permit::Warn;
         }
         let allowed = streak.since + Duration::from_secs(2u64.saturating_pow(streak.count - MOST_REPAIRS)).min(WINDOW);
-        if now < allowed { Permit::Wait(allowed) } else { Permit::Fighting }
+        if now < allowed { Permit::Wait(allowed) } else { Permit::Looping }
     }
 
     pub fn count(&mut self, object: u64, now: Instant) {
@@ -68,16 +68,16 @@ impl Repairs {
 mod tests {
     use super::*;
 
-    /// Tries a repair every `pace` seconds, and returns the seconds of the repairs and of the warnings.
-    fn fight(pace: usize, seconds: u64) -> (Vec<u64>, Vec<u64>) {
+    /// Tries a repair every `interval` seconds, and returns the seconds of the repairs and of the warnings.
+    fn fight(interval: usize, seconds: u64) -> (Vec<u64>, Vec<u64>) {
         let (mut repairs, start) = (Repairs::default(), Instant::now());
         let (mut made, mut warnings) = (Vec::new(), Vec::new());
-        for second in (0..seconds).step_by(pace) {
+        for second in (0..seconds).step_by(interval) {
             let now = start + Duration::from_secs(second);
             match repairs.permit(7, now) {
                 Permit::Wait(_) => continue,
                 Permit::Warn => warnings.push(second),
-                Permit::Free | Permit::Fighting => {}
+                Permit::Free | Permit::Looping => {}
             }
             repairs.count(7, now);
             made.push(second);

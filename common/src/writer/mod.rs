@@ -28,7 +28,7 @@ use serde_json::{Value, json};
 use self::loops::{Permit, Repairs};
 use crate::{
     Cause, Error, ObjectRef, Source,
-    cluster::{self, Cluster, Document, Life},
+    client::{self, Connection, Lifecycle, RawObject},
     finding::hash,
     leader::Leadership,
     metrics::SHARED,
@@ -40,7 +40,7 @@ const STATUS_INTERVAL: Duration = Duration::from_secs(1);
 pub(crate) struct Desk {
     pub name: &'static str,
     pub host: String,
-    pub cluster: Cluster,
+    pub connection: Connection,
     pub leadership: Leadership,
     repairs: RefCell<Repairs>,
     statuses_written: RefCell<BTreeMap<u64, Instant>>,
@@ -48,18 +48,18 @@ pub(crate) struct Desk {
 }
 
 impl Desk {
-    pub fn new(name: &'static str, cluster: Cluster, leadership: Leadership) -> Self {
+    pub fn new(name: &'static str, connection: Connection, leadership: Leadership) -> Self {
         let host = hostname::get().map_or_else(|_| name.to_owned(), |host| host.to_string_lossy().into_owned());
         let (repairs, statuses_written, events_failing) = Default::default();
-        Self { name, host, cluster, leadership, repairs, statuses_written, events_failing }
+        Self { name, host, connection, leadership, repairs, statuses_written, events_failing }
     }
 }
 
 /// Sends the writes of one action.
 pub struct Writer {
     desk: Rc<Desk>,
-    receipts: RefCell<Vec<Receipt>>,
-    contested: Cell<Option<ObjectRef>>,
+    responses: RefCell<Vec<WriteResponse>>,
+    conflicted: Cell<Option<ObjectRef>>,
     has_written: Cell<bool>,
 }
 
@@ -71,11 +71,11 @@ pub enum Written {
 }
 
 /// A write that succeeded.
-pub(crate) struct Receipt {
+pub(crate) struct WriteResponse {
     pub object: ObjectRef,
-    pub asked: Instant,
+    pub sent_at: Instant,
     /// `None` if the write removed the object.
-    pub answer: Option<Document>,
+    pub answer: Option<RawObject>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,7 +100,7 @@ impl Verb {
 
 impl Writer {
     pub(crate) fn new(desk: Rc<Desk>) -> Self {
-        Self { desk, receipts: RefCell::default(), contested: Cell::default(), has_written: Cell::default() }
+        Self { desk, responses: RefCell::default(), conflicted: Cell::default(), has_written: Cell::default() }
     }
 
     /// Creates `object` with the fields of `body`. Its kind and name are filled in.
@@ -157,22 +157,22 @@ impl Writer {
 
     /// Reads more of `object` than its projection holds. It is a conflict if the object has changed.
     pub async fn fetch<T: DeserializeOwned>(&self, object: &ObjectRef) -> Result<T, Error> {
-        if let Some(json) = self.desk.cluster.get(&Source::object(object), object.name()).await?
-            && serde_json::from_str::<Document>(&json)?.version() == object.version()
+        if let Some(json) = self.desk.connection.get(&Source::object(object), object.name()).await?
+            && serde_json::from_str::<RawObject>(&json)?.version() == object.version()
         {
             return Ok(serde_json::from_str(&json)?);
         }
-        self.contested.set(Some(object.clone()));
+        self.conflicted.set(Some(object.clone()));
         Err(Error::new(Cause::Conflict, format!("{object} changed after the decision")))
     }
 
-    pub(crate) fn take_receipts(&self) -> Vec<Receipt> {
-        self.receipts.take()
+    pub(crate) fn take_responses(&self) -> Vec<WriteResponse> {
+        self.responses.take()
     }
 
     /// The object over which the last race was lost.
-    pub(crate) fn contested(&self) -> Option<ObjectRef> {
-        self.contested.take()
+    pub(crate) fn conflicted(&self) -> Option<ObjectRef> {
+        self.conflicted.take()
     }
 
     async fn merge(&self, verb: Verb, object: &ObjectRef, before: &Value, after: &Value) -> Result<Written, Error> {
@@ -195,12 +195,12 @@ impl Writer {
         let request = request.map_err(kube::Error::BuildRequest)?;
         let place = hash((&object.resource().plural, object.key()));
         if verb == Verb::RecordStatus {
-            self.keep_status_pace(place)?;
+            self.limit_status_rate(place)?;
         } else {
-            self.mind_loops(place, object).await?;
+            self.limit_write_loops(place, object).await?;
         }
-        let asked = Instant::now();
-        let answer = self.while_leading(self.desk.cluster.send(object.resource(), request)).await;
+        let sent_at = Instant::now();
+        let answer = self.while_leading(self.desk.connection.send(object.resource(), request)).await;
         let answer = self.account(verb, object, answer)?;
         if verb == Verb::RecordStatus {
             self.desk.statuses_written.borrow_mut().insert(place, Instant::now());
@@ -208,9 +208,9 @@ impl Writer {
             self.desk.repairs.borrow_mut().count(place, Instant::now());
         }
         // A delete that is complete answers with a Status, or with the object as it last was.
-        let answer = Some(serde_json::from_str::<Document>(&answer)?)
-            .filter(|document| verb != Verb::Delete || document.life == Life::Terminating);
-        self.receipts.borrow_mut().push(Receipt { object: object.clone(), asked, answer });
+        let answer = Some(serde_json::from_str::<RawObject>(&answer)?)
+            .filter(|raw| verb != Verb::Delete || raw.lifecycle == Lifecycle::Terminating);
+        self.responses.borrow_mut().push(WriteResponse { object: object.clone(), sent_at, answer });
         Ok(())
     }
 
@@ -218,7 +218,7 @@ impl Writer {
     async fn while_leading<T>(&self, request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
         // The task has waited for the turn of its first write.
         if self.has_written.replace(true) {
-            self.desk.cluster.pace.charge();
+            self.desk.connection.rate_limiter.charge();
         }
         tokio::select! {
             biased;
@@ -227,7 +227,7 @@ impl Writer {
         }
     }
 
-    fn keep_status_pace(&self, place: u64) -> Result<(), Error> {
+    fn limit_status_rate(&self, place: u64) -> Result<(), Error> {
         let mut written = self.desk.statuses_written.borrow_mut();
         written.retain(|_, at| at.elapsed() < STATUS_INTERVAL);
         match written.get(&place) {
@@ -236,7 +236,7 @@ impl Writer {
         }
     }
 
-    async fn mind_loops(&self, place: u64, object: &ObjectRef) -> Result<(), Error> {
+    async fn limit_write_loops(&self, place: u64, object: &ObjectRef) -> Result<(), Error> {
         let permit = self.desk.repairs.borrow_mut().permit(place, Instant::now());
         match permit {
             Permit::Free => return Ok(()),
@@ -246,7 +246,7 @@ impl Writer {
                 );
             }
             Permit::Warn => self.warn_of_loop(object).await,
-            Permit::Fighting => {}
+            Permit::Looping => {}
         }
         SHARED.write_loops.with_label_values(&[self.desk.name]).inc();
         Ok(())
@@ -268,14 +268,14 @@ impl Writer {
         SHARED.writes.with_label_values(&[self.desk.name, rbac_verb, outcome]).inc();
         SHARED.conflicts.with_label_values(&[self.desk.name]).inc_by(u64::from(outcome == "conflict"));
         if answer.as_ref().is_err_and(Error::is_lost_race) {
-            self.contested.set(Some(object.clone()));
+            self.conflicted.set(Some(object.clone()));
         }
         answer
     }
 }
 
 fn requests(object: &ObjectRef) -> kube::core::Request {
-    cluster::requests(object.resource(), object.namespace())
+    client::requests(object.resource(), object.namespace())
 }
 
 /// An empty resourceVersion would make the write unconditional.

@@ -7,8 +7,8 @@ static WIDGETS: Resource = Resource::new("example.com", "v1", "Widget", "widgets
 
 fn standby() -> Writer {
     let config = kube::Config::new("http://127.0.0.1:1".parse().unwrap());
-    let cluster = Cluster::connect(config, crate::program!(), 0, Duration::from_secs(1)).unwrap();
-    Writer::new(Rc::new(Desk::new("test", cluster, Leadership::new(true))))
+    let connection = Connection::connect(config, crate::program!(), 0, Duration::from_secs(1)).unwrap();
+    Writer::new(Rc::new(Desk::new("test", connection, Leadership::new(true))))
 }
 
 async fn each_update(object: &ObjectRef, before: &Value, after: &Value) -> [Result<Written, Cause>; 3] {

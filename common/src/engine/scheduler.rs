@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use crate::{
     Due, Finding, Level, Timer,
-    context::{Past, Standing},
+    context::{FindingState, History},
     duration,
     finding::FindingId,
     timer::Deadline,
@@ -24,7 +24,7 @@ pub(super) enum Task<Action> {
     Act(Finding<Action>),
 }
 
-pub(super) struct Ledger<Key> {
+pub(super) struct Scheduler<Key> {
     records: BTreeMap<Key, Record>,
     timers: BTreeSet<(Instant, Key)>,
     /// How many keys `run --once` has to stay for.
@@ -33,7 +33,7 @@ pub(super) struct Ledger<Key> {
 
 #[derive(Default)]
 struct Record {
-    past: Past,
+    history: History,
     timer: Option<Instant>,
     awaited: bool,
 }
@@ -46,7 +46,7 @@ impl Record {
     }
 }
 
-impl<Key: Clone + Ord> Ledger<Key> {
+impl<Key: Clone + Ord> Scheduler<Key> {
     pub fn new() -> Self {
         Self { records: BTreeMap::new(), timers: BTreeSet::new(), awaited: 0 }
     }
@@ -55,16 +55,16 @@ impl<Key: Clone + Ord> Ledger<Key> {
         self.records.keys()
     }
 
-    pub fn past(&self, key: &Key) -> &Past {
-        self.records.get(key).map_or(Past::NOTHING, |record| &record.past)
+    pub fn history(&self, key: &Key) -> &History {
+        self.records.get(key).map_or(History::EMPTY, |record| &record.history)
     }
 
-    pub fn standing(&self) -> impl Iterator<Item = &Standing> {
-        self.records.values().flat_map(|record| &record.past.findings)
+    pub fn tracked(&self) -> impl Iterator<Item = &FindingState> {
+        self.records.values().flat_map(|record| &record.history.findings)
     }
 
-    pub fn standing_mut(&mut self, key: &Key, id: FindingId) -> Option<&mut Standing> {
-        self.records.get_mut(key)?.past.get_mut(id)
+    pub fn tracked_mut(&mut self, key: &Key, id: FindingId) -> Option<&mut FindingState> {
+        self.records.get_mut(key)?.history.get_mut(id)
     }
 
     pub fn awaited(&self) -> usize {
@@ -83,11 +83,11 @@ impl<Key: Clone + Ord> Ledger<Key> {
     /// We were blind for a while, so no finding is known to have stood without a break.
     pub fn restart_clocks(&mut self) {
         let now = Instant::now();
-        for Record { past, .. } in self.records.values_mut() {
-            for standing in &mut past.findings {
-                (standing.since, standing.due_since) = (now, None);
+        for Record { history, .. } in self.records.values_mut() {
+            for tracked in &mut history.findings {
+                (tracked.since, tracked.due_since) = (now, None);
             }
-            for (_, started) in &mut past.timers {
+            for (_, started) in &mut history.timers {
                 *started = now;
             }
         }
@@ -109,7 +109,7 @@ impl<Key: Clone + Ord> Ledger<Key> {
                 Deadline::At(time) => duration::between(clock, time),
                 Deadline::After(id, wait) => {
                     let started = earlier.started(id).unwrap_or(now);
-                    record.past.timers.push((id, started));
+                    record.history.timers.push((id, started));
                     wait.saturating_sub(now - started)
                 }
             };
@@ -119,23 +119,23 @@ impl<Key: Clone + Ord> Ledger<Key> {
         }
         let mut actions_remain = false;
         for finding in findings.into_iter().filter(|finding| finding.level > Level::Fine || finding.due != Due::Now) {
-            let mut standing = carry_over(&mut earlier.findings, &finding, now);
+            let mut tracked = carry_over(&mut earlier.findings, &finding, now);
             let wait = match finding.due {
                 Due::Now | Due::Last => Duration::ZERO,
-                Due::After(grace) => grace.saturating_sub(now - standing.since),
+                Due::After(grace) => grace.saturating_sub(now - tracked.since),
                 Due::At(time) | Due::Expiry(time) => duration::between(clock, time),
             };
-            let has_action = finding.action.is_some() && !standing.rehearsed;
+            let has_action = finding.action.is_some() && !tracked.logged_dry_run;
             let in_turn = finding.due != Due::Last || !actions_remain;
             actions_remain |= has_action && finding.due != Due::Last;
-            standing.counts = finding.level >= Level::Notice && (finding.action.is_some() || wait.is_zero());
-            let due_since = standing.due_since.take();
-            let retry_at = standing.setback.as_ref().map_or(Some(now), |setback| setback.retry_at);
+            tracked.counts = finding.level >= Level::Notice && (finding.action.is_some() || wait.is_zero());
+            let due_since = tracked.due_since.take();
+            let retry_at = tracked.retry.as_ref().map_or(Some(now), |retry| retry.at);
 
             if !wait.is_zero() {
                 record.wake_in(wait, now, !matches!(finding.due, Due::Expiry(_)) && (has_action || finding.blocked));
-            } else if standing.counts
-                && !standing.announced
+            } else if tracked.counts
+                && !tracked.announced
                 && (finding.level == Level::Warning || finding.action.is_none())
             {
                 tasks.push(Task::Announce(finding));
@@ -143,39 +143,39 @@ impl<Key: Clone + Ord> Ledger<Key> {
                 if retry_at > now {
                     record.wake_in(retry_at - now, now, true);
                 } else {
-                    standing.due_since = due_since.or(Some(now));
+                    tracked.due_since = due_since.or(Some(now));
                     tasks.push(Task::Act(finding));
                 }
             }
-            record.past.findings.push(standing);
+            record.history.findings.push(tracked);
         }
         self.remember(key, record);
         tasks
     }
 
-    fn forget(&mut self, key: &Key) -> Past {
-        let Some(record) = self.records.remove(key) else { return Past::default() };
+    fn forget(&mut self, key: &Key) -> History {
+        let Some(record) = self.records.remove(key) else { return History::default() };
         if let Some(timer) = record.timer {
             self.timers.remove(&(timer, key.clone()));
         }
         self.awaited -= usize::from(record.awaited);
-        record.past
+        record.history
     }
 
     fn remember(&mut self, key: &Key, mut record: Record) {
-        if record.past.findings.is_empty() && record.past.timers.is_empty() && record.timer.is_none() {
+        if record.history.findings.is_empty() && record.history.timers.is_empty() && record.timer.is_none() {
             return;
         }
-        record.past.findings.shrink_to_fit();
+        record.history.findings.shrink_to_fit();
         self.timers.extend(record.timer.map(|timer| (timer, key.clone())));
         self.awaited += usize::from(record.awaited);
         self.records.insert(key.clone(), record);
     }
 }
 
-fn carry_over<Action>(earlier: &mut Vec<Standing>, finding: &Finding<Action>, now: Instant) -> Standing {
+fn carry_over<Action>(earlier: &mut Vec<FindingState>, finding: &Finding<Action>, now: Instant) -> FindingState {
     let id = finding.id();
-    let fresh = Standing {
+    let fresh = FindingState {
         id,
         object: finding.object.clone(),
         reason: finding.reason,
@@ -184,11 +184,11 @@ fn carry_over<Action>(earlier: &mut Vec<Standing>, finding: &Finding<Action>, no
         counts: false,
         blocked: finding.blocked,
         announced: false,
-        rehearsed: false,
-        setback: None,
+        logged_dry_run: false,
+        retry: None,
     };
-    match earlier.iter().position(|standing| standing.id == id) {
-        Some(place) => Standing { object: fresh.object, blocked: fresh.blocked, ..earlier.swap_remove(place) },
+    match earlier.iter().position(|tracked| tracked.id == id) {
+        Some(place) => FindingState { object: fresh.object, blocked: fresh.blocked, ..earlier.swap_remove(place) },
         None => fresh,
     }
 }
@@ -196,7 +196,7 @@ fn carry_over<Action>(earlier: &mut Vec<Standing>, finding: &Finding<Action>, no
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Name, ObjectRef, Resource, context::Setback};
+    use crate::{Name, ObjectRef, Resource, context::Retry};
 
     const HOUR: Duration = Duration::from_hours(1);
 
@@ -205,8 +205,8 @@ mod tests {
         Finding::notice(&object, "Broken", "it is broken").action("mend", name)
     }
 
-    fn due(ledger: &mut Ledger<()>, findings: Vec<Finding<&'static str>>) -> Vec<&'static str> {
-        let tasks = ledger.record(&(), findings, &[], Timestamp::UNIX_EPOCH, Instant::now()).into_iter();
+    fn due(scheduler: &mut Scheduler<()>, findings: Vec<Finding<&'static str>>) -> Vec<&'static str> {
+        let tasks = scheduler.record(&(), findings, &[], Timestamp::UNIX_EPOCH, Instant::now()).into_iter();
         tasks.map(|task| if let Task::Act(finding) = task { finding.action.unwrap() } else { "announce" }).collect()
     }
 
@@ -214,12 +214,12 @@ mod tests {
     fn once_stays_for_a_grace_but_not_for_an_expiry() {
         let in_an_hour = duration::later(Timestamp::UNIX_EPOCH, HOUR);
         for (when, awaited) in [(Due::After(HOUR), 1), (Due::At(in_an_hour), 1), (Due::Expiry(in_an_hour), 0)] {
-            let mut ledger = Ledger::new();
-            assert!(due(&mut ledger, vec![repair("a").due(when)]).is_empty());
-            assert_eq!(ledger.awaited(), awaited, "{when:?}");
-            assert!(ledger.next_timer().is_some());
-            due(&mut ledger, Vec::new());
-            assert_eq!((ledger.awaited(), ledger.next_timer()), (0, None));
+            let mut scheduler = Scheduler::new();
+            assert!(due(&mut scheduler, vec![repair("a").due(when)]).is_empty());
+            assert_eq!(scheduler.awaited(), awaited, "{when:?}");
+            assert!(scheduler.next_timer().is_some());
+            due(&mut scheduler, Vec::new());
+            assert_eq!((scheduler.awaited(), scheduler.next_timer()), (0, None));
         }
     }
 
@@ -227,25 +227,26 @@ mod tests {
     fn a_grace_starts_over_when_the_finding_or_the_watch_breaks() {
         let grace = Duration::from_millis(200);
         let plan = || vec![repair("a").due(Due::After(grace))];
-        let breaks: [fn(&mut Ledger<()>); 2] = [|ledger| drop(due(ledger, Vec::new())), Ledger::restart_clocks];
+        let breaks: [fn(&mut Scheduler<()>); 2] =
+            [|scheduler| drop(due(scheduler, Vec::new())), Scheduler::restart_clocks];
         for interrupt in breaks {
-            let mut ledger = Ledger::new();
-            due(&mut ledger, plan());
+            let mut scheduler = Scheduler::new();
+            due(&mut scheduler, plan());
             std::thread::sleep(grace);
-            assert_eq!(due(&mut ledger, plan()), ["a"]);
-            interrupt(&mut ledger);
-            assert!(due(&mut ledger, plan()).is_empty());
+            assert_eq!(due(&mut scheduler, plan()), ["a"]);
+            interrupt(&mut scheduler);
+            assert!(due(&mut scheduler, plan()).is_empty());
         }
     }
 
     #[test]
     fn a_backoff_holds_its_own_finding_and_what_comes_last() {
         let plan = || vec![repair("a"), repair("b"), repair("c").due(Due::Last)];
-        let mut ledger = Ledger::new();
-        assert_eq!(due(&mut ledger, plan()), ["a", "b"]);
-        let setback = Setback { attempts: 1, failure: None, retry_at: Some(Instant::now() + HOUR) };
-        ledger.standing_mut(&(), repair("a").id()).unwrap().setback = Some(Box::new(setback));
-        assert_eq!(due(&mut ledger, plan()), ["b"]);
-        assert_eq!(due(&mut ledger, vec![repair("c").due(Due::Last)]), ["c"]);
+        let mut scheduler = Scheduler::new();
+        assert_eq!(due(&mut scheduler, plan()), ["a", "b"]);
+        let retry = Retry { attempts: 1, failure: None, at: Some(Instant::now() + HOUR) };
+        scheduler.tracked_mut(&(), repair("a").id()).unwrap().retry = Some(Box::new(retry));
+        assert_eq!(due(&mut scheduler, plan()), ["b"]);
+        assert_eq!(due(&mut scheduler, vec![repair("c").due(Due::Last)]), ["c"]);
     }
 }

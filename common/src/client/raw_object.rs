@@ -11,14 +11,14 @@ use crate::{Name, ObjectRef, Resource};
 /// An object's JSON and its identity. Projections are parsed from it one at a time, so that an
 /// odd object fails alone instead of failing its whole list.
 #[derive(Clone, Debug)]
-pub(crate) struct Document {
+pub(crate) struct RawObject {
     identity: Box<ObjectMeta>,
     json: Box<RawValue>,
-    pub life: Life,
+    pub lifecycle: Lifecycle,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Life {
+pub(crate) enum Lifecycle {
     Alive,
     /// Deleted, but a finalizer or a grace period holds it.
     Terminating,
@@ -26,7 +26,7 @@ pub(crate) enum Life {
     Removed,
 }
 
-impl Document {
+impl RawObject {
     pub fn json(&self) -> &str {
         self.json.get()
     }
@@ -43,11 +43,11 @@ impl Document {
     pub fn object(&self, resource: &Arc<Resource>) -> ObjectRef {
         let uid = self.identity.uid.as_deref().unwrap_or_default();
         let object = ObjectRef::stored(resource.clone(), self.name(), uid, self.version());
-        if self.life == Life::Alive { object } else { object.terminating() }
+        if self.lifecycle == Lifecycle::Alive { object } else { object.terminating() }
     }
 }
 
-impl<'de> Deserialize<'de> for Document {
+impl<'de> Deserialize<'de> for RawObject {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
         struct Envelope {
@@ -71,10 +71,10 @@ impl<'de> Deserialize<'de> for Document {
         let Envelope { metadata } = serde_json::from_str(json.get()).map_err(de::Error::custom)?;
         let held = metadata.finalizers.is_some_and(|finalizers| !finalizers.is_empty())
             || metadata.deletion_grace_period_seconds.is_some_and(|seconds| seconds > 0);
-        let life = match metadata.deletion_timestamp {
-            None => Life::Alive,
-            Some(_) if held => Life::Terminating,
-            Some(_) => Life::Removed,
+        let lifecycle = match metadata.deletion_timestamp {
+            None => Lifecycle::Alive,
+            Some(_) if held => Lifecycle::Terminating,
+            Some(_) => Lifecycle::Removed,
         };
         let identity = Box::new(ObjectMeta {
             name: metadata.name,
@@ -83,11 +83,11 @@ impl<'de> Deserialize<'de> for Document {
             resource_version: metadata.resource_version,
             ..ObjectMeta::default()
         });
-        Ok(Self { identity, json, life })
+        Ok(Self { identity, json, lifecycle })
     }
 }
 
-impl kube::Resource for Document {
+impl kube::Resource for RawObject {
     type DynamicType = Resource;
     type Scope = DynamicResourceScope;
 

@@ -27,12 +27,12 @@ pub(super) fn noticed<Action>(finding: &Finding<Action>) {
 
 pub(super) fn acted<Action>(finding: &Finding<Action>, dry_run: bool) {
     let verb = finding.verb;
-    let deed = if dry_run { format!("would {verb}") } else { format!("{verb} done") };
+    let outcome = if dry_run { format!("would {verb}") } else { format!("{verb} done") };
     let dry_run = dry_run.then_some(true);
     if finding.level == Level::Chore {
-        log_finding!(debug, finding, dry_run, "{deed}");
+        log_finding!(debug, finding, dry_run, "{outcome}");
     } else {
-        log_finding!(info, finding, dry_run, "{deed}: {}", finding.message);
+        log_finding!(info, finding, dry_run, "{outcome}: {}", finding.message);
     }
 }
 

@@ -18,7 +18,7 @@ use kube::{
 use super::backoff;
 use crate::{
     Cause, Error, Source,
-    cluster::{Cluster, Document, WATCH_SECONDS},
+    client::{Connection, RawObject, WATCH_SECONDS},
 };
 
 /// After an etcd restore a watch can stay open and never speak again.
@@ -33,21 +33,21 @@ const FIRST_LIST_ATTEMPTS: u32 = 4;
 
 pub(super) enum Update {
     ListStarted,
-    Listed(Document),
+    Listed(RawObject),
     ListDone,
-    Applied(Document),
-    Deleted(Document),
+    Applied(RawObject),
+    Deleted(RawObject),
     Broken(Error),
 }
 
 /// With `list_only`, the stream ends after the first list or its failure.
-pub(super) fn follow(cluster: Cluster, source: Source, list_only: bool) -> impl Stream<Item = Update> {
+pub(super) fn follow(connection: Connection, source: Source, list_only: bool) -> impl Stream<Item = Update> {
     let polling = source.is_discovery();
-    let follower = Follower {
-        cluster,
+    let reflector = Reflector {
+        connection,
         source,
         watcher: None,
-        heard: Arc::new(Mutex::new(Instant::now())),
+        observed_at: Arc::new(Mutex::new(Instant::now())),
         queued: polling.then_some(Update::ListStarted).into_iter().collect(),
         pause: Duration::ZERO,
         failures: 0,
@@ -55,19 +55,19 @@ pub(super) fn follow(cluster: Cluster, source: Source, list_only: bool) -> impl 
         has_synced: false,
         polling,
     };
-    stream::unfold(Some(follower), move |follower| async move {
-        let mut follower = follower?;
-        let update = follower.next().await;
+    stream::unfold(Some(reflector), move |reflector| async move {
+        let mut reflector = reflector?;
+        let update = reflector.next().await;
         let done = list_only && matches!(update, Update::ListDone | Update::Broken(_));
-        Some((update, (!done).then_some(follower)))
+        Some((update, (!done).then_some(reflector)))
     })
 }
 
-struct Follower {
-    cluster: Cluster,
+struct Reflector {
+    connection: Connection,
     source: Source,
-    watcher: Option<BoxStream<'static, watcher::Result<Event<Document>>>>,
-    heard: Arc<Mutex<Instant>>,
+    watcher: Option<BoxStream<'static, watcher::Result<Event<RawObject>>>>,
+    observed_at: Arc<Mutex<Instant>>,
     queued: VecDeque<Update>,
     /// Before the next list.
     pause: Duration,
@@ -78,7 +78,7 @@ struct Follower {
     polling: bool,
 }
 
-impl Follower {
+impl Reflector {
     async fn next(&mut self) -> Update {
         loop {
             if let Some(update) = self.queued.pop_front() {
@@ -103,24 +103,24 @@ impl Follower {
             return Ok(());
         };
         let Ok(Some(event)) = tokio::time::timeout(LONGEST_SILENCE / 10, watcher.next()).await else {
-            if self.heard.lock().is_ok_and(|heard| heard.elapsed() >= LONGEST_SILENCE) {
+            if self.observed_at.lock().is_ok_and(|observed_at| observed_at.elapsed() >= LONGEST_SILENCE) {
                 (self.watcher, self.pause) = (None, Duration::ZERO);
             }
             return Ok(());
         };
         self.queued.push_back(match event.map_err(|error| self.explain(error))? {
             Event::Init => Update::ListStarted,
-            Event::InitApply(document) => Update::Listed(document),
+            Event::InitApply(raw) => Update::Listed(raw),
             Event::InitDone => Update::ListDone,
-            Event::Apply(document) => Update::Applied(document),
-            Event::Delete(document) => Update::Deleted(document),
+            Event::Apply(raw) => Update::Applied(raw),
+            Event::Delete(raw) => Update::Deleted(raw),
         });
         Ok(())
     }
 
-    fn start(&self) -> BoxStream<'static, watcher::Result<Event<Document>>> {
+    fn start(&self) -> BoxStream<'static, watcher::Result<Event<RawObject>>> {
         let Source { resource, namespace, labels, .. } = &self.source;
-        let client = self.cluster.client_for_watch(resource.clone(), self.heard.clone());
+        let client = self.connection.client_for_watch(resource.clone(), self.observed_at.clone());
         let api = match namespace {
             Some(namespace) => Api::namespaced_with(client, namespace, resource),
             None => Api::all_with(client, resource),
@@ -138,7 +138,7 @@ impl Follower {
             self.queued.push_back(Update::ListStarted);
             return Ok(());
         }
-        self.cluster.read(&self.source, |document| self.queued.push_back(Update::Listed(document))).await?;
+        self.connection.read(&self.source, |raw| self.queued.push_back(Update::Listed(raw))).await?;
         self.queued.push_back(Update::ListDone);
         self.pause = if self.source.is_discovery() { DISCOVERY_POLL } else { POLL };
         Ok(())

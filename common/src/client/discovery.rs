@@ -6,13 +6,13 @@ use kube::{
 };
 use serde_json::{Value, json};
 
-use super::Cluster;
+use super::Connection;
 use crate::{Error, finding::hash};
 
-impl Cluster {
+impl Connection {
     /// The JSON that [`Source::discovery`](crate::Source::discovery) describes.
     pub(super) async fn discover(&self, group: &str) -> Result<Option<String>, Error> {
-        self.pace.charge();
+        self.rate_limiter.charge();
         let mut served = match oneshot::group(&self.client, group).await {
             Ok(group) => group.resources_by_stability(),
             Err(kube::Error::Discovery(DiscoveryError::MissingApiGroup(_))) => return Ok(None),

@@ -2,8 +2,8 @@
 #![expect(clippy::disallowed_methods, reason = "this is the one place that sends requests")]
 
 mod discovery;
-mod document;
-mod pace;
+mod rate_limiter;
+mod raw_object;
 
 use std::{
     sync::{Arc, Mutex},
@@ -18,22 +18,22 @@ use kube::{
     client::Body,
 };
 
-pub(crate) use self::document::{Document, Life};
-use self::pace::Pace;
+use self::rate_limiter::RateLimiter;
+pub(crate) use self::raw_object::{Lifecycle, RawObject};
 use crate::{Cause, Error, Fatal, Program, Resource, Source, duration, metrics::SHARED};
 
 /// The server ends each watch after this long, so a silent connection is noticed soon after.
 pub(crate) const WATCH_SECONDS: u32 = 60;
 
 #[derive(Clone)]
-pub(crate) struct Cluster {
+pub(crate) struct Connection {
     /// Counts each request and gives it a deadline.
     client: Client,
-    pub pace: Arc<Pace>,
+    pub rate_limiter: Arc<RateLimiter>,
     deadline: Duration,
 }
 
-impl Cluster {
+impl Connection {
     pub fn connect(mut config: Config, program: Program, qps: u32, deadline: Duration) -> Result<Self, Fatal> {
         // kube would resend a write for minutes, long after the decision or the lease behind it.
         config.default_retry = false;
@@ -44,7 +44,7 @@ impl Cluster {
         let namespace = config.default_namespace.clone();
         let bare = Client::try_from(config).map_err(|error| format!("cannot use the kubeconfig: {error}"))?;
         let service = tower::service_fn(move |request| measured(bare.clone(), host.clone(), deadline, request));
-        Ok(Self { client: Client::new(service, namespace), pace: Arc::new(Pace::new(qps)), deadline })
+        Ok(Self { client: Client::new(service, namespace), rate_limiter: Arc::new(RateLimiter::new(qps)), deadline })
     }
 
     pub fn client(&self) -> &Client {
@@ -61,7 +61,7 @@ impl Cluster {
     /// Reads one object live. `None` means that the server named it as not found.
     pub async fn get(&self, source: &Source, name: &str) -> Result<Option<String>, Error> {
         let request = requests(&source.resource, source.namespace.as_deref()).get(name, &GetParams::default());
-        self.pace.charge();
+        self.rate_limiter.charge();
         match self.send(&source.resource, request.map_err(kube::Error::BuildRequest)?).await {
             Ok(json) => Ok(Some(json)),
             Err(error) if error.cause == Cause::NotFound => Ok(None),
@@ -70,7 +70,7 @@ impl Cluster {
     }
 
     /// Reads `source` live, a page at a time.
-    pub async fn read(&self, source: &Source, mut each: impl FnMut(Document)) -> Result<(), Error> {
+    pub async fn read(&self, source: &Source, mut each: impl FnMut(RawObject)) -> Result<(), Error> {
         if let (Some(name), None) = (&source.name, &source.labels) {
             let json = if source.is_discovery() { self.discover(name).await } else { self.get(source, name).await };
             if let Some(json) = json? {
@@ -85,10 +85,10 @@ impl Cluster {
             let request = requests(&source.resource, source.namespace.as_deref()).list(&params);
             let mut request = request.map_err(kube::Error::BuildRequest)?;
             accept(&source.resource, "PartialObjectMetadataList", &mut request);
-            self.pace.charge();
+            self.rate_limiter.charge();
             let page = self.send(&source.resource, request).await;
             let page = page.map_err(|error| error.needing("list", &source.resource, None))?;
-            let page: ObjectList<Document> = serde_json::from_str(&page)?;
+            let page: ObjectList<RawObject> = serde_json::from_str(&page)?;
             page.items.into_iter().for_each(&mut each);
             params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
@@ -99,8 +99,8 @@ impl Cluster {
 
     /// A client for one watcher. kube's watcher hides bookmarks, so this notes in `heard` when
     /// bytes last came.
-    pub fn client_for_watch(&self, resource: Resource, heard: Arc<Mutex<Instant>>) -> Client {
-        let cluster = self.clone();
+    pub fn client_for_watch(&self, resource: Resource, observed_at: Arc<Mutex<Instant>>) -> Client {
+        let connection = self.clone();
         let service = tower::service_fn(move |mut request: Request<Body>| {
             let is_watch = request.uri().query().is_some_and(|query| query.split('&').any(|pair| pair == "watch=true"));
             accept(
@@ -108,14 +108,14 @@ impl Cluster {
                 if is_watch { "PartialObjectMetadata" } else { "PartialObjectMetadataList" },
                 &mut request,
             );
-            let (cluster, heard) = (cluster.clone(), heard.clone());
+            let (connection, observed_at) = (connection.clone(), observed_at.clone());
             async move {
-                cluster.pace.turn().await;
-                let response = cluster.client.send(request).await?;
+                connection.rate_limiter.turn().await;
+                let response = connection.client.send(request).await?;
                 Ok::<_, kube::Error>(response.map(|body| {
                     body.map_frame(move |frame| {
-                        if let Ok(mut heard) = heard.lock() {
-                            *heard = Instant::now();
+                        if let Ok(mut observed_at) = observed_at.lock() {
+                            *observed_at = Instant::now();
                         }
                         frame
                     })
@@ -128,7 +128,7 @@ impl Cluster {
 
 /// Builds requests for the objects of `resource`.
 pub(crate) fn requests(resource: &Resource, namespace: Option<&str>) -> kube::core::Request {
-    kube::core::Request::new(<Document as kube::Resource>::url_path(resource, namespace))
+    kube::core::Request::new(<RawObject as kube::Resource>::url_path(resource, namespace))
 }
 
 fn accept<B>(resource: &Resource, form: &str, request: &mut Request<B>) {

@@ -10,13 +10,13 @@ use tokio::time::Instant;
 /// After a quiet spell, a second's worth of requests may go at once.
 const BURST: Duration = Duration::from_secs(1);
 
-pub(crate) struct Pace {
+pub(crate) struct RateLimiter {
     interval: Option<Duration>,
     /// When the requests admitted so far would have been sent, at an even pace.
     paid_until: Mutex<Instant>,
 }
 
-impl Pace {
+impl RateLimiter {
     /// Zero means no limit.
     pub fn new(per_second: u32) -> Self {
         Self { interval: Duration::from_secs(1).checked_div(per_second), paid_until: Mutex::new(Instant::now()) }
@@ -51,14 +51,14 @@ mod tests {
 
     #[test]
     fn a_burst_passes_and_the_rest_is_spread_evenly() {
-        let (pace, now) = (Pace::new(4), Instant::now());
-        let waits: Vec<_> = (0..7).map(|_| pace.reserve(now).as_millis()).collect();
+        let (rate_limiter, now) = (RateLimiter::new(4), Instant::now());
+        let waits: Vec<_> = (0..7).map(|_| rate_limiter.reserve(now).as_millis()).collect();
         assert_eq!(waits, [0, 0, 0, 0, 250, 500, 750]);
     }
 
     #[test]
     fn zero_is_no_limit() {
-        let pace = Pace::new(0);
-        assert!((0..1000).all(|_| pace.reserve(Instant::now()).is_zero()));
+        let rate_limiter = RateLimiter::new(0);
+        assert!((0..1000).all(|_| rate_limiter.reserve(Instant::now()).is_zero()));
     }
 }
