@@ -3,17 +3,14 @@
 //! A leader stops writing 10 s after it *sent* its last good renewal. A standby takes over only
 //! when it has seen the Lease unchanged for 15 s. No two machines' clocks are ever compared.
 
-use std::{
-    cell::Cell,
-    time::{Duration, Instant},
-};
+use std::{cell::Cell, time::Duration};
 
-use jiff::Timestamp;
 use k8s_openapi::{api::coordination::v1::Lease, apimachinery::pkg::apis::meta::v1::MicroTime};
 use kube::api::{GetParams, PostParams};
 use tokio::sync::Notify;
+use tokio::time::Instant;
 
-use crate::{Cause, Error, Resource, client, metrics::SHARED, writer::Desk};
+use crate::{Cause, Connection, Error, Resource, client, metrics::SHARED};
 
 static LEASES: Resource = Resource::new("coordination.k8s.io", "v1", "Lease", "leases");
 const LEASE_SECONDS: i32 = 15;
@@ -42,7 +39,7 @@ impl Leadership {
     pub async fn lost(&self) {
         while self.holds() {
             match self.until.get() {
-                Some(until) => tokio::time::sleep_until(until.into()).await,
+                Some(until) => tokio::time::sleep_until(until).await,
                 None => std::future::pending().await,
             }
         }
@@ -54,7 +51,8 @@ impl Leadership {
 }
 
 pub(crate) struct LeaderElector<'a> {
-    desk: &'a Desk,
+    connection: &'a Connection,
+    leadership: &'a Leadership,
     namespace: String,
     name: String,
     identity: String,
@@ -63,13 +61,20 @@ pub(crate) struct LeaderElector<'a> {
 }
 
 impl<'a> LeaderElector<'a> {
-    pub fn new(desk: &'a Desk, namespace: String, name: String) -> Self {
-        Self { desk, namespace, name, identity: format!("{}_{:016x}", desk.host, fastrand::u64(..)), seen: None }
+    pub fn new(connection: &'a Connection, leadership: &'a Leadership, namespace: String, name: String) -> Self {
+        Self {
+            connection,
+            leadership,
+            namespace,
+            name,
+            identity: format!("{}_{:016x}", connection.instance, fastrand::u64(..)),
+            seen: None,
+        }
     }
 
     /// Never returns.
     pub async fn run(&mut self) {
-        let (leadership, lease) = (&self.desk.leadership, format!("{}/{}", self.namespace, self.name));
+        let (leadership, lease) = (self.leadership, format!("{}/{}", self.namespace, self.name));
         let gauge = SHARED.leading.with_label_values(&[&self.name]);
         let (mut leading, mut trouble) = (false, None);
         loop {
@@ -90,13 +95,13 @@ impl<'a> LeaderElector<'a> {
             }
             gauge.set(leading.into());
             leadership.changed.notify_one();
-            tokio::time::sleep_until((sent + RETRY).into()).await;
+            tokio::time::sleep_until(sent + RETRY).await;
         }
     }
 
     /// Lets a standby take over at its next try instead of after the whole lease.
     pub async fn release(&mut self) {
-        self.desk.leadership.until.set(None);
+        self.leadership.until.set(None);
         let release = async {
             // A renewal may have been cut short, so the version that we remember can't be trusted.
             let Some(mut lease) = self.read().await?.filter(|lease| self.is_ours(lease)) else { return Ok(()) };
@@ -136,7 +141,7 @@ impl<'a> LeaderElector<'a> {
     }
 
     async fn claim(&mut self, mut lease: Lease) -> Result<bool, Error> {
-        let (now, ours) = (Some(MicroTime(Timestamp::now())), self.is_ours(&lease));
+        let (now, ours) = (Some(MicroTime(self.connection.now())), self.is_ours(&lease));
         let spec = lease.spec.get_or_insert_default();
         if !ours {
             spec.holder_identity = Some(self.identity.clone());
@@ -166,7 +171,7 @@ impl<'a> LeaderElector<'a> {
 
     async fn write(&self, lease: &Lease) -> Result<Lease, Error> {
         let (requests, body) = (client::requests(&LEASES, Some(&self.namespace)), serde_json::to_vec(lease)?);
-        let params = PostParams { field_manager: Some(self.desk.name.to_owned()), dry_run: false };
+        let params = PostParams { field_manager: Some(self.connection.program.name.to_owned()), dry_run: false };
         let exists = lease.metadata.resource_version.is_some();
         self.send(if exists { requests.replace(&self.name, &params, body) } else { requests.create(&params, body) })
             .await
@@ -174,7 +179,7 @@ impl<'a> LeaderElector<'a> {
 
     /// Skips the rate limit, so that a rollout can't starve a renewal.
     async fn send(&self, request: Result<http::Request<Vec<u8>>, kube::core::request::Error>) -> Result<Lease, Error> {
-        let answer = self.desk.connection.send(&LEASES, request.map_err(kube::Error::BuildRequest)?);
+        let answer = self.connection.send(&LEASES, request.map_err(kube::Error::BuildRequest)?);
         let answer = tokio::time::timeout(REQUEST_DEADLINE, answer).await;
         let answer = answer.map_err(|_| Error::new(Cause::Unreachable, "no answer in time"))?;
         Ok(serde_json::from_str(&answer.map_err(|error| error.needing("get, create, update", &LEASES, None))?)?)

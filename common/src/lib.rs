@@ -5,40 +5,30 @@
 //! ```
 //!
 //! A controller implements [`Controller`]: what to watch, a pure plan, and the writes that carry
-//! an action out. [`main`] gives it the flags, modes, metrics and leader election of the family.
+//! an action out. [`main`] gives it the flags, modes, metrics and leader election of the family, and
+//! [`check`] runs its plans once on any [`Connection`].
 
 mod client;
-mod condition;
-mod context;
 mod controller;
 pub mod duration;
 mod engine;
-mod error;
-mod finding;
 mod leader;
 pub mod manifest;
 pub mod metrics;
-mod object;
-mod projection;
-mod reason;
+mod report;
 mod shell;
-mod source;
-mod store;
 pub mod text;
-mod timer;
-mod watch;
+mod types;
 mod writer;
 
-pub use condition::{Condition, ConditionStatus};
-pub use context::{Context, IfAbsent, Mode, NotSynced};
+pub use client::{Connection, kubeconfig};
 pub use controller::{Controller, Outcome};
-pub use error::{Cause, Error, Fatal};
-pub use finding::{Due, Finding, Level};
-pub use object::{Name, ObjectRef, Resource};
-pub use projection::{ObservedCondition, Present};
-pub use shell::{CheckOptions, Namespaces, Program, RunOptions, Shell, enum_flag, main, namespace_name};
-pub use source::Source;
-pub use store::{Readable, Store, Stored};
-pub use timer::{Timer, TimerId};
-pub use watch::{Change, Unreadable, Watch, WatchStatus};
+pub use engine::check;
+pub use report::{FailedWatch, Report};
+pub use shell::{CheckOptions, Namespaces, RunOptions, Shell, enum_flag, main, namespace_name};
+pub use types::{
+    Cause, Change, Condition, ConditionStatus, Context, Due, Error, Fatal, Finding, IfAbsent, Level, Mode, Name,
+    NotSynced, ObjectRef, ObservedCondition, Present, Program, Readable, Resource, Source, Store, Stored, Timer,
+    TimerId, Unreadable, Watch, WatchStatus,
+};
 pub use writer::{Writer, Written};

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -10,7 +10,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use serde_saphyr::UserMessageFormatter;
 
-use crate::{Fatal, Name, ObjectRef, Resource, Unreadable, shell, text};
+use crate::{Fatal, Name, ObjectRef, Resource, Unreadable, text};
 
 const SIZE_LIMIT: u64 = 8 << 20;
 
@@ -59,7 +59,15 @@ pub fn print_all(manifests: impl IntoIterator<Item = impl Serialize>) -> Result<
     for manifest in manifests {
         documents.push(serde_saphyr::to_string(&serde_json::to_value(manifest)?)?);
     }
-    shell::print(&documents.join("---\n"))
+    print_text(&documents.join("---\n"))
+}
+
+/// Prints to standard output. A reader that has seen enough, such as `head`, is no error.
+pub(crate) fn print_text(text: &str) -> Result<(), Fatal> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }
 
 fn is_stdin(path: &Path) -> bool {

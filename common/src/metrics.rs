@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use prometheus::{GaugeVec, HistogramVec, IntGaugeVec, Opts, Registry, TextEncoder};
 pub use prometheus::{Histogram, IntCounterVec};
 
-use crate::{ObjectRef, context::FindingState};
+use crate::{ObjectRef, types::FindingState};
 
 /// Registers a counter. Call it once for each name, from a `LazyLock`.
 pub fn counter(name: &str, help: &str, labels: &[&str]) -> IntCounterVec {

@@ -7,7 +7,7 @@ use kube::{
 use serde_json::{Value, json};
 
 use super::Connection;
-use crate::{Error, finding::hash};
+use crate::{Error, types::hash};
 
 impl Connection {
     /// The JSON that [`Source::discovery`](crate::Source::discovery) describes.

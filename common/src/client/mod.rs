@@ -2,12 +2,12 @@
 #![expect(clippy::disallowed_methods, reason = "this is the one place that sends requests")]
 
 mod discovery;
+pub mod kubeconfig;
 mod rate_limiter;
-mod raw_object;
 
 use std::{
     sync::{Arc, Mutex},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use http::{HeaderValue, Request, Response, header};
@@ -17,24 +17,31 @@ use kube::{
     api::{GetParams, ListParams, ObjectList},
     client::Body,
 };
+use tokio::time::Instant;
 
 use self::rate_limiter::RateLimiter;
-pub(crate) use self::raw_object::{Lifecycle, RawObject};
-use crate::{Cause, Error, Fatal, Program, Resource, Source, duration, metrics::SHARED};
+use crate::{Cause, Error, Fatal, Program, Resource, Source, duration, metrics::SHARED, types::RawObject};
 
 /// The server ends each watch after this long, so a silent connection is noticed soon after.
 pub(crate) const WATCH_SECONDS: u32 = 60;
 
+/// A client for one API server. It is cheap to clone.
 #[derive(Clone)]
-pub(crate) struct Connection {
+pub struct Connection {
+    pub(crate) program: Program,
+    /// The name of this pod or machine, for Events and the Lease.
+    pub(crate) instance: Arc<str>,
     /// Counts each request and gives it a deadline.
     client: Client,
-    pub rate_limiter: Arc<RateLimiter>,
+    pub(crate) rate_limiter: Arc<RateLimiter>,
     deadline: Duration,
 }
 
 impl Connection {
-    pub fn connect(mut config: Config, program: Program, qps: u32, deadline: Duration) -> Result<Self, Fatal> {
+    /// `qps` is the client-side rate limit, or 0 for none. `deadline` is how long to wait for one response.
+    ///
+    /// It runs the kubeconfig's credential plugin, which blocks.
+    pub fn new(mut config: Config, program: Program, qps: u32, deadline: Duration) -> Result<Self, Fatal> {
         // kube would resend a write for minutes, long after the decision or the lease behind it.
         config.default_retry = false;
         config.connect_timeout = Some(Duration::from_secs(10));
@@ -42,24 +49,43 @@ impl Connection {
         config.headers.push((header::USER_AGENT, format!("{}/{}", program.name, program.version).parse()?));
         let host: Arc<str> = config.cluster_url.authority().map_or("", |authority| authority.as_str()).into();
         let namespace = config.default_namespace.clone();
-        let bare = Client::try_from(config).map_err(|error| format!("cannot use the kubeconfig: {error}"))?;
+        let user = config.auth_info.clone();
+        let bare = Client::try_from(config)
+            .map_err(|error| format!("cannot use the kubeconfig: {}", kubeconfig::explain(&error, &user)))?;
         let service = tower::service_fn(move |request| measured(bare.clone(), host.clone(), deadline, request));
-        Ok(Self { client: Client::new(service, namespace), rate_limiter: Arc::new(RateLimiter::new(qps)), deadline })
+        let rate_limiter = Arc::new(RateLimiter::new(qps));
+        Ok(Self { rate_limiter, deadline, ..Self::from_client(Client::new(service, namespace), program) })
     }
 
-    pub fn client(&self) -> &Client {
+    /// Uses `client` as it is, with no rate limit. It can be any tower service, such as a mock or a snapshot.
+    pub fn from_client(client: Client, program: Program) -> Self {
+        let instance = hostname::get().map_or_else(|_| program.name.into(), |host| host.to_string_lossy().into());
+        Self {
+            program,
+            instance,
+            client,
+            rate_limiter: Arc::new(RateLimiter::new(0)),
+            deadline: Duration::from_secs(35),
+        }
+    }
+
+    pub fn now(&self) -> jiff::Timestamp {
+        jiff::Timestamp::now()
+    }
+
+    pub(crate) fn client(&self) -> &Client {
         &self.client
     }
 
     /// Sends a request at once, and returns the body of the answer.
-    pub async fn send(&self, resource: &Resource, mut request: Request<Vec<u8>>) -> Result<String, Error> {
+    pub(crate) async fn send(&self, resource: &Resource, mut request: Request<Vec<u8>>) -> Result<String, Error> {
         accept(resource, "PartialObjectMetadata", &mut request);
         let answer = tokio::time::timeout(self.deadline, self.client.request_text(request)).await;
         Ok(answer.map_err(|_| no_answer(self.deadline))??)
     }
 
     /// Reads one object live. `None` means that the server named it as not found.
-    pub async fn get(&self, source: &Source, name: &str) -> Result<Option<String>, Error> {
+    pub(crate) async fn get(&self, source: &Source, name: &str) -> Result<Option<String>, Error> {
         let request = requests(&source.resource, source.namespace.as_deref()).get(name, &GetParams::default());
         self.rate_limiter.charge();
         match self.send(&source.resource, request.map_err(kube::Error::BuildRequest)?).await {
@@ -70,7 +96,7 @@ impl Connection {
     }
 
     /// Reads `source` live, a page at a time.
-    pub async fn read(&self, source: &Source, mut each: impl FnMut(RawObject)) -> Result<(), Error> {
+    pub(crate) async fn read(&self, source: &Source, mut each: impl FnMut(RawObject)) -> Result<(), Error> {
         if let (Some(name), None) = (&source.name, &source.labels) {
             let json = if source.is_discovery() { self.discover(name).await } else { self.get(source, name).await };
             if let Some(json) = json? {
@@ -99,7 +125,7 @@ impl Connection {
 
     /// A client for one watcher. kube's watcher hides bookmarks, so this notes in `heard` when
     /// bytes last came.
-    pub fn client_for_watch(&self, resource: Resource, observed_at: Arc<Mutex<Instant>>) -> Client {
+    pub(crate) fn client_for_watch(&self, resource: Resource, observed_at: Arc<Mutex<Instant>>) -> Client {
         let connection = self.clone();
         let service = tower::service_fn(move |mut request: Request<Body>| {
             let is_watch = request.uri().query().is_some_and(|query| query.split('&').any(|pair| pair == "watch=true"));

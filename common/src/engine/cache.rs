@@ -3,15 +3,15 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
-    time::Instant,
 };
 
 use futures::stream::{AbortHandle, AbortRegistration};
+use tokio::time::Instant;
 
 use super::{reflector::Update, version_tracker::VersionTracker};
 use crate::{
-    Cause, Error, Name, ObjectRef, Resource, Source, Watch, WatchStatus,
-    client::{Lifecycle, RawObject},
+    Cause, Error, FailedWatch, Name, ObjectRef, Resource, Source, Watch, WatchStatus,
+    types::{Lifecycle, RawObject},
     writer::WriteResponse,
 };
 
@@ -127,8 +127,10 @@ impl<Seen> Cache<Seen> {
         self.informers.get(source).is_some_and(|informer| informer.watch.required)
     }
 
-    pub fn consequence(&self, source: &Source) -> Option<&'static str> {
-        self.informers.get(source)?.watch.consequence
+    pub fn failure(&self, source: &Source) -> Option<FailedWatch> {
+        let WatchStatus::Failing(error) = self.statuses.get(source)? else { return None };
+        let Watch { required, consequence, .. } = self.informers.get(source)?.watch;
+        Some(FailedWatch { source: source.clone(), error: error.clone(), required, consequence })
     }
 
     pub fn required(&self) -> impl Iterator<Item = (&Source, &WatchStatus)> {
@@ -139,11 +141,8 @@ impl<Seen> Cache<Seen> {
             .map(|(_, status)| status)
     }
 
-    pub fn first_failure(&self) -> Option<(&Source, &Error)> {
-        self.required().find_map(|(source, status)| match status {
-            WatchStatus::Failing(error) => Some((source, error)),
-            _ => None,
-        })
+    pub fn required_failure(&self) -> Option<FailedWatch> {
+        self.required().find_map(|(source, _)| self.failure(source))
     }
 
     /// Each watch that `wanted` touches, and the part of it to read.

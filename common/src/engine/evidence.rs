@@ -4,10 +4,11 @@ use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use tokio::sync::Mutex;
+use tokio::time::Instant;
 
 use super::{Engine, queue::Priority};
 use crate::{Cause, Controller, Error, Source};
@@ -76,7 +77,7 @@ impl<C: Controller> Engine<'_, C> {
     async fn read(&self, watched: &Source, scope: &Source) -> Result<Reading, Error> {
         for _ in 0..READS {
             let (sent_at, mut shown) = (Instant::now(), BTreeSet::new());
-            let read = self.desk.connection.read(scope, |raw| {
+            let read = self.connection.read(scope, |raw| {
                 let mut model = self.model.borrow_mut();
                 shown.insert(raw.name());
                 model.cache.read(watched, &raw, sent_at);

@@ -1,8 +1,10 @@
-//! The log lines about findings: one for each action, and none while idle.
+//! The log lines about findings and watches: one for each action, and none while idle.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::{Cause, Error, Finding, Level, text};
+use tokio::time::Instant;
+
+use crate::{Cause, Error, FailedWatch, Finding, Level, Source, WatchStatus, text};
 
 macro_rules! log_finding {
     ($level:ident, $finding:expr, $($rest:tt)+) => {
@@ -33,6 +35,20 @@ pub(super) fn acted<Action>(finding: &Finding<Action>, dry_run: bool) {
         log_finding!(debug, finding, dry_run, "{outcome}");
     } else {
         log_finding!(info, finding, dry_run, "{outcome}: {}", finding.message);
+    }
+}
+
+/// One line when a watch's health changes, and none while it stays the same.
+pub(super) fn watch_status(source: &Source, before: &WatchStatus, after: &WatchStatus, failure: Option<FailedWatch>) {
+    match (before, after, failure) {
+        (WatchStatus::Failing(old), WatchStatus::Failing(new), _) if old.cause == new.cause => {}
+        (.., Some(failure)) => tracing::warn!("{failure}"),
+        (_, WatchStatus::Absent, _) => tracing::info!("{} is not installed in this cluster", source.resource),
+        (WatchStatus::Failing(_) | WatchStatus::Absent, WatchStatus::Synced, _) => {
+            tracing::info!("now watching {source}");
+        }
+        (_, WatchStatus::Synced, _) => tracing::debug!("listed {source}"),
+        _ => tracing::debug!("listing {source} again"),
     }
 }
 

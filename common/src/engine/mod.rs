@@ -7,6 +7,7 @@
 
 mod backoff;
 mod cache;
+mod check;
 mod evidence;
 mod logging;
 mod model;
@@ -31,32 +32,38 @@ use futures::{
 use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 
+pub use self::check::check;
 use self::{backoff::RetrySlots, evidence::Readings, logging::FailureLog, model::Model, reflector::Update};
-use crate::{Controller, Fatal, Finding, Mode, Source, writer::Desk};
+use crate::{Connection, Controller, FailedWatch, Mode, Source, Writer, leader::Leadership, writer::WriteLimiter};
 
 /// Updates or plans in one go, before probes, the lease and other tasks get their turn.
 const SLICE: usize = 256;
 /// Within the 30 s that a kubelet allows by default.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
 
+#[derive(Clone, Copy)]
 pub(crate) struct Settings {
     pub mode: Mode,
     /// Whether to end when nothing is left to do or to wait for.
     pub once: bool,
     pub concurrency: usize,
+    /// A fixed time for every plan, instead of the API server's.
+    pub now: Option<Timestamp>,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Debug)]
 pub(crate) enum End {
     /// Nothing is left to do or to wait for.
     Finished,
     Stopped,
+    Failed(Box<FailedWatch>),
 }
 
 pub(crate) struct Engine<'c, C: Controller> {
     controller: &'c C,
     settings: Settings,
-    desk: Rc<Desk>,
+    connection: Connection,
+    limiter: Rc<WriteLimiter>,
     model: RefCell<Model<'c, C>>,
     readings: Readings,
     retry_slots: RefCell<RetrySlots>,
@@ -70,13 +77,13 @@ pub(crate) struct Engine<'c, C: Controller> {
 type Watches = SelectAll<LocalBoxStream<'static, (Rc<Source>, Update)>>;
 
 impl<'c, C: Controller> Engine<'c, C> {
-    pub fn new(controller: &'c C, settings: Settings, desk: Rc<Desk>) -> Self {
-        let mut model = Model::new(controller, desk.name, settings.mode);
-        model.fails_fast = settings.once;
+    pub fn new(controller: &'c C, settings: Settings, connection: Connection, leadership: Leadership) -> Self {
+        let model = Model::new(controller, connection.clone(), settings);
         Self {
             controller,
             settings,
-            desk,
+            connection,
+            limiter: Rc::new(WriteLimiter::new(leadership)),
             model: RefCell::new(model),
             readings: Readings::default(),
             retry_slots: RefCell::default(),
@@ -88,14 +95,14 @@ impl<'c, C: Controller> Engine<'c, C> {
     }
 
     /// Runs until the mode's end, or until `stop` and the tasks then in flight.
-    pub async fn run(&self, stop: impl Future<Output = ()>) -> Result<End, Fatal> {
+    pub async fn run(&self, stop: impl Future<Output = ()>) -> End {
         let mut stop = pin!(stop);
         let mut watches = Watches::new();
         let mut tasks = FuturesUnordered::new();
         loop {
             self.start_watches(&mut watches);
-            if let Some(fatal) = self.fatal_failure() {
-                return Err(fatal);
+            if let Some(watch) = self.fatal_failure() {
+                return End::Failed(watch.into());
             }
             self.plan();
             while tasks.len() < self.settings.concurrency
@@ -104,8 +111,7 @@ impl<'c, C: Controller> Engine<'c, C> {
                 tasks.push(self.work(key, priority, task));
             }
             if self.is_finished() {
-                self.model.borrow_mut().stop_failing_fast();
-                return Ok(End::Finished);
+                return End::Finished;
             }
             let more_to_plan = self.model.borrow().has_more_to_plan();
             tokio::select! {
@@ -114,7 +120,7 @@ impl<'c, C: Controller> Engine<'c, C> {
                 Some(first) = watches.next() => self.take_updates(first, &mut watches),
                 () = self.next_timer() => {}
                 () = self.poke.notified() => {}
-                () = self.desk.leadership.changed() => {}
+                () = self.limiter.leadership.changed() => {}
                 () = tokio::task::yield_now(), if more_to_plan => {}
             }
         }
@@ -122,18 +128,20 @@ impl<'c, C: Controller> Engine<'c, C> {
         if tokio::time::timeout(SHUTDOWN_GRACE, tasks.count()).await.is_err() {
             tracing::warn!("stopping with a request still unanswered");
         }
-        Ok(End::Stopped)
+        End::Stopped
     }
 
-    /// Every finding of every key.
-    pub fn explain(&self, now: Timestamp) -> Vec<Finding<C::Action>> {
-        self.model.borrow().explain(now)
+    pub fn leadership(&self) -> &Leadership {
+        &self.limiter.leadership
+    }
+
+    fn writer(&self) -> Writer {
+        Writer::new(self.connection.clone(), self.limiter.clone())
     }
 
     fn start_watches(&self, watches: &mut Watches) {
         for (source, registration) in self.model.borrow_mut().align_watches() {
-            let updates =
-                reflector::follow(self.desk.connection.clone(), source.clone(), self.settings.mode == Mode::Check);
+            let updates = reflector::follow(self.connection.clone(), source.clone(), self.settings.mode == Mode::Check);
             let source = Rc::new(source);
             watches
                 .push(Abortable::new(updates, registration).map(move |update| (source.clone(), update)).boxed_local());
@@ -155,7 +163,7 @@ impl<'c, C: Controller> Engine<'c, C> {
                 model.stop_failing_fast();
             }
         }
-        model.set_leading(self.settings.mode != Mode::Check && self.desk.leadership.holds());
+        model.set_leading(self.settings.mode != Mode::Check && self.limiter.leadership.holds());
         model.plan_dirty(SLICE);
     }
 
@@ -170,7 +178,7 @@ impl<'c, C: Controller> Engine<'c, C> {
         let next =
             Some(self.model.borrow()).filter(|model| model.can_plan()).and_then(|model| model.scheduler.next_timer());
         match next {
-            Some(at) => tokio::time::sleep_until(at.into()).await,
+            Some(at) => tokio::time::sleep_until(at).await,
             None => std::future::pending().await,
         }
     }

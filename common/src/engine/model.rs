@@ -1,26 +1,29 @@
 //! All that the engine knows, and the steps that change it. There is no I/O here.
 
-use std::{collections::BTreeSet, time::Instant};
+use std::collections::BTreeSet;
 
 use futures::stream::AbortRegistration;
 use jiff::Timestamp;
+use tokio::time::Instant;
 
 use super::{
+    Settings,
     cache::Cache,
+    logging,
     queue::{Priority, Queue},
     reflector::Update,
     scheduler::{Scheduler, Task},
 };
-use crate::{Context, Controller, Finding, Mode, Source, WatchStatus, context::Clock, metrics::SHARED};
+use crate::{Connection, Context, Controller, Finding, Source, WatchStatus, metrics::SHARED, types::Clock};
 
-/// A change that wakes more keys than this is a fan-out.
+/// A change that affects more keys than this is a fan-out.
 const FEW_KEYS: usize = 4;
 
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub(super) struct Model<'c, C: Controller> {
     controller: &'c C,
-    name: &'static str,
-    mode: Mode,
+    connection: Connection,
+    settings: Settings,
     pub state: C::State,
     pub cache: Cache<C::Seen>,
     pub scheduler: Scheduler<C::Key>,
@@ -39,11 +42,11 @@ pub(super) struct Model<'c, C: Controller> {
 }
 
 impl<'c, C: Controller> Model<'c, C> {
-    pub fn new(controller: &'c C, name: &'static str, mode: Mode) -> Self {
+    pub fn new(controller: &'c C, connection: Connection, settings: Settings) -> Self {
         Self {
             controller,
-            name,
-            mode,
+            connection,
+            settings,
             state: controller.initial_state(),
             cache: Cache::new(),
             scheduler: Scheduler::new(),
@@ -54,7 +57,7 @@ impl<'c, C: Controller> Model<'c, C> {
             watches_may_differ: true,
             plan_everything: true,
             watch_gap: false,
-            fails_fast: false,
+            fails_fast: settings.once,
         }
     }
 
@@ -72,7 +75,7 @@ impl<'c, C: Controller> Model<'c, C> {
         let priority =
             if matches!(update, Update::Applied(_) | Update::Deleted(_)) { Priority::Urgent } else { Priority::Bulk };
         if matches!(&update, Update::Broken(error) if !error.is_routine()) {
-            SHARED.watch_errors.with_label_values(&[self.name]).inc();
+            SHARED.watch_errors.with_label_values(&[self.connection.program.name]).inc();
         }
         let is_list = matches!(update, Update::Listed(_) | Update::ListDone);
         let was_trusted =
@@ -81,12 +84,12 @@ impl<'c, C: Controller> Model<'c, C> {
             let required = self.cache.is_required(source);
             // A command that may be about to exit keeps to its one line, and reports the rest later.
             if !self.fails_fast {
-                log_status(source, &before, &after, self.cache.consequence(source));
+                logging::watch_status(source, &before, &after, self.cache.failure(source));
             }
             self.watch_gap |= required && before.is_current() && !after.is_current();
             self.plan_everything = true;
         }
-        // A list that brings news shows that the watch had missed something.
+        // A list that brings changes shows that the watch had missed something.
         self.watch_gap |= is_list && !self.cache.deltas.is_empty() && was_trusted;
         self.observe(priority);
     }
@@ -95,12 +98,12 @@ impl<'c, C: Controller> Model<'c, C> {
     pub fn stop_failing_fast(&mut self) {
         if std::mem::take(&mut self.fails_fast) {
             for (source, status) in &self.cache.statuses {
-                log_status(source, &WatchStatus::Syncing, status, self.cache.consequence(source));
+                logging::watch_status(source, &WatchStatus::Syncing, status, self.cache.failure(source));
             }
         }
     }
 
-    /// Hands the cache's news to the controller.
+    /// Hands the cache's deltas to the controller.
     pub fn observe(&mut self, priority: Priority) {
         for seen in std::mem::take(&mut self.cache.deltas) {
             let keys = self.controller.observe(&mut self.state, seen);
@@ -111,7 +114,7 @@ impl<'c, C: Controller> Model<'c, C> {
 
     pub fn wake(&mut self, keys: Vec<C::Key>, priority: Priority) {
         let priority = if keys.len() <= FEW_KEYS { priority } else { Priority::Bulk };
-        // A busy key is planned again when its task ends.
+        // A key that is being processed is planned again when its task ends.
         for key in keys.into_iter().filter(|key| !self.processing.contains(key)) {
             self.dirty.push(key, priority);
         }
@@ -124,11 +127,15 @@ impl<'c, C: Controller> Model<'c, C> {
         }
     }
 
+    pub fn now(&self) -> Timestamp {
+        self.settings.now.unwrap_or_else(|| self.connection.now())
+    }
+
     pub fn can_plan(&self) -> bool {
         self.cache.required().all(|(_, status)| status.is_current())
     }
 
-    /// Plans up to `limit` woken keys.
+    /// Plans up to `limit` dirty keys.
     pub fn plan_dirty(&mut self, limit: usize) {
         if !self.can_plan() {
             // Everything is planned when the watches are back.
@@ -159,9 +166,10 @@ impl<'c, C: Controller> Model<'c, C> {
 
     /// Plans one key, and returns its tasks that are due.
     pub fn plan(&mut self, key: &C::Key) -> Vec<Task<C::Action>> {
-        let (now, instant) = (Timestamp::now(), Instant::now());
+        let (now, instant) = (self.now(), Instant::now());
         let (history, watches) = (self.scheduler.history(key), Some(&self.cache.statuses));
-        let context = Context { now, explain: false, mode: self.mode, clock: Clock::Frozen(instant), history, watches };
+        let context =
+            Context { now, explain: false, mode: self.settings.mode, clock: Clock::Frozen(instant), history, watches };
         let findings = self.controller.plan(&self.state, key, &context);
         let dependants = self.controller.planned(&mut self.state, key, &findings, &context);
         let timers = self.controller.timers(&self.state, key, &context);
@@ -173,12 +181,12 @@ impl<'c, C: Controller> Model<'c, C> {
     /// Every finding of every key, for a person to read.
     pub fn explain(&self, now: Timestamp) -> Vec<Finding<C::Action>> {
         let keys: BTreeSet<_> = self.controller.keys(&self.state).into_iter().collect();
-        let (mode, clock, watches) = (self.mode, Clock::Frozen(Instant::now()), Some(&self.cache.statuses));
+        let (mode, clock, watches) = (self.settings.mode, Clock::Frozen(Instant::now()), Some(&self.cache.statuses));
         let context = |key| Context { now, explain: true, mode, clock, history: self.scheduler.history(key), watches };
         keys.iter().flat_map(|key| self.controller.plan(&self.state, key, &context(key))).collect()
     }
 
-    /// The next key with a task, planned afresh. It is busy until [`release`](Self::release).
+    /// The next key with a task, planned afresh. It is being processed until [`release`](Self::release).
     pub fn claim(&mut self) -> Option<(C::Key, Priority, Task<C::Action>)> {
         while self.leading && self.can_plan() {
             let (key, priority) = self.ready.pop()?;
@@ -208,20 +216,5 @@ impl<'c, C: Controller> Model<'c, C> {
         let syncing = self.cache.statuses.values().any(|status| *status == WatchStatus::Syncing);
         let pending = self.plan_everything || self.has_more_to_plan() || !self.ready.is_empty();
         self.can_plan() && !syncing && !pending && self.processing.is_empty()
-    }
-}
-
-/// One line when a watch's health changes, and none while it stays the same.
-fn log_status(source: &Source, before: &WatchStatus, after: &WatchStatus, consequence: Option<&str>) {
-    match (before, after) {
-        (WatchStatus::Failing(old), WatchStatus::Failing(new)) if old.cause == new.cause => {}
-        (_, WatchStatus::Failing(error)) => {
-            let consequence = consequence.map(|text| format!(". Until then, {text}")).unwrap_or_default();
-            tracing::warn!("cannot read {source}: {error}{consequence}");
-        }
-        (_, WatchStatus::Absent) => tracing::info!("{} is not installed in this cluster", source.resource),
-        (WatchStatus::Failing(_) | WatchStatus::Absent, WatchStatus::Synced) => tracing::info!("now watching {source}"),
-        (_, WatchStatus::Synced) => tracing::debug!("listed {source}"),
-        (_, WatchStatus::Syncing) => tracing::debug!("listing {source} again"),
     }
 }

@@ -3,7 +3,7 @@
 use std::{
     collections::VecDeque,
     sync::{Arc, Mutex},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use futures::{
@@ -14,11 +14,13 @@ use kube::{
     Api,
     runtime::watcher::{self, Event, watcher},
 };
+use tokio::time::Instant;
 
 use super::backoff;
 use crate::{
     Cause, Error, Source,
-    client::{Connection, RawObject, WATCH_SECONDS},
+    client::{Connection, WATCH_SECONDS},
+    types::RawObject,
 };
 
 /// After an etcd restore a watch can stay open and never speak again.

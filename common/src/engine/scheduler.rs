@@ -2,17 +2,17 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use jiff::Timestamp;
+use tokio::time::Instant;
 
 use crate::{
-    Due, Finding, Level, Timer,
-    context::{FindingState, History},
-    duration,
-    finding::FindingId,
-    timer::Deadline,
+    Due, Finding, Level, Timer, duration,
+    types::Deadline,
+    types::FindingId,
+    types::{FindingState, History},
 };
 
 /// Timers run on the monotonic clock and due times on the wall clock, so look again now and then.
@@ -196,7 +196,7 @@ fn carry_over<Action>(earlier: &mut Vec<FindingState>, finding: &Finding<Action>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Name, ObjectRef, Resource, context::Retry};
+    use crate::{Name, ObjectRef, Resource, types::Retry};
 
     const HOUR: Duration = Duration::from_hours(1);
 

@@ -1,28 +1,27 @@
 //! What the engine tells the outside about itself.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::Engine;
 use crate::{
-    Cause, Controller, Fatal, Resource, Source, WatchStatus,
+    Cause, Controller, Error, FailedWatch, Fatal,
     metrics::{ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, FINDINGS, Gauges, READY},
-    text,
 };
 
 impl<C: Controller> Engine<'_, C> {
     /// Why `/readyz` fails, if it does.
     pub fn unready(&self) -> Option<String> {
-        match self.model.borrow().cache.first_failure() {
-            Some((source, error)) => Some(format!("cannot read {source}: {error}")),
+        match self.model.borrow().cache.required_failure() {
+            Some(watch) => Some(watch.to_string()),
             None => (!self.has_synced.get()).then(|| "the first lists are under way".to_owned()),
         }
     }
 
-    pub fn scrape(&self, version: &str) -> prometheus::Result<String> {
-        let (model, name) = (self.model.borrow(), self.desk.name);
-        let leading = self.desk.leadership.holds();
+    pub fn scrape(&self) -> prometheus::Result<String> {
+        let (model, name) = (self.model.borrow(), self.connection.program.name);
+        let leading = self.limiter.leadership.holds();
         let mut gauges = Gauges::new(model.scheduler.tracked().filter(|tracked| leading && tracked.counts).collect());
-        gauges.add(&BUILD_INFO, [name, version], 1);
+        gauges.add(&BUILD_INFO, [name, self.connection.program.version], 1);
         gauges.add(&READY, [name], self.unready().is_none());
         gauges.count(&ACTIVE_WORKERS, [name], model.processing());
         let mut available = BTreeMap::new();
@@ -41,29 +40,16 @@ impl<C: Controller> Engine<'_, C> {
         gauges.encode()
     }
 
-    /// A required watch whose failure ends the process instead of being waited out.
-    pub(super) fn fatal_failure(&self) -> Option<Fatal> {
+    /// A required watch whose failure ends the run instead of being waited for.
+    pub(super) fn fatal_failure(&self) -> Option<FailedWatch> {
         let model = self.model.borrow();
-        model.cache.required().find_map(|(source, status)| match status {
-            // Before the first sync, a refusal means that the flags made a bad request.
-            WatchStatus::Failing(error)
-                if model.fails_fast || (error.cause == Cause::Refused && !self.has_synced.get()) =>
-            {
-                Some(format!("cannot read {source}: {error}").into())
-            }
-            _ => None,
-        })
-    }
-
-    /// A list in a namespace that does not exist is empty, so a typo would look like good health.
-    pub async fn warn_of_missing_namespaces(&self) {
-        let watched: BTreeSet<_> =
-            self.model.borrow().cache.required().filter_map(|(source, _)| source.namespace.clone()).collect();
-        for namespace in watched {
-            if self.desk.connection.get(&Source::all(Resource::NAMESPACES), &namespace).await == Ok(None) {
-                tracing::warn!("there is no namespace {}", text::quoted(&namespace));
-            }
-        }
+        // Before the first sync, a refusal means that the flags made a bad request.
+        let is_fatal = |error: &Error| model.fails_fast || (error.cause == Cause::Refused && !self.has_synced.get());
+        model
+            .cache
+            .required()
+            .filter_map(|(source, _)| model.cache.failure(source))
+            .find(|watch| is_fatal(&watch.error))
     }
 
     /// Whether `run --once` did all that there was to do.

@@ -8,10 +8,9 @@
 //!
 //! The first rule is what heals the state after an etcd restore, when versions start lower.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    time::Instant,
-};
+use std::collections::{BTreeMap, BTreeSet};
+
+use tokio::time::Instant;
 
 use crate::{Name, ObjectRef, Source};
 

@@ -1,13 +1,15 @@
 //! Carries out one task: confirm, decide again, act, and account for it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use tokio::time::Instant;
 
 use super::{Engine, logging, queue::Priority, scheduler::Task};
 use crate::{
     Cause, Controller, Error, Finding, Level, Mode, Outcome, Source, Writer,
-    context::{FindingState, Retry},
-    finding::FindingId,
     metrics::SHARED,
+    types::FindingId,
+    types::{FindingState, Retry},
 };
 
 /// Lost races in a row before the key gives up its turn.
@@ -38,12 +40,12 @@ impl<C: Controller> Engine<'_, C> {
         self.amend(key, finding.id(), |tracked| tracked.announced = true);
         logging::noticed(finding);
         if finding.level == Level::Warning && self.settings.mode == Mode::Run && self.take_turn().await.is_some() {
-            Writer::new(self.desk.clone()).warn(&finding.object, finding.reason, &finding.message).await;
+            self.writer().warn(&finding.object, finding.reason, &finding.message).await;
         }
     }
 
     async fn repair(&self, key: &C::Key, finding: Finding<C::Action>) {
-        let (id, started, name) = (finding.id(), Instant::now(), self.desk.name);
+        let (id, started, name) = (finding.id(), Instant::now(), self.connection.program.name);
         let result = match self.attempt(key, finding).await {
             Attempt::Ended(finding, outcome) => {
                 self.conclude(key, &finding, &outcome);
@@ -90,7 +92,7 @@ impl<C: Controller> Engine<'_, C> {
             let Some(action) = finding.action.as_ref().filter(|_| self.settings.mode == Mode::Run) else {
                 return Attempt::DryRun(finding);
             };
-            let writer = Writer::new(self.desk.clone());
+            let writer = self.writer();
             let result = self.controller.act(action, &writer).await;
             let changed = self.take_responses(&writer);
             match result {
@@ -116,7 +118,7 @@ impl<C: Controller> Engine<'_, C> {
         tokio::select! {
             biased;
             _ = stopping.wait_for(|stopping| *stopping) => None,
-            waited = self.desk.connection.rate_limiter.turn() => Some(waited),
+            waited = self.connection.rate_limiter.turn() => Some(waited),
         }
     }
 

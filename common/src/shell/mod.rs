@@ -2,7 +2,6 @@
 
 mod flags;
 mod modes;
-mod report;
 mod serve;
 
 use std::{
@@ -11,37 +10,12 @@ use std::{
 };
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
-use kube::{
-    Config,
-    config::{KubeConfigOptions, Kubeconfig},
-};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 pub use self::flags::{CheckOptions, Namespaces, RunOptions, enum_flag, namespace_name};
 use self::flags::{GlobalFlags, LogFormat};
-use crate::{Fatal, client::Connection, text};
-
-/// Who is running. Make one with [`program!`](crate::program).
-#[derive(Clone, Copy)]
-pub struct Program {
-    /// Also the field manager, the start of the User-Agent and the `controller` label.
-    pub name: &'static str,
-    pub version: &'static str,
-    pub about: &'static str,
-}
-
-/// The [`Program`] that the calling package's manifest describes.
-#[macro_export]
-macro_rules! program {
-    () => {
-        $crate::Program {
-            name: env!("CARGO_PKG_NAME"),
-            version: env!("CARGO_PKG_VERSION"),
-            about: env!("CARGO_PKG_DESCRIPTION"),
-        }
-    };
-}
+use crate::{Connection, Fatal, Program, kubeconfig, text};
 
 /// Runs a controller in one of the standard modes. It connects only when asked to.
 pub struct Shell {
@@ -114,33 +88,12 @@ fn start_logging(flags: &GlobalFlags) {
     tracing_subscriber::registry().with(filter).with(lines).init();
 }
 
-/// A reader that has seen enough, such as `head`, is no error.
-pub(crate) fn print(text: &str) -> Result<(), Fatal> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
 impl Shell {
     async fn connect(&self) -> Result<Connection, Fatal> {
-        let config = self
-            .config()
+        let GlobalFlags { kubeconfig: path, context, kube_api_qps, request_timeout, .. } = &self.flags;
+        let config = kubeconfig::config(path.as_deref(), context.as_deref())
             .await
             .map_err(|error| format!("no cluster to talk to: {error}; check --kubeconfig, KUBECONFIG and --context"))?;
-        Connection::connect(config, self.program, self.flags.kube_api_qps, self.flags.request_timeout)
-    }
-
-    /// A kubeconfig that was named and is broken never falls back to the pod's own cluster.
-    async fn config(&self) -> Result<Config, Fatal> {
-        let options = KubeConfigOptions { context: self.flags.context.clone(), ..KubeConfigOptions::default() };
-        let is_set = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
-        Ok(match &self.flags.kubeconfig {
-            Some(path) => Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &options).await?,
-            None if is_set("KUBECONFIG") || options.context.is_some() || !is_set("KUBERNETES_SERVICE_HOST") => {
-                Config::from_kubeconfig(&options).await?
-            }
-            None => Config::infer().await?,
-        })
+        Connection::new(config, self.program, *kube_api_qps, *request_timeout)
     }
 }

@@ -4,56 +4,61 @@ use std::{
     future::pending,
     io::{self, IsTerminal},
     process::ExitCode,
-    rc::Rc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use http::StatusCode;
-use jiff::Timestamp;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::Instant;
 
-use super::{CheckOptions, RunOptions, Shell, flags::Output, print, report::Report, serve};
+use super::{CheckOptions, RunOptions, Shell, flags::Output, serve};
 use crate::{
-    Controller, Fatal, Mode, duration,
+    Controller, Fatal, Mode, check, duration,
     engine::{End, Engine, Settings},
     leader::{LeaderElector, Leadership},
+    manifest::print_text,
     metrics::SHARED,
     text,
-    writer::Desk,
 };
 
 impl Shell {
     /// One read-only pass. Exits 1 if there are findings.
     pub async fn check<C: Controller>(self, controller: C, options: CheckOptions) -> Result<ExitCode, Fatal> {
-        let desk = Rc::new(Desk::new(self.program.name, self.connect().await?, Leadership::new(false)));
-        let engine = Engine::new(&controller, Settings { mode: Mode::Check, once: true, concurrency: 0 }, desk);
-        engine.run(pending()).await?;
-        engine.warn_of_missing_namespaces().await;
-        let now = Timestamp::now();
-        let report = Report::new(engine.explain(now), options.verbose, now);
-        print(&match options.output {
-            Output::Table => report.table(),
-            Output::Json => report.json()?,
+        let report = check(&controller, &self.connect().await?, None).await;
+        if let Some(watch) = report.required_failure() {
+            return Err(watch.to_string().into());
+        }
+        for watch in &report.failed_watches {
+            tracing::warn!("{watch}");
+        }
+        for source in &report.not_installed {
+            tracing::info!("{} is not installed in this cluster", source.resource());
+        }
+        for namespace in &report.missing_namespaces {
+            tracing::warn!("there is no namespace {}", text::quoted(namespace));
+        }
+        print_text(&match options.output {
+            Output::Table => report.table(options.verbose),
+            Output::Json => report.json(options.verbose)?,
         })?;
-        Ok(exit_code(report.is_clean()))
+        Ok(exit_code(report.findings.is_empty()))
     }
 
     /// Repairs until SIGTERM or, with `--once`, until nothing is left to wait for.
     pub async fn run<C: Controller>(self, controller: C, options: RunOptions) -> Result<ExitCode, Fatal> {
         let terminated = termination()?;
         let elected = options.leader_elect && !options.once && !options.dry_run;
-        let desk = Rc::new(Desk::new(self.program.name, self.connect().await?, Leadership::new(elected)));
+        let connection = self.connect().await?;
         let mode = if options.dry_run { Mode::DryRun } else { Mode::Run };
-        let settings = Settings { mode, once: options.once, concurrency: options.concurrency.into() };
-        let engine = Engine::new(&controller, settings, desk.clone());
+        let settings = Settings { mode, once: options.once, concurrency: options.concurrency.into(), now: None };
+        let engine = Engine::new(&controller, settings, connection.clone(), Leadership::new(elected));
         if options.once {
             return once(&engine, options.timeout, terminated).await;
         }
         let elector = elected.then(|| {
             let namespace =
-                options.leader_election_namespace.as_deref().unwrap_or(desk.connection.client().default_namespace());
-            let name = options.leader_election_id.as_deref().unwrap_or(desk.name);
-            LeaderElector::new(&desk, namespace.to_owned(), name.to_owned())
+                options.leader_election_namespace.as_deref().unwrap_or(connection.client().default_namespace());
+            let name = options.leader_election_id.as_deref().unwrap_or(self.program.name);
+            LeaderElector::new(&connection, engine.leadership(), namespace.to_owned(), name.to_owned())
         });
         self.forever(&engine, &options, elector, terminated).await
     }
@@ -70,7 +75,7 @@ impl Shell {
         let probes_port = serve::listen(options.health_probe_bind_address, "--health-probe-bind-address").await?;
         tracing::info!(version = self.program.version, dry_run = options.dry_run, "{} started", self.program.name);
         let metrics = |path: &str| {
-            (path == "/metrics").then(|| match engine.scrape(self.program.version) {
+            (path == "/metrics").then(|| match engine.scrape() {
                 Ok(text) => (StatusCode::OK, text),
                 Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
             })
@@ -96,7 +101,7 @@ impl Shell {
         if let Some(elector) = &mut elector {
             elector.release().await;
         }
-        end.map(|_| ExitCode::SUCCESS)
+        is_finished(end).map(|_| ExitCode::SUCCESS)
     }
 }
 
@@ -112,7 +117,7 @@ async fn once<C: Controller>(
             () = show_progress(engine, timeout), if io::stderr().is_terminal() => {}
         }
     };
-    let finished = engine.run(stop).await? == End::Finished;
+    let finished = is_finished(engine.run(stop).await)?;
     let succeeded = engine.succeeded()? && finished;
     if io::stderr().is_terminal() {
         tracing::info!("{}", if succeeded { "nothing is left to do now" } else { "some repairs were not made" });
@@ -132,7 +137,10 @@ async fn show_progress<C: Controller>(engine: &Engine<'_, C>, timeout: Duration)
 }
 
 /// Listens from now on, so that a signal during start-up is not fatal.
+#[cfg(unix)]
 fn termination() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {
         tokio::select! {
@@ -140,6 +148,22 @@ fn termination() -> io::Result<impl Future<Output = ()>> {
             _ = interrupt.recv() => {}
         }
     })
+}
+
+#[cfg(not(unix))]
+fn termination() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}
+
+fn is_finished(end: End) -> Result<bool, Fatal> {
+    match end {
+        End::Finished => Ok(true),
+        End::Stopped => Ok(false),
+        End::Failed(watch) => Err(watch.to_string().into()),
+    }
 }
 
 fn exit_code(success: bool) -> ExitCode {

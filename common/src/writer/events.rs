@@ -22,7 +22,10 @@ impl Writer {
         if about.is_unborn() && about.namespace().is_none() {
             return;
         }
-        let reporter = Reporter { controller: self.desk.name.to_owned(), instance: Some(self.desk.host.clone()) };
+        let reporter = Reporter {
+            controller: self.connection.program.name.to_owned(),
+            instance: Some(self.connection.instance.to_string()),
+        };
         let note = Some(text::printable(note));
         let event = Event { type_, reason: reason.to_owned(), note, action: "Reconcile".to_owned(), secondary: None };
         let reference = ObjectReference {
@@ -34,10 +37,10 @@ impl Writer {
             ..ObjectReference::default()
         };
         // A Recorder merges Events with the same reason without looking at the note, so none is kept.
-        let recorder = Recorder::new(self.desk.connection.client().clone(), reporter);
+        let recorder = Recorder::new(self.connection.client().clone(), reporter);
         match self.while_leading(async { Ok(recorder.publish(&event, &reference).await?) }).await {
-            Ok(()) => self.desk.events_failing.set(false),
-            Err(error) if self.desk.events_failing.replace(true) => tracing::debug!("no Event on {about}: {error}"),
+            Ok(()) => self.limiter.events_failing.set(false),
+            Err(error) if self.limiter.events_failing.replace(true) => tracing::debug!("no Event on {about}: {error}"),
             Err(error) => tracing::warn!("cannot emit the Event {reason} on {about}: {error}"),
         }
     }
@@ -61,9 +64,9 @@ impl Writer {
             metadata: kube::api::ObjectMeta,
         }
 
-        let json = self.desk.connection.get(&Source::object(object), object.name()).await.ok()??;
+        let json = self.connection.get(&Source::object(object), object.name()).await.ok()??;
         let entries = serde_json::from_str::<Managed>(&json).ok()?.metadata.managed_fields?;
-        let others = entries.into_iter().filter(|entry| entry.manager.as_deref() != Some(self.desk.name));
+        let others = entries.into_iter().filter(|entry| entry.manager.as_deref() != Some(self.connection.program.name));
         others.max_by_key(|entry| entry.time.clone())?.manager
     }
 }

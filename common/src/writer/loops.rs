@@ -1,9 +1,8 @@
 //! Notices that someone keeps undoing a repair.
 
-use std::{
-    collections::BTreeMap,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeMap, time::Duration};
+
+use tokio::time::Instant;
 
 pub(super) const MOST_REPAIRS: u32 = 5;
 const WINDOW: Duration = Duration::from_mins(1);

@@ -8,6 +8,7 @@
 //! 6. Nothing is sent unless we hold the lease at that moment.
 
 mod events;
+mod limiter;
 mod loops;
 mod merge_patch;
 #[cfg(test)]
@@ -15,49 +16,30 @@ mod tests;
 
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
     rc::Rc,
-    time::{Duration, Instant},
 };
 
 use http::Request;
+use jiff::Timestamp;
 use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
-use self::loops::{Permit, Repairs};
+pub(crate) use self::limiter::WriteLimiter;
+use self::loops::Permit;
 use crate::{
     Cause, Error, ObjectRef, Source,
-    client::{self, Connection, Lifecycle, RawObject},
-    finding::hash,
-    leader::Leadership,
+    client::{self, Connection},
     metrics::SHARED,
+    types::hash,
+    types::{Lifecycle, RawObject},
 };
-
-const STATUS_INTERVAL: Duration = Duration::from_secs(1);
-
-/// What all the writers of a process share.
-pub(crate) struct Desk {
-    pub name: &'static str,
-    pub host: String,
-    pub connection: Connection,
-    pub leadership: Leadership,
-    repairs: RefCell<Repairs>,
-    statuses_written: RefCell<BTreeMap<u64, Instant>>,
-    events_failing: Cell<bool>,
-}
-
-impl Desk {
-    pub fn new(name: &'static str, connection: Connection, leadership: Leadership) -> Self {
-        let host = hostname::get().map_or_else(|_| name.to_owned(), |host| host.to_string_lossy().into_owned());
-        let (repairs, statuses_written, events_failing) = Default::default();
-        Self { name, host, connection, leadership, repairs, statuses_written, events_failing }
-    }
-}
 
 /// Sends the writes of one action.
 pub struct Writer {
-    desk: Rc<Desk>,
+    connection: Connection,
+    limiter: Rc<WriteLimiter>,
     responses: RefCell<Vec<WriteResponse>>,
     conflicted: Cell<Option<ObjectRef>>,
     has_written: Cell<bool>,
@@ -99,8 +81,19 @@ impl Verb {
 }
 
 impl Writer {
-    pub(crate) fn new(desk: Rc<Desk>) -> Self {
-        Self { desk, responses: RefCell::default(), conflicted: Cell::default(), has_written: Cell::default() }
+    pub(crate) fn new(connection: Connection, limiter: Rc<WriteLimiter>) -> Self {
+        Self {
+            connection,
+            limiter,
+            responses: RefCell::default(),
+            conflicted: Cell::default(),
+            has_written: Cell::default(),
+        }
+    }
+
+    /// The API server's time, for timestamps that an action writes.
+    pub fn now(&self) -> Timestamp {
+        self.connection.now()
     }
 
     /// Creates `object` with the fields of `body`. Its kind and name are filled in.
@@ -108,7 +101,7 @@ impl Writer {
         let mut body = with_metadata(serde_json::to_value(body)?, "name", object.name())?;
         body.insert("apiVersion".to_owned(), object.resource().api_version().into());
         body.insert("kind".to_owned(), object.resource().kind.as_ref().into());
-        let params = PostParams { field_manager: Some(self.desk.name.to_owned()), dry_run: false };
+        let params = PostParams { field_manager: Some(self.connection.program.name.to_owned()), dry_run: false };
         self.send(Verb::Create, object, requests(object).create(&params, serde_json::to_vec(&body)?)).await
     }
 
@@ -157,7 +150,7 @@ impl Writer {
 
     /// Reads more of `object` than its projection holds. It is a conflict if the object has changed.
     pub async fn fetch<T: DeserializeOwned>(&self, object: &ObjectRef) -> Result<T, Error> {
-        if let Some(json) = self.desk.connection.get(&Source::object(object), object.name()).await?
+        if let Some(json) = self.connection.get(&Source::object(object), object.name()).await?
             && serde_json::from_str::<RawObject>(&json)?.version() == object.version()
         {
             return Ok(serde_json::from_str(&json)?);
@@ -178,7 +171,8 @@ impl Writer {
     async fn merge(&self, verb: Verb, object: &ObjectRef, before: &Value, after: &Value) -> Result<Written, Error> {
         let Some(patch) = merge_patch::between(before, after) else { return Ok(Written::Unchanged) };
         let patch = Patch::Merge(with_metadata(patch, "resourceVersion", decided_version(object)?)?);
-        let params = PatchParams { field_manager: Some(self.desk.name.to_owned()), ..PatchParams::default() };
+        let params =
+            PatchParams { field_manager: Some(self.connection.program.name.to_owned()), ..PatchParams::default() };
         let request = match verb.for_rbac() {
             (_, Some(subresource)) => requests(object).patch_subresource(subresource, object.name(), &params, &patch),
             (_, None) => requests(object).patch(object.name(), &params, &patch),
@@ -195,17 +189,17 @@ impl Writer {
         let request = request.map_err(kube::Error::BuildRequest)?;
         let place = hash((&object.resource().plural, object.key()));
         if verb == Verb::RecordStatus {
-            self.limit_status_rate(place)?;
+            self.limiter.permit_status(place)?;
         } else {
             self.limit_write_loops(place, object).await?;
         }
         let sent_at = Instant::now();
-        let answer = self.while_leading(self.desk.connection.send(object.resource(), request)).await;
+        let answer = self.while_leading(self.connection.send(object.resource(), request)).await;
         let answer = self.account(verb, object, answer)?;
         if verb == Verb::RecordStatus {
-            self.desk.statuses_written.borrow_mut().insert(place, Instant::now());
+            self.limiter.count_status(place);
         } else {
-            self.desk.repairs.borrow_mut().count(place, Instant::now());
+            self.limiter.repairs.borrow_mut().count(place, Instant::now());
         }
         // A delete that is complete answers with a Status, or with the object as it last was.
         let answer = Some(serde_json::from_str::<RawObject>(&answer)?)
@@ -218,26 +212,17 @@ impl Writer {
     async fn while_leading<T>(&self, request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
         // The task has waited for the turn of its first write.
         if self.has_written.replace(true) {
-            self.desk.connection.rate_limiter.charge();
+            self.connection.rate_limiter.charge();
         }
         tokio::select! {
             biased;
-            () = self.desk.leadership.lost() => Err(Error::new(Cause::Postponed, "we no longer hold the lease")),
+            () = self.limiter.leadership.lost() => Err(Error::new(Cause::Postponed, "we no longer hold the lease")),
             answer = request => answer,
         }
     }
 
-    fn limit_status_rate(&self, place: u64) -> Result<(), Error> {
-        let mut written = self.desk.statuses_written.borrow_mut();
-        written.retain(|_, at| at.elapsed() < STATUS_INTERVAL);
-        match written.get(&place) {
-            Some(at) => Err(Error::new(Cause::Postponed, "the status was just written").until(*at + STATUS_INTERVAL)),
-            None => Ok(()),
-        }
-    }
-
     async fn limit_write_loops(&self, place: u64, object: &ObjectRef) -> Result<(), Error> {
-        let permit = self.desk.repairs.borrow_mut().permit(place, Instant::now());
+        let permit = self.limiter.repairs.borrow_mut().permit(place, Instant::now());
         match permit {
             Permit::Free => return Ok(()),
             Permit::Wait(until) => {
@@ -248,7 +233,7 @@ impl Writer {
             Permit::Warn => self.warn_of_loop(object).await,
             Permit::Looping => {}
         }
-        SHARED.write_loops.with_label_values(&[self.desk.name]).inc();
+        SHARED.write_loops.with_label_values(&[self.connection.program.name]).inc();
         Ok(())
     }
 
@@ -265,8 +250,8 @@ impl Writer {
             Err(Cause::NotFound) => "gone",
             Err(_) => "error",
         };
-        SHARED.writes.with_label_values(&[self.desk.name, rbac_verb, outcome]).inc();
-        SHARED.conflicts.with_label_values(&[self.desk.name]).inc_by(u64::from(outcome == "conflict"));
+        SHARED.writes.with_label_values(&[self.connection.program.name, rbac_verb, outcome]).inc();
+        SHARED.conflicts.with_label_values(&[self.connection.program.name]).inc_by(u64::from(outcome == "conflict"));
         if answer.as_ref().is_err_and(Error::is_lost_race) {
             self.conflicted.set(Some(object.clone()));
         }

@@ -1,14 +1,16 @@
 //! What the writer decides before it sends. It holds no lease here, so nothing leaves the process.
 
+use std::time::Duration;
+
 use super::*;
-use crate::{Name, Resource};
+use crate::{Name, Resource, leader::Leadership};
 
 static WIDGETS: Resource = Resource::new("example.com", "v1", "Widget", "widgets");
 
 fn standby() -> Writer {
     let config = kube::Config::new("http://127.0.0.1:1".parse().unwrap());
-    let connection = Connection::connect(config, crate::program!(), 0, Duration::from_secs(1)).unwrap();
-    Writer::new(Rc::new(Desk::new("test", connection, Leadership::new(true))))
+    let connection = Connection::new(config, crate::program!(), 0, Duration::from_secs(1)).unwrap();
+    Writer::new(connection, Rc::new(WriteLimiter::new(Leadership::new(true))))
 }
 
 async fn each_update(object: &ObjectRef, before: &Value, after: &Value) -> [Result<Written, Cause>; 3] {

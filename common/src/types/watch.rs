@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use crate::{Error, ObjectRef, Source, client::RawObject, text};
+use crate::{Error, ObjectRef, Source, text, types::RawObject};
 
 /// Keeps a controller told about the objects of one [`Source`]. No two may cover the same object.
 pub struct Watch<Seen> {

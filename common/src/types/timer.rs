@@ -4,7 +4,7 @@ use std::{hash::Hash, time::Duration};
 
 use jiff::Timestamp;
 
-use crate::finding::hash;
+use crate::types::hash;
 
 /// Identifies a timer from plan to plan, among the timers of one key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

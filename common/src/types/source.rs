@@ -40,6 +40,15 @@ impl Source {
         Self::one(API_GROUPS, Name::cluster(group))
     }
 
+    pub fn resource(&self) -> &Resource {
+        &self.resource
+    }
+
+    /// `None` for every namespace, and for a cluster-scoped kind.
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
     pub(crate) fn is_discovery(&self) -> bool {
         self.resource == API_GROUPS
     }

@@ -12,7 +12,7 @@ use crate::{ObjectRef, Unreadable, text};
 /// An object, a stable CamelCase reason, a sentence for a person, and perhaps an action.
 ///
 /// From plan to plan, a finding is the same one while its object's UID, its reason and what it is
-/// [`about`](Self::about) stay the same. Its grace, its backoff and its one Event hang on that.
+/// [`about`](Self::about) stay the same. Its grace period, its backoff and its one Event depend on that.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Finding<Action> {
@@ -49,7 +49,7 @@ pub enum Due {
     Now,
     /// Once the actions before it in the plan have all succeeded.
     Last,
-    /// Once we have seen the finding stand this long. `check` can't wait, and shows it at once.
+    /// Once the finding has persisted this long. `check` can't wait, and shows it at once.
     After(Duration),
     At(Timestamp),
     /// Like `At`, but `run --once` does not stay for it.
@@ -118,6 +118,12 @@ impl<Action> Finding<Action> {
     pub fn detail(mut self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.detail = lines.into_iter().map(|line| text::printable(line.as_ref())).collect();
         self
+    }
+
+    /// Keeps only whether there is an action, so that the findings of several controllers have one type.
+    pub(crate) fn without_action_data(self) -> Finding<()> {
+        let Self { level, object, reason, message, detail, action, verb, due, blocked, subject } = self;
+        Finding { level, object, reason, message, detail, action: action.map(drop), verb, due, blocked, subject }
     }
 
     pub(crate) fn id(&self) -> FindingId {

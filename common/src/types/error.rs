@@ -1,15 +1,16 @@
 //! Why a request failed, in terms that a plan can act on.
 
-use std::{error::Error as _, iter, sync::Arc, time::Instant};
+use std::{error::Error as _, iter, sync::Arc};
 
 use kube::core::Status;
+use tokio::time::Instant;
 
 use crate::{Resource, text};
 
 /// Ends the process with exit code 2 and one line.
 pub type Fatal = Box<dyn std::error::Error>;
 
-/// A failed read or write. The message names the cause and, where we know it, the cure.
+/// A failed read or write. The message names the cause and, where we know it, the fix.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
@@ -42,6 +43,8 @@ pub enum Cause {
     WriteLoop,
     /// It is too early for this write, or no longer ours to send.
     Postponed,
+    /// A snapshot of a cluster lacks these objects, so nothing is known about them.
+    NotCaptured,
 }
 
 impl Error {
@@ -69,7 +72,7 @@ impl Error {
         matches!(self.cause, Cause::Conflict | Cause::NotFound)
     }
 
-    /// Adds the rule to grant, if a missing right is the cause.
+    /// Adds the rule to grant, if a missing permission is the cause.
     pub(crate) fn needing(self, verbs: &str, resource: &Resource, subresource: Option<&str>) -> Self {
         if self.cause != Cause::MissingRight {
             return self;

@@ -1,0 +1,143 @@
+//! Finds and reads the kubeconfig as kubectl does.
+
+use std::{
+    env,
+    net::IpAddr,
+    path::{Path, PathBuf},
+};
+
+use http::Uri;
+use kube::{
+    Config,
+    config::{AuthInfo, KubeConfigOptions, Kubeconfig},
+};
+
+use crate::{Fatal, text};
+
+/// The configuration of a context, or of the pod's own cluster if there is no kubeconfig.
+///
+/// A kubeconfig that was named and is broken never falls back to the pod's own cluster.
+pub async fn config(path: Option<&Path>, context: Option<&str>) -> Result<Config, Fatal> {
+    let is_named = path.is_some() || context.is_some() || variable("KUBECONFIG").is_some();
+    let in_cluster = !is_named && variable("KUBERNETES_SERVICE_HOST").is_some();
+    let options = KubeConfigOptions { context: context.map(str::to_owned), ..KubeConfigOptions::default() };
+    let from_file = async { select(read(path)?, &options).await };
+    match from_file.await {
+        Err(_) if in_cluster => Ok(Config::incluster()?),
+        config => config,
+    }
+}
+
+/// Reads `path`, or else merges those files in `KUBECONFIG` that exist, or else reads `~/.kube/config`.
+pub fn read(path: Option<&Path>) -> Result<Kubeconfig, Fatal> {
+    let listed: Vec<PathBuf> = match (path, variable("KUBECONFIG")) {
+        (Some(path), _) => vec![path.to_owned()],
+        (None, Some(list)) => env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect(),
+        (None, None) => vec![env::home_dir().ok_or("there is no home directory")?.join(".kube").join("config")],
+    };
+    // If no file exists, reading the first gives the error that names it.
+    let any_exists = listed.iter().any(|path| path.exists());
+    let mut merged = Kubeconfig::default();
+    for path in listed.iter().filter(|path| !any_exists || path.exists()) {
+        let mut file = Kubeconfig::read_from(path).map_err(|error| first_line(path, &error))?;
+        file.current_context.take_if(|name| name.is_empty());
+        merged = merged.merge(file)?;
+    }
+    Ok(merged)
+}
+
+/// The configuration of the context that `options` names, or of the current one.
+pub async fn select(mut kubeconfig: Kubeconfig, options: &KubeConfigOptions) -> Result<Config, Fatal> {
+    let mut explicit_proxies = Vec::new();
+    for cluster in kubeconfig.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
+        // kubectl takes an empty field for one that is not set.
+        for field in [&mut cluster.certificate_authority_data, &mut cluster.tls_server_name, &mut cluster.server] {
+            field.take_if(|value| value.is_empty());
+        }
+        explicit_proxies.extend(cluster.proxy_url.as_ref().and_then(|url| url.parse::<Uri>().ok()));
+    }
+    let mut config = Config::from_custom_kubeconfig(kubeconfig, options).await?;
+    config.cluster_url = server_url(&config)?;
+    // As in Go, HTTPS_PROXY does not apply to a loopback server, but the cluster's proxy-url does.
+    config.proxy_url.take_if(|proxy| is_loopback(&config.cluster_url) && !explicit_proxies.contains(proxy));
+    if config.default_namespace.is_empty() {
+        "default".clone_into(&mut config.default_namespace);
+    }
+    trim_token(&mut config.auth_info)?;
+    Ok(config)
+}
+
+/// Says why kube could not build a client, without the output of a credential plugin, which may hold a secret.
+pub(super) fn explain(error: &kube::Error, user: &AuthInfo) -> String {
+    use kube::client::AuthError;
+
+    let plugin = user.exec.as_ref();
+    let command = text::quoted(plugin.and_then(|plugin| plugin.command.as_deref()).unwrap_or_default());
+    match error {
+        kube::Error::Auth(AuthError::AuthExecStart(cause)) => {
+            let hint = plugin.and_then(|plugin| plugin.install_hint.as_deref()).map(one_line);
+            let hint = hint.unwrap_or_else(|| "Install it, or correct the user's exec.command".to_owned());
+            format!("cannot run the credential plugin {command}: {cause}. {hint}")
+        }
+        kube::Error::Auth(AuthError::AuthExecRun { out, .. }) if plugin.is_some() => {
+            let stderr = one_line(&String::from_utf8_lossy(&out.stderr));
+            format!("the credential plugin {command} ended with {}. {stderr}", out.status)
+        }
+        kube::Error::Auth(AuthError::AuthExecParse(_)) => {
+            format!("the credential plugin {command} did not print an ExecCredential")
+        }
+        other => other.to_string(),
+    }
+}
+
+/// A server without a scheme is HTTPS if the kubeconfig has any TLS setting, as in client-go.
+fn server_url(config: &Config) -> Result<Uri, Fatal> {
+    let (url, user) = (&config.cluster_url, &config.auth_info);
+    let has_certificate = user.client_certificate.is_some() || user.client_certificate_data.is_some();
+    let uses_tls = config.root_cert.is_some() || config.accept_invalid_certs || has_certificate;
+    match (url.scheme_str(), url.authority()) {
+        (Some("http" | "https"), _) => Ok(url.clone()),
+        (None, Some(authority)) => Ok(format!("{}://{authority}", if uses_tls { "https" } else { "http" }).parse()?),
+        _ => Err(format!("the server {} is not an https:// or http:// URL", text::quoted(&url.to_string())).into()),
+    }
+}
+
+fn is_loopback(url: &Uri) -> bool {
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+/// kube sends a token exactly as it finds it, and panics on one that is not a valid header value.
+fn trim_token(user: &mut AuthInfo) -> Result<(), Fatal> {
+    use secrecy::ExposeSecret;
+
+    user.token.take_if(|token| token.expose_secret().is_empty());
+    let token = match (&user.token, &user.token_file) {
+        (Some(token), _) => token.expose_secret().to_owned(),
+        (None, Some(path)) => match std::fs::read_to_string(path) {
+            // kube reloads such a file every minute, so it stays a file.
+            Ok(token) if token.trim() == token => return Ok(()),
+            Ok(token) => token,
+            Err(error) => return Err(format!("cannot read the tokenFile {}: {error}", text::quoted(path)).into()),
+        },
+        (None, None) => return Ok(()),
+    };
+    if token.trim().contains(char::is_control) {
+        return Err("the user's token contains a line break or another control character".into());
+    }
+    user.token = Some(token.trim().into());
+    Ok(())
+}
+
+/// The lines after the first quote the file, which holds secrets.
+fn first_line(path: &Path, error: &impl ToString) -> String {
+    format!("{}: {}", path.display(), error.to_string().lines().next().unwrap_or_default())
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn variable(name: &str) -> Option<std::ffi::OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}

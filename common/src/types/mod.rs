@@ -1,0 +1,37 @@
+//! The values that every other module shares. There is no I/O here.
+
+mod condition;
+mod context;
+mod error;
+mod finding;
+mod history;
+mod object;
+mod program;
+mod projection;
+mod raw_object;
+mod reason;
+mod source;
+mod store;
+mod timer;
+mod watch;
+
+pub use self::{
+    condition::{Condition, ConditionStatus},
+    context::{Context, IfAbsent, Mode, NotSynced},
+    error::{Cause, Error, Fatal},
+    finding::{Due, Finding, Level},
+    object::{Name, ObjectRef, Resource},
+    program::Program,
+    projection::{ObservedCondition, Present},
+    source::Source,
+    store::{Readable, Store, Stored},
+    timer::{Timer, TimerId},
+    watch::{Change, Unreadable, Watch, WatchStatus},
+};
+pub(crate) use self::{
+    context::Clock,
+    finding::{FindingId, hash},
+    history::{FindingState, History, Retry},
+    raw_object::{Lifecycle, RawObject},
+    timer::Deadline,
+};
