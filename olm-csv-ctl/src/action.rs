@@ -4,10 +4,7 @@ use jiff::Timestamp;
 use outrigger_common::{Error, ObjectRef, Source, Writer, Written};
 use serde_json::json;
 
-use crate::{
-    backup::Backup,
-    subscription::{Link, Nudges},
-};
+use crate::objects::{Backup, Link, Nudges};
 
 #[derive(Debug)]
 pub struct Action {

@@ -5,13 +5,11 @@ use outrigger_common::{Context, Controller, Error, Finding, Outcome, Source, Wat
 
 use crate::{
     action::{Action, Step},
-    backup::{BACKUPS, IS_A_BACKUP},
-    catalog::CATALOGS,
-    csv::{CSVS, NOT_A_COPY},
     flags::{Flags, Remedy},
-    metrics, plan,
+    metrics,
+    objects::{BACKUPS, CATALOGS, CSVS, NOT_A_COPY, SUBSCRIPTIONS, backup::IS_A_BACKUP},
+    plan,
     state::{Key, Seen, State, distinct},
-    subscription::SUBSCRIPTIONS,
 };
 
 pub struct OlmCsv {

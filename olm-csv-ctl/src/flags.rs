@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use clap::{ArgAction, ValueEnum};
 use outrigger_common::{Namespaces, duration, namespace_name};
 
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args, Clone, Debug)]
 pub struct Flags {
     #[command(flatten)]
     pub namespaces: Namespaces,
@@ -30,6 +30,18 @@ pub enum Remedy {
     Delete,
 }
 
+impl Default for Flags {
+    fn default() -> Self {
+        Self {
+            namespaces: Namespaces::default(),
+            remedy: vec![Remedy::Relink, Remedy::Delete],
+            grace: Duration::from_mins(2),
+            backup_namespace: None,
+            dry_run: false,
+        }
+    }
+}
+
 impl Flags {
     pub fn allows(&self, remedy: Remedy) -> bool {
         self.remedy.contains(&remedy)
@@ -43,4 +55,21 @@ impl Flags {
 
 fn remedy(typed: &str) -> Result<Remedy, &'static str> {
     Remedy::from_str(typed.trim(), true).map_err(|_| "write relink, delete or relink,delete")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::*;
+
+    fn parsed(arguments: &[&str]) -> Flags {
+        let command = Flags::augment_args(Command::new("test").no_binary_name(true));
+        Flags::from_arg_matches(&command.get_matches_from(arguments)).unwrap()
+    }
+
+    #[test]
+    fn the_default_is_what_an_empty_command_line_gives() {
+        assert_eq!(format!("{:?}", Flags::default()), format!("{:?}", parsed(&[])));
+    }
 }

@@ -1,22 +1,9 @@
 //! olm-csv-ctl unsticks OLM Subscriptions that lost track of their ClusterServiceVersion (CSV).
 
-mod action;
-mod backup;
-mod catalog;
-mod controller;
-mod csv;
-mod flags;
-mod message;
-mod metrics;
-mod plan;
-mod state;
-mod subscription;
-
 use std::process::ExitCode;
 
+use olm_csv_ctl::{Flags, OlmCsv};
 use outrigger_common::{CheckOptions, RunOptions, program};
-
-use crate::{controller::OlmCsv, flags::Flags};
 
 #[derive(clap::Subcommand)]
 enum Command {

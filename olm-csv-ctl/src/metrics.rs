@@ -7,7 +7,7 @@ use outrigger_common::{
     metrics::{Gauge, Gauges, IntCounterVec, counter},
 };
 
-use crate::{action::Step, subscription::SUBSCRIPTIONS};
+use crate::{action::Step, objects::SUBSCRIPTIONS};
 
 static REPAIRS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     counter("outrigger_olm_repairs_total", "Attempts to repair a Subscription.", &["remedy", "outcome"])

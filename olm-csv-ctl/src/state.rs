@@ -10,13 +10,7 @@ use std::{
 use jiff::Timestamp;
 use outrigger_common::{Change, Name, ObjectRef, Store, duration};
 
-use crate::{
-    backup::{Backup, ConfigMap},
-    catalog::Catalog,
-    csv::Csv,
-    message::Conflict,
-    subscription::Subscription,
-};
+use crate::objects::{Backup, Catalog, Conflict, Csv, Subscription, backup::ConfigMap};
 
 /// OLM resolves a whole namespace at a time, and so do we.
 pub type Key = Arc<str>;

@@ -7,13 +7,11 @@ use outrigger_common::{Source, duration};
 
 use super::{
     Finding,
-    orphan::Orphan,
-    view::{Known, View},
+    view::{Known, Orphan, View},
 };
 use crate::{
     action::{Action, Step},
-    backup::{BACKUPS, Backup},
-    csv::Csv,
+    objects::{BACKUPS, Backup, Csv},
 };
 
 /// For one package in one namespace: both the deletes in a day, and the backups that are kept.

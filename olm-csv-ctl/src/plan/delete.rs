@@ -4,16 +4,15 @@ use std::time::Duration;
 
 use outrigger_common::{Due, Name, ObjectRef, Source, Stored, WatchStatus, duration, text::quoted};
 
-use super::{Finding, backups, orphan::Orphan, view::View};
+use super::{
+    Finding, backups,
+    view::{Orphan, View},
+};
 use crate::{
     action::{Action, Step},
-    backup::{self, Backup},
-    catalog::CATALOGS,
-    csv::CSVS,
     flags::Remedy,
-    message::Conflict,
+    objects::{Backup, CATALOGS, CSVS, Conflict, SUBSCRIPTIONS, backup},
     state::{Key, distinct},
-    subscription::SUBSCRIPTIONS,
 };
 
 /// The reason of every delete that nothing about the orphan itself rules out.

@@ -10,8 +10,7 @@ use super::{
 };
 use crate::{
     action::{Action, Step},
-    csv::CSVS,
-    subscription::{Nudges, SUBSCRIPTIONS, Subscription},
+    objects::{CSVS, Nudges, SUBSCRIPTIONS, Subscription},
 };
 
 pub fn plan(view: &View) -> Vec<Finding> {

@@ -6,36 +6,17 @@ use outrigger_common::{Due, ObjectRef, text::quoted};
 
 use super::{
     Finding, delete, relink, upgrade,
-    view::{Known, View},
+    view::{Known, Orphan, View},
 };
 use crate::{
-    csv::{Csv, Phase},
     flags::Remedy,
-    subscription::Subscription,
+    objects::{Csv, Phase, Subscription},
 };
 
 pub const INSTALLING: &str = "Installing";
 pub const TERMINATING: &str = "CsvTerminating";
 /// OLM's finalizer takes seconds.
 const CLEANUP: Duration = Duration::from_mins(1);
-
-/// The only CSV of its package, which no Subscription references and exactly one subscribes to.
-pub struct Orphan<'a> {
-    pub csv: &'a Known<'a, Csv>,
-    pub subscription: &'a Known<'a, Subscription>,
-}
-
-impl Orphan<'_> {
-    /// Says what stands in the way of the repair, and what a person can do.
-    pub fn blocked(&self, view: &View, reason: &'static str, why: &str) -> Finding {
-        view.blocked(self.subscription.object, reason, format!("{}, but {why}", self.describe()))
-            .about(self.csv.object.uid())
-    }
-
-    pub fn describe(&self) -> String {
-        format!("CSV {} is {:?} and unreferenced", self.csv.name(), self.csv.phase)
-    }
-}
 
 pub fn plan(view: &View, csv: &Known<Csv>) -> Vec<Finding> {
     if view.holder_of(csv.name()).is_some() || upgrade::involves(view, csv) {

@@ -6,13 +6,11 @@ use outrigger_common::{Due, duration};
 
 use super::{
     Finding,
-    orphan::Orphan,
-    view::{Known, View},
+    view::{Known, Orphan, View},
 };
 use crate::{
     action::{Action, Step},
-    csv::{CSVS, Csv},
-    subscription::SUBSCRIPTIONS,
+    objects::{CSVS, Csv, SUBSCRIPTIONS},
 };
 
 pub const LINK_LOST: &str = "LinkLost";

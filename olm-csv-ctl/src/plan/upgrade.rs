@@ -7,7 +7,7 @@ use super::{
     Finding,
     view::{Known, View},
 };
-use crate::csv::Csv;
+use crate::objects::Csv;
 
 pub const UPGRADING: &str = "Upgrading";
 

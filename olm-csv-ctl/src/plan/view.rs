@@ -6,7 +6,11 @@ use jiff::Timestamp;
 use outrigger_common::{Context, Due, Name, ObjectRef, Resource, Source, Store, Stored, duration};
 
 use super::Finding;
-use crate::{backup::Backup, csv::Csv, flags::Flags, message::Conflict, state::State, subscription::Subscription};
+use crate::{
+    flags::Flags,
+    objects::{Backup, Conflict, Csv, Subscription},
+    state::State,
+};
 
 pub struct View<'a> {
     pub flags: &'a Flags,
@@ -23,6 +27,12 @@ pub struct View<'a> {
 pub struct Known<'a, T> {
     pub object: &'a ObjectRef,
     value: &'a T,
+}
+
+/// The only CSV of its package, which no Subscription references and exactly one subscribes to.
+pub struct Orphan<'a> {
+    pub csv: &'a Known<'a, Csv>,
+    pub subscription: &'a Known<'a, Subscription>,
 }
 
 impl<'a> View<'a> {
@@ -87,6 +97,18 @@ impl<'a> View<'a> {
 
         let patience = if csv.phase.is_broken() { self.flags.grace } else { self.flags.grace.max(INSTALLING) };
         Some(duration::later(csv.created, patience)).filter(|end| *end > self.context.now)
+    }
+}
+
+impl Orphan<'_> {
+    /// Says what stands in the way of the repair, and what a person can do.
+    pub fn blocked(&self, view: &View, reason: &'static str, why: &str) -> Finding {
+        view.blocked(self.subscription.object, reason, format!("{}, but {why}", self.describe()))
+            .about(self.csv.object.uid())
+    }
+
+    pub fn describe(&self) -> String {
+        format!("CSV {} is {:?} and unreferenced", self.csv.name(), self.csv.phase)
     }
 }
 

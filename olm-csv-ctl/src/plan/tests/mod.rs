@@ -13,7 +13,11 @@ use serde_json::{Value, json};
 use testkit::fixtures::olm::{Scene, V1, V2};
 
 use super::*;
-use crate::{action::Step, backup::BACKUPS, catalog::CATALOGS, csv::CSVS, state::Seen, subscription::SUBSCRIPTIONS};
+use crate::{
+    action::Step,
+    objects::{BACKUPS, CATALOGS, CSVS, SUBSCRIPTIONS},
+    state::Seen,
+};
 
 const NS: &str = "ns";
 const GRACE: Due = Due::After(Duration::from_mins(2));

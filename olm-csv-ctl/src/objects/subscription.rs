@@ -5,7 +5,7 @@ use std::{rc::Rc, sync::Arc};
 use outrigger_common::{Name, Resource, namespace_name};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use crate::message::{Bundle, Conflict};
+use super::message::{Bundle, Conflict};
 
 pub const SUBSCRIPTIONS: Resource =
     Resource::new("operators.coreos.com", "v1alpha1", "Subscription", "subscriptions").page_size(20);
