@@ -3,16 +3,16 @@
 use outrigger_common::{
     Context, Controller, Error, Finding, ObjectRef, Outcome, Source, Watch, Writer, metrics::Gauges,
 };
-use serde_json::json;
 
 use crate::{
+    action::Action,
     flags::{Flags, Repair},
     metrics,
-    plan::{self, Action},
-    state::{CLAIMS, Key, NODES, PODS, RAW_RESULTS, RESULTS, SCAN_NAMES, SCANS, SUITES, Seen, State},
+    objects::{CLAIMS, NODES, PODS, RAW_RESULTS, RESULTS, SCAN_NAMES, SCANS, SUITES},
+    plan,
+    state::{Key, Seen, State},
 };
 
-const CHECK_COUNT: &str = "compliance.openshift.io/check-count";
 const OF_A_SCAN: &str = "compliance.openshift.io/scan-name";
 const RAW_RESULT_OF_A_SCAN: &str = "compliance.openshift.io/scan-name,complianceoperator.openshift.io/scan-result";
 
@@ -101,14 +101,7 @@ impl Controller for ScanStatus {
     }
 
     async fn act(&self, action: &Action, writer: &Writer) -> Result<(), Error> {
-        match action {
-            Action::SetCount { scan, before, after } => {
-                let view = |count: Option<&str>| json!({"metadata": {"annotations": {CHECK_COUNT: count}}});
-                writer.patch(scan, &view(before.as_deref()), &view(Some(&after.to_string()))).await.map(drop)
-            }
-            Action::SetSummary { suite, before, after } => writer.patch_status(suite, before, after).await.map(drop),
-            Action::DeletePod { pod, .. } => writer.delete(pod).await,
-        }
+        action.take(writer).await
     }
 
     fn acted(&self, state: &mut State, action: &Action, outcome: &Outcome) -> Vec<Key> {

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc, time::Duration};
 use clap::ValueEnum;
 use outrigger_common::{Namespaces, duration, namespace_name};
 
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args, Clone, Debug)]
 pub struct Flags {
     #[command(flatten)]
     pub namespaces: Namespaces,
@@ -13,7 +13,7 @@ pub struct Flags {
     #[arg(long, value_delimiter = ',', value_parser = repair, default_value = "check-count,suite-status")]
     pub repair: Vec<Repair>,
     /// How long something must have been wrong before it is repaired
-    #[arg(long, default_value = "30s", value_parser = duration::parse, value_name = "DURATION")]
+    #[arg(long, visible_alias = "grace", default_value = "30s", value_parser = duration::parse, value_name = "DURATION")]
     pub settle: Duration,
     /// How long a scan must have been stuck before it is reported
     #[arg(long, default_value = "5m", value_parser = duration::parse, value_name = "DURATION")]
@@ -29,6 +29,18 @@ pub enum Repair {
     SuiteStatus,
     FailedPods,
     None,
+}
+
+impl Default for Flags {
+    fn default() -> Self {
+        Self {
+            namespaces: Namespaces::default(),
+            repair: vec![Repair::CheckCount, Repair::SuiteStatus],
+            settle: Duration::from_secs(30),
+            stall_after: Duration::from_mins(5),
+            operator_namespace: "openshift-compliance".into(),
+        }
+    }
 }
 
 impl Flags {
@@ -54,4 +66,26 @@ impl fmt::Display for Repair {
 /// People put a space after a comma.
 fn repair(typed: &str) -> Result<Repair, &'static str> {
     Repair::from_str(typed.trim(), true).map_err(|_| "choose from check-count, suite-status and failed-pods, or none")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::*;
+
+    fn parsed(arguments: &[&str]) -> Flags {
+        let command = Flags::augment_args(Command::new("test").no_binary_name(true));
+        Flags::from_arg_matches(&command.get_matches_from(arguments)).unwrap()
+    }
+
+    #[test]
+    fn the_default_is_what_an_empty_command_line_gives() {
+        assert_eq!(format!("{:?}", Flags::default()), format!("{:?}", parsed(&[])));
+    }
+
+    #[test]
+    fn grace_is_another_name_for_settle() {
+        assert_eq!(parsed(&["--grace", "7s"]).settle, Duration::from_secs(7));
+    }
 }

@@ -1,19 +1,9 @@
 //! scan-status-ctl keeps compliance scan status true without racing the operator, and explains stuck scans.
 
-mod controller;
-mod flags;
-mod history;
-mod metrics;
-mod objects;
-mod plan;
-mod state;
-mod tally;
-
 use std::process::ExitCode;
 
 use outrigger_common::{CheckOptions, RunOptions, program};
-
-use crate::{controller::ScanStatus, flags::Flags};
+use scan_status_ctl::{Flags, ScanStatus};
 
 #[derive(clap::Subcommand)]
 enum Command {

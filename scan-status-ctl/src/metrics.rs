@@ -10,10 +10,9 @@ use outrigger_common::{
 
 use crate::{
     flags::Repair,
-    history::{History, LastRun},
     objects::{CheckStatus, Phase, Severity, Verdict},
     plan::stalls,
-    state::{State, readable},
+    state::{History, LastRun, State, readable},
 };
 
 static REPAIRS: LazyLock<IntCounterVec> =

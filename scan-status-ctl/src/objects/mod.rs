@@ -8,6 +8,8 @@ mod storage;
 mod suite;
 mod verdict;
 
+use outrigger_common::Resource;
+
 pub use check::{Check, CheckStatus, Severity};
 pub use node::Node;
 pub use pod::{Pod, Trouble, Workload};
@@ -15,6 +17,17 @@ pub use scan::{NodeTarget, Phase, Scan};
 pub use storage::{Claim, RawResult};
 pub use suite::{Entry, Suite, Summary};
 pub use verdict::Verdict;
+
+const GROUP: &str = "compliance.openshift.io";
+pub const SCANS: Resource = Resource::new(GROUP, "v1alpha1", "ComplianceScan", "compliancescans");
+pub const SCAN_NAMES: Resource = SCANS.metadata_only();
+pub const SUITES: Resource = Resource::new(GROUP, "v1alpha1", "ComplianceSuite", "compliancesuites");
+pub const RESULTS: Resource =
+    Resource::new(GROUP, "v1alpha1", "ComplianceCheckResult", "compliancecheckresults").metadata_only().page_size(250);
+pub const NODES: Resource = Resource::new("", "v1", "Node", "nodes").page_size(25);
+pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods").page_size(25);
+pub const RAW_RESULTS: Resource = Resource::new("", "v1", "ConfigMap", "configmaps").metadata_only();
+pub const CLAIMS: Resource = Resource::new("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
 
 /// A field that matters only by being there.
 type Mark = Option<serde::de::IgnoredAny>;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     objects::{Phase, Scan, Verdict},
-    tally::Tally,
+    state::Tally,
 };
 
 pub(super) fn plan(view: View, object: &ObjectRef, scan: &Scan) -> Finding {

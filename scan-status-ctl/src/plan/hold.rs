@@ -6,8 +6,8 @@ use outrigger_common::{ObjectRef, Source, Store, Stored, WatchStatus};
 
 use super::View;
 use crate::{
-    objects::{Scan, Suite},
-    state::{NODES, beside},
+    objects::{NODES, Scan, Suite},
+    state::beside,
 };
 
 /// Each ends the sentence "left alone, because ...".

@@ -14,42 +14,16 @@ mod tests;
 
 use std::hash::Hash;
 
-use jiff::Timestamp;
 use outrigger_common::{Context, Due, ObjectRef, Store, Stored};
 
 use self::{hold::Hold, run::Run};
 use crate::{
-    flags::{Flags, Repair},
-    objects::Summary,
+    action::Action,
+    flags::Flags,
     state::{Key, State},
 };
 
 type Finding = outrigger_common::Finding<Action>;
-
-#[derive(Debug)]
-pub enum Action {
-    SetCount { scan: ObjectRef, before: Option<String>, after: u32 },
-    SetSummary { suite: ObjectRef, before: Summary, after: Summary },
-    DeletePod { scan: ObjectRef, run: Option<Timestamp>, pod: ObjectRef },
-}
-
-impl Action {
-    pub fn repair(&self) -> Repair {
-        match self {
-            Self::SetCount { .. } => Repair::CheckCount,
-            Self::SetSummary { .. } => Repair::SuiteStatus,
-            Self::DeletePod { .. } => Repair::FailedPods,
-        }
-    }
-
-    fn verb(&self) -> &'static str {
-        match self {
-            Self::SetCount { .. } => "annotate",
-            Self::SetSummary { .. } => "patch status",
-            Self::DeletePod { .. } => "delete",
-        }
-    }
-}
 
 /// All that a rule may look at.
 #[derive(Clone, Copy)]

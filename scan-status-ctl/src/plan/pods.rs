@@ -9,9 +9,8 @@ use super::{
 };
 use crate::{
     flags::Repair,
-    history::MOST_DELETES,
-    objects::{Phase, Pod, Trouble, Workload},
-    state::{PODS, SCAN_NAMES},
+    objects::{PODS, Phase, Pod, SCAN_NAMES, Trouble, Workload},
+    state::MOST_DELETES,
 };
 
 /// With the repair off there is no finding here, as the stall says it all.

@@ -6,8 +6,8 @@ use outrigger_common::{Name, ObjectRef, Resource, Source};
 
 use super::{View, hold::Hold};
 use crate::{
-    objects::{Node, Phase, Pod, RawResult, Scan, Workload},
-    state::{RAW_RESULTS, readable},
+    objects::{Node, Phase, Pod, RAW_RESULTS, RawResult, Scan, Workload},
+    state::readable,
 };
 
 #[derive(Clone, Copy)]

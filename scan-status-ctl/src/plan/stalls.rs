@@ -8,10 +8,7 @@ use jiff::Timestamp;
 use outrigger_common::{Cause, Due, Name, ObjectRef, Source, WatchStatus, duration, text};
 
 use super::{Finding, View, hold::Hold, pods, run::Run};
-use crate::{
-    objects::{Phase, Pod, Suite, Trouble, Workload},
-    state::{CLAIMS, NODES, PODS, RAW_RESULTS},
-};
+use crate::objects::{CLAIMS, NODES, PODS, Phase, Pod, RAW_RESULTS, Suite, Trouble, Workload};
 
 const SCANNER_FAILED: &str = "ScannerPodFailed";
 const AGGREGATOR_FAILED: &str = "AggregatorPodFailed";

@@ -5,10 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use outrigger_common::ObjectRef;
 
-use crate::{
-    objects::{CheckStatus, Phase, Scan, Severity},
-    tally::Tally,
-};
+use super::tally::Tally;
+use crate::objects::{CheckStatus, Phase, Scan, Severity};
 
 /// Deletes of one pod name in one run. A pod that keeps failing needs a person.
 pub const MOST_DELETES: usize = 3;

@@ -1,26 +1,18 @@
 //! What we have seen of the cluster, and which plans each change may alter.
 
+mod history;
+mod tally;
+
 use std::collections::BTreeMap;
 
-use outrigger_common::{Change, Name, ObjectRef, Resource, Store, Stored};
+use outrigger_common::{Change, Name, ObjectRef, Store, Stored};
 use serde::de::IgnoredAny;
 
-use crate::{
-    history::History,
-    objects::{Check, Claim, Node, NodeTarget, Pod, RawResult, Scan, Suite, Verdict},
-    tally::Results,
+pub use self::{
+    history::{History, LastRun, MOST_DELETES},
+    tally::{Results, Tally},
 };
-
-const GROUP: &str = "compliance.openshift.io";
-pub const SCANS: Resource = Resource::new(GROUP, "v1alpha1", "ComplianceScan", "compliancescans");
-pub const SCAN_NAMES: Resource = SCANS.metadata_only();
-pub const SUITES: Resource = Resource::new(GROUP, "v1alpha1", "ComplianceSuite", "compliancesuites");
-pub const RESULTS: Resource =
-    Resource::new(GROUP, "v1alpha1", "ComplianceCheckResult", "compliancecheckresults").metadata_only().page_size(250);
-pub const NODES: Resource = Resource::new("", "v1", "Node", "nodes").page_size(25);
-pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods").page_size(25);
-pub const RAW_RESULTS: Resource = Resource::new("", "v1", "ConfigMap", "configmaps").metadata_only();
-pub const CLAIMS: Resource = Resource::new("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
+use crate::objects::{Check, Claim, Node, NodeTarget, Pod, RawResult, Scan, Suite, Verdict};
 
 #[derive(Default)]
 pub struct State {

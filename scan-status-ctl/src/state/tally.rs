@@ -109,7 +109,7 @@ mod tests {
     use outrigger_common::ObjectRef;
 
     use super::*;
-    use crate::state::RESULTS;
+    use crate::objects::RESULTS;
 
     #[test]
     fn tallies_equal_a_recount_after_any_changes_and_leave_nothing_behind() {

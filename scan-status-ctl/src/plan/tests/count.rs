@@ -7,7 +7,7 @@ use testkit::{
 };
 
 use super::{NS, World, forbidden};
-use crate::{plan::Action, state::NODES};
+use crate::{action::Action, objects::NODES};
 
 const WRONG: &str = "CheckCountWrong";
 

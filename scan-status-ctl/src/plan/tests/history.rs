@@ -3,8 +3,8 @@ use testkit::fixtures::compliance::{ENDED, LAST_SCANNED, LATER, Manifest, STARTE
 
 use super::{NS, World};
 use crate::{
-    history::History,
     objects::{CheckStatus, Severity},
+    state::History,
 };
 
 fn history(world: &World) -> &History {

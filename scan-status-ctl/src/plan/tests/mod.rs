@@ -19,7 +19,8 @@ use testkit::fixtures::compliance::Manifest;
 use super::{Finding, plan};
 use crate::{
     flags::Flags,
-    state::{CLAIMS, NODES, PODS, RAW_RESULTS, RESULTS, SCAN_NAMES, SCANS, SUITES, Seen, State},
+    objects::{CLAIMS, NODES, PODS, RAW_RESULTS, RESULTS, SCAN_NAMES, SCANS, SUITES},
+    state::{Seen, State},
 };
 
 const NS: &str = "openshift-compliance";

@@ -2,8 +2,8 @@ use testkit::fixtures::compliance::{LATER, Manifest, PROCESSED, aggregator, node
 
 use super::{NS, World, forbidden};
 use crate::{
-    plan::Action,
-    state::{NODES, PODS, RAW_RESULTS, SCAN_NAMES},
+    action::Action,
+    objects::{NODES, PODS, RAW_RESULTS, SCAN_NAMES},
 };
 
 const FAILED: &str = "FailedPod";

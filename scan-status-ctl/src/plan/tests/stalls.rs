@@ -7,7 +7,7 @@ use testkit::{
 };
 
 use super::{NS, World, forbidden};
-use crate::state::{NODES, PODS, RAW_RESULTS};
+use crate::objects::{NODES, PODS, RAW_RESULTS};
 
 fn node_scan(phase: &str) -> Manifest {
     scan(NS, "a").on_pool("workers").in_phase(phase)

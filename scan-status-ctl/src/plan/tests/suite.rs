@@ -5,7 +5,7 @@ use testkit::{
 };
 
 use super::{NS, World};
-use crate::{objects::Verdict, plan::Action};
+use crate::{action::Action, objects::Verdict};
 
 const WRONG: &str = "SuiteStatusWrong";
 const LOWEST_FIRST: [&str; 7] =
