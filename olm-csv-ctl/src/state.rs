@@ -38,7 +38,7 @@ pub struct State {
 pub struct Memory {
     pub package: Option<Box<str>>,
     /// The last message that called the CSV unreferenced, until no message calls any CSV that.
-    pub accusation: Option<Rc<Conflict>>,
+    pub last_conflict: Option<Rc<Conflict>>,
     pub relinks: Option<Relinks>,
 }
 
@@ -130,14 +130,14 @@ impl State {
         let subscriptions = self.subscriptions.in_namespace(namespace);
         let conflicts: Vec<_> =
             subscriptions.filter_map(|stored| stored.value.as_ref().ok()?.conflict.as_ref()).collect();
-        let any_accused = conflicts.iter().any(|conflict| !conflict.unreferenced.is_empty());
+        let any_unreferenced = conflicts.iter().any(|conflict| !conflict.unreferenced.is_empty());
         for csv in self.csvs.in_namespace(namespace).map(|stored| &stored.object) {
             let memory = self.memories.entry(csv.uid().into()).or_default();
             if let Some(package) = conflicts.iter().find_map(|conflict| conflict.packages.get(csv.name())) {
                 memory.package = Some(package.clone());
             }
-            let accusation = conflicts.iter().copied().find(|conflict| conflict.unreferenced.contains(csv.name()));
-            memory.accusation = accusation.cloned().or(memory.accusation.take()).filter(|_| any_accused);
+            let last_conflict = conflicts.iter().copied().find(|conflict| conflict.unreferenced.contains(csv.name()));
+            memory.last_conflict = last_conflict.cloned().or(memory.last_conflict.take()).filter(|_| any_unreferenced);
         }
     }
 }

@@ -75,7 +75,7 @@ impl Controller for ScanStatus {
         if let Key::Scan(name) = key {
             state.remember(name);
             if let Some(history) = state.histories.get_mut(name) {
-                history.stalls = plan::stalls::standing(findings, context.now);
+                history.stalls = plan::stalls::active(findings, context.now);
             }
         }
         Vec::new()

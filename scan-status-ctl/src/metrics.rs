@@ -10,7 +10,7 @@ use outrigger_common::{
 
 use crate::{
     flags::Repair,
-    objects::{CheckStatus, Phase, Severity, Verdict},
+    objects::{CheckStatus, Phase, ScanResult, Severity},
     plan::stalls,
     state::{History, LastRun, State, readable},
 };
@@ -80,7 +80,7 @@ pub fn measure(state: &State, gauges: &mut Gauges) {
         for phase in Phase::ALL {
             gauges.add(&PHASE, [namespace, name, phase.as_str()], phase == scan.phase);
         }
-        measure_verdict(gauges, &RESULT, object, &scan.verdict);
+        measure_result(gauges, &RESULT, object, &scan.result);
         measure_time(gauges, &STARTED, object, scan.started);
         if let Some(History { last_run, last_success, .. }) = state.histories.get(object.key()) {
             measure_time(gauges, &LAST_SUCCESS, object, *last_success);
@@ -90,7 +90,7 @@ pub fn measure(state: &State, gauges: &mut Gauges) {
         }
     }
     for (object, suite) in readable(&state.suites) {
-        measure_verdict(gauges, &SUITE_RESULT, object, &state.true_verdict(object, suite));
+        measure_result(gauges, &SUITE_RESULT, object, &state.true_result(object, suite));
     }
     for (object, reason) in gauges.findings() {
         let [namespace, name] = labels(object);
@@ -112,12 +112,12 @@ fn measure_checks(gauges: &mut Gauges, scan: &ObjectRef, LastRun { checks, stale
     gauges.add(&STALE, [namespace, name], *stale);
 }
 
-fn measure_verdict(gauges: &mut Gauges, gauge: &Gauge<3>, object: &ObjectRef, verdict: &Verdict) {
+fn measure_result(gauges: &mut Gauges, gauge: &Gauge<3>, object: &ObjectRef, result: &ScanResult) {
     let [namespace, name] = labels(object);
-    for known in Verdict::KNOWN {
-        gauges.add(gauge, [namespace, name, known.as_str()], known == *verdict);
+    for known in ScanResult::KNOWN {
+        gauges.add(gauge, [namespace, name, known.as_str()], known == *result);
     }
-    gauges.add(gauge, [namespace, name, "UNKNOWN"], matches!(verdict, Verdict::Unknown(_)));
+    gauges.add(gauge, [namespace, name, "UNKNOWN"], matches!(result, ScanResult::Unknown(_)));
 }
 
 fn measure_time(gauges: &mut Gauges, gauge: &Gauge<2>, scan: &ObjectRef, time: Option<Timestamp>) {

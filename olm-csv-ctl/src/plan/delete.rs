@@ -67,7 +67,7 @@ fn needs_no_approval(view: &View, orphan: &Orphan) -> Check {
 
 fn keeps_its_version(view: &View, orphan: &Orphan) -> Check {
     let Orphan { csv, subscription } = orphan;
-    let conflicts = accusations_now(view, orphan).chain(view.accusation(csv.object));
+    let conflicts = current_conflicts(view, orphan).chain(view.last_conflict(csv.object));
     let candidates = conflicts.filter_map(|conflict| Some(&*conflict.first_candidates.get(subscription.name())?.csv));
     let Some(other) = candidates.chain(subscription.starting_csv.as_deref()).find(|name| *name != csv.name()) else {
         return Ok(());
@@ -138,7 +138,7 @@ fn next_step(view: &View, orphan: &Orphan) -> Finding {
     let offers_it = |conflict: &Conflict| {
         conflict.first_candidates.get(subscription.name()).is_some_and(|bundle| subscription.draws_from(bundle))
     };
-    if !accusations_now(view, orphan).any(offers_it) {
+    if !current_conflicts(view, orphan).any(offers_it) {
         let then = "it can be deleted once OLM's condition names it and offers the same version from the \
                     Subscription's catalog and channel; annotate the Subscription to make OLM resolve now";
         return finding(then).blocked();
@@ -181,7 +181,7 @@ fn back_up(view: &View, Orphan { csv, subscription }: &Orphan, outdated: Option<
     Step::BackUp { csv: csv.object.clone(), place, backup }
 }
 
-fn accusations_now<'a>(view: &'a View, orphan: &Orphan) -> impl Iterator<Item = &'a Conflict> {
+fn current_conflicts<'a>(view: &'a View, orphan: &Orphan) -> impl Iterator<Item = &'a Conflict> {
     view.conflicts().filter(|conflict| conflict.unreferenced.contains(orphan.csv.name()))
 }
 

@@ -14,8 +14,8 @@ use crate::{
 };
 
 pub fn plan(view: &View) -> Vec<Finding> {
-    let accused = view.conflicts().flat_map(|conflict| &conflict.unreferenced).map(|name| &**name);
-    let gone: BTreeSet<_> = accused.filter(|name| view.csv_named(name).is_none()).collect();
+    let unreferenced = view.conflicts().flat_map(|conflict| &conflict.unreferenced).map(|name| &**name);
+    let gone: BTreeSet<_> = unreferenced.filter(|name| view.csv_named(name).is_none()).collect();
     let owed: Vec<_> = view.subscriptions.iter().filter_map(|one| after_our_delete(view, one, &gone)).collect();
     if owed.is_empty() { stale_condition(view, &gone).into_iter().collect() } else { owed }
 }

@@ -103,7 +103,7 @@ fn unsettled(view: &View, orphan: &Orphan) -> Finding {
 
 /// A CSV that nobody subscribes to is someone else's operator, whatever it clashes with.
 fn unsubscribed(view: &View, csv: &Known<Csv>) -> Vec<Finding> {
-    let Some(conflict) = view.accusation(csv.object).filter(|_| !csv.is_terminating) else {
+    let Some(conflict) = view.last_conflict(csv.object).filter(|_| !csv.is_terminating) else {
         return vec![Finding::fine(csv.object, "NoSubscription", "no Subscription is known to name its package")];
     };
     let message = format!(

@@ -34,7 +34,7 @@ fn succeeds(view: &View, new: &Known<Csv>, old: &Known<Csv>) -> bool {
 fn judge(view: &View, old: &Known<Csv>, new: &Known<Csv>) -> Option<Finding> {
     let subscriber = || view.subscribers_of(view.package_of(new)?).first().copied();
     let subscription = view.holder_of(new.name()).or_else(|| view.holder_of(old.name())).or_else(subscriber);
-    let at_fault = subscription.map(|one| one.object).or_else(|| view.accusation(old.object).map(|_| new.object))?;
+    let at_fault = subscription.map(|one| one.object).or_else(|| view.last_conflict(old.object).map(|_| new.object))?;
     let (from, to, phase) = (old.name(), new.name(), new.phase);
     Some(if let Some(end) = view.patient_until(new) {
         Finding::fine(at_fault, UPGRADING, format!("{to} is replacing {from}")).due(Due::Expiry(end))

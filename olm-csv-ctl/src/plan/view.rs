@@ -76,8 +76,8 @@ impl<'a> View<'a> {
     }
 
     /// The last message that called `csv` unreferenced. It may have moved on to another CSV since.
-    pub fn accusation(&self, csv: &ObjectRef) -> Option<&'a Conflict> {
-        self.state.memory(csv)?.accusation.as_deref()
+    pub fn last_conflict(&self, csv: &ObjectRef) -> Option<&'a Conflict> {
+        self.state.memory(csv)?.last_conflict.as_deref()
     }
 
     /// The Subscriptions that take part in `conflict`, as opposed to those that only show it.

@@ -3,8 +3,8 @@
 
 mod backups;
 mod faults;
+mod permissions;
 mod races;
-mod rights;
 mod states;
 
 use testkit::{

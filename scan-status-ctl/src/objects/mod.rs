@@ -3,20 +3,20 @@
 mod check;
 mod node;
 mod pod;
+mod result;
 mod scan;
 mod storage;
 mod suite;
-mod verdict;
 
 use outrigger_common::Resource;
 
 pub use check::{Check, CheckStatus, Severity};
 pub use node::Node;
 pub use pod::{Pod, Trouble, Workload};
+pub use result::ScanResult;
 pub use scan::{NodeTarget, Phase, Scan};
 pub use storage::{Claim, RawResult};
 pub use suite::{Entry, Suite, Summary};
-pub use verdict::Verdict;
 
 const GROUP: &str = "compliance.openshift.io";
 pub const SCANS: Resource = Resource::new(GROUP, "v1alpha1", "ComplianceScan", "compliancescans");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Mark, Node, Verdict};
+use super::{Mark, Node, ScanResult};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
@@ -14,7 +14,7 @@ pub struct Scan {
     pub suite: Option<String>,
     pub check_count: Option<String>,
     pub phase: Phase,
-    pub verdict: Verdict,
+    pub result: ScanResult,
     /// Also names the run: its results carry the same instant.
     pub started: Option<Timestamp>,
     pub ended: Option<Timestamp>,
@@ -124,7 +124,7 @@ struct Storage {
 #[serde(default, rename_all = "camelCase")]
 struct Status {
     phase: Phase,
-    result: Verdict,
+    result: ScanResult,
     start_timestamp: Option<Timestamp>,
     end_timestamp: Option<Timestamp>,
 }
@@ -139,7 +139,7 @@ impl From<Wire> for Scan {
             suite: metadata.labels.suite,
             check_count: metadata.annotations.check_count,
             phase: status.phase,
-            verdict: status.result,
+            result: status.result,
             started: status.start_timestamp,
             ended: status.end_timestamp,
             nodes: (!spec.scan_type.eq_ignore_ascii_case("Platform")).then_some(nodes),

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Mark, Phase, Verdict};
+use super::{Mark, Phase, ScanResult};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
@@ -26,7 +26,7 @@ type Setting = &'static str;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
-    pub result: Verdict,
+    pub result: ScanResult,
     pub scan_statuses: Vec<Entry>,
 }
 
@@ -36,7 +36,7 @@ pub struct Entry {
     #[serde(default)]
     pub name: String,
     #[serde(default)]
-    pub result: Verdict,
+    pub result: ScanResult,
     #[serde(flatten)]
     rest: Map<String, Value>,
 }
@@ -98,7 +98,7 @@ struct Named {
 #[serde(default, rename_all = "camelCase")]
 struct Status {
     phase: Phase,
-    result: Verdict,
+    result: ScanResult,
     scan_statuses: Vec<Entry>,
     conditions: Vec<Condition>,
 }

@@ -4,11 +4,11 @@ use outrigger_common::{ObjectRef, text};
 
 use super::{
     Action, Fault, Finding, View,
-    hold::{Hold, held, parses},
+    blocker::{Blocker, blocked_by, parses},
 };
 use crate::{
-    objects::{Phase, Scan, Verdict},
-    state::Tally,
+    objects::{Phase, Scan, ScanResult},
+    state::ResultCounts,
 };
 
 pub(super) fn plan(view: View, object: &ObjectRef, scan: &Scan) -> Finding {
@@ -20,8 +20,8 @@ pub(super) fn plan(view: View, object: &ObjectRef, scan: &Scan) -> Finding {
         };
         return Finding::fine(object, "NotSettled", why);
     }
-    let tally = view.state.results.of(object.key());
-    let count = tally.map_or(0, Tally::total);
+    let counts = view.state.results.of(object.key());
+    let count = counts.map_or(0, ResultCounts::total);
     let results = text::counted(count as usize, "result", "results");
     let message = match &scan.check_count {
         Some(recorded) if *recorded == count.to_string() => {
@@ -31,27 +31,31 @@ pub(super) fn plan(view: View, object: &ObjectRef, scan: &Scan) -> Finding {
         None => format!("check-count is missing, and it has {results}"),
     };
     let action = Action::SetCount { scan: object.clone(), before: scan.check_count.clone(), after: count };
-    let safe = is_whole_run(view, object, scan, tally).and_then(|()| may_wake(view, object, scan));
+    let safe = is_whole_run(view, object, scan, counts).and_then(|()| may_wake(view, object, scan));
     view.propose(Fault { object, reason: "CheckCountWrong", message, action }, (count, scan.started), safe)
 }
 
 /// Readers wait for as many results of this run as the count says, so old ones must not be in it.
-fn is_whole_run(view: View, object: &ObjectRef, scan: &Scan, tally: Option<&Tally>) -> Result<(), Hold> {
-    if matches!(scan.verdict, Verdict::Error | Verdict::NotApplicable) {
-        let ended = &scan.verdict;
-        return held(format!("the run ended {ended}, so any results are an earlier run's; mend the scan, and rescan"));
+fn is_whole_run(view: View, object: &ObjectRef, scan: &Scan, counts: Option<&ResultCounts>) -> Result<(), Blocker> {
+    if matches!(scan.result, ScanResult::Error | ScanResult::NotApplicable) {
+        let ended = &scan.result;
+        return blocked_by(format!(
+            "the run ended {ended}, so any results are an earlier run's; mend the scan, and rescan"
+        ));
     }
     let mut unreadable = view.state.results.unreadable.in_namespace(object.namespace().unwrap_or_default());
     unreadable.try_for_each(|result| parses(result).copied())?;
-    let Some(tally) = tally else { return held("there is nothing to count") };
-    match (tally.stale(scan.started), tally.undated()) {
+    let Some(counts) = counts else { return blocked_by("there is nothing to count") };
+    match (counts.stale(scan.started), counts.undated()) {
         (0, 0) => Ok(()),
-        (0, undated) => held(format!("last-scanned-timestamp is missing or invalid on {undated} of them; rescan")),
-        (stale, _) => held(format!("another run wrote {stale} of them; rescan")),
+        (0, undated) => {
+            blocked_by(format!("last-scanned-timestamp is missing or invalid on {undated} of them; rescan"))
+        }
+        (stale, _) => blocked_by(format!("another run wrote {stale} of them; rescan")),
     }
 }
 
-fn may_wake(view: View, object: &ObjectRef, scan: &Scan) -> Result<(), Hold> {
+fn may_wake(view: View, object: &ObjectRef, scan: &Scan) -> Result<(), Blocker> {
     for suite in view.state.suites.in_namespace(object.namespace().unwrap_or_default()) {
         let is_named = scan.suite.as_deref() == Some(suite.object.name());
         if is_named || suite.value.as_ref().is_ok_and(|suite| suite.lists(object.name())) {
@@ -64,7 +68,7 @@ fn may_wake(view: View, object: &ObjectRef, scan: &Scan) -> Result<(), Hold> {
     if let Some(target) = &scan.nodes {
         view.knows_nodes()?;
         if view.state.nodes_of(target).next().is_none() {
-            return held("it matches no node, so any write would have the operator turn it NOT-APPLICABLE");
+            return blocked_by("it matches no node, so any write would have the operator turn it NOT-APPLICABLE");
         }
     }
     Ok(())

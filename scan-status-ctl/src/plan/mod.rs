@@ -1,10 +1,10 @@
 //! All the rules: one module for each repair, and one for stalls.
 //!
 //! Every write wakes the operator. So each repair first finds what is wrong, then looks for a
-//! [`Hold`], and only without one proposes a write, which waits for `--settle`.
+//! [`Blocker`], and only without one proposes a write, which waits for `--settle`.
 
+mod blocker;
 mod count;
-mod hold;
 mod pods;
 mod run;
 pub mod stalls;
@@ -16,7 +16,7 @@ use std::hash::Hash;
 
 use outrigger_common::{Context, Due, ObjectRef, Store, Stored};
 
-use self::{hold::Hold, run::Run};
+use self::{blocker::Blocker, run::Run};
 use crate::{
     action::Action,
     flags::Flags,
@@ -74,16 +74,17 @@ fn unreadable<T>(store: &Store<T>) -> impl Iterator<Item = Finding> {
 
 impl View<'_> {
     /// A repair, or a report if it is off or held. The wait starts over when a hold lifts or `truth` changes.
-    fn propose(self, fault: Fault, truth: impl Hash, safe: Result<(), Hold>) -> Finding {
+    fn propose(self, fault: Fault, truth: impl Hash, safe: Result<(), Blocker>) -> Finding {
         let Fault { object, reason, message, action } = fault;
         let is_on = self.flags.repairs(action.repair());
         // The flag is named last, so that naming it means that the repair would be made.
-        let wanted = if is_on { Ok(()) } else { hold::held(format!("--repair does not list {}", action.repair())) };
+        let wanted =
+            if is_on { Ok(()) } else { blocker::blocked_by(format!("--repair does not list {}", action.repair())) };
         let finding = match safe.and(wanted) {
             Ok(()) => Finding::notice(object, reason, message).action(action.verb(), action).about(truth),
-            Err(hold) => {
-                let report = Finding::notice(object, reason, format!("{message}; left alone, because {hold}"));
-                if is_on && matches!(hold, Hold::Blind(_)) { report.blocked() } else { report }
+            Err(blocker) => {
+                let report = Finding::notice(object, reason, format!("{message}; left alone, because {blocker}"));
+                if is_on && matches!(blocker, Blocker::Unknown(_)) { report.blocked() } else { report }
             }
         };
         finding.due(Due::After(self.flags.settle))

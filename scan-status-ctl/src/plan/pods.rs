@@ -4,7 +4,7 @@ use outrigger_common::{ObjectRef, Source};
 
 use super::{
     Action, Fault, Finding,
-    hold::{Hold, held},
+    blocker::{Blocker, blocked_by},
     run::Run,
 };
 use crate::{
@@ -35,68 +35,68 @@ pub(super) fn has_failed(reason: Option<&str>) -> String {
 }
 
 /// What a person should do about a Failed pod. It never advises a delete that we know a reason against.
-pub(super) fn cure(run: Run, object: &ObjectRef, pod: &Pod) -> String {
-    if let Err(hold) = has_no_namesake(run) {
-        return format!("{hold}, so find out whose it is before you touch it");
+pub(super) fn advice(run: Run, object: &ObjectRef, pod: &Pod) -> String {
+    if let Err(blocker) = has_no_namesake(run) {
+        return format!("{blocker}, so find out whose it is before you touch it");
     }
     match (keeps_results_whole(run, pod), would_help(run, object)) {
-        (Err(Hold::Rule(why)), _) => format!("do not delete the pod, because {why}; {}", run.start_over()),
-        (Err(Hold::Blind(why)), _) => format!("deleting it may corrupt the results, and we can't tell, as {why}"),
-        (Ok(()), Err(hold)) => format!("a delete alone won't help, because {hold}"),
+        (Err(Blocker::Rule(why)), _) => format!("do not delete the pod, because {why}; {}", run.start_over()),
+        (Err(Blocker::Unknown(why)), _) => format!("deleting it may corrupt the results, and we can't tell, as {why}"),
+        (Ok(()), Err(blocker)) => format!("a delete alone won't help, because {blocker}"),
         (Ok(()), Ok(())) => "delete the pod".to_owned(),
     }
 }
 
-fn may_delete(run: Run, object: &ObjectRef, pod: &Pod) -> Result<(), Hold> {
+fn may_delete(run: Run, object: &ObjectRef, pod: &Pod) -> Result<(), Blocker> {
     let state = run.view.state;
     run.view.knows(&run.source(PODS), &state.pods)?;
     run.view.knows(&Source::all(SCAN_NAMES), &state.scan_names)?;
     has_no_namesake(run)?;
     run.knows_nodes()?;
     if run.has_abandoned(pod) {
-        return held("the scan no longer matches its node");
+        return blocked_by("the scan no longer matches its node");
     }
     if run.scan.nodes.is_some() && run.nodes().next().is_none() {
-        return held("the scan matches no node");
+        return blocked_by("the scan matches no node");
     }
     keeps_results_whole(run, pod)?;
     would_help(run, object)
 }
 
 /// A pod names its scan, but not the scan's namespace.
-fn has_no_namesake(run: Run) -> Result<(), Hold> {
+fn has_no_namesake(run: Run) -> Result<(), Blocker> {
     let (state, own) = (run.view.state, run.object.key());
     match state.scans.names().chain(state.scan_names.names()).find(|other| other.name == own.name && *other != own) {
-        Some(twin) => held(format!("it may belong to scan {twin} instead")),
+        Some(twin) => blocked_by(format!("it may belong to scan {twin} instead")),
         None => Ok(()),
     }
 }
 
-fn would_help(run: Run, pod: &ObjectRef) -> Result<(), Hold> {
+fn would_help(run: Run, pod: &ObjectRef) -> Result<(), Blocker> {
     if let Some((node, _)) = run.freezing_nodes().next() {
-        return held(format!("node {} is cordoned, so the operator would not replace it", node.name()));
+        return blocked_by(format!("node {} is cordoned, so the operator would not replace it", node.name()));
     }
     let history = run.view.state.histories.get(run.object.key());
     if history.is_some_and(|history| !history.may_delete(pod, run.scan.started)) {
-        return held(format!("it has been deleted {MOST_DELETES} times in this run, and keeps failing"));
+        return blocked_by(format!("it has been deleted {MOST_DELETES} times in this run, and keeps failing"));
     }
     Ok(())
 }
 
 /// A new aggregator skips the processed ConfigMaps, and takes the rest for the whole scan.
-fn keeps_results_whole(run: Run, pod: &Pod) -> Result<(), Hold> {
+fn keeps_results_whole(run: Run, pod: &Pod) -> Result<(), Blocker> {
     if pod.workload != Workload::Aggregator {
         return Ok(());
     }
     run.knows_nodes()?;
     run.knows_raw_results()?;
     if let Some((node, _)) = run.nodes_without_raw_result().next() {
-        return held(format!("node {} has no result ConfigMap", node.name()));
+        return blocked_by(format!("node {} has no result ConfigMap", node.name()));
     }
     match (run.raw_results().filter(|raw| raw.processed).count(), run.raw_results().count()) {
-        (_, 0) => held("the scan has no result ConfigMap"),
+        (_, 0) => blocked_by("the scan has no result ConfigMap"),
         (processed, all) if processed == 0 || processed == all => Ok(()),
-        (processed, all) => held(format!(
+        (processed, all) => blocked_by(format!(
             "the aggregator processed only {processed} of {all} result ConfigMaps, so another would corrupt the results"
         )),
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use outrigger_common::{Name, ObjectRef, Resource, Source};
 
-use super::{View, hold::Hold};
+use super::{View, blocker::Blocker};
 use crate::{
     objects::{Node, Phase, Pod, RAW_RESULTS, RawResult, Scan, Workload},
     state::readable,
@@ -27,11 +27,11 @@ impl<'a> Run<'a> {
     }
 
     /// A Platform scan needs none.
-    pub fn knows_nodes(self) -> Result<(), Hold> {
+    pub fn knows_nodes(self) -> Result<(), Blocker> {
         self.scan.nodes.as_ref().map_or(Ok(()), |_| self.view.knows_nodes())
     }
 
-    pub fn knows_raw_results(self) -> Result<(), Hold> {
+    pub fn knows_raw_results(self) -> Result<(), Blocker> {
         self.view.knows(&self.source(RAW_RESULTS), &self.view.state.raw_results)
     }
 

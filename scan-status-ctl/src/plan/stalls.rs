@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use outrigger_common::{Cause, Due, Name, ObjectRef, Source, WatchStatus, duration, text};
 
-use super::{Finding, View, hold::Hold, pods, run::Run};
+use super::{Finding, View, blocker::Blocker, pods, run::Run};
 use crate::objects::{CLAIMS, NODES, PODS, Phase, Pod, RAW_RESULTS, Suite, Trouble, Workload};
 
 const SCANNER_FAILED: &str = "ScannerPodFailed";
@@ -50,8 +50,8 @@ pub(super) fn of_scan(run: Run) -> Vec<Finding> {
         && let Some(history) = run.view.state.histories.get(run.object.key())
     {
         for (&reason, message) in &history.stalls {
-            let may_stand = reason == VOLUME_PENDING || !run.scan.is_settled();
-            if may_stand && findings.iter().all(|finding| finding.reason != reason) {
+            let may_persist = reason == VOLUME_PENDING || !run.scan.is_settled();
+            if may_persist && findings.iter().all(|finding| finding.reason != reason) {
                 findings.push(Finding::warning(run.object, reason, message));
             }
         }
@@ -60,7 +60,7 @@ pub(super) fn of_scan(run: Run) -> Vec<Finding> {
 }
 
 /// The stalls among a scan's findings that have lasted long enough to be reported.
-pub fn standing(findings: &[Finding], now: Timestamp) -> BTreeMap<&'static str, String> {
+pub fn active(findings: &[Finding], now: Timestamp) -> BTreeMap<&'static str, String> {
     let is_due = |due| due == Due::Now || matches!(due, Due::At(time) if time <= now);
     let stalls = findings.iter().filter(|finding| OF_SCANS.contains(&finding.reason) && is_due(finding.due));
     stalls.map(|stall| (stall.reason, stall.message.clone())).collect()
@@ -82,9 +82,9 @@ fn search(run: Run) -> Vec<Finding> {
         searches.extend([cordoned_nodes(run), troubled_pods(run), missing_results(run)]);
     }
     searches.push(pending_volume(run));
-    let blind = searches.iter().find_map(|search| search.as_ref().err()).filter(|_| !run.scan.is_settled());
-    let unknown = blind.map(|hold| {
-        let message = format!("it is {}, and a stall could go unseen, because {hold}", run.scan.phase.as_str());
+    let unknown = searches.iter().find_map(|search| search.as_ref().err()).filter(|_| !run.scan.is_settled());
+    let unknown = unknown.map(|blocker| {
+        let message = format!("it is {}, and a stall could go unseen, because {blocker}", run.scan.phase.as_str());
         Finding::notice(run.object, "StallsUnknown", message).due(due(run.view, run.scan.started))
     });
     let mut stalls: Vec<_> = searches.into_iter().flatten().flatten().collect();
@@ -130,7 +130,7 @@ fn due(view: View, since: Option<Timestamp>) -> Due {
     since.map_or(Due::After(wait), |since| Due::At(duration::later(since, wait)))
 }
 
-fn troubled_pods(run: Run) -> Result<Vec<Stall>, Hold> {
+fn troubled_pods(run: Run) -> Result<Vec<Stall>, Blocker> {
     run.view.knows(&run.source(PODS), &run.view.state.pods)?;
     let knows_nodes = run.knows_nodes().is_ok();
     let awaited = run.troubled_pods().filter(|(_, pod)| !(knows_nodes && run.has_abandoned(pod)));
@@ -142,9 +142,9 @@ fn pod_stall(run: Run, object: &ObjectRef, pod: &Pod) -> Option<Stall> {
         // Its Deployment replaces it.
         (Trouble::Failed { .. }, Workload::ResultServer) => return None,
         (Trouble::Failed { reason }, workload) => {
-            let (failed, cure) = (pods::has_failed(reason.as_deref()), pods::cure(run, object, pod));
+            let (failed, advice) = (pods::has_failed(reason.as_deref()), pods::advice(run, object, pod));
             let reason = if workload == Workload::Aggregator { AGGREGATOR_FAILED } else { SCANNER_FAILED };
-            (reason, format!("{failed}, and the operator waits for ever; {cure}"))
+            (reason, format!("{failed}, and the operator waits for ever; {advice}"))
         }
         // The operator has noted it in the node's result ConfigMap, and moved on.
         (Trouble::Unschedulable { .. }, Workload::Scanner)
@@ -166,7 +166,7 @@ fn pod_stall(run: Run, object: &ObjectRef, pod: &Pod) -> Option<Stall> {
     Some(Stall { reason, since: pod.since, message: format!("pod {} {trouble}", object.key()) })
 }
 
-fn cordoned_nodes(run: Run) -> Result<Vec<Stall>, Hold> {
+fn cordoned_nodes(run: Run) -> Result<Vec<Stall>, Blocker> {
     run.knows_nodes()?;
     let stalls = run.freezing_nodes().map(|(object, node)| Stall {
         reason: CORDONED,
@@ -179,7 +179,7 @@ fn cordoned_nodes(run: Run) -> Result<Vec<Stall>, Hold> {
     Ok(stalls.collect())
 }
 
-fn missing_results(run: Run) -> Result<Vec<Stall>, Hold> {
+fn missing_results(run: Run) -> Result<Vec<Stall>, Blocker> {
     if run.scan.phase != Phase::Aggregating || !run.scan.aggregates {
         return Ok(Vec::new());
     }
@@ -208,7 +208,7 @@ fn missing_results(run: Run) -> Result<Vec<Stall>, Hold> {
 }
 
 /// Also for a settled scan, as it is why the run timed out and why the next will.
-fn pending_volume(run: Run) -> Result<Vec<Stall>, Hold> {
+fn pending_volume(run: Run) -> Result<Vec<Stall>, Blocker> {
     if !run.scan.has_volume {
         return Ok(Vec::new());
     }

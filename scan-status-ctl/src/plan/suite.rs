@@ -2,8 +2,8 @@
 
 use outrigger_common::ObjectRef;
 
-use super::{Action, Fault, Finding, View, hold::held};
-use crate::objects::{Entry, Phase, Suite, Summary, Verdict};
+use super::{Action, Fault, Finding, View, blocker::blocked_by};
+use crate::objects::{Entry, Phase, ScanResult, Suite, Summary};
 
 pub(super) fn plan(view: View, object: &ObjectRef, suite: &Suite) -> Finding {
     if suite.phase != Phase::Done {
@@ -12,8 +12,8 @@ pub(super) fn plan(view: View, object: &ObjectRef, suite: &Suite) -> Finding {
     if !suite.ready {
         return Finding::fine(object, "SuiteNotReady", "it is not Ready, so the operator would undo any repair");
     }
-    if let Err(hold) = view.is_at_rest(object, suite) {
-        return Finding::fine(object, "NotSettled", hold.to_string());
+    if let Err(blocker) = view.is_at_rest(object, suite) {
+        return Finding::fine(object, "NotSettled", blocker.to_string());
     }
     let (after, faults) = true_summary(view, object, suite);
     if faults.is_empty() {
@@ -21,13 +21,13 @@ pub(super) fn plan(view: View, object: &ObjectRef, suite: &Suite) -> Finding {
     }
     let safe = match after.result {
         // The operator takes a suite without a result for one that is still running.
-        Verdict::NotAvailable => held("its scans give it no result"),
+        ScanResult::NotAvailable => blocked_by("its scans give it no result"),
         // An operator that knows this value may rank it otherwise.
-        Verdict::Unknown(_) => held(format!("we don't know how the operator ranks {}", after.result)),
+        ScanResult::Unknown(_) => blocked_by(format!("we don't know how the operator ranks {}", after.result)),
         _ => view.may_wake(object, suite),
     };
     let truth: Vec<_> =
-        suite.scans.iter().map(|scan| (scan, String::from(view.state.verdict_of(object, scan)))).collect();
+        suite.scans.iter().map(|scan| (scan, String::from(view.state.result_of(object, scan)))).collect();
     let action = Action::SetSummary { suite: object.clone(), before: suite.summary.clone(), after };
     view.propose(Fault { object, reason: "SuiteStatusWrong", message: faults.join("; "), action }, truth, safe)
 }
@@ -36,7 +36,7 @@ pub(super) fn plan(view: View, object: &ObjectRef, suite: &Suite) -> Finding {
 fn true_summary(view: View, object: &ObjectRef, suite: &Suite) -> (Summary, Vec<String>) {
     let mut summary = suite.summary.clone();
     let mut faults = Vec::new();
-    let result = view.state.true_verdict(object, suite);
+    let result = view.state.true_result(object, suite);
     if summary.result != result {
         faults.push(format!("result is {}, but its scans add up to {result}", summary.result));
         summary.result = result;
@@ -45,10 +45,10 @@ fn true_summary(view: View, object: &ObjectRef, suite: &Suite) -> (Summary, Vec<
         faults.push(format!("scan {name} has left the spec, but still has an entry"));
     }
     for Entry { name, result, .. } in &mut summary.scan_statuses {
-        let verdict = view.state.verdict_of(object, name);
-        if *result != verdict {
-            faults.push(format!("scan {name} is {verdict}, but its entry says {result}"));
-            *result = verdict;
+        let actual = view.state.result_of(object, name);
+        if *result != actual {
+            faults.push(format!("scan {name} is {actual}, but its entry says {result}"));
+            *result = actual;
         }
     }
     (summary, faults)

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use outrigger_common::ObjectRef;
 
-use super::tally::Tally;
+use super::results::ResultCounts;
 use crate::objects::{CheckStatus, Phase, Scan, Severity};
 
 /// Deletes of one pod name in one run. A pod that keeps failing needs a person.
@@ -31,11 +31,11 @@ pub struct LastRun {
 }
 
 impl History {
-    /// `tally` must come from a finished list.
-    pub fn update(&mut self, scan: &Scan, tally: Option<&Tally>) {
-        let newest = tally.and_then(Tally::newest_run);
+    /// `counts` must come from a finished list.
+    pub fn update(&mut self, scan: &Scan, counts: Option<&ResultCounts>) {
+        let newest = counts.and_then(ResultCounts::newest_run);
         let snapshot =
-            |run| tally.map(|tally| LastRun { checks: tally.by_status_and_severity(), stale: tally.stale(run) });
+            |run| counts.map(|counts| LastRun { checks: counts.by_status_and_severity(), stale: counts.stale(run) });
         let first_sight = self.last_run.is_none();
         if scan.phase == Phase::Done {
             // Results of a later run mean that our view of the scan is behind.
@@ -50,7 +50,7 @@ impl History {
         // After a restart, the results of an earlier run are the only trace of a success. A run can
         // also write results and end in ERROR, so they say nothing once we have seen for ourselves.
         let earlier = newest.filter(|_| first_sight && newest < scan.started);
-        let succeeded = scan.phase == Phase::Done && scan.verdict.is_success();
+        let succeeded = scan.phase == Phase::Done && scan.result.is_success();
         self.last_success = self.last_success.max(earlier).max(scan.ended.filter(|_| succeeded));
     }
 

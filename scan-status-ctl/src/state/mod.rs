@@ -1,7 +1,7 @@
 //! What we have seen of the cluster, and which plans each change may alter.
 
 mod history;
-mod tally;
+mod results;
 
 use std::collections::BTreeMap;
 
@@ -10,9 +10,9 @@ use serde::de::IgnoredAny;
 
 pub use self::{
     history::{History, LastRun, MOST_DELETES},
-    tally::{Results, Tally},
+    results::{ResultCounts, Results},
 };
-use crate::objects::{Check, Claim, Node, NodeTarget, Pod, RawResult, Scan, Suite, Verdict};
+use crate::objects::{Check, Claim, Node, NodeTarget, Pod, RawResult, Scan, ScanResult, Suite};
 
 #[derive(Default)]
 pub struct State {
@@ -121,15 +121,15 @@ impl State {
         readable(&self.nodes).filter(|(_, node)| target.matches(node))
     }
 
-    /// The verdict of the scan with this name in the suite's namespace.
-    pub fn verdict_of(&self, suite: &ObjectRef, scan: &str) -> Verdict {
+    /// The result of the scan with this name in the suite's namespace.
+    pub fn result_of(&self, suite: &ObjectRef, scan: &str) -> ScanResult {
         let scan = self.scans.get(&beside(suite, scan)).and_then(|stored| stored.value.as_ref().ok());
-        scan.map(|scan| scan.verdict.clone()).unwrap_or_default()
+        scan.map(|scan| scan.result.clone()).unwrap_or_default()
     }
 
-    /// The lowest verdict among the scans that the suite has now.
-    pub fn true_verdict(&self, object: &ObjectRef, suite: &Suite) -> Verdict {
-        suite.scans.iter().map(|scan| self.verdict_of(object, scan)).min().unwrap_or_default()
+    /// The lowest result among the scans that the suite has now.
+    pub fn true_result(&self, object: &ObjectRef, suite: &Suite) -> ScanResult {
+        suite.scans.iter().map(|scan| self.result_of(object, scan)).min().unwrap_or_default()
     }
 }
 

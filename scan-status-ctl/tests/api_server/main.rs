@@ -3,9 +3,9 @@
 
 mod faults;
 mod metrics;
+mod permissions;
 mod pods;
 mod races;
-mod rights;
 mod stalls;
 mod status;
 

@@ -25,7 +25,7 @@ fn a_scan_that_never_wrote_a_result_does_not_claim_zero_failures() {
 #[test]
 fn series_follow_settled_runs_and_vanish_with_their_objects() {
     let tenant @ Tenant { cluster, name: ns } = &Tenant::new();
-    let [mended, dropped, _] =
+    let [fixed, dropped, _] =
         [(0, "FAIL"), (1, "FAIL"), (2, "PASS")].map(|(n, is)| result(ns, "a", n, is).create(cluster));
     let scan = scan(ns, "a").counted(3).status("result", "NON-COMPLIANT").create(cluster);
     let suite = suite(ns, "s", "COMPLIANT", &[("a", "COMPLIANT")]).create(cluster);
@@ -43,7 +43,7 @@ fn series_follow_settled_runs_and_vanish_with_their_objects() {
     assert_eq!(get("scan_start_timestamp_seconds", &[]), Some(seconds(STARTED)));
 
     scan.patch_status(json!({"phase": "RUNNING", "result": "NOT-AVAILABLE", "startTimestamp": LATER}));
-    mended.patch(json!({"metadata": {"labels": {CHECK_STATUS: "PASS"}, "annotations": {LAST_SCANNED: LATER}}}));
+    fixed.patch(json!({"metadata": {"labels": {CHECK_STATUS: "PASS"}, "annotations": {LAST_SCANNED: LATER}}}));
     dropped.delete();
     running.assert_quiet();
     assert_eq!(get("scan_start_timestamp_seconds", &[]), Some(seconds(LATER)));

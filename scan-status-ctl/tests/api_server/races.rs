@@ -3,7 +3,7 @@
 use testkit::{
     Object, Proxy, Request, Running, Value,
     fixtures::compliance::{
-        CHECK_COUNT, RESCAN, Rival, annotate, check_count, create_all, entry, result, results, scan, suite,
+        BusyWriter, CHECK_COUNT, RESCAN, annotate, check_count, create_all, entry, result, results, scan, suite,
     },
     json, wait_eq,
 };
@@ -11,18 +11,18 @@ use testkit::{
 use crate::{Tenant, codes};
 
 #[test]
-fn a_rival_that_writes_as_fast_as_it_can_loses_nothing_and_causes_no_error() {
+fn another_controller_that_writes_as_fast_as_it_can_loses_nothing_and_causes_no_error() {
     let tenant @ Tenant { cluster, name: ns } = &Tenant::new();
     create_all(cluster, results(ns, "a", 5));
     let scan = scan(ns, "a").in_suite("s").counted(2).create(cluster);
     let suite =
         suite(ns, "s", "ERROR", &[("a", "ERROR")]).with_leftover(entry("gone", "DONE", "ERROR")).create(cluster);
 
-    let rivals = [&scan, &suite].map(|object| Rival::start(cluster, object));
+    let writers = [&scan, &suite].map(|object| BusyWriter::start(cluster, object));
     let running = tenant.controller().run(&["--settle=1s"]);
     wait_eq(|| [check_count(&scan), suite.field("/status/result")], ["5", "COMPLIANT"]);
-    for rival in rivals {
-        rival.finish();
+    for writer in writers {
+        writer.finish();
     }
     assert_eq!(running.writes().iter().filter(|write| write.succeeded()).count(), 2);
     assert_eq!([running.logged("ERROR"), running.logged("WARN")].concat(), Vec::<Value>::new());

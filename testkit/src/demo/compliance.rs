@@ -2,7 +2,7 @@
 
 use super::{Stage, say};
 use crate::{
-    fixtures::compliance::{Rival, check_count, create_all, entry, install_crds, results, scan, suite},
+    fixtures::compliance::{BusyWriter, check_count, create_all, entry, install_crds, results, scan, suite},
     json, wait_eq,
 };
 
@@ -31,10 +31,10 @@ pub(super) fn show(stage: &Stage) {
     stage.check(&["-n", NAMESPACE]);
 
     say("Another client now updates both objects as fast as it can.");
-    let rivals = [&scan, &suite].map(|object| Rival::start(cluster, object));
+    let writers = [&scan, &suite].map(|object| BusyWriter::start(cluster, object));
     let running = stage.run(&["-n", NAMESPACE, "--settle=1s"]);
     wait_eq(|| (check_count(&scan), suite.field("/status/result")), (json!("12"), json!("COMPLIANT")));
-    let updates: u64 = rivals.map(Rival::finish).iter().sum();
+    let updates: u64 = writers.map(BusyWriter::finish).iter().sum();
     let lost_races = running.repairs().iter().filter(|write| write.code == 409).count();
     running.stop();
     assert!(running.logged("ERROR").is_empty(), "an error was logged:\n{}", running.log_text());

@@ -78,9 +78,9 @@ fn a_count_is_only_reported_where_a_write_could_do_harm() {
 fn a_repair_that_is_off_names_the_real_obstacle_and_is_not_blocked() {
     let off = || uncounted(&["--repair=none"]);
     off().with([scan(NS, "a").status("result", "ERROR")]).assert_reports(WRONG, "ended ERROR");
-    let blind = off().with([scan(NS, "a").on_pool("workers")]).watch(NODES, forbidden());
-    blind.assert_reports(WRONG, "grant the rule");
-    assert!(!blind.finding(WRONG).blocked);
+    let unknown = off().with([scan(NS, "a").on_pool("workers")]).watch(NODES, forbidden());
+    unknown.assert_reports(WRONG, "grant the rule");
+    assert!(!unknown.finding(WRONG).blocked);
 }
 
 #[test]

@@ -31,9 +31,9 @@ fn passes_now(number: usize) -> Manifest {
 
 #[test]
 fn a_run_shows_only_once_it_has_settled_whichever_watch_is_ahead() {
-    for news in [[next_run("AGGREGATING"), passes_now(0)], [passes_now(0), next_run("AGGREGATING")]] {
+    for changes in [[next_run("AGGREGATING"), passes_now(0)], [passes_now(0), next_run("AGGREGATING")]] {
         let mut world = World::new(&[], two_failures().into_iter().chain([scan(NS, "a")]));
-        for change in news {
+        for change in changes {
             world = world.with([change]);
             assert_eq!(published(&world), Some((2, 0)));
         }
@@ -43,7 +43,7 @@ fn a_run_shows_only_once_it_has_settled_whichever_watch_is_ahead() {
 
 #[test]
 fn a_start_during_a_run_shows_the_last_run_if_it_is_whole_and_otherwise_nothing() {
-    let start = |news: Vec<Manifest>| published(&World::new(&[], two_failures().into_iter().chain(news)));
+    let start = |changes: Vec<Manifest>| published(&World::new(&[], two_failures().into_iter().chain(changes)));
     assert_eq!(start(vec![next_run("RUNNING")]), Some((2, 0)));
     assert_eq!(start(vec![next_run("AGGREGATING"), passes_now(0)]), None);
 }

@@ -5,7 +5,7 @@ use testkit::{
 };
 
 use super::{NS, World};
-use crate::{action::Action, objects::Verdict};
+use crate::{action::Action, objects::ScanResult};
 
 const WRONG: &str = "SuiteStatusWrong";
 const LOWEST_FIRST: [&str; 7] =
@@ -18,20 +18,20 @@ fn written(world: &World) -> Value {
 
 #[test]
 fn results_rank_as_the_operator_ranks_them() {
-    assert!(LOWEST_FIRST.map(|text| Verdict::from(text.to_owned())).is_sorted_by(|lower, higher| lower < higher));
+    assert!(LOWEST_FIRST.map(|text| ScanResult::from(text.to_owned())).is_sorted_by(|lower, higher| lower < higher));
 }
 
 #[test]
 fn a_repair_drops_and_corrects_entries_and_keeps_what_we_do_not_know() {
-    let with_news = |result| {
+    let with_unknown_field = |result| {
         let mut entry = entry("a", "DONE", result);
-        entry["news"] = json!({"nested": [1, 2.5, "three"]});
+        entry["changes"] = json!({"nested": [1, 2.5, "three"]});
         entry
     };
     let stale = suite(NS, "s", "ERROR", &[("a", "")])
-        .status("scanStatuses", json!([entry("gone", "DONE", "ERROR"), with_news("NON-COMPLIANT")]));
+        .status("scanStatuses", json!([entry("gone", "DONE", "ERROR"), with_unknown_field("NON-COMPLIANT")]));
     let world = World::new(&[], [stale, scan(NS, "a").counted(0)]);
-    assert_eq!(written(&world), json!({"result": "COMPLIANT", "scanStatuses": [with_news("COMPLIANT")]}));
+    assert_eq!(written(&world), json!({"result": "COMPLIANT", "scanStatuses": [with_unknown_field("COMPLIANT")]}));
 }
 
 #[test]

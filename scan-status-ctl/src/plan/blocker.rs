@@ -12,62 +12,62 @@ use crate::{
 
 /// Each ends the sentence "left alone, because ...".
 #[derive(Debug)]
-pub enum Hold {
+pub enum Blocker {
     /// We know that the write is unwanted or could do harm.
     Rule(String),
     /// We can't see enough to tell.
-    Blind(String),
+    Unknown(String),
 }
 
-impl fmt::Display for Hold {
+impl fmt::Display for Blocker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Rule(why) | Self::Blind(why)) = self;
+        let (Self::Rule(why) | Self::Unknown(why)) = self;
         f.write_str(why)
     }
 }
 
-pub fn held<T>(why: impl Into<String>) -> Result<T, Hold> {
-    Err(Hold::Rule(why.into()))
+pub fn blocked_by<T>(why: impl Into<String>) -> Result<T, Blocker> {
+    Err(Blocker::Rule(why.into()))
 }
 
 impl View<'_> {
     /// Whether `store` is the whole truth about `source`. Otherwise its silence proves nothing.
-    pub(super) fn knows<T>(self, source: &Source, store: &Store<T>) -> Result<(), Hold> {
+    pub(super) fn knows<T>(self, source: &Source, store: &Store<T>) -> Result<(), Blocker> {
         match self.context.status(source) {
             WatchStatus::Synced => store.all().try_for_each(|stored| parses(stored).map(drop)),
-            WatchStatus::Failing(error) => Err(Hold::Blind(format!("{source} cannot be read: {error}"))),
-            WatchStatus::Syncing | WatchStatus::Absent => Err(Hold::Blind(format!("{source} are not listed yet"))),
+            WatchStatus::Failing(error) => Err(Blocker::Unknown(format!("{source} cannot be read: {error}"))),
+            WatchStatus::Syncing | WatchStatus::Absent => Err(Blocker::Unknown(format!("{source} are not listed yet"))),
         }
     }
 
-    pub(super) fn knows_nodes(self) -> Result<(), Hold> {
+    pub(super) fn knows_nodes(self) -> Result<(), Blocker> {
         self.knows(&Source::all(NODES), &self.state.nodes)
     }
 
     /// Whether the operator can be woken for this suite without losing a race or changing the cluster.
-    pub(super) fn may_wake(self, object: &ObjectRef, suite: &Suite) -> Result<(), Hold> {
+    pub(super) fn may_wake(self, object: &ObjectRef, suite: &Suite) -> Result<(), Blocker> {
         if suite.terminating {
-            return held(format!("suite {} is being deleted", object.name()));
+            return blocked_by(format!("suite {} is being deleted", object.name()));
         }
         if let Some(setting) = suite.remediates_by {
-            return held(format!("suite {} has {setting}, so any write may apply remediations", object.name()));
+            return blocked_by(format!("suite {} has {setting}, so any write may apply remediations", object.name()));
         }
         self.is_at_rest(object, suite)
     }
 
     /// Whether every scan that the suite lists or still owns is settled.
-    pub(super) fn is_at_rest(self, object: &ObjectRef, suite: &Suite) -> Result<(), Hold> {
+    pub(super) fn is_at_rest(self, object: &ObjectRef, suite: &Suite) -> Result<(), Blocker> {
         for name in &suite.scans {
             match self.state.scans.get(&beside(object, name)) {
                 Some(scan) => is_settled(scan)?,
-                None => return held(format!("scan {name} of the suite does not exist yet")),
+                None => return blocked_by(format!("scan {name} of the suite does not exist yet")),
             }
         }
         self.members_are_settled(object, object.name())
     }
 
     /// The same for the scans that carry a suite's label, in the namespace of `object`.
-    pub(super) fn members_are_settled(self, object: &ObjectRef, suite: &str) -> Result<(), Hold> {
+    pub(super) fn members_are_settled(self, object: &ObjectRef, suite: &str) -> Result<(), Blocker> {
         let scans = self.state.scans.in_namespace(object.namespace().unwrap_or_default());
         scans
             .filter(|scan| scan.value.as_ref().is_ok_and(|scan| scan.suite.as_deref() == Some(suite)))
@@ -75,14 +75,14 @@ impl View<'_> {
     }
 }
 
-pub fn parses<T>(Stored { object, value }: &Stored<T>) -> Result<&T, Hold> {
-    value.as_ref().map_err(|_| Hold::Blind(format!("{object} does not parse")))
+pub fn parses<T>(Stored { object, value }: &Stored<T>) -> Result<&T, Blocker> {
+    value.as_ref().map_err(|_| Blocker::Unknown(format!("{object} does not parse")))
 }
 
-fn is_settled(scan: &Stored<Scan>) -> Result<(), Hold> {
+fn is_settled(scan: &Stored<Scan>) -> Result<(), Blocker> {
     if parses(scan)?.is_settled() {
         Ok(())
     } else {
-        held(format!("scan {} of the suite is not settled", scan.object.name()))
+        blocked_by(format!("scan {} of the suite is not settled", scan.object.name()))
     }
 }

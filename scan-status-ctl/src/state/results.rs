@@ -9,16 +9,16 @@ use crate::objects::{Check, CheckStatus, Severity};
 
 #[derive(Default)]
 pub struct Results {
-    /// Points at the key in its scan's tally.
+    /// Points at the key in its scan's counts.
     by_name: BTreeMap<Name, Rc<Check>>,
-    by_scan: BTreeMap<Name, Tally>,
+    by_scan: BTreeMap<Name, ResultCounts>,
     /// These may belong to any scan of their namespace.
     pub unreadable: Store<()>,
 }
 
 /// How many of one scan's results there are of each sort.
 #[derive(Debug, Default)]
-pub struct Tally(BTreeMap<Rc<Check>, u32>);
+pub struct ResultCounts(BTreeMap<Rc<Check>, u32>);
 
 impl Results {
     /// Returns the scans that lost or gained a result.
@@ -28,7 +28,7 @@ impl Results {
         let mut scans = Vec::new();
         if let Some(old) = self.by_name.remove(&name) {
             let scan = scan_of(&old);
-            if self.by_scan.get_mut(&scan).is_some_and(|tally| tally.remove(&old).is_empty()) {
+            if self.by_scan.get_mut(&scan).is_some_and(|counts| counts.remove(&old).is_empty()) {
                 self.by_scan.remove(&scan);
             }
             scans.push(scan);
@@ -48,12 +48,12 @@ impl Results {
     }
 
     /// `None` if the scan has no results.
-    pub fn of(&self, scan: &Name) -> Option<&Tally> {
+    pub fn of(&self, scan: &Name) -> Option<&ResultCounts> {
         self.by_scan.get(scan)
     }
 }
 
-impl Tally {
+impl ResultCounts {
     fn add(&mut self, check: Check) -> Rc<Check> {
         let entry = self.0.entry(Rc::new(check));
         let shared = entry.key().clone();
@@ -112,7 +112,7 @@ mod tests {
     use crate::objects::RESULTS;
 
     #[test]
-    fn tallies_equal_a_recount_after_any_changes_and_leave_nothing_behind() {
+    fn counts_equal_a_recount_after_any_changes_and_leave_nothing_behind() {
         let mut random = fastrand::Rng::with_seed(6);
         let (mut results, mut truth) = (Results::default(), BTreeMap::new());
         let object = |number: u8| ObjectRef::stored(RESULTS, Name::namespaced("ns", number.to_string()), "uid", "1");
@@ -128,9 +128,9 @@ mod tests {
                 let check = Check { scan: scan.into(), status, severity: Severity::Low, run: run(second) };
                 results.apply(Change::present(object(number), check));
             }
-            let tallied = results.of(&Name::namespaced("ns", scan)).map_or((0, 0), |of| (of.total(), of.stale(run(0))));
+            let counted = results.of(&Name::namespaced("ns", scan)).map_or((0, 0), |of| (of.total(), of.stale(run(0))));
             let own = truth.values().filter(|(owner, _)| *owner == scan);
-            assert_eq!(tallied, own.fold((0, 0), |(all, old), (_, second)| (all + 1, old + u32::from(*second != 0))));
+            assert_eq!(counted, own.fold((0, 0), |(all, old), (_, second)| (all + 1, old + u32::from(*second != 0))));
         }
         (0..30).for_each(|number| drop(results.apply(Change::gone(object(number)))));
         assert!(results.by_name.is_empty() && results.by_scan.is_empty());

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// In the operator's order: a suite has the lowest verdict among its scans.
+/// In the operator's order: a suite has the lowest result among its scans.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(from = "String", into = "String")]
-pub enum Verdict {
+pub enum ScanResult {
     Unknown(String),
     #[default]
     NotAvailable,
@@ -18,7 +18,7 @@ pub enum Verdict {
     Compliant,
 }
 
-impl Verdict {
+impl ScanResult {
     pub const KNOWN: [Self; 6] =
         [Self::NotAvailable, Self::Error, Self::Inconsistent, Self::NonCompliant, Self::NotApplicable, Self::Compliant];
 
@@ -40,19 +40,19 @@ impl Verdict {
     }
 }
 
-impl From<String> for Verdict {
+impl From<String> for ScanResult {
     fn from(text: String) -> Self {
         Self::KNOWN.into_iter().find(|known| known.as_str() == text).unwrap_or(Self::Unknown(text))
     }
 }
 
-impl From<Verdict> for String {
-    fn from(verdict: Verdict) -> Self {
-        verdict.as_str().to_owned()
+impl From<ScanResult> for String {
+    fn from(result: ScanResult) -> Self {
+        result.as_str().to_owned()
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for ScanResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unknown(text) => f.write_str(&outrigger_common::text::quoted(text)),
