@@ -49,7 +49,7 @@ impl Controller for OlmCsv {
         let scoped = |resource| self.flags.namespaces.sources(&resource).into_iter();
         let mut watches: Vec<_> = scoped(SUBSCRIPTIONS).map(|source| Watch::new(source, Seen::Subscription)).collect();
         watches.extend(scoped(CSVS).map(|source| Watch::new(source.labelled(NOT_A_COPY), Seen::Csv)));
-        // Only a delete needs these, so relinking goes on without the right to read them.
+        // Only a delete needs these, so relinking goes on without the permission to read them.
         if self.flags.allows(Remedy::Delete) {
             let catalogs = self.catalog_sources(state).into_iter().map(|source| Watch::new(source, Seen::Catalog));
             let backups = self.backup_sources().into_iter();

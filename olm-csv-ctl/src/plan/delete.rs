@@ -42,7 +42,7 @@ fn is_allowed(view: &View, orphan: &Orphan) -> Check {
     if view.flags.allows(Remedy::Delete) {
         return Ok(());
     }
-    let why = "only a Succeeded CSV is relinked and --remedy has no delete; mend the CSV, or allow delete";
+    let why = "only a Succeeded CSV is relinked and --remedy has no delete; fix the CSV, or allow delete";
     Err(orphan.blocked(view, "DeleteNotAllowed", why).into())
 }
 
@@ -134,7 +134,7 @@ fn next_step(view: &View, orphan: &Orphan) -> Finding {
         let finding = Finding::notice(subscription.object, ORPHANED, format!("{}; {then}", orphan.describe()));
         finding.about(csv.object.uid()).due(Due::After(view.flags.grace))
     };
-    // The message must vouch for the delete at that moment. The finding stands, and its grace runs, without it.
+    // The message must vouch for the delete at that moment. The finding persists, and its grace runs, without it.
     let offers_it = |conflict: &Conflict| {
         conflict.first_candidates.get(subscription.name()).is_some_and(|bundle| subscription.draws_from(bundle))
     };

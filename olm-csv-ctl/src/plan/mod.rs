@@ -52,7 +52,7 @@ fn unreadable<T>(view: &View, store: &Store<T>) -> impl Iterator<Item = Finding>
     })
 }
 
-/// A repair that fails in a way that no retry cures is told on its Subscription, not only in our log.
+/// A repair that fails in a way that no retry fixes is reported on its Subscription, not only in our log.
 fn refusals(findings: &[Finding], context: &Context) -> Vec<Finding> {
     let refusal = |repair: &Finding| {
         let error = context.failure(repair).filter(|error| error.is_terminal())?;

@@ -52,7 +52,7 @@ fn plan_subscribed(view: &View, orphan: &Orphan) -> Vec<Finding> {
 fn doubt_about(view: &View, orphan: &Orphan) -> Option<Finding> {
     let Orphan { csv, subscription } = orphan;
     if let Some(object) = unreadable_neighbour(view, subscription) {
-        let why = format!("{object} does not parse and may bear on it; mend or remove that");
+        let why = format!("{object} does not parse and may bear on it; fix or remove that");
         return Some(orphan.blocked(view, "UnreadableNeighbour", &why));
     }
     let link = &subscription.link;

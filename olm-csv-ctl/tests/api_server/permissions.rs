@@ -1,4 +1,4 @@
-//! Accounts with fewer rights than the overlay's.
+//! Accounts with fewer permissions than the overlay's.
 
 use testkit::{
     Launcher, Value,
@@ -23,7 +23,7 @@ fn config_maps(verbs: &[&str]) -> [Value; 1] {
 }
 
 #[test]
-fn check_needs_read_rights_alone() {
+fn check_needs_read_permissions_alone() {
     let staged = Staged::orphan("Failed");
     let findings = with_role(&staged, READ, &config_maps(READ)).check(&[]);
     assert_eq!((findings.len(), findings[0].action.as_deref()), (1, Some("delete")));
@@ -37,7 +37,7 @@ fn backups_go_beside_the_subscription_by_default() {
 }
 
 #[test]
-fn the_single_namespace_example_has_the_rights_for_both_remedies() {
+fn the_single_namespace_example_has_the_permissions_for_both_remedies() {
     for (phase, end) in [("Succeeded", (true, json!(V1))), ("Failed", (false, Value::Null))] {
         let staged @ Staged { cluster, namespace, .. } = &Staged::orphan(phase);
         let example = tools::kustomization("examples/single-namespace/olm-csv-ctl", namespace, &[]);
@@ -50,7 +50,7 @@ fn the_single_namespace_example_has_the_rights_for_both_remedies() {
 }
 
 #[test]
-fn a_missing_right_blocks_the_delete_by_name_and_not_the_relink() {
+fn a_missing_permission_blocks_the_delete_by_name_and_not_the_relink() {
     let cases = [(Some("default"), "CatalogUnknown", "catalogsources"), (None, "BackupsUnknown", "configmaps")];
     for (catalog_home, reason, resource) in cases {
         let staged = Staged::new(|ns| {
@@ -83,7 +83,7 @@ fn the_overlay_passes_its_own_namespace_and_can_reach_no_other_config_maps() {
 }
 
 #[test]
-fn a_relink_without_the_right_exits_2_and_counts_its_subscription_once() {
+fn a_relink_without_the_permission_exits_2_and_counts_its_subscription_once() {
     let staged = Staged::orphan("Succeeded");
     let controller = with_role(&staged, &["get", "list", "watch"], &[]);
     let running = controller.run(&[]);

@@ -40,7 +40,7 @@ fn is_whole_run(view: View, object: &ObjectRef, scan: &Scan, counts: Option<&Res
     if matches!(scan.result, ScanResult::Error | ScanResult::NotApplicable) {
         let ended = &scan.result;
         return blocked_by(format!(
-            "the run ended {ended}, so any results are an earlier run's; mend the scan, and rescan"
+            "the run ended {ended}, so any results are an earlier run's; fix the scan, and rescan"
         ));
     }
     let mut unreadable = view.state.results.unreadable.in_namespace(object.namespace().unwrap_or_default());

@@ -33,7 +33,7 @@ struct View<'a> {
     context: &'a Context<'a>,
 }
 
-/// Something that is wrong, and the write that would mend it.
+/// Something that is wrong, and the write that would fix it.
 struct Fault<'a> {
     object: &'a ObjectRef,
     reason: &'static str,
@@ -73,7 +73,7 @@ fn unreadable<T>(store: &Store<T>) -> impl Iterator<Item = Finding> {
 }
 
 impl View<'_> {
-    /// A repair, or a report if it is off or held. The wait starts over when a hold lifts or `truth` changes.
+    /// A repair, or a report if it is off or blocked. The wait starts over when a blocker goes or `truth` changes.
     fn propose(self, fault: Fault, truth: impl Hash, safe: Result<(), Blocker>) -> Finding {
         let Fault { object, reason, message, action } = fault;
         let is_on = self.flags.repairs(action.repair());

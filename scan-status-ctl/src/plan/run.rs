@@ -62,7 +62,7 @@ impl<'a> Run<'a> {
         !node.is_some_and(|node| node.value.as_ref().is_ok_and(|node| target.matches(node)))
     }
 
-    /// The last cure. The rescan annotation is none: the operator reads it only once a scan is DONE.
+    /// The last resort. The rescan annotation does not help: the operator reads it only once a scan is DONE.
     pub fn start_over(self) -> String {
         let mut suites = self.view.state.suites.in_namespace(self.object.namespace().unwrap_or_default());
         let comes_back = suites.any(|suite| suite.value.as_ref().is_ok_and(|suite| suite.lists(self.object.name())));

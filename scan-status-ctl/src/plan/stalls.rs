@@ -1,4 +1,4 @@
-//! Why a scan or a suite is stuck, and the cure.
+//! Why a scan or a suite is stuck, and how to fix it.
 //!
 //! Each stall is dated by the objects' own timestamps, so `check` need not wait and a restart loses nothing.
 
@@ -33,7 +33,7 @@ pub const REMOVED_WHILE_RUNNING: &str = "ScanRemovedWhileRunning";
 struct Stall {
     reason: &'static str,
     since: Option<Timestamp>,
-    /// Names the pod, node or claim, and the cure.
+    /// Names the pod, node or claim, and how to fix it.
     message: String,
 }
 
@@ -43,9 +43,9 @@ pub(super) fn of_scan(run: Run) -> Vec<Finding> {
     }
     let sources = [Source::all(NODES), run.source(PODS), run.source(RAW_RESULTS), run.source(CLAIMS)];
     let watches = sources.map(|source| run.view.context.status(&source));
-    // An Event is sent once, so it must not give a cure that rests on half a list.
+    // An Event is sent once, so it must not give advice that rests on half a list.
     let mut findings = if watches.contains(&&WatchStatus::Syncing) { Vec::new() } else { search(run) };
-    // A break in a watch is no cure. To drop a stall for it would repeat the Event and reset the alert.
+    // A broken watch does not mean that the stall is over. To drop a stall for it would repeat the Event and reset the alert.
     if watches.into_iter().any(is_interrupted)
         && let Some(history) = run.view.state.histories.get(run.object.key())
     {
@@ -66,7 +66,7 @@ pub fn active(findings: &[Finding], now: Timestamp) -> BTreeMap<&'static str, St
     stalls.map(|stall| (stall.reason, stall.message.clone())).collect()
 }
 
-/// A missing right is no interruption, as it may be meant to stay.
+/// A missing permission is no interruption, as it may be meant to stay.
 fn is_interrupted(watch: &WatchStatus) -> bool {
     match watch {
         WatchStatus::Syncing => true,
@@ -76,7 +76,7 @@ fn is_interrupted(watch: &WatchStatus) -> bool {
 }
 
 fn search(run: Run) -> Vec<Finding> {
-    // The likeliest causes come first, as only the first missing right is named.
+    // The likeliest causes come first, as only the first missing permission is named.
     let mut searches = Vec::new();
     if !run.scan.is_settled() {
         searches.extend([cordoned_nodes(run), troubled_pods(run), missing_results(run)]);
@@ -153,7 +153,7 @@ fn pod_stall(run: Run, object: &ObjectRef, pod: &Pod) -> Option<Stall> {
             return None;
         }
         (Trouble::Unschedulable { message }, _) => {
-            (UNSCHEDULABLE, format!("cannot be scheduled; make room, or mend the ScanSetting's tolerations: {message}"))
+            (UNSCHEDULABLE, format!("cannot be scheduled; make room, or fix the ScanSetting's tolerations: {message}"))
         }
         (Trouble::ImagePull { image }, _) => {
             (IMAGE_PULL, format!("cannot pull {image}; check the image's name, the pull secret and any mirror"))

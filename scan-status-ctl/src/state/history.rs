@@ -15,7 +15,7 @@ pub const MOST_DELETES: usize = 3;
 pub struct History {
     pub last_run: Option<LastRun>,
     pub last_success: Option<Timestamp>,
-    /// The stalls that stood at the last plan: a message by reason.
+    /// The stalls that were active at the last plan: a message by reason.
     pub stalls: BTreeMap<&'static str, String>,
     /// The run that `deleted` is about.
     run: Option<Timestamp>,

@@ -1,4 +1,4 @@
-//! Too few rights, and a cluster without the operator.
+//! Too few permissions, and a cluster without the operator.
 
 use testkit::{
     Cluster, Launcher, Value,

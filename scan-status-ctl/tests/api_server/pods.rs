@@ -1,4 +1,4 @@
-//! failed-pods, with the rights of its component.
+//! failed-pods, with the permissions of its component.
 
 use testkit::{
     Launcher, Object,

@@ -64,7 +64,7 @@ fn check_goes_by_the_timestamps_of_the_objects() {
 }
 
 #[test]
-fn each_stall_gets_one_event_and_a_series_until_it_is_cured() {
+fn each_stall_gets_one_event_and_a_series_until_it_is_resolved() {
     let tenant @ Tenant { cluster, name: ns } = &Tenant::new();
     let stuck = stage(tenant);
     let running = tenant.controller().run(&["--stall-after=3s"]);

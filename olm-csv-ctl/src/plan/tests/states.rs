@@ -115,7 +115,7 @@ fn no_csv_is_deleted_while_something_else_would_stop_its_reinstall() {
 }
 
 #[test]
-fn only_an_upgrade_that_stands_still_is_warned_of() {
+fn only_an_upgrade_that_persists_still_is_warned_of() {
     let aged = |phase, seconds| Scene::upgrade(NS, phase).set(V2, &["metadata", "creationTimestamp"], ago(seconds));
     assert_told(&[
         (aged("Pending", 5), ""),

@@ -38,7 +38,7 @@ fn a_package_from_the_message_is_remembered_for_that_csv_alone() {
 }
 
 #[test]
-fn a_blocker_from_the_message_stands_while_the_message_turns_away() {
+fn a_blocker_from_the_message_persists_while_the_message_turns_away() {
     let cases = [
         (Scene::hand_installed(NS, "Succeeded"), "foo HandInstalledCsv"),
         (failed().accusing(V1, "foo", &[V2]), "foo VersionWouldChange"),
