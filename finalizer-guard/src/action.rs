@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     api::{Phase, Status},
-    state::Place,
+    state::ObjectKey,
 };
 
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub enum Action {
 
 #[derive(Debug)]
 pub struct Strip {
-    pub place: Place,
+    pub key: ObjectKey,
     pub edit: Edit,
     /// Every guard that lists a finalizer that goes.
     pub guards: Vec<Arc<str>>,

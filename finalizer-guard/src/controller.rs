@@ -8,28 +8,28 @@ use outrigger_common::{
 
 use crate::{
     action::Action,
-    api::{GUARDS, Written},
+    api::{GUARDS, GuardManifest},
     metrics,
-    plan::{self, Finding, report, verdict},
+    plan::{self, Finding, operator, report},
     served::GroupResource,
-    state::{Guard, Key, Mode, Origin, Seen, State},
+    state::{Guard, GuardsFrom, Key, Origin, Seen, State},
     workload::{Kind, Workload},
 };
 
 pub struct Guards {
-    mode: Mode,
-    files: Vec<Manifest<Written>>,
+    guards_from: GuardsFrom,
+    files: Vec<Manifest<GuardManifest>>,
 }
 
 impl Guards {
     /// The guards from files or, if there are none, those in the cluster.
-    pub fn new(files: Vec<Manifest<Written>>) -> Self {
-        Self { mode: if files.is_empty() { Mode::Cluster } else { Mode::Files }, files }
+    pub fn new(files: Vec<Manifest<GuardManifest>>) -> Self {
+        Self { guards_from: if files.is_empty() { GuardsFrom::Cluster } else { GuardsFrom::Files }, files }
     }
 
     /// Acts as if no guard existed, which drops every hold.
     pub fn none() -> Self {
-        Self { mode: Mode::Unhold, files: Vec::new() }
+        Self { guards_from: GuardsFrom::Nowhere, files: Vec::new() }
     }
 }
 
@@ -43,7 +43,7 @@ impl Controller for Guards {
         let guards =
             self.files.iter().map(|file| Guard::new(file.object.clone(), Origin::File, file.value.spec.clone()));
         State {
-            mode: self.mode,
+            guards_from: self.guards_from,
             guards: guards.map(|guard| (guard.name().clone(), guard)).collect(),
             ..State::default()
         }
@@ -55,9 +55,9 @@ impl Controller for Guards {
             |kind: Kind| Watch::new(Source::all(kind.resource()), move |change| Seen::Workload(kind, change));
         let mut watches = Vec::from(Kind::ALL.map(workloads));
         let guards = Watch::new(Source::all(GUARDS), |change| Seen::Guard(Box::new(change)));
-        watches.push(match self.mode {
-            Mode::Unhold => guards.optional().or_else("there is no warning of holds that may come back"),
-            Mode::Cluster | Mode::Files => guards,
+        watches.push(match self.guards_from {
+            GuardsFrom::Nowhere => guards.optional().or_else("there is no warning of holds that may come back"),
+            GuardsFrom::Cluster | GuardsFrom::Files => guards,
         });
         let valid = || state.guards.values().filter(|guard| guard.grace.is_ok());
         let pods: BTreeSet<_> = valid().flat_map(Guard::awaited).map(Workload::pods).collect();
@@ -65,7 +65,7 @@ impl Controller for Guards {
 
         let acting = || valid().filter(|guard| guard.origin != Origin::Bystander);
         let groups: BTreeSet<_> =
-            acting().flat_map(|guard| &guard.verdict.without_crd).map(GroupResource::discovery).collect();
+            acting().flat_map(|guard| &guard.operator.without_crd).map(GroupResource::discovery).collect();
         watches.extend(groups.into_iter().map(|group| Watch::new(group, Seen::Discovery).optional()));
         for resource in acting().flat_map(Guard::resources).collect::<BTreeSet<_>>().into_iter().map(Arc::new) {
             watches.push(Watch::new(resource.crd(), Seen::Crd));
@@ -90,9 +90,9 @@ impl Controller for Guards {
 
     fn planned(&self, state: &mut State, key: &Key, findings: &[Finding], context: &Context) -> Vec<Key> {
         match key {
-            Key::Verdict(name) if let Some(guard) = state.guards.get(name) => {
-                let (verdict, _) = verdict::judge(state, guard, context);
-                state.conclude(name, verdict)
+            Key::Operator(name) if let Some(guard) = state.guards.get(name) => {
+                let (operator, _) = operator::assess(state, guard, context);
+                state.set_operator_state(name, operator)
             }
             Key::Report(name) => {
                 let guard = state.guards.get(name).filter(|guard| guard.origin != Origin::Bystander);
@@ -118,7 +118,7 @@ impl Controller for Guards {
                 });
                 state.note_hold_failures(workload, &failures.collect::<Vec<_>>())
             }
-            Key::Verdict(_) | Key::Object(_) => Vec::new(),
+            Key::Operator(_) | Key::Object(_) => Vec::new(),
         }
     }
 
@@ -133,7 +133,7 @@ impl Controller for Guards {
     fn acted(&self, state: &mut State, action: &Action, outcome: &Outcome) -> Vec<Key> {
         match action {
             Action::Strip(strip) => {
-                metrics::count_strips(&strip.place.resource, u64::from(*outcome == Outcome::Changed));
+                metrics::count_strips(&strip.key.resource, u64::from(*outcome == Outcome::Changed));
                 return state.stripped(strip, outcome);
             }
             Action::Summarise { guard, stripped } if let Some(guard) = state.guards.get_mut(guard.name()) => {

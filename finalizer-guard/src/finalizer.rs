@@ -18,7 +18,7 @@ const KUBERNETES_DOMAINS: [&str; 8] = [
     "storage.k8s.io",
 ];
 
-/// [`Pattern::flaw`] for the API server, so that `kubectl apply` refuses what we would.
+/// [`Pattern::problem`] for the API server, so that `kubectl apply` refuses what we would.
 pub fn validations() -> serde_json::Value {
     let domains = KUBERNETES_DOMAINS.map(|domain| format!("'{domain}'")).join(", ");
     let own = r"'^(orphan|foregroundDeletion|kubernetes)$|^([^/]*[.])?(kubernetes[.]io|outrigger[.]dev)(/|$)'";
@@ -43,7 +43,7 @@ impl Pattern {
     }
 
     /// Why no guard may list it.
-    pub fn flaw(&self) -> Option<&'static str> {
+    pub fn problem(&self) -> Option<&'static str> {
         let (domain, name) = self.0.split_once('/').unwrap_or((&self.0, "*"));
         let is_word = |part: &str| {
             !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))

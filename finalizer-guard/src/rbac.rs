@@ -1,4 +1,4 @@
-//! `finalizer-guard rbac`: the rights that a guard adds to the controller's.
+//! `finalizer-guard rbac`: the permissions that a guard adds to the controller's.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,11 +9,11 @@ use outrigger_common::{
     manifest::{self, Manifest},
 };
 
-use crate::api::{Spec, Written};
+use crate::api::{GuardManifest, Spec};
 
 const AGGREGATE: &str = "outrigger.dev/aggregate-to-finalizer-guard";
 
-pub fn print(guards: &[Manifest<Written>]) -> Result<(), Fatal> {
+pub fn print(guards: &[Manifest<GuardManifest>]) -> Result<(), Fatal> {
     manifest::print_all(guards.iter().map(|guard| role(guard.object.name(), &guard.value.spec)))
 }
 

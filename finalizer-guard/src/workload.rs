@@ -81,21 +81,21 @@ struct Labels {
 
 /// The workload that made a pod.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Maker {
+pub struct PodOwner {
     pub kind: Kind,
     pub name: Box<str>,
 }
 
 impl Pod {
     /// Goes by `generateName`, which unlike an owner reference survives `--cascade=orphan`.
-    pub fn maker(self) -> Option<Maker> {
+    pub fn owner(self) -> Option<PodOwner> {
         let Metadata { generate_name, labels } = self.metadata;
         let parent = generate_name.strip_suffix('-')?;
         let (kind, name) = match labels.stateful_name {
             Some(_) => (Kind::StatefulSet, parent),
             None => (Kind::Deployment, parent.strip_suffix(&labels.template_hash?)?.strip_suffix('-')?),
         };
-        Some(Maker { kind, name: name.into() })
+        Some(PodOwner { kind, name: name.into() })
     }
 }
 
@@ -114,10 +114,10 @@ mod tests {
             ("keda-", json!({"job-name": "keda"}), None),
             ("", json!({"pod-template-hash": "5d9c"}), None),
         ];
-        for (prefix, labels, maker) in cases {
+        for (prefix, labels, owner) in cases {
             let pod: Pod =
                 serde_json::from_value(json!({"metadata": {"generateName": prefix, "labels": labels}})).unwrap();
-            assert_eq!(pod.maker(), maker.map(|(kind, name)| Maker { kind, name: name.into() }), "{prefix}");
+            assert_eq!(pod.owner(), owner.map(|(kind, name)| PodOwner { kind, name: name.into() }), "{prefix}");
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::served::GroupResource;
 
 #[derive(Deserialize)]
 #[serde(from = "Value")]
-pub struct Found(pub Result<Installed, Garbled>);
+pub struct Found(pub Result<Installed, UnreadableGuard>);
 
 #[derive(Deserialize)]
 pub struct Installed {
@@ -27,19 +27,19 @@ pub struct Metadata {
 }
 
 /// A guard that does not parse. Its operator may well be running, so it still protects its objects.
-pub struct Garbled {
+pub struct UnreadableGuard {
     pub why: Unreadable,
     /// `None` if this is a part that does not parse.
     resources: Option<Vec<Guarded>>,
 }
 
-impl Garbled {
+impl UnreadableGuard {
     pub fn may_list(&self, resource: &GroupResource) -> bool {
         self.resources.as_ref().is_none_or(|listed| listed.iter().any(|it| it.group_resource() == *resource))
     }
 }
 
-impl From<Unreadable> for Garbled {
+impl From<Unreadable> for UnreadableGuard {
     fn from(why: Unreadable) -> Self {
         Self { why, resources: None }
     }
@@ -47,7 +47,7 @@ impl From<Unreadable> for Garbled {
 
 impl From<Value> for Found {
     fn from(guard: Value) -> Self {
-        Self(serde_path_to_error::deserialize(&guard).map_err(|error| Garbled {
+        Self(serde_path_to_error::deserialize(&guard).map_err(|error| UnreadableGuard {
             why: error.into(),
             resources: guard.pointer("/spec/resources").and_then(|listed| Vec::deserialize(listed).ok()),
         }))

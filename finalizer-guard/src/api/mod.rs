@@ -15,9 +15,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    installed::{Found, Garbled, Installed},
+    installed::{Found, Installed, UnreadableGuard},
     status::{Phase, PutBack, Sighting, Status},
-    validate::Flaw,
+    validate::FieldError,
 };
 use crate::{finalizer::Pattern, served::GroupResource, workload::Workload};
 
@@ -109,15 +109,15 @@ impl Guarded {
 
 /// A guard in a file. A status that came with it says nothing about this cluster, and is ignored.
 #[derive(Deserialize)]
-pub struct Written {
+pub struct GuardManifest {
     pub spec: Spec,
 }
 
 /// Reads guards from files, and refuses them all if one is invalid.
-pub fn read(paths: &[PathBuf]) -> Result<Vec<Manifest<Written>>, Fatal> {
-    let guards = manifest::read::<Written>(paths, &GUARDS)?;
+pub fn read(paths: &[PathBuf]) -> Result<Vec<Manifest<GuardManifest>>, Fatal> {
+    let guards = manifest::read::<GuardManifest>(paths, &GUARDS)?;
     for Manifest { origin, object, value } in &guards {
-        value.spec.validate(object.name()).map_err(|flaw| format!("{origin}: {flaw}"))?;
+        value.spec.validate(object.name()).map_err(|error| format!("{origin}: {error}"))?;
     }
     Ok(guards)
 }

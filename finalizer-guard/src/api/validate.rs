@@ -9,46 +9,46 @@ use super::{Guarded, Spec};
 /// The field at fault, and what is wrong with it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{field}: {problem}")]
-pub struct Flaw {
+pub struct FieldError {
     field: String,
     problem: String,
 }
 
 impl Spec {
     /// Returns the grace period of a valid guard.
-    pub fn validate(&self, name: &str) -> Result<Duration, Flaw> {
+    pub fn validate(&self, name: &str) -> Result<Duration, FieldError> {
         // The name becomes the part of the hold's finalizer that has this limit.
         require(name.len() <= 63, "metadata.name", name, "is longer than 63 characters")?;
         require(is_dns_name(name), "metadata.name", name, NO_NAME)?;
         within(self.operators.len(), 32, "spec.operators")?;
-        for (place, operator) in self.operators.iter().enumerate() {
-            require_namespace(&operator.namespace, &format!("spec.operators[{place}].namespace"))?;
-            require(is_dns_name(&operator.name), &format!("spec.operators[{place}].name"), &operator.name, NO_NAME)?;
+        for (index, operator) in self.operators.iter().enumerate() {
+            require_namespace(&operator.namespace, &format!("spec.operators[{index}].namespace"))?;
+            require(is_dns_name(&operator.name), &format!("spec.operators[{index}].name"), &operator.name, NO_NAME)?;
         }
         within(self.resources.len(), 128, "spec.resources")?;
-        for (place, guarded) in self.resources.iter().enumerate() {
-            guarded.validate(&format!("spec.resources[{place}]"))?;
+        for (index, guarded) in self.resources.iter().enumerate() {
+            guarded.validate(&format!("spec.resources[{index}]"))?;
         }
         duration::parse(&self.grace_period)
-            .map_err(|error| Flaw { field: "spec.gracePeriod".to_owned(), problem: error.to_string() })
+            .map_err(|error| FieldError { field: "spec.gracePeriod".to_owned(), problem: error.to_string() })
     }
 }
 
 impl Guarded {
-    fn validate(&self, path: &str) -> Result<(), Flaw> {
+    fn validate(&self, path: &str) -> Result<(), FieldError> {
         let Self { group, resource, finalizers, namespaces } = self;
         let is_group = group.is_empty() || is_dns_name(group);
         require(is_group, &format!("{path}.group"), group, "is not an API group; leave the version out")?;
         let is_plural = is_dns_name(resource) && !resource.contains('.');
         require(is_plural, &format!("{path}.resource"), resource, "is not a lowercase plural such as ingresses")?;
         within(finalizers.len(), 16, &format!("{path}.finalizers"))?;
-        for (place, pattern) in finalizers.iter().enumerate() {
-            let flaw = pattern.flaw();
-            require(flaw.is_none(), &format!("{path}.finalizers[{place}]"), &pattern.0, flaw.unwrap_or_default())?;
+        for (index, pattern) in finalizers.iter().enumerate() {
+            let error = pattern.problem();
+            require(error.is_none(), &format!("{path}.finalizers[{index}]"), &pattern.0, error.unwrap_or_default())?;
         }
         let field = format!("{path}.namespaces");
         if namespaces.as_ref().is_some_and(Vec::is_empty) {
-            return Err(Flaw { field, problem: "is empty; leave it out to mean every namespace".to_owned() });
+            return Err(FieldError { field, problem: "is empty; leave it out to mean every namespace".to_owned() });
         }
         namespaces.iter().flatten().try_for_each(|namespace| require_namespace(namespace, &field))
     }
@@ -56,19 +56,20 @@ impl Guarded {
 
 const NO_NAME: &str = "is not a name of lowercase letters, digits, inner dashes and dots";
 
-fn require(holds: bool, field: &str, value: &str, problem: &str) -> Result<(), Flaw> {
+fn require(holds: bool, field: &str, value: &str, problem: &str) -> Result<(), FieldError> {
     holds
         .then_some(())
-        .ok_or_else(|| Flaw { field: field.to_owned(), problem: format!("{} {problem}", text::quoted(value)) })
+        .ok_or_else(|| FieldError { field: field.to_owned(), problem: format!("{} {problem}", text::quoted(value)) })
 }
 
-fn require_namespace(name: &str, field: &str) -> Result<(), Flaw> {
+fn require_namespace(name: &str, field: &str) -> Result<(), FieldError> {
     require(namespace_name(name).is_ok_and(|valid| *valid == *name), field, name, "is not a namespace's name")
 }
 
-fn within(entries: usize, most: usize, field: &str) -> Result<(), Flaw> {
-    let flaw = || Flaw { field: field.to_owned(), problem: format!("needs 1 to {most} entries, and has {entries}") };
-    (1..=most).contains(&entries).then_some(()).ok_or_else(flaw)
+fn within(entries: usize, most: usize, field: &str) -> Result<(), FieldError> {
+    let error =
+        || FieldError { field: field.to_owned(), problem: format!("needs 1 to {most} entries, and has {entries}") };
+    (1..=most).contains(&entries).then_some(()).ok_or_else(error)
 }
 
 fn is_dns_name(name: &str) -> bool {

@@ -6,12 +6,12 @@ use outrigger_common::{Context, Due, ObjectRef, Source, Stored, WatchStatus};
 
 use super::{
     Finding,
-    verdict::{Stage, Wait},
+    operator::{Stage, Wait},
 };
 use crate::{
     action::{Action, Edit},
     finalizer::{self, Finalizers},
-    state::{Guard, Mode, Origin, State},
+    state::{Guard, GuardsFrom, Origin, State},
     workload::Workload,
 };
 
@@ -34,14 +34,14 @@ impl Case<'_> {
     fn is_held_for(&self, guard: &Guard) -> bool {
         guard.may_hold()
             && guard.spec.operators.contains(self.workload)
-            && !matches!(guard.verdict.stage, Stage::Invalid | Stage::Unarmed)
+            && !matches!(guard.operator.stage, Stage::Invalid | Stage::Unarmed)
     }
 
     fn take(&self, guard: &Guard) -> Option<Finding> {
         let needed = guard.origin == Origin::Cluster
-            && guard.verdict.stage == Stage::Guarding
+            && guard.operator.stage == Stage::Guarding
             && self.is_held_for(guard)
-            && guard.tally.objects() > 0;
+            && guard.counts.objects() > 0;
         // The API server refuses a new finalizer on a terminating object.
         if !needed || self.finalizers.terminating || self.finalizers.is_held_by(guard.name()) {
             return None;
@@ -56,17 +56,17 @@ impl Case<'_> {
     /// What becomes of a hold that is there.
     fn review(&self, name: &str) -> Option<Finding> {
         let guard = self.state.guards.get(name);
-        let is_ours = match self.state.mode {
-            Mode::Files => self.finalizers.terminating && guard.is_some_and(|guard| guard.origin == Origin::File),
-            Mode::Cluster => !self.state.unreadable_guards.contains_key(name),
-            Mode::Unhold => return Some(self.unhold(name, "HoldStale", "unhold drops every hold", Vec::new())),
+        let is_ours = match self.state.guards_from {
+            GuardsFrom::Files => self.finalizers.terminating && guard.is_some_and(|guard| guard.origin == Origin::File),
+            GuardsFrom::Cluster => !self.state.unreadable_guards.contains_key(name),
+            GuardsFrom::Nowhere => return Some(self.unhold(name, "HoldStale", "unhold drops every hold", Vec::new())),
         };
         match guard {
             _ if !is_ours => None,
-            Some(guard) if guard.verdict.stage == Stage::Unknown => None,
+            Some(guard) if guard.operator.stage == Stage::Unknown => None,
             Some(guard) if self.is_held_for(guard) => self.review_wanted(guard),
             Some(_) => Some(self.unhold(name, "HoldStale", "its guard no longer holds it", Vec::new())),
-            None => Some(self.unhold(name, "HoldStale", "no guard stands behind it", Vec::new())),
+            None => Some(self.unhold(name, "HoldStale", "its guard does not exist", Vec::new())),
         }
     }
 
@@ -75,25 +75,25 @@ impl Case<'_> {
         let keep = |why| Some(Finding::fine(self.object, "Held", format!("guard {name} holds it {why}")).about(name));
         let sees_all = self.state.sees_all(guard, self.context);
         if !self.finalizers.terminating {
-            if guard.tally.objects() > 0 || !sees_all {
+            if guard.counts.objects() > 0 || !sees_all {
                 return keep("while objects carry a listed finalizer");
             }
             return Some(self.unhold(name, "HoldUnneeded", "no object carries a listed finalizer", Vec::new()));
         }
-        let is_listing = |resource| *self.state.sight(resource, self.context) == WatchStatus::Syncing;
-        let due = match guard.verdict.stage {
-            Stage::Held(Wait::Over) if !guard.tally.all_tried() || guard.resources().iter().any(is_listing) => {
+        let is_listing = |resource| *self.state.list_status(resource, self.context) == WatchStatus::Syncing;
+        let due = match guard.operator.stage {
+            Stage::Held(Wait::Over) if !guard.counts.all_tried() || guard.resources().iter().any(is_listing) => {
                 return keep("until its objects are stripped");
             }
             Stage::Held(wait) => wait.due(grace, self.context.now),
             // Another of the guard's workloads lives on, so nothing is stripped.
-            _ if guard.tally.terminating() == 0 && sees_all => Due::Now,
+            _ if guard.counts.terminating() == 0 && sees_all => Due::Now,
             _ => Due::After(grace),
         };
         // The pods go with the hold, so an object that was deleted a moment ago must not be missed.
         let sources = guard.resources().into_iter().filter_map(|resource| self.state.source(&resource));
         let objects = sources.filter(|source| self.context.status(source).is_synced());
-        let evidence = if guard.tally.terminating() == 0 { objects.collect() } else { Vec::new() };
+        let evidence = if guard.counts.terminating() == 0 { objects.collect() } else { Vec::new() };
         let why = "it is deleted, and its pods get at most gracePeriod to finish terminating objects";
         Some(self.unhold(name, "HoldOver", why, evidence).due(due))
     }

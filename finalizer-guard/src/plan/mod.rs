@@ -1,18 +1,18 @@
 //! All the rules.
 //!
 //! ```text
-//! workloads, pods, CRDs ──► verdict ──┬─► strip    one for each object
+//! workloads, pods, CRDs ──► operator ─┬─► strip    one for each object
 //!                           per guard ├─► hold     one for each workload
 //!                                     └─► report   phase, status and Events
 //! ```
 
 mod hold;
 mod obstacle;
+pub mod operator;
 pub mod report;
 pub mod strip;
 #[cfg(test)]
 mod tests;
-pub mod verdict;
 
 use outrigger_common::Context;
 
@@ -25,8 +25,8 @@ pub type Finding = outrigger_common::Finding<Action>;
 
 pub fn plan(state: &State, key: &Key, context: &Context) -> Vec<Finding> {
     match key {
-        Key::Verdict(name) => match state.guards.get(name) {
-            Some(guard) if !context.explain => verdict::judge(state, guard, context).1,
+        Key::Operator(name) => match state.guards.get(name) {
+            Some(guard) if !context.explain => operator::assess(state, guard, context).1,
             _ => Vec::new(),
         },
         Key::Report(name) => match state.guards.get(name) {
@@ -34,10 +34,10 @@ pub fn plan(state: &State, key: &Key, context: &Context) -> Vec<Finding> {
             Some(guard) => report::plan(state, guard, context),
             None => {
                 let unreadable = state.unreadable_guards.get(name).into_iter();
-                unreadable.map(|(object, garbled)| Finding::unreadable(object, &garbled.why).blocked()).collect()
+                unreadable.map(|(object, unreadable)| Finding::unreadable(object, &unreadable.why).blocked()).collect()
             }
         },
         Key::Workload(workload) => hold::plan(state, workload, context),
-        Key::Object(place) => strip::plan(state, place, context).into_iter().collect(),
+        Key::Object(key) => strip::plan(state, key, context).into_iter().collect(),
     }
 }

@@ -14,8 +14,8 @@ pub struct Obstacle {
 
 /// The first thing that blocks the guard.
 pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle> {
-    if let Err(flaw) = &guard.grace {
-        return Some(Obstacle { reason: "InvalidSpec", message: flaw.to_string() });
+    if let Err(error) = &guard.grace {
+        return Some(Obstacle { reason: "InvalidSpec", message: error.to_string() });
     }
     if let Some(put_back) = &guard.put_back {
         let message = format!(
@@ -28,7 +28,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
     let shared = |resource| Some((state.unreadable_guard(&resource)?, resource));
     if let Some((other, resource)) = guard.resources().into_iter().find_map(shared) {
         let message = format!(
-            "guard {other} does not parse, and may guard {resource} too; none is stripped until it is mended or deleted"
+            "guard {other} does not parse, and may guard {resource} too; none is stripped until it is fixed or deleted"
         );
         return Some(Obstacle { reason: "GuardUnreadable", message });
     }
@@ -36,7 +36,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
     unreadable.or_else(|| of_strips(guard)).or_else(|| of_holds(guard))
 }
 
-/// What the controller last ran into. `check` can't find that itself: it has other rights, and tries no write.
+/// What the controller last ran into. `check` can't find that itself: it has other permissions, and tries no write.
 pub fn recorded(guard: &Guard) -> Option<Obstacle> {
     let is_current = |condition: &&Condition| condition.observed_generation == guard.generation;
     let ready = guard.status.conditions.iter().filter(is_current).find(|condition| condition.type_ == "Ready")?;
@@ -51,7 +51,7 @@ fn of_resource(state: &State, guard: &Guard, resource: &GroupResource, context: 
         .resources
         .iter()
         .any(|guarded| guarded.namespaces.is_some() && guarded.group_resource() == *resource);
-    match (state.served(resource), state.sight(resource, context)) {
+    match (state.served(resource), state.list_status(resource, context)) {
         (Some(served), _) if is_narrowed && !served.namespaced => {
             let message = format!("{resource} is cluster-scoped, so its entry can't have namespaces");
             Some(Obstacle { reason: "InvalidSpec", message })
@@ -75,19 +75,19 @@ fn of_resource(state: &State, guard: &Guard, resource: &GroupResource, context: 
 }
 
 fn of_strips(guard: &Guard) -> Option<Obstacle> {
-    guard.tally.failures().find_map(|(place, error)| {
+    guard.counts.failures().find_map(|(key, error)| {
         let reason = lasting(error)?;
-        Some(Obstacle { reason, message: format!("cannot strip {} {}: {error}", place.resource, place.name) })
+        Some(Obstacle { reason, message: format!("cannot strip {} {}: {error}", key.resource, key.name) })
     })
 }
 
 /// A hold that comes and goes with a short-lived object can look like a write loop, and is none.
 fn of_holds(guard: &Guard) -> Option<Obstacle> {
     guard.hold_failures.iter().filter(|(_, error)| error.cause != Cause::WriteLoop).find_map(|(workload, error)| {
-        let cure = if error.cause == Cause::MissingRight { ", which the hold component does" } else { "" };
+        let fix = if error.cause == Cause::MissingRight { ", which the hold component does" } else { "" };
         Some(Obstacle {
             reason: lasting(error)?,
-            message: format!("cannot change the hold on {workload}: {error}{cure}"),
+            message: format!("cannot change the hold on {workload}: {error}{fix}"),
         })
     })
 }

@@ -7,7 +7,7 @@ use outrigger_common::{Condition, Context, Due, WatchStatus, text};
 use super::{
     Finding,
     obstacle::{self, Obstacle},
-    verdict::{Stage, Wait},
+    operator::{Stage, Wait},
 };
 use crate::{
     action::Action,
@@ -54,7 +54,7 @@ pub fn plan(state: &State, guard: &Guard, context: &Context) -> Vec<Finding> {
         let record = Action::Record { guard: object.clone(), before, after, message: report.message };
         findings.push(Finding::chore(object, "Status", record).about(is_progress.then(|| object.version())).due(due));
     }
-    if guard.unreported > 0 && guard.tally.all_tried() {
+    if guard.unreported > 0 && guard.counts.all_tried() {
         let summarise = Action::Summarise { guard: object.clone(), stripped: guard.unreported };
         findings.push(Finding::chore(object, "Summary", summarise).due(Due::After(SUMMARY_DELAY)));
     }
@@ -64,15 +64,16 @@ pub fn plan(state: &State, guard: &Guard, context: &Context) -> Vec<Finding> {
 /// `None` until the counts are known.
 pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
     let resources = guard.resources();
-    let with_sight = |sight| resources.iter().filter(move |resource| *state.sight(resource, context) == sight);
-    let is_listing = with_sight(WatchStatus::Syncing).next().is_some();
-    let obstacle = match guard.verdict.stage {
+    let with_status =
+        |list_status| resources.iter().filter(move |resource| *state.list_status(resource, context) == list_status);
+    let is_listing = with_status(WatchStatus::Syncing).next().is_some();
+    let obstacle = match guard.operator.stage {
         Stage::Unknown => return None,
         _ if is_listing && guard.grace.is_ok() => return None,
         Stage::Unarmed => None,
         _ => obstacle::find(state, guard, context),
     };
-    let not_installed: BTreeSet<_> = with_sight(WatchStatus::Absent).cloned().collect();
+    let not_installed: BTreeSet<_> = with_status(WatchStatus::Absent).cloned().collect();
     if let Some(Obstacle { reason, message }) = obstacle {
         return Some(Report { phase: Phase::Blocked, not_installed, reason, message });
     }
@@ -84,19 +85,19 @@ pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
 }
 
 fn progress(guard: &Guard) -> Option<(Phase, String)> {
-    Some(match guard.verdict.stage {
+    Some(match guard.operator.stage {
         Stage::Unknown | Stage::Invalid => return None,
         Stage::Unarmed => (
             Phase::Unarmed,
             format!("{}; check spec.operators, or set assumeInstalled if it is already gone", unseen(guard)),
         ),
-        _ if guard.tally.due() > 0 => (
+        _ if guard.counts.due() > 0 => (
             Phase::Releasing,
-            format!("{} left to strip", text::counted(guard.tally.due(), "object is", "objects are")),
+            format!("{} left to strip", text::counted(guard.counts.due(), "object is", "objects are")),
         ),
         Stage::Guarding => (Phase::Guarding, "the operator exists".to_owned()),
         Stage::Leaving => {
-            let phase = if guard.verdict.was_held { Phase::Waiting } else { Phase::Guarding };
+            let phase = if guard.operator.was_held { Phase::Waiting } else { Phase::Guarding };
             (phase, "the operator is deleted, but its workload or one of its pods is still there".to_owned())
         }
         Stage::Held(Wait::Until(end)) => {
@@ -112,7 +113,7 @@ fn progress(guard: &Guard) -> Option<(Phase, String)> {
 
 /// A restart starts the grace again, which is worth telling only if an object has to wait for it.
 fn stays_released(guard: &Guard) -> bool {
-    let waiting = if guard.releases_all() { guard.tally.objects() } else { guard.tally.terminating() };
+    let waiting = if guard.releases_all() { guard.counts.objects() } else { guard.counts.terminating() };
     guard.status.phase == Some(Phase::Released) && waiting == 0
 }
 
@@ -125,7 +126,7 @@ pub fn gone(guard: &Guard) -> String {
 }
 
 fn unseen(guard: &Guard) -> String {
-    let unseen = guard.operators().into_iter().filter(|operator| !guard.verdict.seen.contains(operator));
+    let unseen = guard.operators().into_iter().filter(|operator| !guard.operator.seen.contains(operator));
     format!("never seen: {}", listed(unseen))
 }
 
@@ -135,10 +136,10 @@ fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
 
 /// What a guard from a file has found, in place of a status. `None` while another guard's say is unknown.
 pub fn briefing(state: &State, guard: &Guard, report: &Report) -> Option<String> {
-    if guard.origin != Origin::File || state.guards.values().any(|guard| guard.verdict.stage == Stage::Unknown) {
+    if guard.origin != Origin::File || state.guards.values().any(|guard| guard.operator.stage == Stage::Unknown) {
         return None;
     }
-    let operator = match guard.verdict.stage {
+    let operator = match guard.operator.stage {
         Stage::Guarding | Stage::Leaving | Stage::Held(_) => {
             let is_there = |operator: &&_| state.workloads.contains_key(*operator) || state.has_pods(operator);
             format!("found {}", listed(guard.awaited().filter(is_there).collect::<BTreeSet<_>>()))
@@ -146,7 +147,7 @@ pub fn briefing(state: &State, guard: &Guard, report: &Report) -> Option<String>
         Stage::Gone(_) => gone(guard),
         Stage::Unknown | Stage::Invalid | Stage::Unarmed => return None,
     };
-    let (objects, terminating) = (guard.tally.objects(), guard.tally.terminating());
+    let (objects, terminating) = (guard.counts.objects(), guard.counts.terminating());
     let advice = match report.phase {
         // The counts may be incomplete, and the obstacle has its own line.
         Phase::Blocked => return None,
@@ -173,13 +174,13 @@ fn status(guard: &Guard, report: &Report, context: &Context) -> Status {
     let ready = !matches!(report.phase, Phase::Unarmed | Phase::Blocked);
     let count = |objects: usize| Some(u32::try_from(objects).unwrap_or(u32::MAX));
     let sighting =
-        |workload: &_| Sighting { seen: guard.verdict.seen.contains(workload), workload: Clone::clone(workload) };
+        |workload: &_| Sighting { seen: guard.operator.seen.contains(workload), workload: Clone::clone(workload) };
     Status {
         phase: Some(report.phase),
         observed_generation: Some(guard.generation),
-        objects: count(guard.tally.objects()),
-        terminating: count(guard.tally.terminating()),
-        pending: count(guard.tally.due()),
+        objects: count(guard.counts.objects()),
+        terminating: count(guard.counts.terminating()),
+        pending: count(guard.counts.due()),
         operators: guard.spec.operators.iter().map(sighting).collect(),
         put_back: guard.put_back.clone(),
         conditions: vec![armed, condition("Ready", ready, report.reason, &report.message)],

@@ -6,14 +6,15 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{
-    Finding, plan, report,
-    verdict::{self, Stage},
+    Finding,
+    operator::{self, Stage},
+    plan, report,
 };
 use crate::{
     action::Action,
     api::{GUARDS, Phase},
     served::GroupResource,
-    state::{Guard, Key, Mode, Origin, Seen, State},
+    state::{Guard, GuardsFrom, Key, Origin, Seen, State},
     workload::Kind,
 };
 
@@ -21,7 +22,7 @@ const NOW: Timestamp = Timestamp::UNIX_EPOCH;
 const LISTED: &str = "example.com/cleanup";
 const HOLD: &str = "guard.outrigger.dev/a";
 
-/// A state that takes news as the engine gives it. Each guard's operator has the guard's name.
+/// A state that takes changes as the engine gives it. Each guard's operator has the guard's name.
 struct World(State);
 
 fn change<T: DeserializeOwned>(resource: Resource, name: Name, value: Option<Value>) -> Change<T> {
@@ -44,8 +45,8 @@ impl World {
     fn see(&mut self, seen: Seen) {
         self.0.observe(seen);
         for name in self.0.guards.keys().cloned().collect::<Vec<_>>() {
-            let (verdict, _) = verdict::judge(&self.0, &self.0.guards[&name], &Context::at(NOW));
-            self.0.conclude(&name, verdict);
+            let (operator, _) = operator::assess(&self.0, &self.0.guards[&name], &Context::at(NOW));
+            self.0.set_operator_state(&name, operator);
         }
     }
 
@@ -159,7 +160,7 @@ fn a_watch_that_is_not_synced_proves_no_absence() {
         let watches = [(objects.clone(), status)].into();
         let context = Context::at(NOW).with_watches(&watches);
         assert_eq!(world.due(&context), "");
-        assert_eq!(verdict::judge(&world.0, &world.0.guards["a"], &context).0.stage, Stage::Unknown);
+        assert_eq!(operator::assess(&world.0, &world.0.guards["a"], &context).0.stage, Stage::Unknown);
     }
 }
 
@@ -186,7 +187,8 @@ fn a_guard_from_a_file_waits_for_the_operator_of_its_installed_namesake() {
     let misspelt = json!([{"kind": "Deployment", "namespace": "ns", "name": "typo"}]);
     world.guard("a", &json!({"assumeInstalled": true, "operators": misspelt}));
     let Guard { object, spec, .. } = world.0.guards.remove("a").unwrap();
-    (world.0.mode, world.0.guards) = (Mode::Files, [("a".into(), Guard::new(object, Origin::File, spec))].into());
+    (world.0.guards_from, world.0.guards) =
+        (GuardsFrom::Files, [("a".into(), Guard::new(object, Origin::File, spec))].into());
     world.guard("a", &json!({"gracePeriod": "1h"}));
     world.widget("stuck", metadata(&[LISTED], true));
     for (operator, pod, due) in [(true, false, ""), (false, true, ""), (false, false, "strip stuck")] {
@@ -263,7 +265,7 @@ fn only_a_running_operator_of_the_same_finalizer_explains_its_return() {
         world.guard("b", &json!({"resources": listing(&[kept])}));
         world.operator("b", metadata(&[], false));
         world.widget("one", metadata(&[carried], false));
-        world.0.guards.get_mut("a").unwrap().verdict.long_gone = true;
+        world.0.guards.get_mut("a").unwrap().operator.long_gone = true;
         world.widget("one", metadata(&[carried, LISTED], false));
         world.widget("one", metadata(&[carried, LISTED], true));
         assert_eq!(world.0.guards["a"].put_back.is_some(), stops, "b lists {kept}, and it carried {carried}");
@@ -295,7 +297,7 @@ fn in_any_history_only_listed_finalizers_go_and_never_while_an_operator_of_their
                 assert!(strip.edit.before.iter().filter(|name| &***name != LISTED).eq(&strip.edit.after));
                 due += 1;
             }
-            assert!(world.0.guards.values().all(|guard| guard.tally.due() == due), "a running count is off");
+            assert!(world.0.guards.values().all(|guard| guard.counts.due() == due), "a running count is off");
             strips += due;
         }
     }

@@ -8,11 +8,11 @@ use std::{
 
 use outrigger_common::{Error, ObjectRef};
 
-use super::{Place, tally::Tally};
+use super::{ObjectKey, counts::Counts};
 use crate::{
-    api::{Flaw, Guarded, Installed, Phase, PutBack, Release, Spec, Status},
+    api::{FieldError, Guarded, Installed, Phase, PutBack, Release, Spec, Status},
     finalizer::Finalizers,
-    plan::verdict::{Stage, Verdict},
+    plan::operator::{OperatorState, Stage},
     served::GroupResource,
     workload::Workload,
 };
@@ -33,13 +33,13 @@ pub struct Guard {
     pub generation: i64,
     pub spec: Spec,
     /// The grace period, if the guard is valid.
-    pub grace: Result<Duration, Flaw>,
+    pub grace: Result<Duration, FieldError>,
     pub status: Status,
     /// The operators of the installed guard that this one, from a file, stands in for.
     pub namesake_operators: Vec<Workload>,
 
-    pub verdict: Verdict,
-    pub tally: Tally,
+    pub operator: OperatorState,
+    pub counts: Counts,
     pub phase: Option<Phase>,
     /// The resources whose absence has been logged.
     pub not_installed: BTreeSet<GroupResource>,
@@ -47,9 +47,9 @@ pub struct Guard {
     pub briefed: bool,
     pub put_back: Option<PutBack>,
     /// Objects that we have seen without a listed finalizer in the first moments after the pods went.
-    pub seen_bare: BTreeSet<Place>,
+    pub seen_bare: BTreeSet<ObjectKey>,
     /// Objects stripped during a hold. The pods that still run may put the finalizer back.
-    pub stripped_once: BTreeSet<Place>,
+    pub stripped_once: BTreeSet<ObjectKey>,
     /// Strips that no Event has told of yet.
     pub unreported: usize,
     pub hold_failures: BTreeMap<Workload, Error>,
@@ -65,8 +65,8 @@ impl Guard {
             spec,
             status: Status::default(),
             namesake_operators: Vec::new(),
-            verdict: Verdict::default(),
-            tally: Tally::default(),
+            operator: OperatorState::default(),
+            counts: Counts::default(),
             phase: None,
             not_installed: BTreeSet::new(),
             briefed: false,
@@ -83,11 +83,11 @@ impl Guard {
         let edited = metadata.generation != self.generation || spec != self.spec;
         if edited {
             if self.operators() != spec.operators.iter().collect() {
-                (self.verdict.seen, self.verdict.was_held) = (BTreeSet::new(), false);
+                (self.operator.seen, self.operator.was_held) = (BTreeSet::new(), false);
             }
-            (self.verdict.stage, self.verdict.long_gone) = (Stage::Unknown, false);
-            self.verdict.crd_waits.clear();
-            (self.tally, self.put_back, self.seen_bare) = Default::default();
+            (self.operator.stage, self.operator.long_gone) = (Stage::Unknown, false);
+            self.operator.crd_waits.clear();
+            (self.counts, self.put_back, self.seen_bare) = Default::default();
         }
         let recorded = status.put_back_at(metadata.generation);
         let stopped = self.put_back.is_none() && recorded.is_some();
@@ -122,32 +122,32 @@ impl Guard {
         self.spec.resources.iter().map(Guarded::group_resource).collect()
     }
 
-    pub fn covers(&self, place: &Place) -> bool {
-        self.entries(place).next().is_some()
+    pub fn covers(&self, key: &ObjectKey) -> bool {
+        self.entries(key).next().is_some()
     }
 
-    pub fn lists(&self, place: &Place, finalizer: &str) -> bool {
-        self.entries(place).flat_map(|guarded| &guarded.finalizers).any(|pattern| pattern.matches(finalizer))
+    pub fn lists(&self, key: &ObjectKey, finalizer: &str) -> bool {
+        self.entries(key).flat_map(|guarded| &guarded.finalizers).any(|pattern| pattern.matches(finalizer))
     }
 
-    pub fn lists_any(&self, place: &Place, finalizers: &Finalizers) -> bool {
-        finalizers.iter().any(|finalizer| self.lists(place, finalizer))
+    pub fn lists_any(&self, key: &ObjectKey, finalizers: &Finalizers) -> bool {
+        finalizers.iter().any(|finalizer| self.lists(key, finalizer))
     }
 
-    fn entries(&self, place: &Place) -> impl Iterator<Item = &Guarded> {
-        self.spec.resources.iter().filter(|guarded| guarded.covers(&place.resource, place.name.namespace.as_deref()))
+    fn entries(&self, key: &ObjectKey) -> impl Iterator<Item = &Guarded> {
+        self.spec.resources.iter().filter(|guarded| guarded.covers(&key.resource, key.name.namespace.as_deref()))
     }
 
     /// Follows an object from one version to the next. Returns whether it gained a listed finalizer
     /// after the operator's pods had gone.
-    pub fn notice_gain(&mut self, place: &Place, now: Option<&Finalizers>, gained: &[&str]) -> bool {
-        let is_bare = now.is_some_and(|now| !self.lists_any(place, now));
-        // News of the last pod's write may trail the news that the pod has gone.
-        let is_after_the_pods = self.seen_bare.remove(place) || self.verdict.long_gone;
-        if is_bare && !self.verdict.long_gone && matches!(self.verdict.stage, Stage::Gone(_)) {
-            self.seen_bare.insert(place.clone());
+    pub fn notice_gain(&mut self, key: &ObjectKey, now: Option<&Finalizers>, gained: &[&str]) -> bool {
+        let is_bare = now.is_some_and(|now| !self.lists_any(key, now));
+        // The watch event for the last pod's write may arrive after the one for the pod's deletion.
+        let is_after_the_pods = self.seen_bare.remove(key) || self.operator.long_gone;
+        if is_bare && !self.operator.long_gone && matches!(self.operator.stage, Stage::Gone(_)) {
+            self.seen_bare.insert(key.clone());
         }
-        is_after_the_pods && gained.iter().any(|finalizer| self.lists(place, finalizer))
+        is_after_the_pods && gained.iter().any(|finalizer| self.lists(key, finalizer))
     }
 
     /// A guard from a file honours the hold of its namesake, which a rescue has to drop.
@@ -161,6 +161,6 @@ impl Guard {
     }
 
     pub fn has_seen_all(&self) -> bool {
-        self.spec.operators.iter().all(|operator| self.verdict.seen.contains(operator))
+        self.spec.operators.iter().all(|operator| self.operator.seen.contains(operator))
     }
 }

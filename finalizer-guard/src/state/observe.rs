@@ -1,17 +1,17 @@
-//! Takes news into the state, and says which keys it concerns.
+//! Applies changes to the state, and says which keys it concerns.
 
 use std::sync::Arc;
 
 use outrigger_common::{Change, Error, Outcome, Stored};
 
-use super::{Guard, Key, Mode, Origin, Place, State};
+use super::{Guard, GuardsFrom, Key, ObjectKey, Origin, State};
 use crate::{
     action::Strip,
     api::{Found, PutBack},
     finalizer::Finalizers,
     plan::{
+        operator::{OperatorState, Stage},
         strip,
-        verdict::{Stage, Verdict},
     },
     served::{Crd, Discovery, GroupResource},
     workload::{Kind, Pod, Workload},
@@ -42,7 +42,7 @@ impl State {
             }
             Seen::Pod(change) => {
                 let namespace = change.object.key().namespace.clone().unwrap_or_default();
-                self.pods.apply(change.filter_map(Pod::maker));
+                self.pods.apply(change.filter_map(Pod::owner));
                 self.keys_of_guards(|guard| guard.awaited().any(|operator| operator.namespace == namespace))
             }
             Seen::Crd(change) => {
@@ -54,7 +54,7 @@ impl State {
                 self.keys_of_guards(|_| true)
             }
             Seen::Object(resource, change) => {
-                self.observe_object(&Place { resource, name: change.object.key().clone() }, change)
+                self.observe_object(&ObjectKey { resource, name: change.object.key().clone() }, change)
             }
         }
     }
@@ -64,13 +64,13 @@ impl State {
         self.unreadable_guards.remove(&name);
         let installed = match value.map(|found| found?.0) {
             Some(Ok(guard)) => Some(guard).filter(|guard| guard.metadata.deletion_timestamp.is_none()),
-            Some(Err(garbled)) if self.mode != Mode::Unhold => {
-                self.unreadable_guards.insert(name.clone(), (object.clone(), garbled));
+            Some(Err(unreadable)) if self.guards_from != GuardsFrom::Nowhere => {
+                self.unreadable_guards.insert(name.clone(), (object.clone(), unreadable));
                 None
             }
             _ => None,
         };
-        if self.mode == Mode::Unhold {
+        if self.guards_from == GuardsFrom::Nowhere {
             if installed.is_some_and(|guard| guard.spec.hold) && self.holders.insert(name.clone()) {
                 tracing::warn!(
                     guard = &*name,
@@ -85,28 +85,28 @@ impl State {
         }
         let known = self.guards.remove(&name).filter(|guard| guard.object.uid() == object.uid());
         if let Some(installed) = installed {
-            let origin = if self.mode == Mode::Files { Origin::Bystander } else { Origin::Cluster };
+            let origin = if self.guards_from == GuardsFrom::Files { Origin::Bystander } else { Origin::Cluster };
             let mut guard = known.unwrap_or_else(|| Guard::new(object.clone(), origin, installed.spec.clone()));
             let matters = guard.update(object, installed);
             self.guards.insert(name.clone(), guard);
             if !matters {
-                return vec![Key::Verdict(name.clone()), Key::Report(name)];
+                return vec![Key::Operator(name.clone()), Key::Report(name)];
             }
         }
         self.reconsider()
     }
 
-    fn observe_object(&mut self, place: &Place, change: Change<Finalizers>) -> Vec<Key> {
+    fn observe_object(&mut self, key: &ObjectKey, change: Change<Finalizers>) -> Vec<Key> {
         let (object, now) = (change.object.clone(), change.value.clone().and_then(Result::ok));
-        let before = self.objects.entry(place.resource.clone()).or_default().apply(change);
+        let before = self.objects.entry(key.resource.clone()).or_default().apply(change);
         let before = before.filter(|old| old.object.uid() == object.uid()).and_then(|old| old.value.ok());
         // An object that is created with a finalizer, as from a backup, gains none.
         let is_gained = |name: &&str| before.as_ref().is_some_and(|before| before.iter().all(|old| old != *name));
         let gained = now.iter().flat_map(Finalizers::iter).filter(is_gained);
-        let unexplained: Vec<_> = gained.filter(|name| !strip::has_a_keeper(self, place, name)).collect();
+        let unexplained: Vec<_> = gained.filter(|name| !strip::is_still_guarded(self, key, name)).collect();
         let mut stopped = false;
-        for guard in self.guards.values_mut().filter(|guard| guard.covers(place)) {
-            if guard.notice_gain(place, now.as_ref(), &unexplained) && guard.put_back.is_none() {
+        for guard in self.guards.values_mut().filter(|guard| guard.covers(key)) {
+            if guard.notice_gain(key, now.as_ref(), &unexplained) && guard.put_back.is_none() {
                 guard.put_back = Some(PutBack { object: object.to_string(), generation: guard.generation });
                 stopped = true;
             }
@@ -114,27 +114,27 @@ impl State {
         if stopped {
             return self.reconsider();
         }
-        self.recount(place);
-        let mut keys = vec![Key::Object(place.clone())];
-        keys.extend(self.keys_of_guards(|guard| guard.covers(place)));
+        self.recount(key);
+        let mut keys = vec![Key::Object(key.clone())];
+        keys.extend(self.keys_of_guards(|guard| guard.covers(key)));
         keys
     }
 
-    /// Keeps a guard's new verdict. Returns the keys that rest on it, if it differs.
-    pub fn conclude(&mut self, name: &str, verdict: Verdict) -> Vec<Key> {
+    /// Keeps the new state of a guard's operator. Returns the keys that rest on it, if it differs.
+    pub fn set_operator_state(&mut self, name: &str, operator: OperatorState) -> Vec<Key> {
         let Some(guard) = self.guards.get_mut(name) else { return Vec::new() };
         // The listed operator is back, which explains a finalizer that came back.
-        let explained = verdict.stage == Stage::Guarding && guard.put_back.take().is_some();
-        if guard.verdict == verdict && !explained {
+        let explained = operator.stage == Stage::Guarding && guard.put_back.take().is_some();
+        if guard.operator == operator && !explained {
             return Vec::new();
         }
-        if verdict.long_gone || !matches!(verdict.stage, Stage::Gone(_)) {
+        if operator.long_gone || !matches!(operator.stage, Stage::Gone(_)) {
             guard.seen_bare.clear();
         }
-        if !matches!(verdict.stage, Stage::Held(_)) {
+        if !matches!(operator.stage, Stage::Held(_)) {
             guard.stripped_once.clear();
         }
-        guard.verdict = verdict;
+        guard.operator = operator;
         self.reconsider()
     }
 
@@ -143,15 +143,15 @@ impl State {
             match outcome {
                 Outcome::Changed => {
                     guard.unreported += 1;
-                    if matches!(guard.verdict.stage, Stage::Held(_)) {
-                        guard.stripped_once.insert(strip.place.clone());
+                    if matches!(guard.operator.stage, Stage::Held(_)) {
+                        guard.stripped_once.insert(strip.key.clone());
                     }
                 }
-                Outcome::Failed(error) => guard.tally.fail(&strip.place, error),
+                Outcome::Failed(error) => guard.counts.fail(&strip.key, error),
                 Outcome::Unchanged => {}
             }
         }
-        self.recount(&strip.place);
+        self.recount(&strip.key);
         self.keys_of_guards(|guard| strip.guards.contains(guard.name()))
     }
 
@@ -170,23 +170,23 @@ impl State {
 
     /// Guards overlap, so a change in one may change the fate of any object.
     fn reconsider(&mut self) -> Vec<Key> {
-        for place in self.places().collect::<Vec<_>>() {
-            self.recount(&place);
+        for key in self.object_keys().collect::<Vec<_>>() {
+            self.recount(&key);
         }
         self.keys()
     }
 
-    fn recount(&mut self, place: &Place) {
-        let marks: Vec<_> = self.guards.values().map(|guard| strip::mark(self, guard, place)).collect();
-        for (guard, mark) in self.guards.values_mut().zip(marks) {
-            guard.tally.set(place, mark);
+    fn recount(&mut self, key: &ObjectKey) {
+        let states: Vec<_> = self.guards.values().map(|guard| strip::object_state(self, guard, key)).collect();
+        for (guard, state) in self.guards.values_mut().zip(states) {
+            guard.counts.set(key, state);
         }
     }
 
     fn keys_of_guards(&self, concerned: impl Fn(&Guard) -> bool) -> Vec<Key> {
         let mut keys = Vec::new();
         for guard in self.guards.values().filter(|guard| concerned(guard)) {
-            keys.extend([Key::Verdict(guard.name().clone()), Key::Report(guard.name().clone())]);
+            keys.extend([Key::Operator(guard.name().clone()), Key::Report(guard.name().clone())]);
             if guard.may_hold() {
                 keys.extend(guard.spec.operators.iter().map(|operator| Key::Workload(operator.clone().into())));
             }

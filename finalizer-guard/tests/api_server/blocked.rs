@@ -25,7 +25,7 @@ fn wait_until_blocked(guard: &Object, reason: &str, words: &str) {
     assert!(readiness(guard).1.contains(words), "{:?}", readiness(guard));
 }
 
-/// An admin's `check` has every right and tries no write, so it meets no obstacle itself.
+/// An admin's `check` has every permission and tries no write, so it meets no obstacle itself.
 #[track_caller]
 fn assert_check_reports(scene: &Scene, guard: &Object, reason: &str, words: &str) {
     let findings = scene.controller.clone().as_admin().check(&[]);
@@ -85,7 +85,7 @@ fn a_dead_conversion_webhook_blocks_only_when_stored_versions_are_mixed() {
 }
 
 #[test]
-fn a_missing_right_is_named_until_it_is_granted() {
+fn a_missing_permission_is_named_until_it_is_granted() {
     let scene = Scene::served();
     scene.cluster.install_crd(scene.cluster.minimal_crd(&scene.api_version(), "Gadget", false));
     let mut gadget = scene.widget_manifest("stuck", &[FINALIZER]);

@@ -51,7 +51,7 @@ fn a_file_does_not_override_an_installed_guard_of_another_name() {
 }
 
 #[test]
-fn the_helm_hook_waits_for_the_last_pod_with_just_its_own_rights() {
+fn the_helm_hook_waits_for_the_last_pod_with_just_its_own_permissions() {
     let scene = Scene::on(Cluster::shared());
     let chart = std::fs::read_to_string(tools::repo("finalizer-guard/examples/helm-post-delete-hook.yaml")).unwrap();
     let chart = chart.replace("{{ .Release.Namespace }}", &scene.namespace).replace("widget-operator", "operator");

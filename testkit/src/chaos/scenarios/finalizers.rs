@@ -131,7 +131,7 @@ impl Scenario for Finalizers {
         finalizers(&self.widget("alive")).iter().filter(|name| name.contains("meddled-")).count()
     }
 
-    /// Putting the finalizer back would stop the guard at once, so the rival creates the object again.
+    /// Putting the finalizer back would stop the guard at once, so the other controller creates the object again.
     fn undo(&self) {
         self.gone.widget("stuck-0", &[FINALIZER]).delete();
     }

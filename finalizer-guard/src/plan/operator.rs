@@ -20,7 +20,7 @@ use crate::{
 const WATCH_LAG: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Verdict {
+pub struct OperatorState {
     pub stage: Stage,
     /// The operators that have existed since the list of them last changed.
     pub seen: BTreeSet<Workload>,
@@ -59,7 +59,7 @@ pub enum Wait {
 }
 
 impl Wait {
-    /// Only a new verdict ends a wait, so one that is not over stays ahead of the wall clock.
+    /// Only a new operator state ends a wait, so one that is not over stays ahead of the wall clock.
     pub fn due(self, grace: Duration, now: Timestamp) -> Due {
         match self {
             Self::Over => Due::Now,
@@ -69,39 +69,39 @@ impl Wait {
     }
 }
 
-/// The verdict, and a finding for each clock that runs. A clock stops when a plan leaves it out.
-pub fn judge(state: &State, guard: &Guard, context: &Context) -> (Verdict, Vec<Finding>) {
+/// The operator's state, and a finding for each clock that runs. A clock stops when a plan leaves it out.
+pub fn assess(state: &State, guard: &Guard, context: &Context) -> (OperatorState, Vec<Finding>) {
     let lacks_crd = |resource: &GroupResource| {
         context.status(&resource.crd()).is_synced() && state.crds.get(&resource.crd_name()).is_none()
     };
-    let mut verdict = Verdict {
+    let mut operator = OperatorState {
         seen: sightings(state, guard),
-        was_held: guard.verdict.was_held,
+        was_held: guard.operator.was_held,
         without_crd: guard.resources().into_iter().filter(lacks_crd).collect(),
-        ..Verdict::default()
+        ..OperatorState::default()
     };
-    let Ok(grace) = guard.grace else { return (Verdict { stage: Stage::Invalid, ..verdict }, Vec::new()) };
+    let Ok(grace) = guard.grace else { return (OperatorState { stage: Stage::Invalid, ..operator }, Vec::new()) };
     let mut clocks = Clocks { guard, context, running: Vec::new() };
     let mut sources = guard.awaited().flat_map(|operator| [operator.source(), operator.pods()]);
     if !sources.all(|source| context.status(&source).is_synced()) {
-        return (verdict, Vec::new());
+        return (operator, Vec::new());
     }
-    if verdict.seen.len() < guard.operators().len() && !guard.spec.assume_installed {
-        return (Verdict { stage: Stage::Unarmed, ..verdict }, Vec::new());
+    if operator.seen.len() < guard.operators().len() && !guard.spec.assume_installed {
+        return (OperatorState { stage: Stage::Unarmed, ..operator }, Vec::new());
     }
-    verdict.stage = departure(state, guard, grace, &mut verdict.was_held, &mut clocks);
-    verdict.long_gone = matches!(verdict.stage, Stage::Gone(_))
+    operator.stage = departure(state, guard, grace, &mut operator.was_held, &mut clocks);
+    operator.long_gone = matches!(operator.stage, Stage::Gone(_))
         && state.sees_all(guard, context)
         && clocks.run("pods gone", WATCH_LAG, None) == Wait::Over;
     for resource in guard.resources().into_iter().filter(|_| guard.spec.release_on_crd_deletion) {
         if let Some(crd) = state.crds.get(&resource.crd_name())
             && crd.value.as_ref().is_ok_and(|crd| crd.terminating)
         {
-            let wait = clocks.run(crd.object.uid(), grace, guard.verdict.crd_waits.get(&resource).copied());
-            verdict.crd_waits.insert(resource, wait);
+            let wait = clocks.run(crd.object.uid(), grace, guard.operator.crd_waits.get(&resource).copied());
+            operator.crd_waits.insert(resource, wait);
         }
     }
-    (verdict, clocks.running)
+    (operator, clocks.running)
 }
 
 fn sightings(state: &State, guard: &Guard) -> BTreeSet<Workload> {
@@ -109,7 +109,7 @@ fn sightings(state: &State, guard: &Guard) -> BTreeSet<Workload> {
     let is_same_list = guard.operators() == recorded.iter().map(|sighting| &sighting.workload).collect();
     let was_seen = |operator: &&Workload| {
         state.workloads.contains_key(*operator)
-            || guard.verdict.seen.contains(*operator)
+            || guard.operator.seen.contains(*operator)
             || (is_same_list && recorded.iter().any(|sighting| sighting.seen && sighting.workload == **operator))
     };
     guard.spec.operators.iter().filter(was_seen).cloned().collect()
@@ -128,10 +128,12 @@ fn departure(state: &State, guard: &Guard, grace: Duration, was_held: &mut bool,
     if !*was_held && (has_pods || workloads().next().is_some()) {
         return Stage::Leaving;
     }
-    let before = if let Stage::Held(wait) | Stage::Gone(wait) = guard.verdict.stage { Some(wait) } else { None };
+    let before = if let Stage::Held(wait) | Stage::Gone(wait) = guard.operator.stage { Some(wait) } else { None };
     let wait = clocks.run(guard.operators(), grace, before);
     match (held, has_pods) {
-        (true, _) if guard.tally.terminating() == 0 && state.sees_all(guard, clocks.context) => Stage::Held(Wait::Over),
+        (true, _) if guard.counts.terminating() == 0 && state.sees_all(guard, clocks.context) => {
+            Stage::Held(Wait::Over)
+        }
         (true, _) => Stage::Held(wait),
         (false, true) => Stage::Leaving,
         (false, false) => Stage::Gone(wait),
@@ -152,7 +154,7 @@ impl Clocks<'_> {
         self.running.push(clock.due(Due::At(end)));
         match before {
             _ if end <= self.context.now => Wait::Over,
-            // The end is worked out from two clocks, and their jitter is no news.
+            // The end is worked out from two clocks, and their jitter is not a change.
             Some(Wait::Until(known)) if known.duration_since(end).abs().as_secs() == 0 => Wait::Until(known),
             _ => Wait::Until(end),
         }

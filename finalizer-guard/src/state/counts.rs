@@ -1,0 +1,71 @@
+//! Running counts of one guard's objects, so that a strip costs the same among 10 and among 10,000.
+
+use std::collections::BTreeMap;
+
+use outrigger_common::Error;
+
+use super::ObjectKey;
+
+#[derive(Debug, Default)]
+pub struct Counts {
+    states: BTreeMap<ObjectKey, ObjectState>,
+    terminating: usize,
+    due: usize,
+    /// Why the last strip of an object that is still due failed.
+    failures: BTreeMap<ObjectKey, Error>,
+}
+
+/// An object that carries a listed finalizer.
+#[derive(Clone, Copy, Debug)]
+pub struct ObjectState {
+    pub terminating: bool,
+    pub due: bool,
+}
+
+impl Counts {
+    pub fn set(&mut self, key: &ObjectKey, state: Option<ObjectState>) {
+        let old = match state {
+            Some(state) => self.states.insert(key.clone(), state),
+            None => self.states.remove(key),
+        };
+        let count =
+            |state: Option<ObjectState>| state.map_or((0, 0), |state| (state.terminating.into(), state.due.into()));
+        let (old, new): ((usize, usize), (usize, usize)) = (count(old), count(state));
+        self.terminating = self.terminating + new.0 - old.0;
+        self.due = self.due + new.1 - old.1;
+        if !self.is_due(key) {
+            self.failures.remove(key);
+        }
+    }
+
+    pub fn fail(&mut self, key: &ObjectKey, error: &Error) {
+        if self.is_due(key) {
+            self.failures.insert(key.clone(), error.clone());
+        }
+    }
+
+    fn is_due(&self, key: &ObjectKey) -> bool {
+        self.states.get(key).is_some_and(|state| state.due)
+    }
+
+    pub fn objects(&self) -> usize {
+        self.states.len()
+    }
+
+    pub fn terminating(&self) -> usize {
+        self.terminating
+    }
+
+    pub fn due(&self) -> usize {
+        self.due
+    }
+
+    /// Whether every strip that is due has been tried.
+    pub fn all_tried(&self) -> bool {
+        self.due == self.failures.len()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = (&ObjectKey, &Error)> {
+        self.failures.iter()
+    }
+}
