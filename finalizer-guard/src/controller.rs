@@ -3,19 +3,19 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use outrigger_common::{
-    Context, Controller, Error, Outcome, Source, Watch, Writer, manifest::Manifest, metrics::Gauges,
+    Context, Controller, Error, Fatal, Outcome, Source, Watch, Writer, manifest::Manifest, metrics::Gauges,
 };
 
 use crate::{
     action::Action,
-    api::{GUARDS, GuardManifest},
+    api::{self, GUARDS, GroupResource, GuardManifest, Kind, Workload},
+    flags::Flags,
     metrics,
     plan::{self, Finding, operator, report},
-    served::GroupResource,
     state::{Guard, GuardsFrom, Key, Origin, Seen, State},
-    workload::{Kind, Workload},
 };
 
+/// The controller.
 pub struct Guards {
     guards_from: GuardsFrom,
     files: Vec<Manifest<GuardManifest>>,
@@ -23,8 +23,9 @@ pub struct Guards {
 
 impl Guards {
     /// The guards from files or, if there are none, those in the cluster.
-    pub fn new(files: Vec<Manifest<GuardManifest>>) -> Self {
-        Self { guards_from: if files.is_empty() { GuardsFrom::Cluster } else { GuardsFrom::Files }, files }
+    pub fn new(flags: &Flags) -> Result<Self, Fatal> {
+        let files = api::read(&flags.files.filename)?;
+        Ok(Self { guards_from: if files.is_empty() { GuardsFrom::Cluster } else { GuardsFrom::Files }, files })
     }
 
     /// Acts as if no guard existed, which drops every hold.
@@ -134,7 +135,7 @@ impl Controller for Guards {
         match action {
             Action::Strip(strip) => {
                 metrics::count_strips(&strip.key.resource, u64::from(*outcome == Outcome::Changed));
-                return state.stripped(strip, outcome);
+                return state.stripped(&strip.key, &strip.guards, outcome);
             }
             Action::Summarise { guard, stripped } if let Some(guard) = state.guards.get_mut(guard.name()) => {
                 guard.unreported = guard.unreported.saturating_sub(*stripped);

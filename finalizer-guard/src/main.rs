@@ -1,36 +1,23 @@
-//! finalizer-guard removes the finalizers of an operator that has been uninstalled.
+//! The command line of finalizer-guard.
 
-mod action;
-mod api;
-mod controller;
-mod finalizer;
-mod metrics;
-mod plan;
-mod rbac;
-mod served;
-mod state;
-mod workload;
+use std::process::ExitCode;
 
-use std::{path::PathBuf, process::ExitCode};
-
-use kube::CustomResourceExt;
-use outrigger_common::{CheckOptions, RunOptions, manifest, program};
-
-use crate::{api::FinalizerGuard, controller::Guards};
+use finalizer_guard::{Files, Flags, Guards, print_crd, print_roles};
+use outrigger_common::{CheckOptions, RunOptions, program};
 
 #[derive(clap::Subcommand)]
 enum Command {
     /// Remove the finalizers of operators that are gone, as the FinalizerGuards say
     Run {
         #[command(flatten)]
-        files: Files,
+        flags: Flags,
         #[command(flatten)]
         options: RunOptions,
     },
     /// List what is stuck and what would be stripped. Changes nothing
     Check {
         #[command(flatten)]
-        files: Files,
+        flags: Flags,
         #[command(flatten)]
         options: CheckOptions,
     },
@@ -49,22 +36,15 @@ enum Command {
     Crd,
 }
 
-#[derive(clap::Args)]
-struct Files {
-    /// Take the guards from this file, or - for standard input; repeatable
-    #[arg(short, long, value_name = "FILE")]
-    filename: Vec<PathBuf>,
-}
-
 fn main() -> ExitCode {
     outrigger_common::main(program!(), async |command, shell| match command {
-        Command::Run { files, options } => shell.run(Guards::new(api::read(&files.filename)?), options).await,
-        Command::Check { files, options } => shell.check(Guards::new(api::read(&files.filename)?), options).await,
+        Command::Run { flags, options } => shell.run(Guards::new(&flags)?, options).await,
+        Command::Check { flags, options } => shell.check(Guards::new(&flags)?, options).await,
         Command::Unhold { mut options } => {
             options.once = true;
             shell.run(Guards::none(), options).await
         }
-        Command::Rbac { files } => rbac::print(&api::read(&files.filename)?).map(|()| ExitCode::SUCCESS),
-        Command::Crd => manifest::print(&FinalizerGuard::crd()).map(|()| ExitCode::SUCCESS),
+        Command::Rbac { files } => print_roles(&files).map(|()| ExitCode::SUCCESS),
+        Command::Crd => print_crd().map(|()| ExitCode::SUCCESS),
     })
 }

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use outrigger_common::metrics::{Gauge, Gauges, IntCounterVec, counter};
 
 use crate::{
-    api::Phase,
-    served::GroupResource,
+    api::{GroupResource, Phase},
     state::{Origin, State},
 };
 

@@ -4,8 +4,11 @@ use outrigger_common::Unreadable;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
-use super::{Guarded, Spec, Status};
-use crate::served::GroupResource;
+use super::{
+    resource::GroupResource,
+    spec::{Guarded, Spec},
+    status::Status,
+};
 
 #[derive(Deserialize)]
 #[serde(from = "Value")]

@@ -4,7 +4,7 @@ use outrigger_common::Condition;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::workload::Workload;
+use super::workload::Workload;
 
 /// What the guard has seen, and what it is doing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

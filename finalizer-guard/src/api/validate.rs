@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use outrigger_common::{duration, namespace_name, text};
 
-use super::{Guarded, Spec};
+use super::spec::{Guarded, Spec};
 
 /// The field at fault, and what is wrong with it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

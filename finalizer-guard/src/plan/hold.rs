@@ -4,15 +4,12 @@ use std::{iter, time::Duration};
 
 use outrigger_common::{Context, Due, ObjectRef, Source, Stored, WatchStatus};
 
-use super::{
-    Finding,
-    operator::{Stage, Wait},
-};
+use super::finding::Finding;
 use crate::{
     action::{Action, Edit},
-    finalizer::{self, Finalizers},
-    state::{Guard, GuardsFrom, Origin, State},
-    workload::Workload,
+    api::{self, Workload},
+    objects::Finalizers,
+    state::{Guard, GuardsFrom, Origin, Stage, State, Wait},
 };
 
 struct Case<'a> {
@@ -26,7 +23,7 @@ struct Case<'a> {
 pub fn plan(state: &State, workload: &Workload, context: &Context) -> Vec<Finding> {
     let Some(Stored { object, value: Ok(finalizers) }) = state.workloads.get(workload) else { return Vec::new() };
     let case = Case { state, workload, object, finalizers, context };
-    let held = finalizers.iter().filter_map(finalizer::holder).filter_map(|guard| case.review(guard));
+    let held = finalizers.iter().filter_map(api::holder).filter_map(|guard| case.review(guard));
     held.chain(state.guards.values().filter_map(|guard| case.take(guard))).collect()
 }
 
@@ -46,7 +43,7 @@ impl Case<'_> {
         if !needed || self.finalizers.terminating || self.finalizers.is_held_by(guard.name()) {
             return None;
         }
-        let hold = finalizer::hold_of(guard.name());
+        let hold = api::hold_of(guard.name());
         let after = self.finalizers.iter().chain(iter::once(&*hold)).map(Box::from).collect();
         let message = format!("needs {hold}, because objects carry its finalizers");
         let action = self.edit(guard.name(), after, Vec::new());
@@ -99,7 +96,7 @@ impl Case<'_> {
     }
 
     fn unhold(&self, guard: &str, reason: &'static str, why: &str, mut evidence: Vec<Source>) -> Finding {
-        let hold = finalizer::hold_of(guard);
+        let hold = api::hold_of(guard);
         evidence.extend(self.state.guard_source(self.context));
         let action =
             self.edit(guard, self.finalizers.iter().filter(|name| **name != hold).map(Box::from).collect(), evidence);

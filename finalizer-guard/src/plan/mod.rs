@@ -6,22 +6,19 @@
 //!                                     └─► report   phase, status and Events
 //! ```
 
+mod finding;
 mod hold;
 mod obstacle;
 pub mod operator;
 pub mod report;
-pub mod strip;
+mod strip;
 #[cfg(test)]
 mod tests;
 
 use outrigger_common::Context;
 
-use crate::{
-    action::Action,
-    state::{Key, Origin, State},
-};
-
-pub type Finding = outrigger_common::Finding<Action>;
+pub use self::finding::Finding;
+use crate::state::{Key, Origin, State};
 
 pub fn plan(state: &State, key: &Key, context: &Context) -> Vec<Finding> {
     match key {

@@ -3,7 +3,7 @@
 use outrigger_common::{Cause, Condition, Context, Error, WatchStatus};
 
 use crate::{
-    served::GroupResource,
+    api::GroupResource,
     state::{Guard, State},
 };
 

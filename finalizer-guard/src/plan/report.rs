@@ -5,15 +5,13 @@ use std::{collections::BTreeSet, time::Duration};
 use outrigger_common::{Condition, Context, Due, WatchStatus, text};
 
 use super::{
-    Finding,
+    finding::Finding,
     obstacle::{self, Obstacle},
-    operator::{Stage, Wait},
 };
 use crate::{
     action::Action,
-    api::{Phase, Sighting, Status},
-    served::GroupResource,
-    state::{Guard, Origin, State},
+    api::{GroupResource, Phase, Sighting, Status},
+    state::{Guard, Origin, Stage, State, Wait},
 };
 
 /// Strips that follow each other within this time share one Event.

@@ -5,17 +5,11 @@ use outrigger_common::{Cause, Change, Condition, Context, Due, Error, Name, Obje
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{
-    Finding,
-    operator::{self, Stage},
-    plan, report,
-};
+use super::{Finding, operator, plan, report};
 use crate::{
     action::Action,
-    api::{GUARDS, Phase},
-    served::GroupResource,
-    state::{Guard, GuardsFrom, Key, Origin, Seen, State},
-    workload::Kind,
+    api::{GUARDS, GroupResource, Kind, Phase},
+    state::{Guard, GuardsFrom, Key, Origin, Seen, Stage, State},
 };
 
 const NOW: Timestamp = Timestamp::UNIX_EPOCH;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use outrigger_common::Error;
 
-use super::ObjectKey;
+use super::key::ObjectKey;
 
 #[derive(Debug, Default)]
 pub struct Counts {

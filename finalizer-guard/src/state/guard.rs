@@ -8,13 +8,14 @@ use std::{
 
 use outrigger_common::{Error, ObjectRef};
 
-use super::{ObjectKey, counts::Counts};
+use super::{
+    counts::Counts,
+    key::ObjectKey,
+    operator::{OperatorState, Stage},
+};
 use crate::{
-    api::{FieldError, Guarded, Installed, Phase, PutBack, Release, Spec, Status},
-    finalizer::Finalizers,
-    plan::operator::{OperatorState, Stage},
-    served::GroupResource,
-    workload::Workload,
+    api::{FieldError, GroupResource, Guarded, Installed, Phase, PutBack, Release, Spec, Status, Workload},
+    objects::Finalizers,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,17 +4,16 @@ use std::sync::Arc;
 
 use outrigger_common::{Change, Error, Outcome, Stored};
 
-use super::{Guard, GuardsFrom, Key, ObjectKey, Origin, State};
+use super::{
+    claims,
+    cluster::{GuardsFrom, State},
+    guard::{Guard, Origin},
+    key::{Key, ObjectKey},
+    operator::{OperatorState, Stage},
+};
 use crate::{
-    action::Strip,
-    api::{Found, PutBack},
-    finalizer::Finalizers,
-    plan::{
-        operator::{OperatorState, Stage},
-        strip,
-    },
-    served::{Crd, Discovery, GroupResource},
-    workload::{Kind, Pod, Workload},
+    api::{Found, GroupResource, Kind, PutBack, Workload},
+    objects::{Crd, Discovery, Finalizers, Pod},
 };
 
 pub enum Seen {
@@ -103,7 +102,7 @@ impl State {
         // An object that is created with a finalizer, as from a backup, gains none.
         let is_gained = |name: &&str| before.as_ref().is_some_and(|before| before.iter().all(|old| old != *name));
         let gained = now.iter().flat_map(Finalizers::iter).filter(is_gained);
-        let unexplained: Vec<_> = gained.filter(|name| !strip::is_still_guarded(self, key, name)).collect();
+        let unexplained: Vec<_> = gained.filter(|name| !claims::is_still_guarded(self, key, name)).collect();
         let mut stopped = false;
         for guard in self.guards.values_mut().filter(|guard| guard.covers(key)) {
             if guard.notice_gain(key, now.as_ref(), &unexplained) && guard.put_back.is_none() {
@@ -138,21 +137,21 @@ impl State {
         self.reconsider()
     }
 
-    pub fn stripped(&mut self, strip: &Strip, outcome: &Outcome) -> Vec<Key> {
-        for guard in self.guards.values_mut().filter(|guard| strip.guards.contains(guard.name())) {
+    pub fn stripped(&mut self, key: &ObjectKey, guards: &[Arc<str>], outcome: &Outcome) -> Vec<Key> {
+        for guard in self.guards.values_mut().filter(|guard| guards.contains(guard.name())) {
             match outcome {
                 Outcome::Changed => {
                     guard.unreported += 1;
                     if matches!(guard.operator.stage, Stage::Held(_)) {
-                        guard.stripped_once.insert(strip.key.clone());
+                        guard.stripped_once.insert(key.clone());
                     }
                 }
-                Outcome::Failed(error) => guard.counts.fail(&strip.key, error),
+                Outcome::Failed(error) => guard.counts.fail(key, error),
                 Outcome::Unchanged => {}
             }
         }
-        self.recount(&strip.key);
-        self.keys_of_guards(|guard| strip.guards.contains(guard.name()))
+        self.recount(key);
+        self.keys_of_guards(|guard| guards.contains(guard.name()))
     }
 
     /// Keeps why the holds of these guards can't be changed on a workload, and forgets it for the others.
@@ -177,7 +176,7 @@ impl State {
     }
 
     fn recount(&mut self, key: &ObjectKey) {
-        let states: Vec<_> = self.guards.values().map(|guard| strip::object_state(self, guard, key)).collect();
+        let states: Vec<_> = self.guards.values().map(|guard| claims::object_state(self, guard, key)).collect();
         for (guard, state) in self.guards.values_mut().zip(states) {
             guard.counts.set(key, state);
         }

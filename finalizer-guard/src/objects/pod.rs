@@ -1,63 +1,8 @@
-//! An operator's Deployment or StatefulSet, and how to tell its pods once it is gone.
+//! Which workload a pod belongs to, even after that workload is gone.
 
-use std::{fmt, sync::Arc};
+use serde::Deserialize;
 
-use outrigger_common::{Name, Resource, Source};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-const PODS: Resource = Resource::new("", "v1", "Pod", "pods").metadata_only();
-
-/// A Deployment or a StatefulSet.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(!deny_unknown_fields)]
-pub struct Workload {
-    /// Deployment or StatefulSet.
-    pub kind: Kind,
-    /// The workload's namespace.
-    pub namespace: Arc<str>,
-    /// The workload's name.
-    pub name: Arc<str>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub enum Kind {
-    Deployment,
-    StatefulSet,
-}
-
-impl Kind {
-    pub const ALL: [Self; 2] = [Self::Deployment, Self::StatefulSet];
-
-    pub fn resource(self) -> Resource {
-        match self {
-            Self::Deployment => Resource::new("apps", "v1", "Deployment", "deployments").metadata_only(),
-            Self::StatefulSet => Resource::new("apps", "v1", "StatefulSet", "statefulsets").metadata_only(),
-        }
-    }
-}
-
-impl Workload {
-    pub fn new(kind: Kind, name: &Name) -> Self {
-        Self { kind, namespace: name.namespace.clone().unwrap_or_default(), name: name.name.clone() }
-    }
-
-    pub fn source(&self) -> Source {
-        Source::one(self.kind.resource(), Name::namespaced(self.namespace.clone(), self.name.clone()))
-    }
-
-    /// Every pod in its namespace: the selector goes with the workload.
-    pub fn pods(&self) -> Source {
-        Source::in_namespace(PODS, self.namespace.clone())
-    }
-}
-
-impl fmt::Display for Workload {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}/{}", self.kind.resource().kind, self.namespace, self.name)
-    }
-}
+use crate::api::Kind;
 
 #[derive(Deserialize)]
 pub struct Pod {

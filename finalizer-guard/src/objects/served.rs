@@ -1,42 +1,9 @@
 //! At which version to ask for a guarded resource: its CRD says, or else discovery.
 
-use std::{fmt, sync::Arc};
-
-use outrigger_common::{Name, Resource, Source};
+use outrigger_common::{Resource, Source};
 use serde::{Deserialize, de::IgnoredAny};
 
-const CRDS: Resource =
-    Resource::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct GroupResource {
-    pub group: Arc<str>,
-    pub resource: Arc<str>,
-}
-
-impl GroupResource {
-    pub fn crd_name(&self) -> Name {
-        Name::cluster(self.to_string())
-    }
-
-    /// A CRD can be 1 MB, so each is watched by name.
-    pub fn crd(&self) -> Source {
-        Source::one(CRDS, self.crd_name())
-    }
-
-    pub fn discovery(&self) -> Source {
-        Source::discovery(&self.group)
-    }
-}
-
-impl fmt::Display for GroupResource {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &*self.group {
-            "" => write!(f, "{}", self.resource),
-            group => write!(f, "{}.{group}", self.resource),
-        }
-    }
-}
+use crate::api::GroupResource;
 
 /// How a resource is served.
 #[derive(Clone, Debug, Deserialize)]

@@ -1,19 +1,26 @@
-//! `finalizer-guard rbac`: the permissions that a guard adds to the controller's.
+//! The manifests that `finalizer-guard crd` and `finalizer-guard rbac` print.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::rbac::v1::{ClusterRole, PolicyRule};
-use kube::api::ObjectMeta;
-use outrigger_common::{
-    Fatal,
-    manifest::{self, Manifest},
-};
+use kube::{CustomResourceExt, api::ObjectMeta};
+use outrigger_common::{Fatal, manifest};
 
-use crate::api::{GuardManifest, Spec};
+use crate::{
+    api::{self, FinalizerGuard, Spec},
+    flags::Files,
+};
 
 const AGGREGATE: &str = "outrigger.dev/aggregate-to-finalizer-guard";
 
-pub fn print(guards: &[Manifest<GuardManifest>]) -> Result<(), Fatal> {
+/// Prints the CustomResourceDefinition of FinalizerGuard.
+pub fn print_crd() -> Result<(), Fatal> {
+    manifest::print(&FinalizerGuard::crd())
+}
+
+/// Prints the ClusterRole that each guard in the files needs.
+pub fn print_roles(files: &Files) -> Result<(), Fatal> {
+    let guards = api::read(&files.filename)?;
     manifest::print_all(guards.iter().map(|guard| role(guard.object.name(), &guard.value.spec)))
 }
 

@@ -1,0 +1,96 @@
+//! The FinalizerGuard kind. The doc comments are what `kubectl explain` prints.
+
+use std::sync::Arc;
+
+use kube::CustomResource;
+use outrigger_common::Resource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{finalizer::Pattern, resource::GroupResource, status::Status, workload::Workload};
+
+pub const GUARDS: Resource = Resource::new("outrigger.dev", "v1alpha1", "FinalizerGuard", "finalizerguards");
+
+/// Which finalizers to remove once an operator is gone.
+#[derive(Clone, Debug, PartialEq, CustomResource, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "outrigger.dev",
+    version = "v1alpha1",
+    kind = "FinalizerGuard",
+    category = "outrigger",
+    status = "Status",
+    doc = "Removes the finalizers that an uninstalled operator leaves behind.",
+    validation = Rule::new("size(self.metadata.name) <= 63").message("a guard's name has at most 63 characters"),
+    printcolumn = r#"{"name": "Phase", "type": "string", "jsonPath": ".status.phase"}"#,
+    printcolumn = r#"{"name": "Objects", "type": "integer", "jsonPath": ".status.objects"}"#,
+    printcolumn = r#"{"name": "Terminating", "type": "integer", "jsonPath": ".status.terminating"}"#,
+    printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#,
+    printcolumn = r#"{"name": "Message", "type": "string", "priority": 1, "jsonPath": ".status.conditions[?(@.type==\"Ready\")].message"}"#
+)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
+pub struct Spec {
+    /// The operator's workloads. It is gone when all of them and their pods are gone.
+    #[schemars(length(min = 1, max = 32))]
+    pub operators: Vec<Workload>,
+    /// The kinds on which the operator sets finalizers.
+    #[schemars(length(min = 1, max = 128))]
+    pub resources: Vec<Guarded>,
+    /// How long the operator must be gone before anything is stripped, such as 0s, 90s or 5m.
+    #[serde(default = "five_minutes")]
+    pub grace_period: String,
+    /// Terminating strips objects that someone has deleted. All also strips the others.
+    #[serde(default)]
+    pub release: Release,
+    /// Keep a finalizer on the operator's workloads, so that their pods can finish terminating objects.
+    #[serde(default)]
+    pub hold: bool,
+    /// Strip the objects of a terminating CRD after gracePeriod, even though the operator exists.
+    #[serde(default)]
+    pub release_on_crd_deletion: bool,
+    /// Strip terminating objects without ever having seen the operator. For a cluster that is already stuck.
+    #[serde(default)]
+    pub assume_installed: bool,
+}
+
+fn five_minutes() -> String {
+    "5m".to_owned()
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Release {
+    #[default]
+    Terminating,
+    All,
+}
+
+/// Some finalizers on the objects of one kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
+pub struct Guarded {
+    /// The API group. Empty for the core group.
+    #[serde(default)]
+    pub group: Arc<str>,
+    /// The lowercase plural, as in an RBAC rule.
+    pub resource: Arc<str>,
+    /// The finalizers to remove. No others are touched.
+    #[schemars(length(min = 1, max = 16))]
+    pub finalizers: Vec<Pattern>,
+    /// Only objects in these namespaces, for an operator that runs more than once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1))]
+    pub namespaces: Option<Vec<String>>,
+}
+
+impl Guarded {
+    pub fn group_resource(&self) -> GroupResource {
+        GroupResource { group: self.group.clone(), resource: self.resource.clone() }
+    }
+
+    pub fn covers(&self, resource: &GroupResource, namespace: Option<&str>) -> bool {
+        self.group == resource.group
+            && self.resource == resource.resource
+            && self.namespaces.as_ref().is_none_or(|only| only.iter().any(|only| Some(&**only) == namespace))
+    }
+}

@@ -1,0 +1,17 @@
+//! finalizer-guard removes the finalizers of an operator that has been uninstalled.
+
+mod action;
+mod api;
+mod controller;
+mod flags;
+mod manifests;
+mod metrics;
+mod objects;
+mod plan;
+mod state;
+
+pub use self::{
+    controller::Guards,
+    flags::{Files, Flags},
+    manifests::{print_crd, print_roles},
+};

@@ -1,0 +1,25 @@
+//! The keys of the work queue.
+
+use std::sync::Arc;
+
+use outrigger_common::Name;
+
+use crate::api::{GroupResource, Workload};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    /// Keeps a guard's clocks. It never has an action, so it is never too busy to follow a live read.
+    Operator(Arc<str>),
+    /// A guard's status and Events.
+    Report(Arc<str>),
+    /// The holds on one workload.
+    Workload(Arc<Workload>),
+    Object(ObjectKey),
+}
+
+/// Names a guarded object, whatever version it is read at.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ObjectKey {
+    pub resource: Arc<GroupResource>,
+    pub name: Name,
+}
