@@ -97,7 +97,7 @@ impl Connection {
 
     /// Reads `source` live, a page at a time.
     pub(crate) async fn read(&self, source: &Source, mut each: impl FnMut(RawObject)) -> Result<(), Error> {
-        if let (Some(name), None) = (&source.name, &source.labels) {
+        if let (Some(name), None, false) = (&source.name, &source.labels, source.in_any_namespace) {
             let json = if source.is_discovery() { self.discover(name).await } else { self.get(source, name).await };
             if let Some(json) = json? {
                 each(serde_json::from_str(&json)?);

@@ -118,7 +118,9 @@ impl<Key: Clone + Ord> Scheduler<Key> {
             }
         }
         let mut actions_remain = false;
-        for finding in findings.into_iter().filter(|finding| finding.level > Level::Fine || finding.due != Due::Now) {
+        let matters =
+            |finding: &Finding<Action>| finding.level > Level::Fine || finding.due != Due::Now || finding.logged;
+        for finding in findings.into_iter().filter(matters) {
             let mut tracked = carry_over(&mut earlier.findings, &finding, now);
             let wait = match finding.due {
                 Due::Now | Due::Last => Duration::ZERO,
@@ -134,7 +136,7 @@ impl<Key: Clone + Ord> Scheduler<Key> {
 
             if !wait.is_zero() {
                 record.wake_in(wait, now, !matches!(finding.due, Due::Expiry(_)) && (has_action || finding.blocked));
-            } else if tracked.counts
+            } else if (tracked.counts || finding.logged)
                 && !tracked.announced
                 && (finding.level == Level::Warning || finding.action.is_none())
             {
@@ -208,6 +210,15 @@ mod tests {
     fn due(scheduler: &mut Scheduler<()>, findings: Vec<Finding<&'static str>>) -> Vec<&'static str> {
         let tasks = scheduler.record(&(), findings, &[], Timestamp::UNIX_EPOCH, Instant::now()).into_iter();
         tasks.map(|task| if let Task::Act(finding) = task { finding.action.unwrap() } else { "announce" }).collect()
+    }
+
+    #[test]
+    fn a_fine_finding_is_announced_only_if_it_is_logged_and_never_counts() {
+        let fine = || Finding::fine(&repair("a").object, "Fine", "it is fine");
+        let mut scheduler = Scheduler::new();
+        assert!(due(&mut scheduler, vec![fine()]).is_empty());
+        assert_eq!(due(&mut scheduler, vec![fine().logged()]), ["announce"]);
+        assert!(scheduler.records.values().flat_map(|record| &record.history.findings).all(|tracked| !tracked.counts));
     }
 
     #[test]

@@ -36,6 +36,10 @@ impl Shell {
         for namespace in &report.missing_namespaces {
             tracing::warn!("there is no namespace {}", text::quoted(namespace));
         }
+        for finding in report.left_alone.iter().filter(|finding| finding.logged) {
+            let (kind, name) = (&*finding.object.resource().kind, text::printable(finding.object.name()));
+            tracing::info!(kind, name, reason = finding.reason, "{}", finding.message);
+        }
         print_text(&match options.output {
             Output::Table => report.table(options.verbose),
             Output::Json => report.json(options.verbose)?,

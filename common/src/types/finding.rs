@@ -27,6 +27,7 @@ pub struct Finding<Action> {
     pub verb: &'static str,
     pub due: Due,
     pub blocked: bool,
+    pub logged: bool,
     subject: u64,
 }
 
@@ -68,6 +69,7 @@ impl<Action> Finding<Action> {
             verb: "",
             due: Due::Now,
             blocked: false,
+            logged: false,
             subject: 0,
         }
     }
@@ -115,6 +117,12 @@ impl<Action> Finding<Action> {
         self
     }
 
+    /// Has every command log this [`Fine`](Level::Fine) finding once. It still does not change the exit code.
+    pub fn logged(mut self) -> Self {
+        self.logged = true;
+        self
+    }
+
     pub fn detail(mut self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.detail = lines.into_iter().map(|line| text::printable(line.as_ref())).collect();
         self
@@ -122,8 +130,20 @@ impl<Action> Finding<Action> {
 
     /// Keeps only whether there is an action, so that the findings of several controllers have one type.
     pub(crate) fn without_action_data(self) -> Finding<()> {
-        let Self { level, object, reason, message, detail, action, verb, due, blocked, subject } = self;
-        Finding { level, object, reason, message, detail, action: action.map(drop), verb, due, blocked, subject }
+        let Self { level, object, reason, message, detail, action, verb, due, blocked, logged, subject } = self;
+        Finding {
+            level,
+            object,
+            reason,
+            message,
+            detail,
+            action: action.map(drop),
+            verb,
+            due,
+            blocked,
+            logged,
+            subject,
+        }
     }
 
     pub(crate) fn id(&self) -> FindingId {

@@ -13,11 +13,13 @@ pub struct Source {
     pub(crate) namespace: Option<Arc<str>>,
     pub(crate) name: Option<Arc<str>>,
     pub(crate) labels: Option<Arc<str>>,
+    /// Whether `name` may match several objects, so that they have to be listed.
+    pub(crate) in_any_namespace: bool,
 }
 
 impl Source {
     pub fn all(resource: Resource) -> Self {
-        Self { resource, namespace: None, name: None, labels: None }
+        Self { resource, namespace: None, name: None, labels: None, in_any_namespace: false }
     }
 
     pub fn in_namespace(resource: Resource, namespace: impl Into<Arc<str>>) -> Self {
@@ -27,6 +29,11 @@ impl Source {
     /// One object. Where we may `get` it but not `watch` it, a watch of it polls.
     pub fn one(resource: Resource, name: Name) -> Self {
         Self { namespace: name.namespace, name: Some(name.name), ..Self::all(resource) }
+    }
+
+    /// The objects that have this name, in whichever namespace.
+    pub fn named(resource: Resource, name: impl Into<Arc<str>>) -> Self {
+        Self { name: Some(name.into()), in_any_namespace: true, ..Self::all(resource) }
     }
 
     pub fn object(object: &ObjectRef) -> Self {
@@ -77,6 +84,7 @@ impl Source {
             namespace: self.namespace.clone().or_else(|| wanted.namespace.clone()),
             name: self.name.clone().or_else(|| wanted.name.clone()),
             labels: self.labels.clone(),
+            in_any_namespace: self.in_any_namespace || wanted.in_any_namespace,
         })
     }
 
