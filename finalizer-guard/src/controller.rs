@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use outrigger_common::{
-    Context, Controller, Error, Fatal, Outcome, Source, Watch, Writer, manifest::Manifest, metrics::Gauges,
+    Context, Controller, Error, Fatal, Outcome, Source, Timer, Watch, Writer, manifest::Manifest, metrics::Gauges,
 };
 
 use crate::{
@@ -96,19 +96,9 @@ impl Controller for Guards {
                 state.set_operator_state(name, operator)
             }
             Key::Report(name) => {
-                let guard = state.guards.get(name).filter(|guard| guard.origin != Origin::Bystander);
-                if let Some(report) = guard.and_then(|guard| report::of(state, guard, context))
-                    && let briefing = guard.and_then(|guard| report::briefing(state, guard, &report))
-                    && let Some(guard) = state.guards.get_mut(name)
-                {
-                    for resource in report.not_installed.difference(&guard.not_installed) {
-                        tracing::info!(guard = &**name, "{resource} is not installed in this cluster");
-                    }
-                    if let Some(briefing) = briefing.filter(|_| !guard.briefed) {
-                        tracing::info!(guard = &**name, "{briefing}");
-                        guard.briefed = true;
-                    }
-                    (guard.phase, guard.not_installed) = (Some(report.phase), report.not_installed);
+                let report = state.guards.get(name).and_then(|guard| report::of(state, guard, context));
+                if let Some((guard, report)) = state.guards.get_mut(name).zip(report) {
+                    guard.phase = Some(report.phase);
                 }
                 Vec::new()
             }
@@ -120,6 +110,15 @@ impl Controller for Guards {
                 state.note_hold_failures(workload, &failures.collect::<Vec<_>>())
             }
             Key::Operator(_) | Key::Object(_) => Vec::new(),
+        }
+    }
+
+    fn timers(&self, state: &State, key: &Key, context: &Context) -> Vec<Timer> {
+        match key {
+            Key::Operator(name) if let Some(guard) = state.guards.get(name) => {
+                operator::assess(state, guard, context).1
+            }
+            _ => Vec::new(),
         }
     }
 

@@ -42,7 +42,7 @@ pub fn measure(state: &State, gauges: &mut Gauges) {
             gauges.add(&PHASE, [name, phase.as_str()], guard.phase == Some(phase));
         }
         for (gauge, count) in [(OBJECTS, guard.counts.objects()), (TERMINATING, guard.counts.terminating())] {
-            gauges.add(&gauge, [name], u32::try_from(count).unwrap_or(u32::MAX));
+            gauges.count(&gauge, [name], count);
         }
     }
     // A counter that first appears above zero shows no increase.

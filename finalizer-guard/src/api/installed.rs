@@ -1,7 +1,7 @@
 //! A guard as the cluster has it.
 
 use outrigger_common::Unreadable;
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
@@ -23,10 +23,8 @@ pub struct Installed {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Metadata {
     pub generation: i64,
-    pub deletion_timestamp: Option<IgnoredAny>,
 }
 
 /// A guard that does not parse. Its operator may well be running, so it still protects its objects.

@@ -9,7 +9,6 @@ use crate::api::holder;
 #[serde(from = "Wire")]
 pub struct Finalizers {
     pub names: Box<[Box<str>]>,
-    pub terminating: bool,
 }
 
 impl Finalizers {
@@ -28,14 +27,12 @@ struct Wire {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Metadata {
     finalizers: Option<Box<[Box<str>]>>,
-    deletion_timestamp: Option<serde::de::IgnoredAny>,
 }
 
 impl From<Wire> for Finalizers {
     fn from(Wire { metadata }: Wire) -> Self {
-        Self { names: metadata.finalizers.unwrap_or_default(), terminating: metadata.deletion_timestamp.is_some() }
+        Self { names: metadata.finalizers.unwrap_or_default() }
     }
 }

@@ -1,7 +1,7 @@
 //! At which version to ask for a guarded resource: its CRD says, or else discovery.
 
 use outrigger_common::{Resource, Source};
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 
 use crate::api::GroupResource;
 
@@ -44,21 +44,13 @@ impl Discovery {
 pub struct Crd {
     /// `None` if it serves no version.
     pub served: Option<Served>,
-    pub terminating: bool,
     /// Where its conversion webhook is.
     pub converter: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Wire {
-    metadata: Metadata,
     spec: Spec,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Metadata {
-    deletion_timestamp: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -106,14 +98,13 @@ struct Service {
 }
 
 impl From<Wire> for Crd {
-    fn from(Wire { metadata, spec }: Wire) -> Self {
+    fn from(Wire { spec }: Wire) -> Self {
         // The conversion webhook goes with its operator, and only the storage version works without it.
         let version = spec.versions.into_iter().filter(|version| version.served).max_by_key(|version| version.storage);
         let namespaced = spec.scope == "Namespaced";
         let webhook = spec.conversion.and_then(|conversion| conversion.webhook);
         Self {
             served: version.map(|version| Served { kind: spec.names.kind, version: version.name, namespaced }),
-            terminating: metadata.deletion_timestamp.is_some(),
             converter: webhook.map(|webhook| match webhook.client_config {
                 Address::Service { service } => format!("Service {}/{}", service.namespace, service.name),
                 Address::Url { url } => url,

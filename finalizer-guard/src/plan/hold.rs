@@ -1,10 +1,10 @@
 //! When a hold goes on an operator's workload, and when it comes off.
 
-use std::{iter, time::Duration};
+use std::{collections::BTreeSet, iter, time::Duration};
 
 use outrigger_common::{Context, Due, ObjectRef, Source, Stored, WatchStatus};
 
-use super::finding::Finding;
+use super::finding::{Finding, Reason};
 use crate::{
     action::{Action, Edit},
     api::{self, Workload},
@@ -23,7 +23,9 @@ struct Case<'a> {
 pub fn plan(state: &State, workload: &Workload, context: &Context) -> Vec<Finding> {
     let Some(Stored { object, value: Ok(finalizers) }) = state.workloads.get(workload) else { return Vec::new() };
     let case = Case { state, workload, object, finalizers, context };
-    let held = finalizers.iter().filter_map(api::holder).filter_map(|guard| case.review(guard));
+    // The API server accepts a finalizer that is listed twice. One patch removes every copy.
+    let holders: BTreeSet<_> = finalizers.iter().filter_map(api::holder).collect();
+    let held = holders.into_iter().filter_map(|guard| case.review(guard));
     held.chain(state.guards.values().filter_map(|guard| case.take(guard))).collect()
 }
 
@@ -40,42 +42,52 @@ impl Case<'_> {
             && self.is_held_for(guard)
             && guard.counts.objects() > 0;
         // The API server refuses a new finalizer on a terminating object.
-        if !needed || self.finalizers.terminating || self.finalizers.is_held_by(guard.name()) {
+        if !needed || self.object.is_terminating() || self.finalizers.is_held_by(guard.name()) {
             return None;
         }
         let hold = api::hold_of(guard.name());
         let after = self.finalizers.iter().chain(iter::once(&*hold)).map(Box::from).collect();
         let message = format!("needs {hold}, because objects carry its finalizers");
         let action = self.edit(guard.name(), after, Vec::new());
-        Some(Finding::notice(self.object, "HoldMissing", message).about(guard.name()).action("hold", action))
+        Some(
+            Finding::notice(self.object, Reason::HoldMissing.as_str(), message)
+                .about(guard.name())
+                .action("hold", action),
+        )
     }
 
     /// What becomes of a hold that is there.
     fn review(&self, name: &str) -> Option<Finding> {
         let guard = self.state.guards.get(name);
         let is_ours = match self.state.guards_from {
-            GuardsFrom::Files => self.finalizers.terminating && guard.is_some_and(|guard| guard.origin == Origin::File),
+            GuardsFrom::Files => {
+                self.object.is_terminating() && guard.is_some_and(|guard| guard.origin == Origin::File)
+            }
             GuardsFrom::Cluster => !self.state.unreadable_guards.contains_key(name),
-            GuardsFrom::Nowhere => return Some(self.unhold(name, "HoldStale", "unhold drops every hold", Vec::new())),
+            GuardsFrom::Nowhere => {
+                return Some(self.unhold(name, Reason::HoldStale, "unhold drops every hold", Vec::new()));
+            }
         };
         match guard {
             _ if !is_ours => None,
             Some(guard) if guard.operator.stage == Stage::Unknown => None,
             Some(guard) if self.is_held_for(guard) => self.review_wanted(guard),
-            Some(_) => Some(self.unhold(name, "HoldStale", "its guard no longer holds it", Vec::new())),
-            None => Some(self.unhold(name, "HoldStale", "its guard does not exist", Vec::new())),
+            Some(_) => Some(self.unhold(name, Reason::HoldStale, "its guard no longer holds it", Vec::new())),
+            None => Some(self.unhold(name, Reason::HoldStale, "its guard does not exist", Vec::new())),
         }
     }
 
     fn review_wanted(&self, guard: &Guard) -> Option<Finding> {
         let (name, grace) = (guard.name(), guard.grace.clone().unwrap_or(Duration::ZERO));
-        let keep = |why| Some(Finding::fine(self.object, "Held", format!("guard {name} holds it {why}")).about(name));
+        let keep = |why| {
+            Some(Finding::fine(self.object, Reason::Held.as_str(), format!("guard {name} holds it {why}")).about(name))
+        };
         let sees_all = self.state.sees_all(guard, self.context);
-        if !self.finalizers.terminating {
+        if !self.object.is_terminating() {
             if guard.counts.objects() > 0 || !sees_all {
                 return keep("while objects carry a listed finalizer");
             }
-            return Some(self.unhold(name, "HoldUnneeded", "no object carries a listed finalizer", Vec::new()));
+            return Some(self.unhold(name, Reason::HoldUnneeded, "no object carries a listed finalizer", Vec::new()));
         }
         let is_listing = |resource| *self.state.list_status(resource, self.context) == WatchStatus::Syncing;
         let due = match guard.operator.stage {
@@ -92,15 +104,17 @@ impl Case<'_> {
         let objects = sources.filter(|source| self.context.status(source).is_synced());
         let evidence = if guard.counts.terminating() == 0 { objects.collect() } else { Vec::new() };
         let why = "it is deleted, and its pods get at most gracePeriod to finish terminating objects";
-        Some(self.unhold(name, "HoldOver", why, evidence).due(due))
+        Some(self.unhold(name, Reason::HoldOver, why, evidence).due(due))
     }
 
-    fn unhold(&self, guard: &str, reason: &'static str, why: &str, mut evidence: Vec<Source>) -> Finding {
+    fn unhold(&self, guard: &str, reason: Reason, why: &str, mut evidence: Vec<Source>) -> Finding {
         let hold = api::hold_of(guard);
         evidence.extend(self.state.guard_source(self.context));
         let action =
             self.edit(guard, self.finalizers.iter().filter(|name| **name != hold).map(Box::from).collect(), evidence);
-        Finding::notice(self.object, reason, format!("has {hold}, but {why}")).about(guard).action("unhold", action)
+        Finding::notice(self.object, reason.as_str(), format!("has {hold}, but {why}"))
+            .about(guard)
+            .action("unhold", action)
     }
 
     fn edit(&self, guard: &str, after: Box<[Box<str>]>, evidence: Vec<Source>) -> Action {

@@ -8,6 +8,7 @@
 
 mod finding;
 mod hold;
+mod notes;
 mod obstacle;
 pub mod operator;
 pub mod report;
@@ -18,23 +19,28 @@ mod tests;
 use outrigger_common::Context;
 
 pub use self::finding::Finding;
+use self::finding::Reason;
 use crate::state::{Key, Origin, State};
 
 pub fn plan(state: &State, key: &Key, context: &Context) -> Vec<Finding> {
     match key {
-        Key::Operator(name) => match state.guards.get(name) {
-            Some(guard) if !context.explain => operator::assess(state, guard, context).1,
-            _ => Vec::new(),
-        },
-        Key::Report(name) => match state.guards.get(name) {
-            Some(guard) if guard.origin == Origin::Bystander => Vec::new(),
-            Some(guard) => report::plan(state, guard, context),
-            None => {
-                let unreadable = state.unreadable_guards.get(name).into_iter();
-                unreadable.map(|(object, unreadable)| Finding::unreadable(object, &unreadable.why).blocked()).collect()
-            }
-        },
+        Key::Operator(_) => Vec::new(),
+        Key::Report(name) => of_guard(state, name, context).unwrap_or_default(),
         Key::Workload(workload) => hold::plan(state, workload, context),
         Key::Object(key) => strip::plan(state, key, context).into_iter().collect(),
     }
+}
+
+fn of_guard(state: &State, name: &str, context: &Context) -> Option<Vec<Finding>> {
+    if let Some(holder) = state.holders.get(name) {
+        let message = "a running controller puts this guard's holds back; delete the guard, or set hold: false";
+        return Some(vec![Finding::notice(holder, Reason::HoldEnabled.as_str(), message)]);
+    }
+    let Some(guard) = state.guards.get(name) else {
+        let (object, unreadable) = state.unreadable_guards.get(name)?;
+        return Some(vec![Finding::unreadable(object, &unreadable.why).blocked()]);
+    };
+    let report = report::of(state, guard, context).filter(|_| guard.origin != Origin::Bystander)?;
+    let notes = notes::plan(state, guard, &report);
+    Some(report::plan(guard, report, context).into_iter().chain(notes).collect())
 }

@@ -2,20 +2,21 @@
 
 use outrigger_common::{Cause, Condition, Context, Error, WatchStatus};
 
+use super::finding::Reason;
 use crate::{
     api::GroupResource,
     state::{Guard, State},
 };
 
 pub struct Obstacle {
-    pub reason: &'static str,
+    pub reason: Reason,
     pub message: String,
 }
 
 /// The first thing that blocks the guard.
 pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle> {
     if let Err(error) = &guard.grace {
-        return Some(Obstacle { reason: "InvalidSpec", message: error.to_string() });
+        return Some(Obstacle { reason: Reason::InvalidSpec, message: error.to_string() });
     }
     if let Some(put_back) = &guard.put_back {
         let message = format!(
@@ -23,14 +24,14 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
              another name; nothing is stripped until the guard is edited",
             put_back.object
         );
-        return Some(Obstacle { reason: "FinalizerPutBack", message });
+        return Some(Obstacle { reason: Reason::FinalizerPutBack, message });
     }
     let shared = |resource| Some((state.unreadable_guard(&resource)?, resource));
     if let Some((other, resource)) = guard.resources().into_iter().find_map(shared) {
         let message = format!(
             "guard {other} does not parse, and may guard {resource} too; none is stripped until it is fixed or deleted"
         );
-        return Some(Obstacle { reason: "GuardUnreadable", message });
+        return Some(Obstacle { reason: Reason::GuardUnreadable, message });
     }
     let unreadable = guard.resources().iter().find_map(|resource| of_resource(state, guard, resource, context));
     unreadable.or_else(|| of_strips(guard)).or_else(|| of_holds(guard))
@@ -40,8 +41,15 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
 pub fn recorded(guard: &Guard) -> Option<Obstacle> {
     let is_current = |condition: &&Condition| condition.observed_generation == guard.generation;
     let ready = guard.status.conditions.iter().filter(is_current).find(|condition| condition.type_ == "Ready")?;
-    let reasons = ["MissingRight", "WebhookFailing", "WriteRefused", "ApiFailing", "GuardUnreadable", "InvalidSpec"];
-    let reason = reasons.into_iter().find(|reason| *reason == ready.reason)?;
+    let reasons = [
+        Reason::MissingRight,
+        Reason::WebhookFailing,
+        Reason::WriteRefused,
+        Reason::ApiFailing,
+        Reason::GuardUnreadable,
+        Reason::InvalidSpec,
+    ];
+    let reason = reasons.into_iter().find(|reason| reason.as_str() == ready.reason)?;
     Some(Obstacle { reason, message: format!("the controller last reported: {}", ready.message) })
 }
 
@@ -54,21 +62,21 @@ fn of_resource(state: &State, guard: &Guard, resource: &GroupResource, context: 
     match (state.served(resource), state.list_status(resource, context)) {
         (Some(served), _) if is_narrowed && !served.namespaced => {
             let message = format!("{resource} is cluster-scoped, so its entry can't have namespaces");
-            Some(Obstacle { reason: "InvalidSpec", message })
+            Some(Obstacle { reason: Reason::InvalidSpec, message })
         }
         (_, WatchStatus::Failing(error)) => {
             let message = format!("cannot read {resource}: {error}");
             // While conversions fail, the API server may only say that its storage is not ready.
             Some(match state.crd(resource).and_then(|crd| crd.converter.as_ref()) {
                 Some(webhook) if error.cause == Cause::Unavailable => Obstacle {
-                    reason: "WebhookFailing",
+                    reason: Reason::WebhookFailing,
                     message: format!("its conversion webhook is {webhook}; {message}"),
                 },
-                _ => Obstacle { reason: lasting(error).unwrap_or("ApiFailing"), message },
+                _ => Obstacle { reason: lasting(error).unwrap_or(Reason::ApiFailing), message },
             })
         }
         (None, _) if state.crds.get(&resource.crd_name()).is_some() => {
-            Some(Obstacle { reason: "ApiFailing", message: format!("the CRD {resource} serves no version") })
+            Some(Obstacle { reason: Reason::ApiFailing, message: format!("the CRD {resource} serves no version") })
         }
         _ => None,
     }
@@ -93,11 +101,11 @@ fn of_holds(guard: &Guard) -> Option<Obstacle> {
 }
 
 /// The reason for a failure that will not pass by itself.
-fn lasting(error: &Error) -> Option<&'static str> {
+fn lasting(error: &Error) -> Option<Reason> {
     match error.cause {
-        Cause::MissingRight => Some("MissingRight"),
-        Cause::Unavailable if error.to_string().contains("webhook") => Some("WebhookFailing"),
-        Cause::Refused | Cause::WriteLoop => Some("WriteRefused"),
+        Cause::MissingRight => Some(Reason::MissingRight),
+        Cause::Unavailable if error.to_string().contains("webhook") => Some(Reason::WebhookFailing),
+        Cause::Refused | Cause::WriteLoop => Some(Reason::WriteRefused),
         _ => None,
     }
 }

@@ -2,9 +2,8 @@
 
 use std::{collections::BTreeSet, hash::Hash, time::Duration};
 
-use outrigger_common::{Context, Due, duration};
+use outrigger_common::{Context, Timer, TimerId, duration};
 
-use super::finding::Finding;
 use crate::{
     api::{GroupResource, Workload},
     state::{Guard, OperatorState, Stage, State, Wait},
@@ -13,8 +12,8 @@ use crate::{
 /// How long we allow for the watch of an object to trail that of the pods.
 const WATCH_LAG: Duration = Duration::from_secs(5);
 
-/// The operator's state, and a finding for each clock that runs. A clock stops when a plan leaves it out.
-pub fn assess(state: &State, guard: &Guard, context: &Context) -> (OperatorState, Vec<Finding>) {
+/// The operator's state, and the timers that are running. A timer that is left out is cancelled.
+pub fn assess(state: &State, guard: &Guard, context: &Context) -> (OperatorState, Vec<Timer>) {
     let lacks_crd = |resource: &GroupResource| {
         context.status(&resource.crd()).is_synced() && state.crds.get(&resource.crd_name()).is_none()
     };
@@ -25,7 +24,7 @@ pub fn assess(state: &State, guard: &Guard, context: &Context) -> (OperatorState
         ..OperatorState::default()
     };
     let Ok(grace) = guard.grace else { return (OperatorState { stage: Stage::Invalid, ..operator }, Vec::new()) };
-    let mut clocks = Clocks { guard, context, running: Vec::new() };
+    let mut timers = Timers { context, running: Vec::new() };
     let mut sources = guard.awaited().flat_map(|operator| [operator.source(), operator.pods()]);
     if !sources.all(|source| context.status(&source).is_synced()) {
         return (operator, Vec::new());
@@ -33,19 +32,19 @@ pub fn assess(state: &State, guard: &Guard, context: &Context) -> (OperatorState
     if operator.seen.len() < guard.operators().len() && !guard.spec.assume_installed {
         return (OperatorState { stage: Stage::Unarmed, ..operator }, Vec::new());
     }
-    operator.stage = departure(state, guard, grace, &mut operator.was_held, &mut clocks);
+    operator.stage = departure(state, guard, grace, &mut operator.was_held, &mut timers);
     operator.long_gone = matches!(operator.stage, Stage::Gone(_))
         && state.sees_all(guard, context)
-        && clocks.run("pods gone", WATCH_LAG, None) == Wait::Over;
+        && timers.run("pods gone", WATCH_LAG, None) == Wait::Over;
     for resource in guard.resources().into_iter().filter(|_| guard.spec.release_on_crd_deletion) {
         if let Some(crd) = state.crds.get(&resource.crd_name())
-            && crd.value.as_ref().is_ok_and(|crd| crd.terminating)
+            && crd.object.is_terminating()
         {
-            let wait = clocks.run(crd.object.uid(), grace, guard.operator.crd_waits.get(&resource).copied());
+            let wait = timers.run(crd.object.uid(), grace, guard.operator.crd_waits.get(&resource).copied());
             operator.crd_waits.insert(resource, wait);
         }
     }
-    (operator, clocks.running)
+    (operator, timers.running)
 }
 
 fn sightings(state: &State, guard: &Guard) -> BTreeSet<Workload> {
@@ -59,9 +58,9 @@ fn sightings(state: &State, guard: &Guard) -> BTreeSet<Workload> {
     guard.spec.operators.iter().filter(was_seen).cloned().collect()
 }
 
-fn departure(state: &State, guard: &Guard, grace: Duration, was_held: &mut bool, clocks: &mut Clocks) -> Stage {
+fn departure(state: &State, guard: &Guard, grace: Duration, was_held: &mut bool, timers: &mut Timers) -> Stage {
     let workloads = || guard.awaited().filter_map(|operator| state.workloads.get(operator));
-    if workloads().any(|workload| !workload.value.as_ref().is_ok_and(|workload| workload.terminating)) {
+    if workloads().any(|workload| !workload.object.is_terminating()) {
         *was_held = false;
         return Stage::Guarding;
     }
@@ -73,9 +72,9 @@ fn departure(state: &State, guard: &Guard, grace: Duration, was_held: &mut bool,
         return Stage::Leaving;
     }
     let before = if let Stage::Held(wait) | Stage::Gone(wait) = guard.operator.stage { Some(wait) } else { None };
-    let wait = clocks.run(guard.operators(), grace, before);
+    let wait = timers.run(guard.operators(), grace, before);
     match (held, has_pods) {
-        (true, _) if guard.counts.terminating() == 0 && state.sees_all(guard, clocks.context) => {
+        (true, _) if guard.counts.terminating() == 0 && state.sees_all(guard, timers.context) => {
             Stage::Held(Wait::Over)
         }
         (true, _) => Stage::Held(wait),
@@ -84,18 +83,17 @@ fn departure(state: &State, guard: &Guard, grace: Duration, was_held: &mut bool,
     }
 }
 
-struct Clocks<'a> {
-    guard: &'a Guard,
+struct Timers<'a> {
     context: &'a Context<'a>,
-    running: Vec<Finding>,
+    running: Vec<Timer>,
 }
 
-impl Clocks<'_> {
+impl Timers<'_> {
     /// Starts or continues the wait for `subject`.
     fn run(&mut self, subject: impl Hash, length: Duration, before: Option<Wait>) -> Wait {
-        let clock = Finding::fine(&self.guard.object, "GracePeriod", "").about(subject);
-        let end = duration::later(self.context.since(&clock), length);
-        self.running.push(clock.due(Due::At(end)));
+        let id = TimerId::new(subject);
+        let end = duration::later(self.context.started(id), length);
+        self.running.push(Timer::after(id, length));
         match before {
             _ if end <= self.context.now => Wait::Over,
             // The end is worked out from two clocks, and their jitter is not a change.

@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use outrigger_common::{Condition, Context, Due, WatchStatus, text};
+use outrigger_common::{Condition, Context, Due, Mode, WatchStatus, text};
 
 use super::{
-    finding::Finding,
+    finding::{Finding, Reason},
     obstacle::{self, Obstacle},
 };
 use crate::{
@@ -23,21 +23,20 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
 pub struct Report {
     pub phase: Phase,
     pub not_installed: BTreeSet<GroupResource>,
-    reason: &'static str,
+    reason: Reason,
     message: String,
 }
 
-pub fn plan(state: &State, guard: &Guard, context: &Context) -> Vec<Finding> {
-    let Some(report) = of(state, guard, context) else { return Vec::new() };
+pub fn plan(guard: &Guard, report: Report, context: &Context) -> Vec<Finding> {
     let object = &guard.object;
     let mut findings = vec![match report.phase {
-        Phase::Unarmed | Phase::Blocked => Finding::warning(object, report.reason, &report.message).blocked(),
-        _ if context.explain
+        Phase::Unarmed | Phase::Blocked => Finding::warning(object, report.reason.as_str(), &report.message).blocked(),
+        _ if context.mode() == Mode::Check
             && let Some(Obstacle { reason, message }) = obstacle::recorded(guard) =>
         {
-            Finding::warning(object, reason, message)
+            Finding::warning(object, reason.as_str(), message)
         }
-        _ => Finding::fine(object, report.reason, &report.message),
+        _ => Finding::fine(object, report.reason.as_str(), &report.message),
     }];
     if guard.origin == Origin::File {
         return findings;
@@ -50,11 +49,15 @@ pub fn plan(state: &State, guard: &Guard, context: &Context) -> Vec<Finding> {
         let due = if is_progress { Due::After(PROGRESS_INTERVAL) } else { Due::Now };
         let (before, after) = (Box::new(guard.status.clone()), Box::new(status));
         let record = Action::Record { guard: object.clone(), before, after, message: report.message };
-        findings.push(Finding::chore(object, "Status", record).about(is_progress.then(|| object.version())).due(due));
+        findings.push(
+            Finding::chore(object, Reason::Status.as_str(), record)
+                .about(is_progress.then(|| object.version()))
+                .due(due),
+        );
     }
     if guard.unreported > 0 && guard.counts.all_tried() {
         let summarise = Action::Summarise { guard: object.clone(), stripped: guard.unreported };
-        findings.push(Finding::chore(object, "Summary", summarise).due(Due::After(SUMMARY_DELAY)));
+        findings.push(Finding::chore(object, Reason::Summary.as_str(), summarise).due(Due::After(SUMMARY_DELAY)));
     }
     findings
 }
@@ -79,7 +82,12 @@ pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
     if !not_installed.is_empty() {
         message = format!("{message}; not installed: {}", listed(&not_installed));
     }
-    Some(Report { phase, not_installed, reason: phase.as_str(), message })
+    Some(Report { phase, not_installed, reason: reason_of(phase)?, message })
+}
+
+/// `None` for Blocked, where the obstacle gives the reason.
+fn reason_of(phase: Phase) -> Option<Reason> {
+    Reason::parse(phase.as_str())
 }
 
 fn progress(guard: &Guard) -> Option<(Phase, String)> {
@@ -128,33 +136,8 @@ fn unseen(guard: &Guard) -> String {
     format!("never seen: {}", listed(unseen))
 }
 
-fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-/// What a guard from a file has found, in place of a status. `None` while another guard's say is unknown.
-pub fn briefing(state: &State, guard: &Guard, report: &Report) -> Option<String> {
-    if guard.origin != Origin::File || state.guards.values().any(|guard| guard.operator.stage == Stage::Unknown) {
-        return None;
-    }
-    let operator = match guard.operator.stage {
-        Stage::Guarding | Stage::Leaving | Stage::Held(_) => {
-            let is_there = |operator: &&_| state.workloads.contains_key(*operator) || state.has_pods(operator);
-            format!("found {}", listed(guard.awaited().filter(is_there).collect::<BTreeSet<_>>()))
-        }
-        Stage::Gone(_) => gone(guard),
-        Stage::Unknown | Stage::Invalid | Stage::Unarmed => return None,
-    };
-    let (objects, terminating) = (guard.counts.objects(), guard.counts.terminating());
-    let advice = match report.phase {
-        // The counts may be incomplete, and the obstacle has its own line.
-        Phase::Blocked => return None,
-        _ if objects == 0 => "; if something is stuck, compare its finalizers with spec.resources",
-        Phase::Guarding | Phase::Released => "; none is due to be stripped, and check --verbose says why",
-        _ => "",
-    };
-    let objects = text::counted(objects, "object carries", "objects carry");
-    Some(format!("{operator}; {objects} a listed finalizer, {terminating} terminating{advice}"))
 }
 
 fn status(guard: &Guard, report: &Report, context: &Context) -> Status {
@@ -181,6 +164,6 @@ fn status(guard: &Guard, report: &Report, context: &Context) -> Status {
         pending: count(guard.counts.due()),
         operators: guard.spec.operators.iter().map(sighting).collect(),
         put_back: guard.put_back.clone(),
-        conditions: vec![armed, condition("Ready", ready, report.reason, &report.message)],
+        conditions: vec![armed, condition("Ready", ready, report.reason.as_str(), &report.message)],
     }
 }

@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use outrigger_common::{Cause, Change, Condition, Context, Due, Error, Name, ObjectRef, Resource, WatchStatus};
+use outrigger_common::{
+    Cause, Change, Condition, Context, Due, Error, Level, Mode, Name, ObjectRef, Resource, Source, Watch, WatchStatus,
+};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -20,13 +22,15 @@ const HOLD: &str = "guard.outrigger.dev/a";
 struct World(State);
 
 fn change<T: DeserializeOwned>(resource: Resource, name: Name, value: Option<Value>) -> Change<T> {
-    let object = ObjectRef::stored(resource, name, "uid", "1");
-    Change { object, value: value.map(|value| Ok(serde_json::from_value(value).unwrap())) }
+    let Some(mut object) = value else { return Change::gone(ObjectRef::stored(resource, name, "uid", "1")) };
+    let identity = json!({"namespace": name.namespace, "name": name.name, "uid": "uid", "resourceVersion": "1"});
+    object["metadata"].as_object_mut().unwrap().extend(identity.as_object().unwrap().clone());
+    Watch::new(Source::all(resource), |change| change).parse(&object.to_string()).unwrap()
 }
 
 #[expect(clippy::unnecessary_wraps, reason = "its callers also pass None, for an object that is gone")]
 fn metadata(finalizers: &[&str], terminating: bool) -> Option<Value> {
-    Some(json!({"metadata": {"finalizers": finalizers, "deletionTimestamp": terminating.then_some("then")}}))
+    Some(json!({"metadata": {"finalizers": finalizers, "deletionTimestamp": terminating.then_some(NOW)}}))
 }
 
 impl World {
@@ -217,7 +221,7 @@ fn the_status_tells_of_a_new_phase_at_once_and_of_progress_later() {
     let stuck = || metadata(&[LISTED], true);
     for (name, value, at_once) in [("x", stuck(), true), ("y", stuck(), false), ("x", None, false), ("y", None, true)] {
         world.widget(name, value);
-        let record = plan(&world.0, &Key::Report("a".into()), &Context::at(NOW)).pop().unwrap();
+        let record = plan(&world.0, &Key::Report("a".into()), &Context::at(NOW)).remove(1);
         assert_eq!(record.due == Due::Now, at_once, "{name}");
         let Some(Action::Record { after, .. }) = record.action else { panic!("no status is written") };
         world.0.guards.get_mut("a").unwrap().status = *after;
@@ -226,9 +230,9 @@ fn the_status_tells_of_a_new_phase_at_once_and_of_progress_later() {
 
 #[test]
 fn only_check_repeats_an_obstacle_from_the_status_and_only_until_the_guard_is_edited() {
-    for (explain, generation, reason) in [(true, 1, "MissingRight"), (true, 0, "Released"), (false, 1, "Released")] {
-        let (mut world, mut context) = (World::new(), Context::at(NOW));
-        context.explain = explain;
+    let cases = [(Mode::Check, 1, "MissingRight"), (Mode::Check, 0, "Released"), (Mode::Run, 1, "Released")];
+    for (mode, generation, reason) in cases {
+        let (mut world, context) = (World::new(), Context::at(NOW).with_mode(mode));
         world.guard("a", &json!({"assumeInstalled": true}));
         let ready = Condition::new("Ready", false.into(), "MissingRight", "grant it", generation, NOW);
         world.0.guards.get_mut("a").unwrap().status.conditions = vec![ready];
@@ -296,4 +300,47 @@ fn in_any_history_only_listed_finalizers_go_and_never_while_an_operator_of_their
         }
     }
     assert!(strips > 100, "only {strips} strips were tried");
+}
+
+#[test]
+fn a_hold_that_is_listed_twice_is_removed_by_one_patch() {
+    let mut world = World::new();
+    world.operator("a", metadata(&[HOLD, "other.io/x", HOLD], false));
+    let findings = world.findings(&Context::at(NOW));
+    let [Finding { action: Some(Action::Hold { edit, .. }), .. }] = &findings[..] else { panic!("{findings:?}") };
+    assert_eq!(*edit.after, ["other.io/x".into()]);
+}
+
+#[test]
+fn explaining_adds_only_fine_findings() {
+    let (mut random, mut added) = (fastrand::Rng::with_seed(11), 0);
+    for _ in 0..100 {
+        let mut world = World::new();
+        for name in ["a", "b"] {
+            let grace = random.choice(["0s", "1h", "invalid"]);
+            world.guard(name, &json!({"hold": random.bool(), "assumeInstalled": random.bool(), "gracePeriod": grace}));
+        }
+        let ready = Condition::new("Ready", false.into(), "MissingRight", "grant it", 1, NOW);
+        world.0.guards.get_mut("a").unwrap().status.conditions = vec![ready];
+        for _ in 0..15 {
+            let (name, exists) = (if random.bool() { "a" } else { "b" }, random.bool());
+            match random.u8(..3) {
+                0 => world.operator(name, metadata(&[HOLD][random.usize(..2)..], random.bool()).filter(|_| exists)),
+                1 => world.pod(name, exists),
+                _ => world.widget(name, metadata(&[LISTED], random.bool()).filter(|_| exists)),
+            }
+            let mut context =
+                Context::at(NOW).with_mode(random.choice([Mode::Run, Mode::DryRun, Mode::Check]).unwrap());
+            let [(terse, few), (explained, many)] = [false, true].map(|explain| {
+                context.explain = explain;
+                let all: Vec<_> = world.0.keys().iter().flat_map(|key| plan(&world.0, key, &context)).collect();
+                let decisions = all.iter().filter(|it| it.level > Level::Fine);
+                let decisions = decisions.map(|it| (&it.object, it.level, it.reason, it.due, it.blocked, &it.action));
+                (format!("{:?}", decisions.collect::<Vec<_>>()), all.len())
+            });
+            assert_eq!(terse, explained);
+            added += many - few;
+        }
+    }
+    assert!(added > 100, "only {added} findings were added");
 }

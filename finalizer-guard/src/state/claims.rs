@@ -1,5 +1,7 @@
 //! Which guards list the finalizers of one object, and how long each of them still guards it.
 
+use outrigger_common::{ObjectRef, Readable};
+
 use super::{
     cluster::State,
     counts::ObjectState,
@@ -13,10 +15,17 @@ use crate::objects::Finalizers;
 pub struct Claims<'a> {
     pub state: &'a State,
     pub key: &'a ObjectKey,
+    pub object: &'a ObjectRef,
     pub finalizers: &'a Finalizers,
 }
 
 impl<'a> Claims<'a> {
+    /// `None` if the object is gone or does not parse.
+    pub fn on(state: &'a State, key: &'a ObjectKey) -> Option<Self> {
+        let Readable { object, value } = state.object(key)?.readable()?;
+        Some(Self { state, key, object, finalizers: value })
+    }
+
     pub fn claimants(&self, finalizer: &str) -> impl Iterator<Item = &'a Guard> {
         self.state.guards.values().filter(move |guard| guard.lists(self.key, finalizer))
     }
@@ -34,11 +43,11 @@ impl<'a> Claims<'a> {
 
     /// Deleting a CRD deletes all its objects, and then the operator can't put a finalizer back.
     pub fn crd_wait(&self, guard: &Guard) -> Option<Wait> {
-        guard.operator.crd_waits.get(&*self.key.resource).copied().filter(|_| self.finalizers.terminating)
+        guard.operator.crd_waits.get(&*self.key.resource).copied().filter(|_| self.object.is_terminating())
     }
 
     pub fn is_wanted_by(&self, guard: &Guard) -> bool {
-        (self.finalizers.terminating || guard.releases_all()) && guard.origin != Origin::Bystander
+        (self.object.is_terminating() || guard.releases_all()) && guard.origin != Origin::Bystander
     }
 
     /// A finalizer goes when one guard wants it gone and no guard that lists it still guards it.
@@ -54,10 +63,9 @@ impl<'a> Claims<'a> {
 
 /// How the object counts in the guard's counts, if it does.
 pub fn object_state(state: &State, guard: &Guard, key: &ObjectKey) -> Option<ObjectState> {
-    let finalizers = state.object(key)?.value.as_ref().ok().filter(|finalizers| guard.lists_any(key, finalizers))?;
-    let case = Claims { state, key, finalizers };
-    let due = finalizers.iter().any(|name| guard.lists(key, name) && case.fate(name) == Some(Wait::Over));
-    Some(ObjectState { terminating: finalizers.terminating, due })
+    let claims = Claims::on(state, key).filter(|claims| guard.lists_any(key, claims.finalizers))?;
+    let due = claims.finalizers.iter().any(|name| guard.lists(key, name) && claims.fate(name) == Some(Wait::Over));
+    Some(ObjectState { terminating: claims.object.is_terminating(), due })
 }
 
 /// Whether a guard whose operator may be running lists the finalizer.

@@ -1,9 +1,6 @@
 //! What we have seen of the cluster.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use outrigger_common::{Context, Name, ObjectRef, Source, Store, Stored, WatchStatus};
 
@@ -31,8 +28,8 @@ pub struct State {
     pub guards_from: GuardsFrom,
     pub guards: BTreeMap<Arc<str>, Guard>,
     pub unreadable_guards: BTreeMap<Arc<str>, (ObjectRef, UnreadableGuard)>,
-    /// The installed guards that `unhold` has warned of.
-    pub holders: BTreeSet<Arc<str>>,
+    /// For `unhold`, the installed guards that have `hold: true`.
+    pub holders: BTreeMap<Arc<str>, ObjectRef>,
     pub workloads: BTreeMap<Workload, Stored<Finalizers>>,
     /// The pods of Deployments and StatefulSets, in the operators' namespaces.
     pub pods: Store<PodOwner>,
@@ -110,7 +107,7 @@ impl State {
     }
 
     pub fn keys(&self) -> Vec<Key> {
-        let guards = self.guards.keys().chain(self.unreadable_guards.keys());
+        let guards = self.guards.keys().chain(self.unreadable_guards.keys()).chain(self.holders.keys());
         let mut keys: Vec<_> =
             guards.flat_map(|name| [Key::Operator(name.clone()), Key::Report(name.clone())]).collect();
         keys.extend(self.object_keys().map(Key::Object));

@@ -42,10 +42,6 @@ pub struct Guard {
     pub operator: OperatorState,
     pub counts: Counts,
     pub phase: Option<Phase>,
-    /// The resources whose absence has been logged.
-    pub not_installed: BTreeSet<GroupResource>,
-    /// Whether what it found has been logged.
-    pub briefed: bool,
     pub put_back: Option<PutBack>,
     /// Objects that we have seen without a listed finalizer in the first moments after the pods went.
     pub seen_bare: BTreeSet<ObjectKey>,
@@ -69,8 +65,6 @@ impl Guard {
             operator: OperatorState::default(),
             counts: Counts::default(),
             phase: None,
-            not_installed: BTreeSet::new(),
-            briefed: false,
             put_back: None,
             seen_bare: BTreeSet::new(),
             stripped_once: BTreeSet::new(),

@@ -8,7 +8,7 @@ use crate::api::{GroupResource, Workload};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
-    /// Keeps a guard's clocks. It never has an action, so it is never too busy to follow a live read.
+    /// Keeps the state and the timers of a guard's operator. It never has an action, so it is never too busy to follow a live read.
     Operator(Arc<str>),
     /// A guard's status and Events.
     Report(Arc<str>),

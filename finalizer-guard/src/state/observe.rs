@@ -62,7 +62,7 @@ impl State {
         let name = object.key().name.clone();
         self.unreadable_guards.remove(&name);
         let installed = match value.map(|found| found?.0) {
-            Some(Ok(guard)) => Some(guard).filter(|guard| guard.metadata.deletion_timestamp.is_none()),
+            Some(Ok(guard)) => Some(guard).filter(|_| !object.is_terminating()),
             Some(Err(unreadable)) if self.guards_from != GuardsFrom::Nowhere => {
                 self.unreadable_guards.insert(name.clone(), (object.clone(), unreadable));
                 None
@@ -70,13 +70,11 @@ impl State {
             _ => None,
         };
         if self.guards_from == GuardsFrom::Nowhere {
-            if installed.is_some_and(|guard| guard.spec.hold) && self.holders.insert(name.clone()) {
-                tracing::warn!(
-                    guard = &*name,
-                    "a running controller puts this guard's holds back; delete the guard, or set hold: false"
-                );
-            }
-            return Vec::new();
+            match installed.filter(|guard| guard.spec.hold) {
+                Some(_) => self.holders.insert(name.clone(), object),
+                None => self.holders.remove(&name),
+            };
+            return vec![Key::Report(name)];
         }
         if let Some(guard) = self.guards.get_mut(&name).filter(|guard| guard.origin == Origin::File) {
             guard.stand_in_for(installed);

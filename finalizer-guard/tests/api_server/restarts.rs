@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use testkit::{
-    Request,
+    Finished, Request,
     fixtures::finalizers::{FINALIZER, FOREIGN, finalizers, set_finalizers, wait_for_phase},
     json, wait_eq, wait_until,
 };
@@ -136,6 +136,20 @@ fn a_hold_without_its_component_names_the_component() {
     let _running = plain.run(&[]);
     wait_for_phase(&guard, "Blocked");
     assert!(readiness(&guard).1.contains("hold component"));
+}
+
+#[test]
+fn a_hold_that_is_listed_twice_gets_one_patch_even_if_that_is_refused() {
+    let scene = Scene::alone();
+    scene.install();
+    set_finalizers(&scene.workload, &[&scene.hold(), FOREIGN, &scene.hold()]);
+    let codes = |finished: Finished| {
+        let patches = finished.writes().into_iter().filter(|write| write.is_for(&scene.workload));
+        patches.map(|patch| patch.code).collect::<Vec<_>>()
+    };
+    assert_eq!(codes(scene.cluster.controller(BINARY).once(&[])), [403]);
+    assert_eq!(codes(scene.controller.once(&[])), [200]);
+    assert_eq!(finalizers(&scene.workload), [FOREIGN]);
 }
 
 #[test]
