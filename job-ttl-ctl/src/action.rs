@@ -5,7 +5,7 @@ use outrigger_common::ObjectRef;
 
 use crate::objects::job::Ending;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Delete {
     pub job: ObjectRef,
     pub ending: Ending,

@@ -1,6 +1,8 @@
 //! Connects the watches, the plan and the one write.
 
-use outrigger_common::{Change, Context, Controller, Error, Finding, Outcome, Source, Watch, Writer, metrics::Gauges};
+use outrigger_common::{
+    Change, Context, Controller, Error, Finding, Outcome, Resource, Source, Watch, Writer, metrics::Gauges,
+};
 
 use crate::{
     action::Delete,
@@ -8,7 +10,7 @@ use crate::{
     metrics,
     objects::{
         job::{JOBS, Job},
-        namespace::{NAMESPACES, Namespace, namespace_source},
+        namespace::{Namespace, namespace_source},
     },
     plan,
     state::{Key, State},
@@ -43,7 +45,7 @@ impl Controller for JobTtl {
             Some(selector) => Watch::new(jobs.labelled(selector), Seen::Job),
             None => Watch::new(jobs, Seen::Job),
         });
-        let every = namespaces.is_all().then(|| Watch::new(Source::all(NAMESPACES), Seen::Namespace));
+        let every = namespaces.is_all().then(|| Watch::new(Source::all(Resource::NAMESPACES), Seen::Namespace));
         let named = namespaces.only.iter().map(|name| Watch::new(namespace_source(name), Seen::Namespace));
         let named =
             named.map(|watch| watch.optional().or_else("a keep-for annotation on it does not protect its Jobs"));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clap::Parser;
-use outrigger_common::{Namespaces, namespace_name};
+use outrigger_common::{Namespaces, enum_flag, namespace_name};
 
 use crate::objects::{manager::Manager, retention::Retention};
 
@@ -27,7 +27,7 @@ pub struct Flags {
     #[arg(long, default_value = "24h", value_name = "DURATION")]
     pub keep_failed: Retention,
     /// Also clean the Jobs of these managers; repeatable
-    #[arg(long, value_delimiter = ',', ignore_case = true, value_name = "CLASS")]
+    #[arg(long, value_delimiter = ',', value_parser = enum_flag::<Manager>, value_name = "CLASS")]
     pub include: Vec<Manager>,
 }
 

@@ -8,7 +8,7 @@ use outrigger_common::{
     metrics::{Gauge, Gauges, Histogram, IntCounterVec, counter, histogram},
 };
 
-use crate::{action::Delete, objects::job::Ending, plan::FINISHED};
+use crate::{action::Delete, objects::job::Ending, plan::reason::Reason};
 
 static DELETED: LazyLock<IntCounterVec> =
     LazyLock::new(|| counter("outrigger_jobs_deleted_total", "Jobs deleted, by how the Job ended.", &["outcome"]));
@@ -34,6 +34,6 @@ pub fn count(delete: &Delete) {
 }
 
 pub fn measure(gauges: &mut Gauges) {
-    let waiting = gauges.findings().iter().filter(|(_, reason)| *reason == FINISHED).count();
-    gauges.add(&WAITING, [], u32::try_from(waiting).unwrap_or(u32::MAX));
+    let waiting = gauges.findings().iter().filter(|(_, reason)| *reason == Reason::FinishedWithoutTtl.as_str()).count();
+    gauges.count(&WAITING, [], waiting);
 }

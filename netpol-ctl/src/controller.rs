@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use outrigger_common::{
-    Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Source, Watch, Writer,
+    Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Resource, Source, Watch, Writer,
     metrics::Gauges,
 };
 
@@ -13,7 +13,7 @@ use crate::{
     flags::Flags,
     metrics,
     objects::{
-        namespace::{NAMESPACES, Namespace},
+        namespace::Namespace,
         policy::{Body, POLICIES},
         set::Set,
     },
@@ -62,7 +62,7 @@ impl Controller for Netpol {
     fn watches(&self, _: &State) -> Vec<Watch<Seen>> {
         vec![
             Watch::new(Source::all(SETS), Seen::Set),
-            Watch::new(Source::all(NAMESPACES), Seen::Namespace),
+            Watch::new(Source::all(Resource::NAMESPACES), Seen::Namespace),
             // Not only the labelled ones: anyone's policy may have a name that a set wants.
             Watch::new(Source::all(POLICIES), Seen::Policy),
         ]
@@ -102,7 +102,7 @@ impl Controller for Netpol {
     fn evidence(&self, _: &State, action: &Action) -> Vec<Source> {
         let Action::Write(Write { set, policy, edit }) = action else { return Vec::new() };
         let namespace = policy.namespace().unwrap_or_default();
-        let mut sources = vec![Source::one(NAMESPACES, Name::cluster(namespace))];
+        let mut sources = vec![Source::one(Resource::NAMESPACES, Name::cluster(namespace))];
         match edit {
             Edit::Create(_) | Edit::Update(..) => {}
             Edit::Adopt(..) => sources.push(Source::all(SETS)),
@@ -137,7 +137,7 @@ impl Controller for Netpol {
         match action {
             Action::Write(Write { set, policy, edit }) if *outcome == Outcome::Changed => {
                 let place = policy.key();
-                // An admission step may take back the whole of a patch, which leaves nothing to tell of.
+                // A mutating webhook may undo the whole patch, which leaves nothing to report.
                 if let Edit::Update(before, _) | Edit::Adopt(before, _) = edit
                     && state.policies.get(place).is_some_and(|now| now.value.as_ref().ok() == Some(before))
                 {

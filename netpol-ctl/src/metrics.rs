@@ -1,8 +1,11 @@
 //! This controller's own metrics.
 
-use outrigger_common::metrics::{Gauge, Gauges};
+use outrigger_common::{
+    Stored,
+    metrics::{Gauge, Gauges},
+};
 
-use crate::state::State;
+use crate::{objects::set::rules_in_force, state::State};
 
 const READY: Gauge<1> = Gauge {
     name: "outrigger_policy_set_ready",
@@ -24,10 +27,10 @@ const POLICIES: Gauge<2> = Gauge {
 
 pub fn measure(state: &State, gauges: &mut Gauges) {
     for (name, rollup) in &state.rollups {
-        let Some(set) = state.set(name).and_then(|set| set.value.as_ref().ok()) else { continue };
+        let Some(set) = state.set(name).and_then(Stored::readable) else { continue };
         let total = rollup.total();
         let is_done = rollup.is_complete() && total.pending == 0 && total.failed == 0;
-        gauges.add(&READY, [name], set.in_force().is_some() && is_done);
+        gauges.add(&READY, [name], rules_in_force(&set).is_some() && is_done);
         gauges.add(&SUSPENDED, [name], set.rules.as_ref().is_ok_and(|rules| rules.suspend));
         gauges.add(&NAMESPACES, [name], total.namespaces);
         for (state, count) in [("ready", total.ready), ("pending", total.pending), ("failed", total.failed)] {

@@ -14,7 +14,7 @@ use crate::{
     objects::set::{self, Rules, SWITCHES, Set, Switch},
 };
 
-/// The API server drops any other key of `metadata`, so only a preview can tell of one.
+/// The API server drops any other key of `metadata`, so only a preview can report one.
 const METADATA: &str = "name generateName namespace selfLink uid resourceVersion generation creationTimestamp \
     deletionTimestamp deletionGracePeriodSeconds labels annotations ownerReferences finalizers managedFields";
 
@@ -25,7 +25,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<(ObjectRef, Set)>, Fatal> {
             let is_omitted = |switch: &Switch| value.get("spec").and_then(|spec| spec.get(switch.field)).is_none();
             let omitted = SWITCHES.into_iter().filter(is_omitted).collect();
             let rules = Ok(Rc::new(rules(object.name(), value).map_err(|error| format!("{origin}: {error}"))?));
-            Ok((object, Set { generation: 0, created: None, terminating: false, rules, status: None, omitted }))
+            Ok((object, Set { generation: 0, created: None, rules, status: None, omitted }))
         })
         .collect()
 }

@@ -1,7 +1,7 @@
 //! The little that we keep of a Job.
 
 use jiff::Timestamp;
-use outrigger_common::Resource;
+use outrigger_common::{ObservedCondition, Resource};
 use serde::Deserialize;
 
 use super::{
@@ -26,7 +26,6 @@ pub enum Stage {
     Unfinished,
     Suspended,
     Finished(Ending, Option<Timestamp>),
-    Terminating,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,16 +62,7 @@ struct Spec {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Status {
-    conditions: Vec<Condition>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Condition {
-    #[serde(rename = "type")]
-    type_: String,
-    status: String,
-    last_transition_time: Option<Timestamp>,
+    conditions: Vec<ObservedCondition>,
 }
 
 impl From<Wire> for Job {
@@ -80,12 +70,10 @@ impl From<Wire> for Job {
         // Only these two conditions are final, and a failed Job has no completionTime.
         let finished =
             [("Failed", Ending::Failed), ("Complete", Ending::Succeeded)].into_iter().find_map(|(type_, ending)| {
-                let condition =
-                    status.conditions.iter().find(|condition| condition.type_ == type_ && condition.status == "True");
-                Some(Stage::Finished(ending, condition?.last_transition_time))
+                let condition = status.conditions.iter().find(|condition| condition.is(type_, "True"));
+                Some(Stage::Finished(ending, condition?.last_transition_time()))
             });
         let stage = match finished {
-            _ if metadata.deletion_timestamp.is_some() => Stage::Terminating,
             _ if spec.suspend => Stage::Suspended,
             Some(finished) => finished,
             None => Stage::Unfinished,

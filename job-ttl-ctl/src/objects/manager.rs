@@ -1,9 +1,10 @@
-//! Who else may manage a Job, and the marks by which we know it.
+//! Who else may manage a Job, and the labels and annotations that show it.
 
 use std::fmt;
 
 use clap::ValueEnum;
-use serde::{Deserialize, de::IgnoredAny};
+use outrigger_common::Present;
+use serde::Deserialize;
 
 use super::retention::KeepFor;
 
@@ -39,13 +40,10 @@ impl fmt::Display for Manager {
     }
 }
 
-type Mark = Option<IgnoredAny>;
-
 /// Any label or annotation that is not named here is skipped without being stored.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Metadata {
-    pub deletion_timestamp: Mark,
     pub annotations: Annotations,
     labels: Labels,
     owner_references: Vec<Owner>,
@@ -56,13 +54,13 @@ pub struct Annotations {
     #[serde(rename = "outrigger.dev/keep-for")]
     pub keep_for: Option<KeepFor>,
     #[serde(rename = "helm.sh/hook")]
-    helm_hook: Mark,
+    helm_hook: Present,
     #[serde(rename = "meta.helm.sh/release-name")]
-    helm_release: Mark,
+    helm_release: Present,
     #[serde(rename = "argocd.argoproj.io/hook")]
-    argocd_hook: Mark,
+    argocd_hook: Present,
     #[serde(rename = "argocd.argoproj.io/tracking-id")]
-    argocd_tracking_id: Mark,
+    argocd_tracking_id: Present,
 }
 
 #[derive(Default, Deserialize)]
@@ -70,19 +68,19 @@ struct Labels {
     #[serde(rename = "app.kubernetes.io/managed-by")]
     managed_by: Option<String>,
     #[serde(rename = "app.kubernetes.io/instance")]
-    instance: Mark,
+    instance: Present,
     #[serde(rename = "argocd.argoproj.io/instance")]
-    argocd_instance: Mark,
+    argocd_instance: Present,
     #[serde(rename = "kustomize.toolkit.fluxcd.io/name")]
-    flux_kustomization: Mark,
+    flux_kustomization: Present,
     #[serde(rename = "helm.toolkit.fluxcd.io/name")]
-    flux_release: Mark,
+    flux_release: Present,
     #[serde(rename = "kueue.x-k8s.io/queue-name")]
-    kueue_queue: Mark,
+    kueue_queue: Present,
     #[serde(rename = "kueue.x-k8s.io/prebuilt-workload-name")]
-    kueue_workload: Mark,
+    kueue_workload: Present,
     #[serde(rename = "kueue.x-k8s.io/multikueue-origin")]
-    kueue_origin: Mark,
+    kueue_origin: Present,
 }
 
 #[derive(Deserialize)]
@@ -95,10 +93,10 @@ struct Owner {
 /// Every class that a Job with this metadata and `spec.managedBy` is in.
 pub fn managers(metadata: &Metadata, managed_by: Option<&str>) -> Box<[Manager]> {
     let Metadata { annotations, labels, owner_references: owners, .. } = metadata;
-    let any = |marks: &[Mark]| marks.iter().any(Option::is_some);
+    let any = |markers: &[Present]| markers.iter().any(Option::is_some);
     let is_cronjob = |owner: &Owner| owner.kind == "CronJob" && owner.api_version.starts_with("batch/");
     let tool = labels.managed_by.as_deref().map(str::to_ascii_lowercase);
-    // Before 3.0, Argo CD's only mark is this label, which other tools set too. They also name
+    // Before 3.0, Argo CD's only marker is this label, which other tools set too. They also name
     // themselves, though; only kustomize leaves the applying to someone else.
     let bare_instance = labels
         .instance

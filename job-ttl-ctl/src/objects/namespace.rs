@@ -5,8 +5,6 @@ use serde::Deserialize;
 
 use super::{manager::Metadata, retention::KeepFor};
 
-pub const NAMESPACES: Resource = Resource::new("", "v1", "Namespace", "namespaces").metadata_only();
-
 #[derive(Deserialize)]
 pub struct Namespace {
     metadata: Metadata,
@@ -19,5 +17,5 @@ impl Namespace {
 }
 
 pub fn namespace_source(namespace: &str) -> Source {
-    Source::one(NAMESPACES, Name::cluster(namespace))
+    Source::one(Resource::NAMESPACES, Name::cluster(namespace))
 }

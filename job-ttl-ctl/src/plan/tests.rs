@@ -2,11 +2,11 @@ use std::collections::BTreeMap;
 
 use clap::Parser;
 use jiff::Timestamp;
-use outrigger_common::{Change, Error, Level};
+use outrigger_common::{Cause, Controller, Error, Level, WatchStatus};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::objects::{job::JOBS, namespace::NAMESPACES};
+use crate::controller::JobTtl;
 
 const FINISH: &str = "2030-01-01T00:00:00Z";
 
@@ -28,7 +28,8 @@ struct Case {
 impl Case {
     fn ended(condition: &str) -> Self {
         let conditions = json!([{"type": "Suspended", "status": "False"}, {"type": condition, "status": "True", "lastTransitionTime": FINISH}]);
-        let job = json!({"metadata": {}, "spec": {}, "status": {"conditions": conditions}});
+        let job =
+            json!({"metadata": {"namespace": "team", "name": "job"}, "spec": {}, "status": {"conditions": conditions}});
         Self { flags: "", job, namespace_keep_for: None, namespace_watch: WatchStatus::Synced }
     }
 
@@ -62,6 +63,10 @@ impl Case {
     }
 
     fn findings(&self) -> Vec<Finding> {
+        self.plan(true)
+    }
+
+    fn plan(&self, explain: bool) -> Vec<Finding> {
         #[derive(Parser)]
         struct Command {
             #[command(flatten)]
@@ -69,19 +74,17 @@ impl Case {
         }
 
         let flags = Command::parse_from(["test"].into_iter().chain(self.flags.split_whitespace())).flags;
-        let (job, namespace, mut state) = (Name::namespaced("team", "job"), Name::cluster("team"), State::default());
-        let parsed = serde_json::from_value(self.job.clone()).unwrap();
-        state.jobs.apply(Change::present(ObjectRef::stored(JOBS, job.clone(), "uid", "1"), parsed));
-        if let Some(value) = self.namespace_keep_for {
-            let object = ObjectRef::stored(NAMESPACES, namespace.clone(), "uid", "1");
-            state.namespaces.apply(Change::present(object, KeepFor(value.parse())));
+        let (controller, mut state) = (JobTtl::new(flags), State::default());
+        let annotations: Value = self.namespace_keep_for.map(|value| (KEEP_FOR, value)).into_iter().collect();
+        let namespace = json!({"metadata": {"name": "team", "annotations": annotations}});
+        for (watch, object) in controller.watches(&state).iter().zip([&self.job, &namespace]) {
+            controller.observe(&mut state, watch.parse(&object.to_string()).unwrap());
         }
         let watches = BTreeMap::from([(namespace_source("team"), self.namespace_watch.clone())]);
-        let context = Context::at(FINISH.parse().unwrap()).with_watches(&watches);
-        [Key::Job(job), Key::Namespace(namespace)]
-            .iter()
-            .filter_map(|key| plan(&flags, &state, key, &context))
-            .collect()
+        let mut context = Context::at(FINISH.parse().unwrap()).with_watches(&watches);
+        context.explain = explain;
+        let keys = [Key::Job(Name::namespaced("team", "job")), Key::Namespace(Name::cluster("team"))];
+        keys.iter().flat_map(|key| controller.plan(&state, key, &context)).collect()
     }
 
     fn fate(&self) -> Fate {
@@ -190,18 +193,36 @@ fn a_managed_job_stays_until_its_class_is_included() {
     ]);
 }
 
+fn random_case(random: &mut fastrand::Rng) -> Case {
+    let retentions = ["0s", "1h", "forever", "nonsense", "7000000d"];
+    let mut case = Case::ended(random.choice(["Complete", "Failed", "FailureTarget"]).unwrap());
+    case.flags = random.choice(["", "--keep-succeeded 0s --keep-failed 0s", "--include owned,helm"]).unwrap();
+    case.namespace_keep_for = random.choice(retentions).filter(|_| random.bool());
+    if random.bool() {
+        case = case.annotation(KEEP_FOR, random.choice(retentions).unwrap());
+    }
+    case
+}
+
+#[test]
+fn explaining_changes_no_decision() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..200 {
+        let case = random_case(&mut random);
+        let [quiet, explained] = [false, true].map(|explain| {
+            let decisions = case.plan(explain).into_iter().filter(|it| it.level != Level::Fine);
+            decisions.map(|it| (it.object, it.level, it.reason, it.due, it.blocked, it.action)).collect::<Vec<_>>()
+        });
+        assert_eq!(quiet, explained, "{}", case.job);
+    }
+}
+
 #[test]
 fn nothing_makes_us_touch_a_job_with_a_ttl() {
     let mut random = fastrand::Rng::with_seed(3);
-    let retentions = ["0s", "1h", "forever", "nonsense", "7000000d"];
     let mut deleted_without_ttl = 0;
     for _ in 0..500 {
-        let mut case = Case::ended(random.choice(["Complete", "Failed", "FailureTarget"]).unwrap());
-        case.flags = random.choice(["", "--keep-succeeded 0s --keep-failed 0s", "--include owned,helm"]).unwrap();
-        case.namespace_keep_for = random.choice(retentions).filter(|_| random.bool());
-        if random.bool() {
-            case = case.annotation(KEEP_FOR, random.choice(retentions).unwrap());
-        }
+        let case = random_case(&mut random);
         deleted_without_ttl += usize::from(matches!(case.fate(), Goes(_)));
         let ttl = if random.bool() { 0 } else { random.u32(..) };
         assert_eq!(case.with(&["spec", "ttlSecondsAfterFinished"], ttl).fate(), Stays("HasTtl"));

@@ -33,7 +33,7 @@ fn a_dry_run_logs_each_action_once_and_writes_nothing_not_even_a_lease() {
 }
 
 #[test]
-fn once_exits_0_when_done_1_when_an_action_fails_and_2_without_the_right() {
+fn once_exits_0_when_done_1_when_an_action_fails_and_2_without_permission() {
     let (cluster, namespace) = setup();
     Job::new(&namespace, "due").succeeded(7200).create(&cluster);
     Job::new(&namespace, "later").succeeded(0).create(&cluster);

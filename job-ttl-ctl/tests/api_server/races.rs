@@ -8,15 +8,15 @@ use testkit::{
 
 use crate::{controller, jobs_in, setup};
 
-/// Runs `rival` just before the delete of a Job that is due, and returns the writes that followed.
-fn race(rival: impl FnOnce(&Cluster, &Object) + Send + 'static) -> (Object, Vec<Request>) {
+/// Runs `interfere` just before the delete of a Job that is due, and returns the writes that followed.
+fn race(interfere: impl FnOnce(&Cluster, &Object) + Send + 'static) -> (Object, Vec<Request>) {
     let (cluster, namespace) = setup();
     let job = Job::new(&namespace, "job").succeeded(7200).create(&cluster);
     let proxy = cluster.proxy();
     // Without its watch, the controller can only learn of the change from the refused delete.
     proxy.hold_watches("jobs");
-    let (rival_cluster, rival_job) = (cluster.clone(), job.clone());
-    proxy.before_first(Request::is_write, move || rival(&rival_cluster, &rival_job));
+    let (their_cluster, their_job) = (cluster.clone(), job.clone());
+    proxy.before_first(Request::is_write, move || interfere(&their_cluster, &their_job));
 
     let finished = controller(&cluster).via(&proxy).once(&["-n", &namespace]);
     assert_eq!(finished.code, 0);

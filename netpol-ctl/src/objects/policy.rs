@@ -1,4 +1,4 @@
-//! A NetworkPolicy as we keep it, and the marks that say whose it is.
+//! A NetworkPolicy as we keep it, and the label and annotations that say which set manages it.
 //!
 //! The four keys below are a stored format: a later version must read what this one wrote.
 
@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use outrigger_common::{Name, Resource};
+use outrigger_common::{Name, ObjectRef, Resource};
 use serde::{Deserialize, Serialize};
 
 use crate::api::{Entry, Labels, PolicySpec};
@@ -16,7 +16,7 @@ use crate::api::{Entry, Labels, PolicySpec};
 pub const POLICIES: Resource = Resource::new("networking.k8s.io", "v1", "NetworkPolicy", "networkpolicies");
 
 const SET_LABEL: &str = "outrigger.dev/policy-set";
-/// `<set>/<namespace>/<name>`, which is not true of a copy in another place.
+/// The ownership annotation: `<set>/<namespace>/<name>`. A copy under another namespace or name no longer matches it.
 const MANAGED_AS: &str = "outrigger.dev/managed-as";
 /// The keys that the set declared at the last write, with commas between. Left out if there are none.
 const DECLARED_LABELS: &str = "outrigger.dev/declared-labels";
@@ -39,15 +39,12 @@ pub struct Body {
 struct Metadata {
     labels: Labels,
     annotations: Labels,
-    #[serde(skip_serializing)]
-    deletion_timestamp: Option<String>,
 }
 
-/// Holds nothing about its place, so that a set's policy is the same value in every namespace.
+/// Holds nothing about its namespace or name, so that a set's policy is the same value in every namespace.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Policy {
     pub spec: Rc<PolicySpec>,
-    pub terminating: bool,
     ownership: Ownership,
     labels: Labels,
     annotations: Labels,
@@ -71,17 +68,17 @@ pub struct Declared {
 }
 
 impl Policy {
-    pub fn seen(Body { metadata, spec }: Body, place: &Name) -> Self {
-        let Metadata { labels, mut annotations, deletion_timestamp } = metadata;
+    pub fn seen(Body { metadata, spec }: Body, object: &ObjectRef) -> Self {
+        let Metadata { labels, mut annotations } = metadata;
         let ownership =
             annotations.remove(MANAGED_AS).map_or(Ownership::None, |ownership| match ownership.split_once('/') {
-                Some((set, recorded)) if recorded == place.to_string() => Ownership::Of(set.into()),
+                Some((set, recorded)) if recorded == object.key().to_string() => Ownership::Of(set.into()),
                 _ => Ownership::Copied,
             });
-        Self { spec, terminating: deletion_timestamp.is_some(), ownership, labels, annotations: abridged(annotations) }
+        Self { spec, ownership, labels, annotations: abridged(annotations) }
     }
 
-    /// The set that it belongs to. Either the mark or the label is enough, so that removing one is only drift.
+    /// The set that it belongs to. Either the ownership annotation or the label is enough, so removing one is only drift.
     pub fn owner(&self) -> Option<&str> {
         match &self.ownership {
             Ownership::Of(set) => Some(set),
@@ -90,7 +87,7 @@ impl Policy {
         }
     }
 
-    /// The set that may delete it. That takes both the mark and the label.
+    /// The set that may delete it. That takes both the ownership annotation and the label.
     pub fn maker(&self) -> Option<&str> {
         self.label().filter(|label| matches!(&self.ownership, Ownership::Of(set) if **set == **label))
     }
@@ -110,7 +107,7 @@ impl Policy {
             Ownership::Of(set) => Some((MANAGED_AS.to_owned(), format!("{set}/{place}"))),
             Ownership::Copied => Some((MANAGED_AS.to_owned(), "(that of another policy)".to_owned())),
         });
-        let metadata = Metadata { labels: self.labels.clone(), annotations, deletion_timestamp: None };
+        let metadata = Metadata { labels: self.labels.clone(), annotations };
         Body { metadata, spec: self.spec.clone() }
     }
 
@@ -127,7 +124,7 @@ impl Declared {
         annotations.extend(records.map(|(record, keys)| (record.to_owned(), keys)));
         labels.insert(SET_LABEL.to_owned(), set.to_owned());
         let (spec, ownership) = (Rc::new(spec.normalised()), Ownership::Of(set.into()));
-        let policy = Policy { spec, terminating: false, ownership, labels, annotations: abridged(annotations.clone()) };
+        let policy = Policy { spec, ownership, labels, annotations: abridged(annotations.clone()) };
         Self { policy, annotations }
     }
 

@@ -3,21 +3,20 @@
 use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
 use jiff::Timestamp;
-use outrigger_common::Unreadable;
+use outrigger_common::{Readable, Unreadable};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::policy::Declared;
 use crate::api::{Labels, NetworkPolicySet, OnDeselect, Selector, Status, check_set_name};
 
-/// The spec is parsed apart from the rest, so that a bad one can still be told of in the status.
+/// The spec is parsed apart from the rest, so that a bad one can still be reported in the status.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Map<String, Value>")]
 pub struct Set {
     pub generation: i64,
     /// `None` for a set that is only in a file.
     pub created: Option<Timestamp>,
-    pub terminating: bool,
     pub rules: Result<Rc<Rules>, Unreadable>,
     pub status: Option<Status>,
     /// For a set in a file: the switches that it leaves out. Once the cluster's set of that name is
@@ -57,7 +56,6 @@ struct Metadata {
     #[serde(default)]
     generation: i64,
     creation_timestamp: Option<Timestamp>,
-    deletion_timestamp: Option<Timestamp>,
 }
 
 impl TryFrom<Map<String, Value>> for Set {
@@ -69,7 +67,6 @@ impl TryFrom<Map<String, Value>> for Set {
         Ok(Self {
             generation: metadata.generation,
             created: metadata.creation_timestamp,
-            terminating: metadata.deletion_timestamp.is_some(),
             rules: parse(&document.into()).and_then(|set| Rules::new(&metadata.name, set)).map(Rc::new),
             status: Status::deserialize(status).ok(),
             omitted: Vec::new(),
@@ -87,11 +84,9 @@ pub fn parse(declaration: &Value) -> Result<NetworkPolicySet, Unreadable> {
     Ok(serde_path_to_error::deserialize(declaration)?)
 }
 
-impl Set {
-    /// The rules, unless nothing may be written for this set.
-    pub fn in_force(&self) -> Option<&Rules> {
-        self.rules.as_deref().ok().filter(|rules| !rules.suspend && !self.terminating)
-    }
+/// The set's rules, unless it is invalid, suspended or terminating, so that nothing may be written for it.
+pub fn rules_in_force<'a>(set: &Readable<'a, Set>) -> Option<&'a Rules> {
+    set.value.rules.as_deref().ok().filter(|rules| !rules.suspend && !set.object.is_terminating())
 }
 
 impl Rules {

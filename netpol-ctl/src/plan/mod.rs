@@ -4,10 +4,8 @@
 //! findings and counts it for each set. [`set`] turns the counts into Events and a status.
 
 pub mod namespace;
+mod reason;
 pub mod set;
 mod survey;
 #[cfg(test)]
 mod tests;
-
-const CONFLICT: &str = "Conflict";
-const WRITE_FAILED: &str = "WriteFailed";

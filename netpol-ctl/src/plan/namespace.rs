@@ -1,14 +1,14 @@
-//! One namespace's decisions as findings, and as each set's tally.
+//! One namespace's decisions as findings, and as each set's counts.
 
 use std::{
     collections::BTreeMap,
     sync::{Arc, LazyLock},
 };
 
-use outrigger_common::{Context, Due, Error, Finding, Name, ObjectRef, Resource, text::quoted};
+use outrigger_common::{Context, Due, Error, Finding, Mode, Name, ObjectRef, Resource, text::quoted};
 
 use super::{
-    CONFLICT, WRITE_FAILED,
+    reason::Reason,
     survey::{Decision, Holder, Survey, SyncState},
 };
 use crate::{
@@ -18,7 +18,6 @@ use crate::{
     state::{State, counts::NamespaceCounts},
 };
 
-const PRUNE_HELD: &str = "PruneHeld";
 const HELD: &str = "is not deleted until the other policies in this namespace are in place";
 
 /// A namespace is planned again after each write, so the diffs of a change to a whole set would be
@@ -42,7 +41,7 @@ pub fn plan(state: &State, namespace: &Arc<str>, own_namespace: &str, context: &
     let mut findings = Vec::new();
     if state.is_preview() {
         decisions.retain(|decision| decision.set.object.is_unborn());
-    } else if context.explain {
+    } else if context.mode() == Mode::Check {
         findings.extend(strays(state, &survey, &decisions));
     }
     // An edited policy may be letting traffic through, so it does not wait behind a rollout.
@@ -56,31 +55,38 @@ pub fn plan(state: &State, namespace: &Arc<str>, own_namespace: &str, context: &
         ..=MOST_DIFFS => Wording::WithDiffs,
         _ => Wording::Brief,
     };
-    findings.extend(decisions.iter().filter_map(|decision| finding(decision, namespace, wording)));
+    findings.extend(decisions.iter().filter_map(|decision| finding(decision, namespace, wording, context.mode())));
     findings
 }
 
-fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording) -> Option<Finding<Action>> {
+fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mode) -> Option<Finding<Action>> {
     let set = decision.set.name();
     let unborn =
         || ObjectRef::unborn(SHARED_POLICIES.clone(), Name::namespaced(namespace.clone(), decision.name.clone()));
     let policy = &decision.stored.cloned().unwrap_or_else(unborn);
     let finding = match &decision.sync {
-        SyncState::AsDeclared | SyncState::Kept if wording != Wording::Everything => return None,
-        SyncState::AsDeclared => Finding::fine(policy, "AsDeclared", format!("is as set {set} declares it")),
+        SyncState::AsDeclared if wording != Wording::Everything => return None,
+        // There may be thousands, so a controller that is running does not log each one.
+        SyncState::Kept if mode != Mode::Check => return None,
+        SyncState::AsDeclared => {
+            Finding::fine(policy, Reason::AsDeclared.as_str(), format!("is as set {set} declares it"))
+        }
         SyncState::Kept => Finding::notice(
             policy,
-            "Kept",
+            Reason::Kept.as_str(),
             format!("set {set} no longer selects this namespace, and onDeselect is Keep"),
         ),
-        SyncState::Conflict(holder) => {
-            Finding::notice(policy, CONFLICT, format!("set {set} declares it, but {}", conflict(*holder))).blocked()
-        }
+        SyncState::Conflict(holder) => Finding::notice(
+            policy,
+            Reason::Conflict.as_str(),
+            format!("set {set} declares it, but {}", conflict(*holder)),
+        )
+        .blocked(),
         SyncState::Unreadable(why) => Finding::unreadable(policy, why).blocked(),
         SyncState::PruneHeld => {
-            Finding::notice(policy, PRUNE_HELD, format!("has left set {set}, but {HELD}")).blocked()
+            Finding::notice(policy, Reason::PruneHeld.as_str(), format!("has left set {set}, but {HELD}")).blocked()
         }
-        // A new generation may cure a failure, so it does not inherit the backoff.
+        // A new generation may resolve a failure, so it does not inherit the backoff.
         SyncState::Write(edit) => {
             return Some(write(decision, policy, edit, wording).about((set, decision.set.generation)));
         }
@@ -91,18 +97,20 @@ fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording) -> Optio
 fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording) -> Finding<Action> {
     let (set, diff) = (decision.set.name(), || edit.diff(policy.key()));
     let (reason, verb, message) = match edit {
-        Edit::Create(_) => ("Missing", "create", format!("set {set} declares it")),
-        Edit::Update(..) if wording == Wording::Brief => ("Drifted", "update", format!("differs from set {set}")),
-        Edit::Update(..) => ("Drifted", "update", format!("differs from set {set}: {}", diff().summary())),
-        Edit::Adopt(..) => ("Unmanaged", "adopt", format!("no set manages it, and set {set} has adopt: true")),
-        Edit::Delete(_) if decision.set.selects => ("Undeclared", "delete", format!("has left set {set}")),
-        Edit::Delete(_) => {
-            ("Deselected", "delete", format!("set {set} no longer selects this namespace, and onDeselect is Delete"))
-        }
+        Edit::Create(_) => (Reason::Missing, "create", format!("set {set} declares it")),
+        Edit::Update(..) if wording == Wording::Brief => (Reason::Drifted, "update", format!("differs from set {set}")),
+        Edit::Update(..) => (Reason::Drifted, "update", format!("differs from set {set}: {}", diff().summary())),
+        Edit::Adopt(..) => (Reason::Unmanaged, "adopt", format!("no set manages it, and set {set} has adopt: true")),
+        Edit::Delete(_) if decision.set.selects => (Reason::Undeclared, "delete", format!("has left set {set}")),
+        Edit::Delete(_) => (
+            Reason::Deselected,
+            "delete",
+            format!("set {set} no longer selects this namespace, and onDeselect is Delete"),
+        ),
     };
     let write = Write { set: decision.set.object.clone(), policy: policy.clone(), edit: edit.clone() };
     let due = if matches!(edit, Edit::Delete(_)) { Due::Last } else { Due::Now };
-    let finding = Finding::notice(policy, reason, message).action(verb, Action::Write(write)).due(due);
+    let finding = Finding::notice(policy, reason.as_str(), message).action(verb, Action::Write(write)).due(due);
     if wording == Wording::Everything { finding.detail(diff().lines()) } else { finding }
 }
 
@@ -126,18 +134,18 @@ fn strays(state: &State, survey: &Survey, decisions: &[Decision]) -> Vec<Finding
             Some(maker) if state.set(maker).is_some() => None,
             Some(_) => {
                 let message = format!("its set {set} is gone; a new set of that name takes it back");
-                Some(Finding::notice(&stored.object, "Orphaned", message))
+                Some(Finding::notice(&stored.object, Reason::Orphaned.as_str(), message))
             }
             None => {
                 let message = format!("has the label of set {set}, which did not make it here");
-                Some(Finding::fine(&stored.object, "NotOurs", message))
+                Some(Finding::fine(&stored.object, Reason::NotOurs.as_str(), message))
             }
         }
     });
     strays.collect()
 }
 
-/// The tally of each set that has a say in the namespace. `findings` is its plan.
+/// The counts of each set that has a say in the namespace. `findings` is its plan.
 pub fn counts_by_set(
     state: &State,
     namespace: &str,
@@ -158,11 +166,11 @@ pub fn counts_by_set(
         let NamespaceCounts { counts, failures } = counts_by_set.entry(set.object.key().name.clone()).or_default();
         counts.desired += u32::from(set.wants(name));
         let (reason, message) = match sync {
-            SyncState::Conflict(holder) => (CONFLICT, conflict(holder)),
-            SyncState::Unreadable(why) => ("Unreadable", format!("it does not parse: {why}")),
-            SyncState::PruneHeld => (PRUNE_HELD, format!("it {HELD}")),
-            SyncState::Write(Edit::Delete(_)) if holds_prunes => (PRUNE_HELD, format!("it {HELD}")),
-            SyncState::Write(_) if let Some(error) = errors.get(&**name) => (WRITE_FAILED, error.to_string()),
+            SyncState::Conflict(holder) => (Reason::Conflict, conflict(holder)),
+            SyncState::Unreadable(why) => (Reason::Unreadable, format!("it does not parse: {why}")),
+            SyncState::PruneHeld => (Reason::PruneHeld, format!("it {HELD}")),
+            SyncState::Write(Edit::Delete(_)) if holds_prunes => (Reason::PruneHeld, format!("it {HELD}")),
+            SyncState::Write(_) if let Some(error) = errors.get(&**name) => (Reason::WriteFailed, error.to_string()),
             SyncState::Write(_) | SyncState::AsDeclared | SyncState::Kept => {
                 counts.pending += u32::from(matches!(sync, SyncState::Write(_)));
                 counts.ready += u32::from(matches!(sync, SyncState::AsDeclared));
@@ -173,7 +181,7 @@ pub fn counts_by_set(
         failures.push(Failure {
             namespace: namespace.to_owned(),
             name: name.to_string(),
-            reason: reason.into(),
+            reason: reason.as_str().into(),
             message,
         });
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use outrigger_common::{Condition, Context, Due, Finding, ObjectRef, Stored, duration, text::counted};
 
-use super::{CONFLICT, WRITE_FAILED};
+use super::reason::Reason;
 use crate::{
     action::Action,
     api::Status,
@@ -23,11 +23,6 @@ const PROGRESS_GRACE: Duration = Duration::from_secs(2);
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 const EVENT_INTERVAL: Duration = Duration::from_secs(1);
 
-const INVALID: &str = "InvalidSpec";
-const SUSPENDED: &str = "Suspended";
-const PROGRESSING: &str = "Progressing";
-const RECONCILED: &str = "Reconciled";
-
 pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>> {
     let (Some(Stored { object, value }), Some(rollup)) = (state.set(name), state.rollups.get(name)) else {
         return Vec::new();
@@ -35,18 +30,20 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
     let set = match value {
         _ if state.is_preview() && !object.is_unborn() => return Vec::new(),
         Err(why) => return vec![Finding::unreadable(object, why).blocked()],
-        Ok(set) if set.terminating => {
-            return vec![Finding::fine(object, "Terminating", "its policies stay as they are")];
+        Ok(_) if object.is_terminating() => {
+            return vec![Finding::fine(object, Reason::Terminating.as_str(), "its policies stay as they are")];
         }
         Ok(set) => set,
     };
     let problem = match &set.rules {
         Err(why) => {
             // The status remembers that we have warned, so a restart does not.
-            let finding = if status_says(set, INVALID) { Finding::notice } else { Finding::warning };
-            Some(finding(object, INVALID, why.to_string()).about(set.generation).blocked())
+            let finding = if status_says(set, Reason::InvalidSpec) { Finding::notice } else { Finding::warning };
+            Some(finding(object, Reason::InvalidSpec.as_str(), why.to_string()).about(set.generation).blocked())
         }
-        Ok(rules) if rules.suspend => Some(Finding::fine(object, SUSPENDED, "its policies stay as they are")),
+        Ok(rules) if rules.suspend => {
+            Some(Finding::fine(object, Reason::Suspended.as_str(), "its policies stay as they are"))
+        }
         Ok(_) => None,
     };
     let settled = rollup.is_complete() && rollup.total().pending == 0;
@@ -66,14 +63,14 @@ fn omissions(object: &ObjectRef, set: &Set) -> impl Iterator<Item = Finding<Acti
         let message = format!(
             "the cluster's set has {field}: {on}, which kubectl apply may keep and this preview ignores; write {field} in the file"
         );
-        Finding::notice(object, "FieldOmitted", message).about(field)
+        Finding::notice(object, Reason::FieldOmitted.as_str(), message).about(field)
     })
 }
 
 /// Whether the stored status gives this reason for the spec as it is now.
-fn status_says(set: &Set, reason: &str) -> bool {
+fn status_says(set: &Set, reason: Reason) -> bool {
     set.status.as_ref().is_some_and(|stored| {
-        stored.observed_generation == set.generation && stored.conditions.iter().any(|it| it.reason == reason)
+        stored.observed_generation == set.generation && stored.conditions.iter().any(|it| it.reason == reason.as_str())
     })
 }
 
@@ -85,13 +82,13 @@ fn emit_events(set: &ObjectRef, events: &PendingEvents, settled: bool, context: 
         None => Due::Now,
     };
     let action = Action::EmitEvents { set: set.clone(), events: events.clone(), at: context.now };
-    Some(Finding::chore(set, "Events", action).about(events.last_emitted).due(due))
+    Some(Finding::chore(set, Reason::Events.as_str(), action).about(events.last_emitted).due(due))
 }
 
 fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> Option<Finding<Action>> {
     let settled = rollup.total().pending == 0;
     // After a restart, each write that failed is pending until it has failed again.
-    let knows_better = status_says(set, WRITE_FAILED);
+    let knows_better = status_says(set, Reason::WriteFailed);
     if !rollup.is_complete() || (!settled && knows_better) {
         return None;
     }
@@ -102,12 +99,19 @@ fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> 
     let action = Action::Record { set: object.clone(), before: set.status.clone(), after };
     // Whoever waits for Ready then finds the Events in place.
     let due = if settled { Due::Last } else { Due::After(PROGRESS_GRACE) };
-    Some(Finding::chore(object, "Status", action).due(due))
+    Some(Finding::chore(object, Reason::Status.as_str(), action).due(due))
 }
 
 fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
     let (reason, message) = readiness(set, rollup);
-    let ready = Condition::new("Ready", (reason == RECONCILED).into(), reason, &message, set.generation, context.now);
+    let ready = Condition::new(
+        "Ready",
+        (reason == Reason::Reconciled).into(),
+        reason.as_str(),
+        &message,
+        set.generation,
+        context.now,
+    );
     let total = rollup.total();
     Status {
         observed_generation: set.generation,
@@ -120,22 +124,28 @@ fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
     }
 }
 
-fn readiness(set: &Set, rollup: &Rollup) -> (&'static str, String) {
+fn readiness(set: &Set, rollup: &Rollup) -> (Reason, String) {
     let Counts { namespaces, desired, ready, pending, failed } = rollup.total();
     let policies = |count: u32| counted(count as usize, "policy", "policies");
     // A held prune is the result of another failure, so it is the last one to name.
-    let cause = |reason| rollup.failures().find(|failure| failure.reason == reason).map(|failure| (reason, failure));
-    let failure = cause(WRITE_FAILED).or_else(|| cause(CONFLICT));
-    match (&set.rules, failure.or_else(|| Some((WRITE_FAILED, rollup.failures().next()?)))) {
-        (Err(why), _) => (INVALID, why.to_string()),
-        (Ok(rules), _) if rules.suspend => (SUSPENDED, "suspend is true, so the policies stay as they are".to_owned()),
+    let cause = |reason: Reason| {
+        rollup.failures().find(|failure| failure.reason == reason.as_str()).map(|failure| (reason, failure))
+    };
+    let failure = cause(Reason::WriteFailed).or_else(|| cause(Reason::Conflict));
+    match (&set.rules, failure.or_else(|| Some((Reason::WriteFailed, rollup.failures().next()?)))) {
+        (Err(why), _) => (Reason::InvalidSpec, why.to_string()),
+        (Ok(rules), _) if rules.suspend => {
+            (Reason::Suspended, "suspend is true, so the policies stay as they are".to_owned())
+        }
         (_, Some((reason, it))) => {
             (reason, format!("{} failed; {}/{}: {}", policies(failed), it.namespace, it.name, it.message))
         }
-        _ if pending > 0 => (PROGRESSING, format!("{ready} of {desired} in place, and {} to write", policies(pending))),
+        _ if pending > 0 => {
+            (Reason::Progressing, format!("{ready} of {desired} in place, and {} to write", policies(pending)))
+        }
         _ => {
             let namespaces = counted(namespaces as usize, "namespace", "namespaces");
-            (RECONCILED, format!("{} in place in {namespaces}", policies(ready)))
+            (Reason::Reconciled, format!("{} in place in {namespaces}", policies(ready)))
         }
     }
 }

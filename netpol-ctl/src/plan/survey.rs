@@ -5,13 +5,13 @@ use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 use jiff::Timestamp;
 use outrigger_common::{ObjectRef, Stored, Unreadable};
 
-use super::CONFLICT;
+use super::reason::Reason;
 use crate::{
     action::Edit,
     api::OnDeselect,
     objects::{
         policy::{Declared, Policy},
-        set::Rules,
+        set::{Rules, rules_in_force},
     },
     state::State,
 };
@@ -65,12 +65,11 @@ impl<'a> Survey<'a> {
     /// `None` for a namespace that is terminating or gone.
     pub fn of(state: &'a State, namespace: &'a str, own_namespace: &str) -> Option<Self> {
         let labels = state.namespaces.get(namespace)?;
-        let sets = state.sets.all().filter_map(|Stored { object, value }| {
-            let set = value.as_ref().ok()?;
-            let rules = set.in_force()?;
+        let sets = state.sets.readable().filter_map(|set| {
+            let rules = rules_in_force(&set)?;
             let selects = rules.selects(namespace, labels, own_namespace);
             let created = set.created.unwrap_or(Timestamp::MAX);
-            Some(Active { object, generation: set.generation, rules, selects, created })
+            Some(Active { object: set.object, generation: set.generation, rules, selects, created })
         });
         let policies = state.policies.in_namespace(namespace).map(|policy| (policy.object.name(), policy)).collect();
         Some(Self { state, namespace, sets: sets.collect(), policies })
@@ -114,7 +113,7 @@ impl<'a> Survey<'a> {
         let has_lost = |contender: &Active| {
             let failure =
                 self.state.rollups.get(contender.name()).and_then(|rollup| rollup.failure(self.namespace, name));
-            failure.is_some_and(|failure| failure.reason == CONFLICT)
+            failure.is_some_and(|failure| failure.reason == Reason::Conflict.as_str())
         };
         let contenders = self.sets.iter().filter(|contender| contender.wants(name) && eligible(contender));
         match contenders.min_by_key(|contender| (has_lost(contender), contender.created)) {
@@ -135,7 +134,7 @@ impl<'a> Survey<'a> {
     /// A policy that a set made here, and no longer wants here.
     fn leftover(&'a self, stored: &'a Stored<Rc<Policy>>, declared: &[Decision]) -> Option<Decision<'a>> {
         let (name, policy) = (&stored.object.key().name, stored.value.as_ref().ok()?);
-        let set = self.active(policy.maker()?).filter(|set| !set.wants(name) && !policy.terminating)?;
+        let set = self.active(policy.maker()?).filter(|set| !set.wants(name) && !stored.object.is_terminating())?;
         let is_adopted = |it: &Decision| it.name == name && matches!(it.sync, SyncState::Write(_));
         let is_stuck = |it: &Decision| {
             it.set.name() == set.name() && matches!(it.sync, SyncState::Conflict(_) | SyncState::Unreadable(_))

@@ -1,27 +1,25 @@
 //! The rules as pure functions, on a small model of a cluster.
 
 use jiff::Timestamp;
-use outrigger_common::{Change, Context, Controller, Finding, Name, ObjectRef, Resource};
-use serde::de::DeserializeOwned;
+use outrigger_common::{Change, Context, Controller, Finding, Level, Mode, Name, ObjectRef, Resource};
 use serde_json::{Value, json};
 
 use crate::{
     action::{Action, Edit, Write},
-    api::SETS,
     controller::Netpol,
     flags::Flags,
-    objects::{namespace::NAMESPACES, policy::POLICIES},
+    objects::policy::POLICIES,
     state::{Key, State},
 };
+
+const SET_WATCH: usize = 0;
+const NAMESPACE_WATCH: usize = 1;
+const POLICY_WATCH: usize = 2;
 
 struct World {
     controller: Netpol,
     state: State,
     generation: i64,
-}
-
-fn change<T: DeserializeOwned>(resource: Resource, name: Name, object: Value) -> Change<T> {
-    Change::present(ObjectRef::stored(resource, name, "uid", "1"), serde_json::from_value(object).unwrap())
 }
 
 fn context() -> Context<'static> {
@@ -40,9 +38,17 @@ impl World {
         world
     }
 
+    /// Shows the object to the controller through its watch of that kind.
+    fn observe(&mut self, watch: usize, mut object: Value) {
+        (object["metadata"]["uid"], object["metadata"]["resourceVersion"]) = ("uid".into(), "1".into());
+        let seen = self.controller.watches(&self.state)[watch].parse(&object.to_string()).unwrap();
+        self.controller.observe(&mut self.state, seen);
+    }
+
     fn namespace(&mut self, name: &str, tier: &str) {
-        let namespace = json!({"metadata": {"labels": {"tier": tier, "kubernetes.io/metadata.name": name}}});
-        self.state.observe_namespace(change(NAMESPACES, Name::cluster(name), namespace));
+        let namespace =
+            json!({"metadata": {"name": name, "labels": {"tier": tier, "kubernetes.io/metadata.name": name}}});
+        self.observe(NAMESPACE_WATCH, namespace);
     }
 
     /// `overrides` are fields of the spec.
@@ -52,16 +58,16 @@ impl World {
         spec.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
         self.generation += 1;
         let set = json!({"metadata": {"name": name, "generation": self.generation}, "spec": spec});
-        self.state.observe_set(change(SETS, Name::cluster(name), set));
+        self.observe(SET_WATCH, set);
     }
 
-    /// An empty label or mark is left out.
-    fn policy(&mut self, name: &str, label: &str, mark: &str) {
+    /// An empty label or annotation is left out.
+    fn policy(&mut self, name: &str, label: &str, annotation: &str) {
         let one = |key: &str, value: &str| if value.is_empty() { json!({}) } else { json!({key: value}) };
-        let (labels, annotations) = (one("outrigger.dev/policy-set", label), one("outrigger.dev/managed-as", mark));
-        let policy =
-            json!({"metadata": {"labels": labels, "annotations": annotations}, "spec": {"policyTypes": ["Ingress"]}});
-        self.state.observe_policy(change(POLICIES, Name::namespaced("app", name), policy));
+        let (labels, annotations) =
+            (one("outrigger.dev/policy-set", label), one("outrigger.dev/managed-as", annotation));
+        let metadata = json!({"namespace": "app", "name": name, "labels": labels, "annotations": annotations});
+        self.observe(POLICY_WATCH, json!({"metadata": metadata, "spec": {"policyTypes": ["Ingress"]}}));
     }
 
     fn plan(&mut self, key: &Key) -> Vec<Finding<Action>> {
@@ -92,8 +98,8 @@ impl World {
 }
 
 #[test]
-fn the_label_and_the_mark_say_whose_a_policy_is() {
-    // Label, mark; then the reason if set `a` declares the name, if it also adopts, and if it does not declare it.
+fn the_label_and_the_ownership_annotation_say_whose_a_policy_is() {
+    // Label, annotation; then the reason if set `a` declares the name, if it also adopts, and if it does not declare it.
     let cases = [
         ("a", "a/app/p", ["AsDeclared", "AsDeclared", "Undeclared"]),
         ("", "a/app/p", ["Drifted", "Drifted", ""]),
@@ -107,17 +113,17 @@ fn the_label_and_the_mark_say_whose_a_policy_is() {
         ("invalid", "invalid/app/p", ["Conflict", "Conflict", ""]),
         ("elsewhere", "elsewhere/app/p", ["ConflictKept", "Unmanaged", "Kept"]),
     ];
-    for (label, mark, expected) in cases {
+    for (label, annotation, expected) in cases {
         let reasons = [(&["p"][..], false), (&["p"], true), (&[], true)].map(|(policies, adopt)| {
             let mut world = World::new();
             world.set("paused", &[], &json!({"suspend": true}));
             world.set("invalid", &[], &json!({"polices": []}));
             world.set("elsewhere", &["p"], &json!({"namespaceSelector": {"matchLabels": {"tier": "db"}}}));
             world.set("a", policies, &json!({"adopt": adopt}));
-            world.policy("p", label, mark);
+            world.policy("p", label, annotation);
             world.reasons("app").concat()
         });
-        assert_eq!(reasons, expected, "label {label:?}, mark {mark:?}");
+        assert_eq!(reasons, expected, "label {label:?}, annotation {annotation:?}");
     }
 }
 
@@ -186,7 +192,7 @@ fn planning_every_key_takes_a_namespace_that_is_gone_out_of_the_status() {
     let mut world = World::new();
     world.set("a", &["p"], &json!({}));
     world.reasons("app");
-    world.state.observe_namespace(Change::gone(ObjectRef::unborn(NAMESPACES, Name::cluster("app"))));
+    world.state.observe_namespace(Change::gone(ObjectRef::unborn(Resource::NAMESPACES, Name::cluster("app"))));
     for key in world.state.keys() {
         world.plan(&key);
     }
@@ -195,30 +201,73 @@ fn planning_every_key_takes_a_namespace_that_is_gone_out_of_the_status() {
     assert_eq!(world.state.keys(), [Key::Set("a".into())]);
 }
 
+/// Three policies and three sets. Also returns the set and name of each policy that may be deleted.
+fn random_world(random: &mut fastrand::Rng) -> (World, Vec<(&'static str, &'static str)>) {
+    let (mut world, names, sets) = (World::new(), ["p", "q", "r"], ["a", "b", "c"]);
+    let mut deletable = Vec::new();
+    for name in names {
+        let [label, annotated] = [(); 2].map(|()| random.choice(["", "a", "b", "gone"]).unwrap());
+        let place = random.choice(["app", "app", "other"]).unwrap();
+        world.policy(
+            name,
+            label,
+            &if annotated.is_empty() { String::new() } else { format!("{annotated}/{place}/{name}") },
+        );
+        deletable.extend((label == annotated && place == "app").then_some((label, name)));
+    }
+    for set in sets {
+        let declared: Vec<_> = ["p", "q", "r", "s"].into_iter().filter(|_| random.bool()).collect();
+        let overrides = json!({
+            "adopt": random.bool(), "suspend": random.u8(..5) == 0, "onDeselect": random.choice(["Keep", "Delete"]),
+            "namespaceSelector": {"matchLabels": {"tier": random.choice(["app", "app", "db"])}},
+        });
+        world.set(set, &declared, &overrides);
+    }
+    (world, deletable)
+}
+
+#[test]
+fn explaining_changes_no_decision() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut compared = 0;
+    for round in 0..200 {
+        let (mut world, _) = random_world(&mut random);
+        for key in world.state.keys() {
+            let mode = random.choice([Mode::Run, Mode::DryRun, Mode::Check]).unwrap();
+            let [quiet, explained] = [false, true].map(|explain| {
+                let mut context = context().with_mode(mode);
+                context.explain = explain;
+                let findings = world.controller.plan(&world.state, &key, &context).into_iter();
+                let decisions = findings.filter(|it| it.level != Level::Fine);
+                decisions
+                    .map(|it| (it.object, it.level, it.reason, it.due, it.blocked, format!("{:?}", it.action)))
+                    .collect::<Vec<_>>()
+            });
+            assert_eq!(quiet, explained, "round {round}");
+            compared += quiet.len();
+            world.plan(&key);
+        }
+    }
+    assert!(compared > 500, "only {compared} findings were compared");
+}
+
+#[test]
+fn only_check_lists_each_policy_that_is_kept_or_orphaned() {
+    let mut world = World::new();
+    world.set("elsewhere", &["p"], &json!({"namespaceSelector": {"matchLabels": {"tier": "db"}}}));
+    world.policy("p", "elsewhere", "elsewhere/app/p");
+    world.policy("q", "gone", "gone/app/q");
+    assert_eq!(world.reasons("app"), ["Orphaned", "Kept"]);
+    assert!(
+        world.controller.plan(&world.state, &Key::Namespace("app".into()), &context().with_mode(Mode::Run)).is_empty()
+    );
+}
+
 #[test]
 fn any_sets_come_to_rest_and_delete_only_their_own() {
     let mut random = fastrand::Rng::with_seed(4);
     for round in 0..500 {
-        let (mut world, names, sets) = (World::new(), ["p", "q", "r"], ["a", "b", "c"]);
-        let mut deletable = Vec::new();
-        for name in names {
-            let [label, marker] = [(); 2].map(|()| random.choice(["", "a", "b", "gone"]).unwrap());
-            let place = random.choice(["app", "app", "other"]).unwrap();
-            world.policy(
-                name,
-                label,
-                &if marker.is_empty() { String::new() } else { format!("{marker}/{place}/{name}") },
-            );
-            deletable.extend((label == marker && place == "app").then_some((label, name)));
-        }
-        for set in sets {
-            let declared: Vec<_> = ["p", "q", "r", "s"].into_iter().filter(|_| random.bool()).collect();
-            let overrides = json!({
-                "adopt": random.bool(), "suspend": random.u8(..5) == 0, "onDeselect": random.choice(["Keep", "Delete"]),
-                "namespaceSelector": {"matchLabels": {"tier": random.choice(["app", "app", "db"])}},
-            });
-            world.set(set, &declared, &overrides);
-        }
+        let (mut world, deletable) = random_world(&mut random);
         let mut written = Vec::new();
         while let Some(write) = world.next_write() {
             let is_delete = matches!(write.edit, Edit::Delete(_));

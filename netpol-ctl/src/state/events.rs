@@ -1,4 +1,4 @@
-//! The changes that a set's Events have yet to tell of.
+//! The changes for which a set's Events have not been emitted yet.
 
 use std::{collections::BTreeMap, fmt::Write};
 
@@ -43,7 +43,7 @@ impl PendingEvents {
     pub fn add(&mut self, kind: EventKind, describe: impl FnOnce() -> String) {
         let batch = self.batches.entry(kind).or_default();
         batch.count += 1;
-        // Twice as many as are told, since more may arrive while those are on their way.
+        // Twice as many as get an Event each, since more may arrive while those are on their way.
         if batch.first.len() < 2 * MOST_SINGLE_EVENTS {
             batch.first.push(describe());
         }
@@ -53,7 +53,7 @@ impl PendingEvents {
         self.batches.is_empty()
     }
 
-    /// Leaves what has been added since `told` was copied from here.
+    /// Leaves what has been added since `emitted` was copied from here.
     pub fn forget(&mut self, emitted: &Self, at: Timestamp) {
         for (kind, emitted) in &emitted.batches {
             let batch = self.batches.entry(*kind).or_default();
@@ -99,7 +99,7 @@ mod tests {
     }
 
     #[test]
-    fn a_few_changes_are_told_singly_and_many_in_a_summary() {
+    fn a_few_changes_get_an_event_each_and_many_get_a_summary() {
         let mut events = PendingEvents::default();
         add(&mut events, EventKind::Created, 0..5000);
         add(&mut events, EventKind::Deleted, 0..2);
@@ -108,7 +108,7 @@ mod tests {
     }
 
     #[test]
-    fn a_change_made_while_events_are_sent_is_told_next_and_once() {
+    fn a_change_made_while_events_are_sent_is_reported_next_and_once() {
         let mut events = PendingEvents::default();
         add(&mut events, EventKind::Updated, 0..2);
         let emitted = events.clone();

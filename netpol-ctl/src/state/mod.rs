@@ -60,19 +60,19 @@ impl State {
     }
 
     pub fn observe_policy(&mut self, change: Change<Body>) -> Vec<Key> {
-        let place = change.object.key().clone();
+        let object = change.object.clone();
         self.policies.apply(change.map(|body| {
-            let mut policy = Policy::seen(body, &place);
+            let mut policy = Policy::seen(body, &object);
             policy.spec = self.shared_specs.share(policy.spec);
             self.shared_policies.share(Rc::new(policy))
         }));
-        place.namespace.map(Key::Namespace).into_iter().collect()
+        object.key().namespace.clone().map(Key::Namespace).into_iter().collect()
     }
 
     pub fn observe_namespace(&mut self, Change { object, value }: Change<Namespace>) -> Vec<Key> {
         let name = &object.key().name;
-        let alive = value.and_then(Result::ok).filter(|namespace| namespace.metadata.deletion_timestamp.is_none());
-        match alive.map(|namespace| namespace.metadata.labels) {
+        let alive = value.and_then(Result::ok).filter(|_| !object.is_terminating());
+        match alive.map(Namespace::into_labels) {
             labels if labels.as_ref() == self.namespaces.get(name) => return Vec::new(),
             Some(labels) => self.namespaces.insert(name.clone(), labels),
             None => self.namespaces.remove(name),
@@ -100,7 +100,7 @@ impl State {
         self.namespaces.keys().cloned().map(Key::Namespace).chain([Key::Set(name)]).collect()
     }
 
-    /// A set from a file stands in for the cluster's set of that name, and takes only its age.
+    /// A set from a file takes the place of the cluster's set of that name, and takes only its age.
     /// It also notes the switches that applying the file may leave on.
     fn keeping_preview(&self, live: Change<Set>) -> Change<Set> {
         match self.sets.get(live.object.key()) {
@@ -123,6 +123,6 @@ impl State {
 }
 
 /// All of a set that a namespace's plan depends on. A status write leaves it the same.
-fn edition(set: &Stored<Set>) -> (&str, Option<(i64, bool)>) {
-    (set.object.uid(), set.value.as_ref().ok().map(|set| (set.generation, set.terminating)))
+fn edition(set: &Stored<Set>) -> (&str, bool, Option<i64>) {
+    (set.object.uid(), set.object.is_terminating(), set.readable().map(|set| set.generation))
 }

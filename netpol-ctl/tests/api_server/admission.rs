@@ -52,7 +52,7 @@ fn a_step_that_changes_each_repair_gets_one_warning_and_ever_fewer_writes() {
     assert!(writes <= 5 + (seconds + 2).ilog2() as usize, "{writes} writes in {seconds} s");
     assert!(wait_for_reason(&set, "WriteFailed").contains("keeps undoing"));
     assert_eq!(policies_in(cluster, &namespace), ["deny", "old"], "the replacement is not in place");
-    // No patch has changed what is stored, so none is an update to tell of.
+    // No patch has changed what is stored, so none is an update to report.
     assert_eq!(deny.field("/metadata/generation"), 1);
     assert_eq!(cluster.event_reasons(&set), ["NetworkPolicyCreated"; 2]);
 

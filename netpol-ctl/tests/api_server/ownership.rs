@@ -122,7 +122,7 @@ fn someone_elses_policy_is_a_conflict_until_it_is_adopted() {
 }
 
 #[test]
-fn two_sets_never_fight_even_if_both_adopt() {
+fn two_sets_never_overwrite_each_other_even_if_both_adopt() {
     let scene @ Scene { cluster, name, .. } = &Scene::served();
     let shared = policy(cluster, &scene.tenant().name, "shared");
     let [first, second] = [("a", 1), ("b", 2)].map(|(suffix, port)| {

@@ -35,7 +35,7 @@ fn a_file_reads_the_same_however_it_was_saved_and_needs_no_crd() {
 }
 
 #[test]
-fn a_file_stands_in_for_the_live_set_and_shows_each_change() {
+fn a_file_takes_the_place_of_the_live_set_and_shows_each_change() {
     let scene @ Scene { cluster, name, .. } = &Scene::served();
     scene.tenant();
     let live = PolicySet::new(name).policy("old", deny_all()).policy("web", allow_port(80));

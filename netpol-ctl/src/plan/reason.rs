@@ -1,0 +1,16 @@
+//! The reasons of findings, of a set's Ready condition and of its failures.
+
+outrigger_common::reasons! {
+    pub enum Reason {
+        // A policy that is written.
+        Missing, Drifted, Unmanaged, Undeclared, Deselected,
+        // A policy that can't be written.
+        Conflict, PruneHeld, Unreadable, WriteFailed,
+        // A policy that is left alone.
+        AsDeclared, Kept, Orphaned, NotOurs,
+        // A set.
+        Reconciled, Progressing, Suspended, Terminating, InvalidSpec, FieldOmitted,
+        // A set's Events and status, which users never see as findings.
+        Events, Status,
+    }
+}
