@@ -3,14 +3,14 @@
 use std::{fmt, sync::Arc, time::Duration};
 
 use clap::ValueEnum;
-use outrigger_common::{Namespaces, duration, namespace_name};
+use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct Flags {
     #[command(flatten)]
     pub namespaces: Namespaces,
     /// The repairs that are on, from check-count, suite-status and failed-pods; or none. Replaces the default; the others only report
-    #[arg(long, value_delimiter = ',', value_parser = repair, default_value = "check-count,suite-status")]
+    #[arg(long, value_delimiter = ',', value_parser = enum_flag::<Repair>, default_value = "check-count,suite-status")]
     pub repair: Vec<Repair>,
     /// How long something must have been wrong before it is repaired
     #[arg(long, visible_alias = "grace", default_value = "30s", value_parser = duration::parse, value_name = "DURATION")]
@@ -61,11 +61,6 @@ impl fmt::Display for Repair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
     }
-}
-
-/// People put a space after a comma.
-fn repair(typed: &str) -> Result<Repair, &'static str> {
-    Repair::from_str(typed.trim(), true).map_err(|_| "choose from check-count, suite-status and failed-pods, or none")
 }
 
 #[cfg(test)]

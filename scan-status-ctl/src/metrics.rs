@@ -4,15 +4,15 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use outrigger_common::{
-    ObjectRef,
+    ObjectRef, Readable,
     metrics::{Gauge, Gauges, IntCounterVec, counter},
 };
 
 use crate::{
     flags::Repair,
     objects::{CheckStatus, Phase, ScanResult, Severity},
-    plan::stalls,
-    state::{History, LastRun, State, readable},
+    plan::Reason,
+    state::{History, LastRun, State},
 };
 
 static REPAIRS: LazyLock<IntCounterVec> =
@@ -75,7 +75,7 @@ pub fn count(repair: Repair) {
 }
 
 pub fn measure(state: &State, gauges: &mut Gauges) {
-    for (object, scan) in readable(&state.scans) {
+    for Readable { object, value: scan } in state.scans.readable() {
         let [namespace, name] = labels(object);
         for phase in Phase::ALL {
             gauges.add(&PHASE, [namespace, name, phase.as_str()], phase == scan.phase);
@@ -89,14 +89,14 @@ pub fn measure(state: &State, gauges: &mut Gauges) {
             }
         }
     }
-    for (object, suite) in readable(&state.suites) {
+    for Readable { object, value: suite } in state.suites.readable() {
         measure_result(gauges, &SUITE_RESULT, object, &state.true_result(object, suite));
     }
     for (object, reason) in gauges.findings() {
         let [namespace, name] = labels(object);
-        if stalls::OF_SCANS.contains(&reason) {
+        if Reason::parse(reason).is_some_and(Reason::is_scan_stall) {
             gauges.add(&STALLED, [namespace, name, reason], 1);
-        } else if reason == stalls::REMOVED_WHILE_RUNNING {
+        } else if reason == Reason::ScanRemovedWhileRunning.as_str() {
             gauges.add(&SUITE_STALLED, [namespace, name, reason], 1);
         }
     }

@@ -29,9 +29,6 @@ pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods").page_size(25);
 pub const RAW_RESULTS: Resource = Resource::new("", "v1", "ConfigMap", "configmaps").metadata_only();
 pub const CLAIMS: Resource = Resource::new("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
 
-/// A field that matters only by being there.
-type Mark = Option<serde::de::IgnoredAny>;
-
 /// The only link from a pod or a ConfigMap to its scan.
 #[derive(Default, serde::Deserialize)]
 #[serde(default)]

@@ -1,9 +1,8 @@
 //! One of the operator's pods, and what is wrong with it.
 
 use jiff::Timestamp;
+use outrigger_common::ObservedCondition;
 use serde::Deserialize;
-
-use super::Mark;
 
 const PULL_FAILURES: [&str; 4] = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"];
 
@@ -14,7 +13,6 @@ pub struct Pod {
     pub workload: Workload,
     /// The node that a Node scan's scanner is for.
     pub target_node: Option<Box<str>>,
-    pub terminating: bool,
     pub trouble: Option<Trouble>,
     /// When the trouble began.
     pub since: Option<Timestamp>,
@@ -50,7 +48,6 @@ struct Wire {
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
     creation_timestamp: Option<Timestamp>,
-    deletion_timestamp: Mark,
     labels: Labels,
 }
 
@@ -69,19 +66,9 @@ struct Status {
     phase: String,
     reason: Option<String>,
     start_time: Option<Timestamp>,
-    conditions: Vec<Condition>,
+    conditions: Vec<ObservedCondition>,
     init_container_statuses: Vec<Container>,
     container_statuses: Vec<Container>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Condition {
-    #[serde(rename = "type")]
-    type_: String,
-    status: String,
-    message: String,
-    last_transition_time: Option<Timestamp>,
 }
 
 #[derive(Default, Deserialize)]
@@ -128,7 +115,7 @@ impl Status {
 
     /// The trouble, and when it began if the status says so.
     fn trouble(&self) -> Option<(Trouble, Option<Timestamp>)> {
-        let last_transition = self.conditions.iter().filter_map(|condition| condition.last_transition_time).max();
+        let last_transition = self.conditions.iter().filter_map(ObservedCondition::last_transition_time).max();
         if self.phase == "Failed" {
             let last_exit = self.containers().filter_map(|one| one.state.terminated.as_ref()?.finished_at).max();
             return Some((Trouble::Failed { reason: self.reason.clone() }, last_exit.max(last_transition)));
@@ -136,8 +123,11 @@ impl Status {
         if self.phase != "Pending" {
             return None;
         }
-        if let Some(refusal) = self.conditions.iter().find(|one| one.type_ == "PodScheduled" && one.status == "False") {
-            return Some((Trouble::Unschedulable { message: refusal.message.clone() }, refusal.last_transition_time));
+        if let Some(refusal) = self.conditions.iter().find(|one| one.is("PodScheduled", "False")) {
+            return Some((
+                Trouble::Unschedulable { message: refusal.message().to_owned() },
+                refusal.last_transition_time(),
+            ));
         }
         // A container's turn comes when the init container before it has succeeded.
         let passed = self.init_container_statuses.iter().filter(|container| container.has_succeeded());
@@ -157,7 +147,6 @@ impl From<Wire> for Pod {
             scan: metadata.labels.scan,
             workload: metadata.labels.workload,
             target_node: metadata.labels.target_node,
-            terminating: metadata.deletion_timestamp.is_some(),
             trouble,
             since: since.flatten().or(metadata.creation_timestamp),
         }

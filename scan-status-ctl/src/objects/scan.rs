@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use outrigger_common::{ObjectRef, Present};
 use serde::Deserialize;
 
-use super::{Mark, Node, ScanResult};
+use super::{Node, ScanResult};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
-#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Scan {
     pub suite: Option<String>,
     pub check_count: Option<String>,
@@ -21,7 +21,6 @@ pub struct Scan {
     /// `None` for a Platform scan.
     pub nodes: Option<NodeTarget>,
     pub rescan_requested: bool,
-    pub terminating: bool,
     /// A CEL scanner writes its results itself, with no ConfigMap and no aggregator.
     pub aggregates: bool,
     pub has_volume: bool,
@@ -48,8 +47,8 @@ pub enum Phase {
 
 impl Scan {
     /// Whether the operator has nothing more to do with it.
-    pub fn is_settled(&self) -> bool {
-        self.phase == Phase::Done && !self.rescan_requested && !self.terminating
+    pub fn is_settled(&self, object: &ObjectRef) -> bool {
+        self.phase == Phase::Done && !self.rescan_requested && !object.is_terminating()
     }
 }
 
@@ -86,7 +85,6 @@ struct Wire {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
-    deletion_timestamp: Mark,
     labels: Labels,
     annotations: Annotations,
 }
@@ -102,7 +100,7 @@ struct Annotations {
     #[serde(rename = "compliance.openshift.io/check-count")]
     check_count: Option<String>,
     #[serde(rename = "compliance.openshift.io/rescan")]
-    rescan: Mark,
+    rescan: Present,
 }
 
 #[derive(Default, Deserialize)]
@@ -144,7 +142,6 @@ impl From<Wire> for Scan {
             ended: status.end_timestamp,
             nodes: (!spec.scan_type.eq_ignore_ascii_case("Platform")).then_some(nodes),
             rescan_requested: metadata.annotations.rescan.is_some(),
-            terminating: metadata.deletion_timestamp.is_some(),
             aggregates: spec.scanner_type != "CEL",
             has_volume: spec.raw_result_storage.enabled.unwrap_or(true),
         }

@@ -1,9 +1,10 @@
 //! Where a run leaves its output: a ConfigMap from each scanner, and a volume for the reports.
 
 use jiff::Timestamp;
+use outrigger_common::Present;
 use serde::Deserialize;
 
-use super::{Mark, ScanLabel};
+use super::ScanLabel;
 
 /// A scanner's ConfigMap, from its metadata alone.
 #[derive(Debug, PartialEq, Deserialize)]
@@ -44,7 +45,7 @@ struct Annotations {
     #[serde(rename = "openscap-scan-result/node")]
     node: Option<Box<str>>,
     #[serde(rename = "compliance-remediations/processed")]
-    processed: Mark,
+    processed: Present,
 }
 
 #[derive(Default, Deserialize)]

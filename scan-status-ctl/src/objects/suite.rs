@@ -1,10 +1,11 @@
 //! A ComplianceSuite.
 
 use jiff::Timestamp;
+use outrigger_common::{ObservedCondition, Present};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Mark, Phase, ScanResult};
+use super::{Phase, ScanResult};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
@@ -13,7 +14,6 @@ pub struct Suite {
     pub scans: Vec<String>,
     pub phase: Phase,
     pub ready: bool,
-    pub terminating: bool,
     /// The setting, if any, that has the operator apply or remove remediations when it is woken.
     pub remediates_by: Option<Setting>,
     pub summary: Summary,
@@ -68,16 +68,15 @@ struct Wire {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
-    deletion_timestamp: Mark,
     annotations: Annotations,
 }
 
 #[derive(Default, Deserialize)]
 struct Annotations {
     #[serde(rename = "compliance.openshift.io/apply-remediations")]
-    apply_remediations: Mark,
+    apply_remediations: Present,
     #[serde(rename = "compliance.openshift.io/remove-outdated")]
-    remove_outdated: Mark,
+    remove_outdated: Present,
 }
 
 #[derive(Default, Deserialize)]
@@ -100,15 +99,7 @@ struct Status {
     phase: Phase,
     result: ScanResult,
     scan_statuses: Vec<Entry>,
-    conditions: Vec<Condition>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Condition {
-    #[serde(rename = "type")]
-    type_: String,
-    status: String,
+    conditions: Vec<ObservedCondition>,
 }
 
 impl From<Wire> for Suite {
@@ -122,8 +113,7 @@ impl From<Wire> for Suite {
         Self {
             scans: spec.scans.into_iter().map(|scan| scan.name).collect(),
             phase: status.phase,
-            ready: status.conditions.iter().any(|condition| condition.type_ == "Ready" && condition.status == "True"),
-            terminating: metadata.deletion_timestamp.is_some(),
+            ready: status.conditions.iter().any(|condition| condition.is("Ready", "True")),
             remediates_by: settings.into_iter().find_map(|(is_set, setting)| is_set.then_some(setting)),
             summary: Summary { result: status.result, scan_statuses: status.scan_statuses },
         }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use outrigger_common::{ObjectRef, Source, Store, Stored, WatchStatus};
+use outrigger_common::{IfAbsent, NotSynced, ObjectRef, Source, Store, Stored};
 
 use super::View;
 use crate::{
@@ -33,10 +33,10 @@ pub fn blocked_by<T>(why: impl Into<String>) -> Result<T, Blocker> {
 impl View<'_> {
     /// Whether `store` is the whole truth about `source`. Otherwise its silence proves nothing.
     pub(super) fn knows<T>(self, source: &Source, store: &Store<T>) -> Result<(), Blocker> {
-        match self.context.status(source) {
-            WatchStatus::Synced => store.all().try_for_each(|stored| parses(stored).map(drop)),
-            WatchStatus::Failing(error) => Err(Blocker::Unknown(format!("{source} cannot be read: {error}"))),
-            WatchStatus::Syncing | WatchStatus::Absent => Err(Blocker::Unknown(format!("{source} are not listed yet"))),
+        match self.context.require(source, IfAbsent::Unknown) {
+            Ok(()) => store.all().try_for_each(|stored| parses(stored).map(drop)),
+            Err(NotSynced::Failing(error)) => Err(Blocker::Unknown(format!("{source} cannot be read: {error}"))),
+            Err(NotSynced::Syncing) => Err(Blocker::Unknown(format!("{source} are not listed yet"))),
         }
     }
 
@@ -46,7 +46,7 @@ impl View<'_> {
 
     /// Whether the operator can be woken for this suite without losing a race or changing the cluster.
     pub(super) fn may_wake(self, object: &ObjectRef, suite: &Suite) -> Result<(), Blocker> {
-        if suite.terminating {
+        if object.is_terminating() {
             return blocked_by(format!("suite {} is being deleted", object.name()));
         }
         if let Some(setting) = suite.remediates_by {
@@ -80,7 +80,7 @@ pub fn parses<T>(Stored { object, value }: &Stored<T>) -> Result<&T, Blocker> {
 }
 
 fn is_settled(scan: &Stored<Scan>) -> Result<(), Blocker> {
-    if parses(scan)?.is_settled() {
+    if parses(scan)?.is_settled(&scan.object) {
         Ok(())
     } else {
         blocked_by(format!("scan {} of the suite is not settled", scan.object.name()))

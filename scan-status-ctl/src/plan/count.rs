@@ -3,7 +3,7 @@
 use outrigger_common::{ObjectRef, text};
 
 use super::{
-    Action, Fault, Finding, View,
+    Action, Fault, Finding, Reason, View,
     blocker::{Blocker, blocked_by, parses},
 };
 use crate::{
@@ -12,27 +12,31 @@ use crate::{
 };
 
 pub(super) fn plan(view: View, object: &ObjectRef, scan: &Scan) -> Finding {
-    if !scan.is_settled() {
+    if !scan.is_settled(object) {
         let why = match scan.phase {
-            _ if scan.terminating => "it is being deleted".to_owned(),
+            _ if object.is_terminating() => "it is being deleted".to_owned(),
             Phase::Done => "a rescan has been requested".to_owned(),
             phase => format!("it is {}", phase.as_str()),
         };
-        return Finding::fine(object, "NotSettled", why);
+        return Finding::fine(object, Reason::NotSettled.as_str(), why);
     }
     let counts = view.state.results.of(object.key());
     let count = counts.map_or(0, ResultCounts::total);
     let results = text::counted(count as usize, "result", "results");
     let message = match &scan.check_count {
         Some(recorded) if *recorded == count.to_string() => {
-            return Finding::fine(object, "CheckCountCorrect", format!("check-count agrees with its {results}"));
+            return Finding::fine(
+                object,
+                Reason::CheckCountCorrect.as_str(),
+                format!("check-count agrees with its {results}"),
+            );
         }
         Some(recorded) => format!("check-count is {}, but it has {results}", text::quoted(recorded)),
         None => format!("check-count is missing, and it has {results}"),
     };
     let action = Action::SetCount { scan: object.clone(), before: scan.check_count.clone(), after: count };
     let safe = is_whole_run(view, object, scan, counts).and_then(|()| may_wake(view, object, scan));
-    view.propose(Fault { object, reason: "CheckCountWrong", message, action }, (count, scan.started), safe)
+    view.propose(Fault { object, reason: Reason::CheckCountWrong, message, action }, (count, scan.started), safe)
 }
 
 /// Readers wait for as many results of this run as the count says, so old ones must not be in it.

@@ -6,6 +6,7 @@
 mod blocker;
 mod count;
 mod pods;
+mod reason;
 mod run;
 pub mod stalls;
 mod suite;
@@ -14,8 +15,9 @@ mod tests;
 
 use std::hash::Hash;
 
-use outrigger_common::{Context, Due, ObjectRef, Store, Stored};
+use outrigger_common::{Context, Due, ObjectRef, Stored};
 
+pub use self::reason::Reason;
 use self::{blocker::Blocker, run::Run};
 use crate::{
     action::Action,
@@ -36,7 +38,7 @@ struct View<'a> {
 /// Something that is wrong, and the write that would fix it.
 struct Fault<'a> {
     object: &'a ObjectRef,
-    reason: &'static str,
+    reason: Reason,
     message: String,
     action: Action,
 }
@@ -51,11 +53,14 @@ pub fn plan(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec<F
         Key::Suite(name) => parsed(state.suites.get(name), |object, suite| {
             [suite::plan(view, object, suite)].into_iter().chain(stalls::of_suite(view, object, suite)).collect()
         }),
-        Key::Unreadable => unreadable(&state.results.unreadable)
-            .chain(unreadable(&state.nodes))
-            .chain(unreadable(&state.pods))
-            .chain(unreadable(&state.raw_results))
-            .chain(unreadable(&state.claims))
+        Key::Unreadable => state
+            .results
+            .unreadable
+            .unreadable()
+            .chain(state.nodes.unreadable())
+            .chain(state.pods.unreadable())
+            .chain(state.raw_results.unreadable())
+            .chain(state.claims.unreadable())
             .collect(),
     }
 }
@@ -68,14 +73,11 @@ fn parsed<T>(stored: Option<&Stored<T>>, plan: impl FnOnce(&ObjectRef, &T) -> Ve
     }
 }
 
-fn unreadable<T>(store: &Store<T>) -> impl Iterator<Item = Finding> {
-    store.all().filter_map(|stored| Some(Finding::unreadable(&stored.object, stored.value.as_ref().err()?)))
-}
-
 impl View<'_> {
     /// A repair, or a report if it is off or blocked. The wait starts over when a blocker goes or `truth` changes.
     fn propose(self, fault: Fault, truth: impl Hash, safe: Result<(), Blocker>) -> Finding {
         let Fault { object, reason, message, action } = fault;
+        let reason = reason.as_str();
         let is_on = self.flags.repairs(action.repair());
         // The flag is named last, so that naming it means that the repair would be made.
         let wanted =

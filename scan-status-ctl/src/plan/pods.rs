@@ -1,9 +1,9 @@
 //! failed-pods: the operator waits for ever for a pod that has Failed, but replaces one that is gone.
 
-use outrigger_common::{ObjectRef, Source};
+use outrigger_common::{ObjectRef, Readable, Source};
 
 use super::{
-    Action, Fault, Finding,
+    Action, Fault, Finding, Reason,
     blocker::{Blocker, blocked_by},
     run::Run,
 };
@@ -18,15 +18,15 @@ pub(super) fn plan(run: Run) -> Vec<Finding> {
     if !run.view.flags.repairs(Repair::FailedPods) || !matches!(run.scan.phase, Phase::Running | Phase::Aggregating) {
         return Vec::new();
     }
-    let finding = |(object, pod): (&ObjectRef, &Pod)| {
+    let finding = |Readable { object, value: pod }: Readable<Pod>| {
         let Some(Trouble::Failed { reason }) = &pod.trouble else { return None };
         let (scan, phase) = (run.object.key(), run.scan.phase.as_str());
         let message = format!("it {} while scan {scan} is {phase}", has_failed(reason.as_deref()));
         let action = Action::DeletePod { scan: run.object.clone(), run: run.scan.started, pod: object.clone() };
-        let fault = Fault { object, reason: "FailedPod", message, action };
+        let fault = Fault { object, reason: Reason::FailedPod, message, action };
         Some(run.view.propose(fault, (run.object.uid(), run.scan.started), may_delete(run, object, pod)))
     };
-    let pods = run.troubled_pods().filter(|(_, pod)| pod.workload != Workload::ResultServer && !pod.terminating);
+    let pods = run.troubled_pods().filter(|pod| pod.workload != Workload::ResultServer && !pod.object.is_terminating());
     pods.filter_map(finding).collect()
 }
 
@@ -73,7 +73,7 @@ fn has_no_namesake(run: Run) -> Result<(), Blocker> {
 }
 
 fn would_help(run: Run, pod: &ObjectRef) -> Result<(), Blocker> {
-    if let Some((node, _)) = run.freezing_nodes().next() {
+    if let Some(node) = run.freezing_nodes().next() {
         return blocked_by(format!("node {} is cordoned, so the operator would not replace it", node.name()));
     }
     let history = run.view.state.histories.get(run.object.key());
@@ -90,7 +90,7 @@ fn keeps_results_whole(run: Run, pod: &Pod) -> Result<(), Blocker> {
     }
     run.knows_nodes()?;
     run.knows_raw_results()?;
-    if let Some((node, _)) = run.nodes_without_raw_result().next() {
+    if let Some(node) = run.nodes_without_raw_result().next() {
         return blocked_by(format!("node {} has no result ConfigMap", node.name()));
     }
     match (run.raw_results().filter(|raw| raw.processed).count(), run.raw_results().count()) {

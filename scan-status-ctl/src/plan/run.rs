@@ -2,13 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use outrigger_common::{Name, ObjectRef, Resource, Source};
+use outrigger_common::{Name, ObjectRef, Readable, Resource, Source};
 
 use super::{View, blocker::Blocker};
-use crate::{
-    objects::{Node, Phase, Pod, RAW_RESULTS, RawResult, Scan, Workload},
-    state::readable,
-};
+use crate::objects::{Node, Phase, Pod, RAW_RESULTS, RawResult, Scan, Workload};
 
 #[derive(Clone, Copy)]
 pub(super) struct Run<'a> {
@@ -22,7 +19,7 @@ impl<'a> Run<'a> {
         Source::in_namespace(resource, self.view.flags.operator_namespace.clone())
     }
 
-    pub fn nodes(self) -> impl Iterator<Item = (&'a ObjectRef, &'a Node)> {
+    pub fn nodes(self) -> impl Iterator<Item = Readable<'a, Node>> {
         self.scan.nodes.iter().flat_map(|target| self.view.state.nodes_of(target))
     }
 
@@ -36,14 +33,14 @@ impl<'a> Run<'a> {
     }
 
     /// The cordoned nodes that stop the operator from taking any step with this scan.
-    pub fn freezing_nodes(self) -> impl Iterator<Item = (&'a ObjectRef, &'a Node)> {
+    pub fn freezing_nodes(self) -> impl Iterator<Item = Readable<'a, Node>> {
         let strict = self.scan.nodes.as_ref().is_some_and(|target| target.strict);
-        self.nodes().filter(move |(_, node)| strict && node.cordoned)
+        self.nodes().filter(move |node| strict && node.cordoned)
     }
 
     /// The pods in trouble that the scan's phase depends on.
-    pub fn troubled_pods(self) -> impl Iterator<Item = (&'a ObjectRef, &'a Pod)> {
-        readable(&self.view.state.pods).filter(move |(_, pod)| {
+    pub fn troubled_pods(self) -> impl Iterator<Item = Readable<'a, Pod>> {
+        self.view.state.pods.readable().filter(move |pod| {
             let is_needed = match pod.workload {
                 Workload::Scanner | Workload::ResultServer => {
                     matches!(self.scan.phase, Phase::Launching | Phase::Running)
@@ -51,7 +48,7 @@ impl<'a> Run<'a> {
                 Workload::Aggregator => self.scan.phase == Phase::Aggregating,
                 Workload::Other => false,
             };
-            is_needed && !self.scan.terminating && *pod.scan == *self.object.name()
+            is_needed && !self.object.is_terminating() && *pod.scan == *self.object.name()
         })
     }
 
@@ -71,11 +68,11 @@ impl<'a> Run<'a> {
     }
 
     pub fn raw_results(self) -> impl Iterator<Item = &'a RawResult> {
-        readable(&self.view.state.raw_results).map(|(_, raw)| raw).filter(|raw| *raw.scan == *self.object.name())
+        self.view.state.raw_results.readable().map(|raw| raw.value).filter(|raw| *raw.scan == *self.object.name())
     }
 
-    pub fn nodes_without_raw_result(self) -> impl Iterator<Item = (&'a ObjectRef, &'a Node)> {
+    pub fn nodes_without_raw_result(self) -> impl Iterator<Item = Readable<'a, Node>> {
         let reported: BTreeSet<_> = self.raw_results().filter_map(|raw| raw.node.as_deref()).collect();
-        self.nodes().filter(move |(node, _)| !reported.contains(node.name()))
+        self.nodes().filter(move |node| !reported.contains(node.name()))
     }
 }

@@ -5,52 +5,33 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use outrigger_common::{Cause, Due, Name, ObjectRef, Source, WatchStatus, duration, text};
+use outrigger_common::{Due, IfAbsent, Name, NotSynced, ObjectRef, Source, duration, text};
 
-use super::{Finding, View, blocker::Blocker, pods, run::Run};
+use super::{Finding, Reason, View, blocker::Blocker, pods, run::Run};
 use crate::objects::{CLAIMS, NODES, PODS, Phase, Pod, RAW_RESULTS, Suite, Trouble, Workload};
 
-const SCANNER_FAILED: &str = "ScannerPodFailed";
-const AGGREGATOR_FAILED: &str = "AggregatorPodFailed";
-const CORDONED: &str = "NodeCordoned";
-const RESULT_MISSING: &str = "ResultConfigMapMissing";
-const UNSCHEDULABLE: &str = "PodUnschedulable";
-const IMAGE_PULL: &str = "ImagePullFailing";
-const INIT_STUCK: &str = "InitContainerStuck";
-const VOLUME_PENDING: &str = "ResultsVolumePending";
-pub const OF_SCANS: [&str; 8] = [
-    SCANNER_FAILED,
-    AGGREGATOR_FAILED,
-    CORDONED,
-    RESULT_MISSING,
-    UNSCHEDULABLE,
-    IMAGE_PULL,
-    INIT_STUCK,
-    VOLUME_PENDING,
-];
-pub const REMOVED_WHILE_RUNNING: &str = "ScanRemovedWhileRunning";
-
 struct Stall {
-    reason: &'static str,
+    reason: Reason,
     since: Option<Timestamp>,
     /// Names the pod, node or claim, and how to fix it.
     message: String,
 }
 
 pub(super) fn of_scan(run: Run) -> Vec<Finding> {
-    if run.scan.terminating {
+    if run.object.is_terminating() {
         return Vec::new();
     }
     let sources = [Source::all(NODES), run.source(PODS), run.source(RAW_RESULTS), run.source(CLAIMS)];
-    let watches = sources.map(|source| run.view.context.status(&source));
+    let watches = sources.map(|source| run.view.context.require(&source, IfAbsent::Empty));
     // An Event is sent once, so it must not give advice that rests on half a list.
-    let mut findings = if watches.contains(&&WatchStatus::Syncing) { Vec::new() } else { search(run) };
+    let mut findings = if watches.contains(&Err(NotSynced::Syncing)) { Vec::new() } else { search(run) };
     // A broken watch does not mean that the stall is over. To drop a stall for it would repeat the Event and reset the alert.
-    if watches.into_iter().any(is_interrupted)
+    // A missing permission is not a break, as it may be meant to stay.
+    if watches.into_iter().any(|watch| watch.is_err_and(|why| !why.is_forbidden()))
         && let Some(history) = run.view.state.histories.get(run.object.key())
     {
         for (&reason, message) in &history.stalls {
-            let may_persist = reason == VOLUME_PENDING || !run.scan.is_settled();
+            let may_persist = reason == Reason::ResultsVolumePending.as_str() || !run.scan.is_settled(run.object);
             if may_persist && findings.iter().all(|finding| finding.reason != reason) {
                 findings.push(Finding::warning(run.object, reason, message));
             }
@@ -62,30 +43,23 @@ pub(super) fn of_scan(run: Run) -> Vec<Finding> {
 /// The stalls among a scan's findings that have lasted long enough to be reported.
 pub fn active(findings: &[Finding], now: Timestamp) -> BTreeMap<&'static str, String> {
     let is_due = |due| due == Due::Now || matches!(due, Due::At(time) if time <= now);
-    let stalls = findings.iter().filter(|finding| OF_SCANS.contains(&finding.reason) && is_due(finding.due));
+    let stalls = findings
+        .iter()
+        .filter(|finding| Reason::parse(finding.reason).is_some_and(Reason::is_scan_stall) && is_due(finding.due));
     stalls.map(|stall| (stall.reason, stall.message.clone())).collect()
-}
-
-/// A missing permission is no interruption, as it may be meant to stay.
-fn is_interrupted(watch: &WatchStatus) -> bool {
-    match watch {
-        WatchStatus::Syncing => true,
-        WatchStatus::Failing(error) => error.cause != Cause::MissingRight,
-        WatchStatus::Synced | WatchStatus::Absent => false,
-    }
 }
 
 fn search(run: Run) -> Vec<Finding> {
     // The likeliest causes come first, as only the first missing permission is named.
     let mut searches = Vec::new();
-    if !run.scan.is_settled() {
+    if !run.scan.is_settled(run.object) {
         searches.extend([cordoned_nodes(run), troubled_pods(run), missing_results(run)]);
     }
     searches.push(pending_volume(run));
-    let unknown = searches.iter().find_map(|search| search.as_ref().err()).filter(|_| !run.scan.is_settled());
+    let unknown = searches.iter().find_map(|search| search.as_ref().err()).filter(|_| !run.scan.is_settled(run.object));
     let unknown = unknown.map(|blocker| {
         let message = format!("it is {}, and a stall could go unseen, because {blocker}", run.scan.phase.as_str());
-        Finding::notice(run.object, "StallsUnknown", message).due(due(run.view, run.scan.started))
+        Finding::notice(run.object, Reason::StallsUnknown.as_str(), message).due(due(run.view, run.scan.started))
     });
     let mut stalls: Vec<_> = searches.into_iter().flatten().flatten().collect();
     // Nothing has held up a run for longer than the run has lasted.
@@ -96,13 +70,13 @@ fn search(run: Run) -> Vec<Finding> {
 }
 
 pub(super) fn of_suite(view: View, object: &ObjectRef, suite: &Suite) -> Vec<Finding> {
-    if suite.phase == Phase::Done || suite.terminating {
+    if suite.phase == Phase::Done || object.is_terminating() {
         return Vec::new();
     }
     let entries = suite.summary.scan_statuses.iter();
     let removed = entries.filter(|entry| !suite.lists(&entry.name) && entry.phase() != Some(Phase::Done));
     let stalls = removed.map(|entry| Stall {
-        reason: REMOVED_WHILE_RUNNING,
+        reason: Reason::ScanRemovedWhileRunning,
         since: entry.started(),
         message: format!(
             "scan {} left spec.scans during its run, and the suite waits for it for ever; \
@@ -119,7 +93,7 @@ fn warnings(view: View, object: &ObjectRef, mut stalls: Vec<Stall>) -> Vec<Findi
     let warning = |alike: &[Stall]| {
         let (oldest, others) = alike.split_first()?;
         let more = if others.is_empty() { String::new() } else { format!(" (and {} more like it)", others.len()) };
-        let finding = Finding::warning(object, oldest.reason, format!("{}{more}", oldest.message));
+        let finding = Finding::warning(object, oldest.reason.as_str(), format!("{}{more}", oldest.message));
         Some(finding.detail(others.iter().map(|stall| &stall.message)).due(due(view, oldest.since)))
     };
     stalls.chunk_by(|one, other| one.reason == other.reason).filter_map(warning).collect()
@@ -133,8 +107,8 @@ fn due(view: View, since: Option<Timestamp>) -> Due {
 fn troubled_pods(run: Run) -> Result<Vec<Stall>, Blocker> {
     run.view.knows(&run.source(PODS), &run.view.state.pods)?;
     let knows_nodes = run.knows_nodes().is_ok();
-    let awaited = run.troubled_pods().filter(|(_, pod)| !(knows_nodes && run.has_abandoned(pod)));
-    Ok(awaited.filter_map(|(object, pod)| pod_stall(run, object, pod)).collect())
+    let awaited = run.troubled_pods().filter(|pod| !(knows_nodes && run.has_abandoned(pod)));
+    Ok(awaited.filter_map(|pod| pod_stall(run, pod.object, &pod)).collect())
 }
 
 fn pod_stall(run: Run, object: &ObjectRef, pod: &Pod) -> Option<Stall> {
@@ -143,7 +117,8 @@ fn pod_stall(run: Run, object: &ObjectRef, pod: &Pod) -> Option<Stall> {
         (Trouble::Failed { .. }, Workload::ResultServer) => return None,
         (Trouble::Failed { reason }, workload) => {
             let (failed, advice) = (pods::has_failed(reason.as_deref()), pods::advice(run, object, pod));
-            let reason = if workload == Workload::Aggregator { AGGREGATOR_FAILED } else { SCANNER_FAILED };
+            let reason =
+                if workload == Workload::Aggregator { Reason::AggregatorPodFailed } else { Reason::ScannerPodFailed };
             (reason, format!("{failed}, and the operator waits for ever; {advice}"))
         }
         // The operator has noted it in the node's result ConfigMap, and moved on.
@@ -152,15 +127,20 @@ fn pod_stall(run: Run, object: &ObjectRef, pod: &Pod) -> Option<Stall> {
         {
             return None;
         }
-        (Trouble::Unschedulable { message }, _) => {
-            (UNSCHEDULABLE, format!("cannot be scheduled; make room, or fix the ScanSetting's tolerations: {message}"))
-        }
-        (Trouble::ImagePull { image }, _) => {
-            (IMAGE_PULL, format!("cannot pull {image}; check the image's name, the pull secret and any mirror"))
-        }
+        (Trouble::Unschedulable { message }, _) => (
+            Reason::PodUnschedulable,
+            format!("cannot be scheduled; make room, or fix the ScanSetting's tolerations: {message}"),
+        ),
+        (Trouble::ImagePull { image }, _) => (
+            Reason::ImagePullFailing,
+            format!("cannot pull {image}; check the image's name, the pull secret and any mirror"),
+        ),
         (Trouble::Init { container }, _) => {
             let container = text::quoted(container);
-            (INIT_STUCK, format!("is not past init container {container}; read its log and the pod's Events"))
+            (
+                Reason::InitContainerStuck,
+                format!("is not past init container {container}; read its log and the pod's Events"),
+            )
         }
     };
     Some(Stall { reason, since: pod.since, message: format!("pod {} {trouble}", object.key()) })
@@ -168,12 +148,12 @@ fn pod_stall(run: Run, object: &ObjectRef, pod: &Pod) -> Option<Stall> {
 
 fn cordoned_nodes(run: Run) -> Result<Vec<Stall>, Blocker> {
     run.knows_nodes()?;
-    let stalls = run.freezing_nodes().map(|(object, node)| Stall {
-        reason: CORDONED,
+    let stalls = run.freezing_nodes().map(|node| Stall {
+        reason: Reason::NodeCordoned,
         since: node.cordoned_at,
         message: format!(
             "node {} is cordoned, which freezes a strict scan; uncordon it, or set strictNodeScan: false on the scan",
-            object.name()
+            node.name()
         ),
     });
     Ok(stalls.collect())
@@ -193,15 +173,15 @@ fn missing_results(run: Run) -> Result<Vec<Stall>, Blocker> {
              otherwise the operator waits for ever; {start_over}",
             run.view.flags.operator_namespace
         );
-        return Ok(vec![Stall { reason: RESULT_MISSING, since: None, message }]);
+        return Ok(vec![Stall { reason: Reason::ResultConfigMapMissing, since: None, message }]);
     }
-    let stalls = run.nodes_without_raw_result().map(|(object, node)| Stall {
-        reason: RESULT_MISSING,
+    let stalls = run.nodes_without_raw_result().map(|node| Stall {
+        reason: Reason::ResultConfigMapMissing,
         since: node.joined,
         message: format!(
             "node {} has no result ConfigMap, as when it joins after the scanners ran, and the operator waits for \
              ever; {start_over}",
-            object.name()
+            node.name()
         ),
     });
     Ok(stalls.collect())
@@ -217,7 +197,7 @@ fn pending_volume(run: Run) -> Result<Vec<Stall>, Blocker> {
     let name = Name::namespaced(run.view.flags.operator_namespace.clone(), run.object.name());
     let claim = claims.get(&name).and_then(|claim| claim.value.as_ref().ok()).filter(|claim| claim.pending);
     let stall = claim.map(|claim| Stall {
-        reason: VOLUME_PENDING,
+        reason: Reason::ResultsVolumePending,
         since: claim.created,
         message: format!(
             "claim {name} is Pending, so the scanners can't store their reports; \

@@ -2,22 +2,30 @@
 
 use outrigger_common::ObjectRef;
 
-use super::{Action, Fault, Finding, View, blocker::blocked_by};
+use super::{Action, Fault, Finding, Reason, View, blocker::blocked_by};
 use crate::objects::{Entry, Phase, ScanResult, Suite, Summary};
 
 pub(super) fn plan(view: View, object: &ObjectRef, suite: &Suite) -> Finding {
     if suite.phase != Phase::Done {
-        return Finding::fine(object, "NotSettled", format!("it is {}", suite.phase.as_str()));
+        return Finding::fine(object, Reason::NotSettled.as_str(), format!("it is {}", suite.phase.as_str()));
     }
     if !suite.ready {
-        return Finding::fine(object, "SuiteNotReady", "it is not Ready, so the operator would undo any repair");
+        return Finding::fine(
+            object,
+            Reason::SuiteNotReady.as_str(),
+            "it is not Ready, so the operator would undo any repair",
+        );
     }
     if let Err(blocker) = view.is_at_rest(object, suite) {
-        return Finding::fine(object, "NotSettled", blocker.to_string());
+        return Finding::fine(object, Reason::NotSettled.as_str(), blocker.to_string());
     }
     let (after, faults) = true_summary(view, object, suite);
     if faults.is_empty() {
-        return Finding::fine(object, "SuiteStatusCorrect", format!("its scans add up to {}", after.result));
+        return Finding::fine(
+            object,
+            Reason::SuiteStatusCorrect.as_str(),
+            format!("its scans add up to {}", after.result),
+        );
     }
     let safe = match after.result {
         // The operator takes a suite without a result for one that is still running.
@@ -29,7 +37,7 @@ pub(super) fn plan(view: View, object: &ObjectRef, suite: &Suite) -> Finding {
     let truth: Vec<_> =
         suite.scans.iter().map(|scan| (scan, String::from(view.state.result_of(object, scan)))).collect();
     let action = Action::SetSummary { suite: object.clone(), before: suite.summary.clone(), after };
-    view.propose(Fault { object, reason: "SuiteStatusWrong", message: faults.join("; "), action }, truth, safe)
+    view.propose(Fault { object, reason: Reason::SuiteStatusWrong, message: faults.join("; "), action }, truth, safe)
 }
 
 /// What the summary should be, and each way in which it is not.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use outrigger_common::ObjectRef;
+use outrigger_common::{ObjectRef, Readable};
 
 use super::results::ResultCounts;
 use crate::objects::{CheckStatus, Phase, Scan, Severity};
@@ -32,14 +32,14 @@ pub struct LastRun {
 
 impl History {
     /// `counts` must come from a finished list.
-    pub fn update(&mut self, scan: &Scan, counts: Option<&ResultCounts>) {
+    pub fn update(&mut self, scan: &Readable<Scan>, counts: Option<&ResultCounts>) {
         let newest = counts.and_then(ResultCounts::newest_run);
         let snapshot =
             |run| counts.map(|counts| LastRun { checks: counts.by_status_and_severity(), stale: counts.stale(run) });
         let first_sight = self.last_run.is_none();
         if scan.phase == Phase::Done {
             // Results of a later run mean that our view of the scan is behind.
-            if first_sight || (scan.is_settled() && newest <= scan.started) {
+            if first_sight || (scan.is_settled(scan.object) && newest <= scan.started) {
                 self.last_run = Some(snapshot(scan.started).unwrap_or_default());
             }
         } else if first_sight && newest < scan.started {

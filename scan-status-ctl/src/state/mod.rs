@@ -5,7 +5,7 @@ mod results;
 
 use std::collections::BTreeMap;
 
-use outrigger_common::{Change, Name, ObjectRef, Store, Stored};
+use outrigger_common::{Change, Name, ObjectRef, Readable, Store, Stored};
 use serde::de::IgnoredAny;
 
 pub use self::{
@@ -112,13 +112,13 @@ impl State {
 
     /// Brings a scan's history up to date. Only sound while the scans and the results are synced.
     pub fn remember(&mut self, name: &Name) {
-        if let Some(Stored { value: Ok(scan), .. }) = self.scans.get(name) {
-            self.histories.entry(name.clone()).or_default().update(scan, self.results.of(name));
+        if let Some(scan) = self.scans.get(name).and_then(Stored::readable) {
+            self.histories.entry(name.clone()).or_default().update(&scan, self.results.of(name));
         }
     }
 
-    pub fn nodes_of<'a>(&'a self, target: &'a NodeTarget) -> impl Iterator<Item = (&'a ObjectRef, &'a Node)> {
-        readable(&self.nodes).filter(|(_, node)| target.matches(node))
+    pub fn nodes_of<'a>(&'a self, target: &'a NodeTarget) -> impl Iterator<Item = Readable<'a, Node>> {
+        self.nodes.readable().filter(|node| target.matches(node))
     }
 
     /// The result of the scan with this name in the suite's namespace.
@@ -138,14 +138,11 @@ pub fn beside(object: &ObjectRef, name: &str) -> Name {
     Name { namespace: object.key().namespace.clone(), name: name.into() }
 }
 
-pub fn readable<T>(store: &Store<T>) -> impl Iterator<Item = (&ObjectRef, &T)> {
-    store.all().filter_map(|stored| Some((&stored.object, stored.value.as_ref().ok()?)))
-}
-
 /// Returns whether a plan could tell the difference. It can't for a node's heartbeat.
 fn replace<T: PartialEq>(store: &mut Store<T>, change: Change<T>) -> bool {
-    let before = store.get(change.object.key()).map(|old| (old.object.uid(), &old.value));
-    let differs = before != change.value.as_ref().map(|value| (change.object.uid(), value));
+    let before = store.get(change.object.key()).map(|old| (old.object.uid(), old.object.is_terminating(), &old.value));
+    let differs =
+        before != change.value.as_ref().map(|value| (change.object.uid(), change.object.is_terminating(), value));
     store.apply(change);
     differs
 }

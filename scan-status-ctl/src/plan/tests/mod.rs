@@ -3,6 +3,7 @@
 mod count;
 mod history;
 mod pods;
+mod properties;
 mod stalls;
 mod suite;
 
@@ -10,9 +11,7 @@ use std::collections::BTreeMap;
 
 use clap::Parser;
 use jiff::Timestamp;
-use outrigger_common::{
-    Cause, Change, Context, Due, Error, Level, Name, ObjectRef, Resource, Source, Unreadable, WatchStatus,
-};
+use outrigger_common::{Cause, Change, Context, Due, Error, Level, Resource, Source, Watch, WatchStatus};
 use serde::de::DeserializeOwned;
 use testkit::fixtures::compliance::Manifest;
 
@@ -50,15 +49,15 @@ impl World {
         for manifest in manifests {
             let seen = match manifest.0["kind"].as_str().unwrap() {
                 "ComplianceScan" => {
-                    self.state.observe(Seen::ScanName(change(SCAN_NAMES, &manifest)));
-                    Seen::Scan(change(SCANS, &manifest))
+                    self.state.observe(seen(SCAN_NAMES, Seen::ScanName, &manifest));
+                    seen(SCANS, Seen::Scan, &manifest)
                 }
-                "ComplianceSuite" => Seen::Suite(change(SUITES, &manifest)),
-                "ComplianceCheckResult" => Seen::Result(change(RESULTS, &manifest)),
-                "Node" => Seen::Node(change(NODES, &manifest)),
-                "Pod" => Seen::Pod(change(PODS, &manifest)),
-                "ConfigMap" => Seen::RawResult(change(RAW_RESULTS, &manifest)),
-                _ => Seen::Claim(change(CLAIMS, &manifest)),
+                "ComplianceSuite" => seen(SUITES, Seen::Suite, &manifest),
+                "ComplianceCheckResult" => seen(RESULTS, Seen::Result, &manifest),
+                "Node" => seen(NODES, Seen::Node, &manifest),
+                "Pod" => seen(PODS, Seen::Pod, &manifest),
+                "ConfigMap" => seen(RAW_RESULTS, Seen::RawResult, &manifest),
+                _ => seen(CLAIMS, Seen::Claim, &manifest),
             };
             self.state.observe(seen);
         }
@@ -100,11 +99,17 @@ impl World {
     }
 }
 
-fn change<T: DeserializeOwned>(resource: Resource, Manifest(json): &Manifest) -> Change<T> {
-    let text = |field| json["metadata"][field].as_str();
-    let name = Name { namespace: text("namespace").map(Into::into), name: text("name").unwrap().into() };
-    let object = ObjectRef::stored(resource, name, text("uid").unwrap_or("uid"), "1");
-    Change { object, value: Some(T::deserialize(json).map_err(|error| Unreadable::new(&error.to_string()))) }
+fn seen<T: DeserializeOwned + 'static>(
+    resource: Resource,
+    wrap: fn(Change<T>) -> Seen,
+    Manifest(json): &Manifest,
+) -> Seen {
+    let mut json = json.clone();
+    if json["metadata"]["uid"].is_null() {
+        json["metadata"]["uid"] = "uid".into();
+    }
+    json["metadata"]["resourceVersion"] = "1".into();
+    Watch::new(Source::all(resource), wrap).parse(&json.to_string()).unwrap()
 }
 
 fn forbidden() -> WatchStatus {
