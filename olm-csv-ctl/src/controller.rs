@@ -1,7 +1,7 @@
 //! Connects the watches, the plan and the writes.
 
 use jiff::Timestamp;
-use outrigger_common::{Context, Controller, Error, Finding, Outcome, Source, Watch, Writer, metrics::Gauges};
+use outrigger_common::{Context, Controller, Error, Finding, Outcome, Source, Timer, Watch, Writer, metrics::Gauges};
 
 use crate::{
     action::{Action, Step},
@@ -27,7 +27,7 @@ impl OlmCsv {
         if self.flags.namespaces.is_all() {
             return vec![Source::all(CATALOGS)];
         }
-        let homes = state.subscriptions.all().filter_map(|stored| stored.value.as_ref().ok()?.catalog_home().cloned());
+        let homes = state.subscriptions.readable().filter_map(|subscription| subscription.catalog_home().cloned());
         distinct(homes).into_iter().map(|home| Source::in_namespace(CATALOGS, home)).collect()
     }
 
@@ -69,6 +69,10 @@ impl Controller for OlmCsv {
 
     fn plan(&self, state: &State, namespace: &Key, context: &Context) -> Vec<Finding<Action>> {
         plan::plan(&self.flags, state, namespace, context)
+    }
+
+    fn timers(&self, state: &State, namespace: &Key, context: &Context) -> Vec<Timer> {
+        plan::timers(&self.flags, state, namespace, context)
     }
 
     fn evidence(&self, _: &State, action: &Action) -> Vec<Source> {

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use clap::{ArgAction, ValueEnum};
-use outrigger_common::{Namespaces, duration, namespace_name};
+use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct Flags {
@@ -11,7 +11,7 @@ pub struct Flags {
     pub namespaces: Namespaces,
     /// What may be done to an orphaned CSV: relink, delete, or both
     // A later --remedy replaces an earlier one, so that adding a flag can take delete away.
-    #[arg(long, default_value = "relink,delete", value_delimiter = ',', value_parser = remedy, action = ArgAction::Set)]
+    #[arg(long, default_value = "relink,delete", value_delimiter = ',', value_parser = enum_flag::<Remedy>, action = ArgAction::Set)]
     pub remedy: Vec<Remedy>,
     /// How long a state must last before it is repaired or warned of
     #[arg(long, default_value = "2m", value_parser = duration::parse, value_name = "DURATION")]
@@ -19,9 +19,6 @@ pub struct Flags {
     /// Where to save a CSV before deleting it [default: the Subscription's namespace]
     #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
     pub backup_namespace: Option<Arc<str>>,
-    /// The shared `--dry-run`.
-    #[arg(skip)]
-    pub dry_run: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -37,7 +34,6 @@ impl Default for Flags {
             remedy: vec![Remedy::Relink, Remedy::Delete],
             grace: Duration::from_mins(2),
             backup_namespace: None,
-            dry_run: false,
         }
     }
 }
@@ -51,10 +47,6 @@ impl Flags {
     pub fn backup_home<'a>(&'a self, namespace: &'a str) -> &'a str {
         self.backup_namespace.as_deref().unwrap_or(namespace)
     }
-}
-
-fn remedy(typed: &str) -> Result<Remedy, &'static str> {
-    Remedy::from_str(typed.trim(), true).map_err(|_| "write relink, delete or relink,delete")
 }
 
 #[cfg(test)]

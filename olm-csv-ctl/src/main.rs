@@ -25,9 +25,7 @@ enum Command {
 
 fn main() -> ExitCode {
     outrigger_common::main(program!(), async |command, shell| match command {
-        Command::Run { flags, options } => {
-            shell.run(OlmCsv::new(Flags { dry_run: options.dry_run, ..flags }), options).await
-        }
+        Command::Run { flags, options } => shell.run(OlmCsv::new(flags), options).await,
         Command::Check { flags, options } => shell.check(OlmCsv::new(flags), options).await,
     })
 }

@@ -106,8 +106,7 @@ impl State {
     pub fn keys(&self) -> Vec<Key> {
         let namespaces =
             self.subscriptions.names().chain(self.csvs.names()).filter_map(|Name { namespace, .. }| namespace.clone());
-        let backed_up =
-            self.backups.all().filter_map(|stored| Some(Key::from(&*stored.value.as_ref().ok()?.namespace)));
+        let backed_up = self.backups.readable().map(|backup| Key::from(&*backup.namespace));
         distinct(namespaces.chain(backed_up))
     }
 
@@ -122,8 +121,8 @@ impl State {
     }
 
     fn namespaces_where(&self, holds: impl Fn(&Subscription) -> bool) -> Vec<Key> {
-        let matching = self.subscriptions.all().filter(|stored| stored.value.as_ref().is_ok_and(&holds));
-        distinct(matching.map(|stored| namespace_of(&stored.object)))
+        let matching = self.subscriptions.readable().filter(|subscription| holds(subscription));
+        distinct(matching.map(|subscription| namespace_of(subscription.object)))
     }
 
     fn remember_messages(&mut self, namespace: &str) {

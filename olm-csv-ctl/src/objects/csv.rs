@@ -19,7 +19,6 @@ pub struct Csv {
     pub phase: Phase,
     pub created: Timestamp,
     pub generation: i64,
-    pub is_terminating: bool,
     pub is_copy: bool,
 }
 
@@ -60,7 +59,6 @@ struct Wire {
 struct Metadata {
     annotations: Annotations,
     creation_timestamp: Timestamp,
-    deletion_timestamp: Option<Timestamp>,
     generation: i64,
 }
 
@@ -93,7 +91,6 @@ impl TryFrom<Wire> for Csv {
             phase: status.phase,
             created: metadata.creation_timestamp,
             generation: metadata.generation,
-            is_terminating: metadata.deletion_timestamp.is_some(),
             is_copy: status.reason == "Copied",
         })
     }

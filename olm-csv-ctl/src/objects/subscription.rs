@@ -2,8 +2,8 @@
 
 use std::{rc::Rc, sync::Arc};
 
-use outrigger_common::{Name, Resource, namespace_name};
-use serde::{Deserialize, Serialize, de::IgnoredAny};
+use outrigger_common::{Name, ObservedCondition, Resource, namespace_name};
+use serde::{Deserialize, Serialize};
 
 use super::message::{Bundle, Conflict};
 
@@ -19,7 +19,6 @@ pub struct Subscription {
     channel: Box<str>,
     pub starting_csv: Option<Box<str>>,
     pub is_manual: bool,
-    pub is_terminating: bool,
     pub link: Link,
     /// What its `ResolutionFailed` condition says. OLM gives the same to every Subscription in a namespace.
     pub conflict: Option<Rc<Conflict>>,
@@ -83,7 +82,6 @@ struct Wire {
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
     annotations: Nudges,
-    deletion_timestamp: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -107,24 +105,14 @@ struct Status {
     current: Box<str>,
     #[serde(rename = "lastUpdated")]
     last_updated: Option<Box<str>>,
-    conditions: Vec<Condition>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Condition {
-    #[serde(rename = "type")]
-    type_: String,
-    status: String,
-    reason: String,
-    message: String,
+    conditions: Vec<ObservedCondition>,
 }
 
 impl From<Wire> for Subscription {
     fn from(Wire { metadata, spec, status }: Wire) -> Self {
         let named = |csv: Box<str>| (!csv.is_empty()).then_some(csv);
-        let failure = status.conditions.iter().find(|Condition { type_, status, reason, .. }| {
-            type_ == "ResolutionFailed" && status == "True" && reason == "ConstraintsNotSatisfiable"
+        let failure = status.conditions.iter().find(|condition| {
+            condition.is("ResolutionFailed", "True") && condition.reason() == "ConstraintsNotSatisfiable"
         });
         Self {
             package: spec.name,
@@ -132,8 +120,7 @@ impl From<Wire> for Subscription {
             channel: spec.channel,
             starting_csv: named(spec.starting_csv),
             is_manual: spec.install_plan_approval == "Manual",
-            is_terminating: metadata.deletion_timestamp.is_some(),
-            conflict: failure.map(|condition| Rc::new(Conflict::parse(&condition.message))),
+            conflict: failure.map(|condition| Rc::new(Conflict::parse(condition.message()))),
             link: Link {
                 installed: named(status.installed),
                 current: named(status.current),

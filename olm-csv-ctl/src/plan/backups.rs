@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use outrigger_common::{Source, duration};
+use outrigger_common::{Readable, Source, Timer, duration};
 
 use super::{
-    Finding,
-    view::{Known, Orphan, View},
+    Finding, Reason,
+    view::{Orphan, View},
 };
 use crate::{
     action::{Action, Step},
@@ -38,22 +38,27 @@ pub fn budget_spent_until(view: &View, orphan: &Orphan) -> Option<Timestamp> {
     Some(counts_until(oldest_of_budget)).filter(|until| *until > view.context.now)
 }
 
+/// A delete leaves the budget a day later.
+pub fn timers(view: &View) -> impl Iterator<Item = Timer> {
+    view.backups.iter().map(|backup| counts_until(backup)).filter(|end| *end > view.context.now).map(Timer::at)
+}
+
 /// Discards what a newer backup of the same CSV supersedes, and all but the last three deletes of a
 /// package. Those three are all that the budget reads.
 pub fn surplus(view: &View) -> Vec<Finding> {
-    let is_surplus = |backup: &&Known<Backup>| {
+    let is_surplus = |backup: &&Readable<Backup>| {
         is_superseded(view, backup)
             || deletes(view, &backup.package).skip(MOST_DELETES).any(|old| old.object == backup.object)
     };
     let discards = view.backups.iter().filter(is_surplus).map(|backup| {
         let action = Action { step: Step::Discard { backup: backup.object.clone() }, evidence: vec![source(view)] };
-        Finding::chore(backup.object, "SurplusBackup", action)
+        Finding::chore(backup.object, Reason::SurplusBackup.as_str(), action)
     });
     discards.collect()
 }
 
 /// One backup for each CSV of `package` that has gone, newest first.
-fn deletes<'a>(view: &'a View, package: &'a str) -> impl Iterator<Item = &'a Known<'a, Backup>> {
+fn deletes<'a>(view: &'a View, package: &'a str) -> impl Iterator<Item = &'a Readable<'a, Backup>> {
     let is_gone = |backup: &Backup| view.csv_named(&backup.csv).is_none_or(|csv| *csv.uid() != *backup.uid);
     view.backups
         .iter()

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use outrigger_common::{Due, Name, ObjectRef, Source, Stored, WatchStatus, duration, text::quoted};
+use outrigger_common::{Due, IfAbsent, Name, NotSynced, ObjectRef, Source, Stored, duration, text::quoted};
 
 use super::{
-    Finding, backups,
+    Finding, Reason, backups,
+    obstacles::{Obstacle, Until},
     view::{Orphan, View},
 };
 use crate::{
@@ -15,27 +16,30 @@ use crate::{
     state::{Key, distinct},
 };
 
-/// The reason of every delete that nothing about the orphan itself rules out.
-pub const ORPHANED: &str = "OrphanedCsv";
-
 /// Passes, or has the finding that says why not.
 type Check = Result<(), Box<Finding>>;
 
-pub fn plan(view: &View, orphan: &Orphan) -> Vec<Finding> {
-    let checks = [is_allowed, has_no_link, needs_no_approval, keeps_its_version, has_its_catalogs, has_known_backups];
-    if let Err(blocker) = checks.iter().try_for_each(|check| check(view, orphan)) {
-        return vec![*blocker];
-    }
-    if let Some(until) = backups::budget_spent_until(view, orphan) {
-        let why = format!(
-            "its package's CSV was deleted here {} times in 24 hours, which did not help; see its status.message. \
-             The next try is after {until:.0}",
-            backups::MOST_DELETES
-        );
-        let timer = Finding::fine(orphan.csv.object, "Resting", "it is not deleted again yet").due(Due::Expiry(until));
-        return vec![orphan.blocked(view, "DeleteBudgetSpent", &why), timer];
-    }
-    vec![next_step(view, orphan)]
+pub fn check(view: &View, orphan: &Orphan) -> Check {
+    let checks = [
+        is_allowed,
+        has_no_link,
+        needs_no_approval,
+        keeps_its_version,
+        has_its_catalogs,
+        has_known_backups,
+        is_within_budget,
+    ];
+    checks.iter().try_for_each(|check| check(view, orphan))
+}
+
+fn is_within_budget(view: &View, orphan: &Orphan) -> Check {
+    let Some(until) = backups::budget_spent_until(view, orphan) else { return Ok(()) };
+    let why = format!(
+        "its package's CSV was deleted here {} times in 24 hours, which did not help; see its status.message. \
+         The next try is after {until:.0}",
+        backups::MOST_DELETES
+    );
+    Err(orphan.blocked(view, Reason::DeleteBudgetSpent, &why).into())
 }
 
 fn is_allowed(view: &View, orphan: &Orphan) -> Check {
@@ -43,7 +47,7 @@ fn is_allowed(view: &View, orphan: &Orphan) -> Check {
         return Ok(());
     }
     let why = "only a Succeeded CSV is relinked and --remedy has no delete; fix the CSV, or allow delete";
-    Err(orphan.blocked(view, "DeleteNotAllowed", why).into())
+    Err(orphan.blocked(view, Reason::DeleteNotAllowed, why).into())
 }
 
 fn has_no_link(view: &View, orphan: &Orphan) -> Check {
@@ -52,7 +56,7 @@ fn has_no_link(view: &View, orphan: &Orphan) -> Check {
         "installedCSV names {}, which is gone, so OLM would not reinstall; set installedCSV and currentCSV to this CSV",
         quoted(gone)
     );
-    Err(orphan.blocked(view, "InstalledCsvGone", &why).into())
+    Err(orphan.blocked(view, Reason::InstalledCsvGone, &why).into())
 }
 
 /// OLM makes one InstallPlan for the namespace, and one Manual Subscription makes all of it wait.
@@ -62,7 +66,7 @@ fn needs_no_approval(view: &View, orphan: &Orphan) -> Check {
         "Subscription {} has Manual approval, so a reinstall would wait; delete the CSV yourself and approve the InstallPlan",
         manual.name()
     );
-    Err(orphan.blocked(view, "ManualApproval", &why).into())
+    Err(orphan.blocked(view, Reason::ManualApproval, &why).into())
 }
 
 fn keeps_its_version(view: &View, orphan: &Orphan) -> Check {
@@ -76,18 +80,18 @@ fn keeps_its_version(view: &View, orphan: &Orphan) -> Check {
         "OLM would install {} in its place; delete the CSV yourself if you want that, or set startingCSV to this one",
         quoted(other)
     );
-    Err(orphan.blocked(view, "VersionWouldChange", &why).into())
+    Err(orphan.blocked(view, Reason::VersionWouldChange, &why).into())
 }
 
 /// OLM resolves nothing in a namespace while any catalog that it can see from there is down.
 fn has_its_catalogs(view: &View, orphan: &Orphan) -> Check {
     for source in catalog_sources(view) {
-        is_watched(view, orphan, &source, "CatalogUnknown")?;
+        is_watched(view, orphan, &source, Reason::CatalogUnknown)?;
     }
     let not_ready = |name: &Name, condition: &str| {
         let name = quoted(&name.to_string());
         let why = format!("CatalogSource {name} {condition}, so OLM could not reinstall; bring it up");
-        Err(orphan.blocked(view, "CatalogNotReady", &why).into())
+        Err(orphan.blocked(view, Reason::CatalogNotReady, &why).into())
     };
     if view.state.catalogs.get(&orphan.subscription.catalog).is_none() {
         return not_ready(&orphan.subscription.catalog, "does not exist");
@@ -104,36 +108,51 @@ fn has_its_catalogs(view: &View, orphan: &Orphan) -> Check {
 
 /// The backups are the count of our deletes, so every one must be known.
 fn has_known_backups(view: &View, orphan: &Orphan) -> Check {
-    is_watched(view, orphan, &backups::source(view), "BackupsUnknown")?;
+    is_watched(view, orphan, &backups::source(view), Reason::BackupsUnknown)?;
     let mut backups = view.state.backups.in_namespace(view.flags.backup_home(view.namespace));
     let Some((backup, why)) = backups.find_map(|stored| Some((&stored.object, stored.value.as_ref().err()?))) else {
         return Ok(());
     };
     Err(orphan
-        .blocked(view, "BackupsUnknown", &format!("the backup {backup} does not parse ({why}); remove it"))
+        .blocked(view, Reason::BackupsUnknown, &format!("the backup {backup} does not parse ({why}); remove it"))
         .into())
 }
 
-fn is_watched(view: &View, orphan: &Orphan, source: &Source, reason: &'static str) -> Check {
-    match view.context.status(source) {
-        WatchStatus::Synced | WatchStatus::Absent => Ok(()),
-        WatchStatus::Syncing => {
-            Err(Finding::fine(orphan.subscription.object, "Syncing", format!("reading {source}")).into())
+fn is_watched(view: &View, orphan: &Orphan, source: &Source, reason: Reason) -> Check {
+    view.context.require(source, IfAbsent::Empty).map_err(|why| match why {
+        NotSynced::Syncing => {
+            Finding::fine(orphan.subscription.object, Reason::Syncing.as_str(), format!("reading {source}")).into()
         }
-        WatchStatus::Failing(error) => {
-            Err(orphan.blocked(view, reason, &format!("a delete needs to read {source}: {error}")).into())
+        NotSynced::Failing(error) => {
+            orphan.blocked(view, reason, &format!("a delete needs to read {source}: {error}")).into()
         }
-    }
+    })
 }
 
 /// Backing up and deleting are two actions of one finding: they share a grace, and the delete is
 /// decided again on a live read that shows the backup.
-fn next_step(view: &View, orphan: &Orphan) -> Finding {
+pub fn plan(view: &View, orphan: &Orphan, obstacle: Option<&Obstacle>) -> Finding {
     let Orphan { csv, subscription } = orphan;
+    // It stays the same finding while it waits, so its grace period continues.
     let finding = |then: &str| {
-        let finding = Finding::notice(subscription.object, ORPHANED, format!("{}; {then}", orphan.describe()));
+        let message = format!("{}; {then}", orphan.describe());
+        let finding = Finding::notice(subscription.object, Reason::OrphanedCsv.as_str(), message);
         finding.about(csv.object.uid()).due(Due::After(view.flags.grace))
     };
+    if let Some(Obstacle { object, reason, until }) = obstacle {
+        let cause = format!("{} of {object}", reason.as_str());
+        let waiting = || finding(&format!("its delete waits until {cause} is over"));
+        match until {
+            // A preview makes no relink, so it shows the delete that would follow.
+            Until::OurRelink if view.is_preview() => {}
+            Until::OurRelink => return waiting(),
+            Until::CsvIsGone | Until::InstallEnds => return waiting().blocked(),
+            Until::SomeoneFixesIt => {
+                let why = format!("OLM could not reinstall it; resolve {cause} first");
+                return orphan.blocked(view, Reason::NamespaceBlocked, &why);
+            }
+        }
+    }
     // The message must vouch for the delete at that moment. The finding persists, and its grace runs, without it.
     let offers_it = |conflict: &Conflict| {
         conflict.first_candidates.get(subscription.name()).is_some_and(|bundle| subscription.draws_from(bundle))

@@ -9,15 +9,16 @@ mod delete;
 mod nudge;
 mod obstacles;
 mod orphan;
+mod reason;
 mod relink;
 #[cfg(test)]
 mod tests;
 mod upgrade;
 mod view;
 
-use outrigger_common::{Context, Level, Store};
+use outrigger_common::{Context, Level, Store, Timer};
 
-use self::view::View;
+use self::{orphan::Decision, reason::Reason, view::View};
 use crate::{action::Action, flags::Flags, state::State};
 
 type Finding = outrigger_common::Finding<Action>;
@@ -32,9 +33,15 @@ pub fn plan(flags: &Flags, state: &State, namespace: &str, context: &Context) ->
     findings.extend(nudge::plan(&view));
     findings.extend(orphan::duplicates(&view));
     findings.extend(upgrade::plan(&view));
-    findings.extend(view.csvs.iter().flat_map(|csv| orphan::plan(&view, csv)));
-    obstacles::hold_deletes(&view, &mut findings);
-    findings.extend(view.csvs.iter().filter_map(|csv| relink::follow_up(&view, csv)));
+    let mut deletes = Vec::new();
+    for csv in &view.csvs {
+        match orphan::decide(&view, csv) {
+            Decision::Report(found) => findings.extend(found),
+            Decision::Delete(orphan) => deletes.push(orphan),
+        }
+    }
+    let obstacle = obstacles::longest(&findings);
+    findings.extend(deletes.iter().map(|orphan| delete::plan(&view, orphan, obstacle.as_ref())));
     findings.extend(backups::surplus(&view));
     findings.extend(refusals(&findings, context));
     if context.explain {
@@ -43,11 +50,17 @@ pub fn plan(flags: &Flags, state: &State, namespace: &str, context: &Context) ->
     findings
 }
 
+/// The times at which the plan changes although no object does.
+pub fn timers(flags: &Flags, state: &State, namespace: &str, context: &Context) -> Vec<Timer> {
+    let view = View::new(flags, state, namespace, context);
+    relink::timers(&view).chain(backups::timers(&view)).collect()
+}
+
 /// In a namespace where OLM calls a CSV unreferenced, what does not parse may be what needs the repair.
 fn unreadable<T>(view: &View, store: &Store<T>) -> impl Iterator<Item = Finding> {
     let is_stuck = view.conflicts().any(|conflict| !conflict.unreferenced.is_empty());
     store.in_namespace(view.namespace).filter_map(move |stored| {
-        let finding = Finding::unreadable(&stored.object, stored.value.as_ref().err()?);
+        let finding = stored.unreadable()?;
         Some(if is_stuck && view.holder_of(stored.object.name()).is_none() { finding.blocked() } else { finding })
     })
 }
@@ -57,7 +70,7 @@ fn refusals(findings: &[Finding], context: &Context) -> Vec<Finding> {
     let refusal = |repair: &Finding| {
         let error = context.failure(repair).filter(|error| error.is_terminal())?;
         let message = format!("the {} was refused, so resolve this or repair by hand: {error}", repair.verb);
-        Some(Finding::warning(&repair.object, "RepairRefused", message).about(repair.reason))
+        Some(Finding::warning(&repair.object, Reason::RepairRefused.as_str(), message).about(repair.reason))
     };
     findings.iter().filter(|finding| finding.level >= Level::Notice).filter_map(refusal).collect()
 }
@@ -66,13 +79,15 @@ fn bystanders(view: &View, findings: &[Finding]) -> Vec<Finding> {
     let unmentioned = view.subscriptions.iter().filter(|one| findings.iter().all(|found| found.object != *one.object));
     let explained = unmentioned.map(|subscription| {
         let (reason, why) = match &subscription.conflict {
-            None => ("NotStuck", "it has no orphaned CSV and no unsatisfiable constraints"),
+            None => (Reason::NotStuck, "it has no orphaned CSV and no unsatisfiable constraints"),
             Some(conflict) if conflict.unreferenced.is_empty() => {
-                ("OtherFailure", "its resolution fails, but not over an unreferenced CSV")
+                (Reason::OtherFailure, "its resolution fails, but not over an unreferenced CSV")
             }
-            Some(_) => ("NotAtFault", "it shows its namespace's condition, which OLM clears once the cause is gone"),
+            Some(_) => {
+                (Reason::NotAtFault, "it shows its namespace's condition, which OLM clears once the cause is gone")
+            }
         };
-        Finding::fine(subscription.object, reason, why)
+        Finding::fine(subscription.object, reason.as_str(), why)
     });
     explained.collect()
 }

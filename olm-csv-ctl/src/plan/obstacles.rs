@@ -1,41 +1,70 @@
-//! OLM resolves a namespace as a whole. While anything else there is unsatisfiable, an operator
-//! whose CSV we deleted would stay down.
+//! OLM resolves a namespace as a whole, so it can't reinstall a CSV while anything else there is unsatisfiable.
 
-use outrigger_common::Level;
+use outrigger_common::ObjectRef;
 
-use super::{
-    Finding,
-    delete::ORPHANED,
-    orphan::{INSTALLING, TERMINATING},
-    relink::LINK_LOST,
-    upgrade::UPGRADING,
-    view::View,
-};
+use super::{Finding, Reason};
 
-/// What blocks resolution for now, and should pass without a person.
-const PASSING: [&str; 4] = [UPGRADING, INSTALLING, TERMINATING, LINK_LOST];
+/// Another finding in the namespace that holds a delete back.
+pub struct Obstacle {
+    pub object: ObjectRef,
+    pub reason: Reason,
+    pub until: Until,
+}
 
-/// Another delete is no obstacle: two broken orphans would wait for each other for ever.
-pub fn hold_deletes(view: &View, findings: &mut [Finding]) {
-    let needs_a_person =
-        |other: &&Finding| other.level == Level::Warning && other.blocked && !PASSING.contains(&other.reason);
-    let passing = || PASSING.iter().find_map(|reason| findings.iter().find(|other| other.reason == *reason));
-    let Some(obstacle) = findings.iter().find(needs_a_person).or_else(passing) else { return };
-    let (cause, reason) = (obstacle.object.clone(), obstacle.reason);
-    for delete in findings.iter_mut().filter(|finding| finding.reason == ORPHANED) {
-        if !PASSING.contains(&reason) {
-            let message =
-                format!("its orphaned CSV stays, as OLM could not reinstall it; resolve {reason} of {cause} first");
-            *delete = view.blocked(&delete.object, "NamespaceBlocked", message);
-            continue;
-        }
-        // It stays the same finding, so its grace runs on.
-        delete.message = format!("{}; it waits until {reason} of {cause} is over", delete.message);
-        // The relink is ours to make, so the delete is not blocked, and a preview shows both.
-        let follows_our_relink = reason == LINK_LOST;
-        delete.blocked |= !follows_our_relink;
-        if !(follows_our_relink && view.is_preview()) {
-            (delete.action, delete.verb) = (None, "");
-        }
+/// How long a finding keeps OLM from resolving, shortest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Until {
+    OurRelink,
+    CsvIsGone,
+    InstallEnds,
+    SomeoneFixesIt,
+}
+
+/// The obstacle among `findings` that lasts longest.
+pub fn longest(findings: &[Finding]) -> Option<Obstacle> {
+    let obstacles = findings.iter().filter_map(|finding| {
+        // Only `common` could supply a reason that is not ours, and it does so for what it can't read.
+        let reason = Reason::parse(finding.reason).unwrap_or(Reason::Unreadable);
+        Some(Obstacle { object: finding.object.clone(), reason, until: holds_deletes(reason)? })
+    });
+    obstacles.rev().max_by_key(|obstacle| obstacle.until)
+}
+
+/// There is no wildcard here, so a new reason does not compile until someone has decided this for it.
+fn holds_deletes(reason: Reason) -> Option<Until> {
+    match reason {
+        Reason::LinkLost => Some(Until::OurRelink),
+        Reason::CsvTerminating => Some(Until::CsvIsGone),
+        Reason::Upgrading | Reason::Installing | Reason::Syncing => Some(Until::InstallEnds),
+        Reason::UpgradeWedged
+        | Reason::HandInstalledCsv
+        | Reason::DuplicateSubscriptions
+        | Reason::SeveralCsvs
+        | Reason::OtherCsvOnItsWay
+        | Reason::CsvUnsettled
+        | Reason::RelinkOverwritten
+        | Reason::RepairRefused
+        | Reason::Unreadable
+        | Reason::UnreadableNeighbour
+        | Reason::DeleteNotAllowed
+        | Reason::InstalledCsvGone
+        | Reason::ManualApproval
+        | Reason::VersionWouldChange
+        | Reason::CatalogNotReady
+        | Reason::CatalogUnknown
+        | Reason::BackupsUnknown
+        | Reason::DeleteBudgetSpent
+        | Reason::NamespaceBlocked => Some(Until::SomeoneFixesIt),
+        // Another delete is no obstacle, or two broken orphans would wait for each other forever.
+        Reason::OrphanedCsv
+        | Reason::AwaitingReinstall
+        | Reason::StaleCondition
+        | Reason::AwaitingResolution
+        | Reason::SurplusBackup
+        | Reason::NotStuck
+        | Reason::NotAtFault
+        | Reason::OtherFailure
+        | Reason::Terminating
+        | Reason::NoSubscription => None,
     }
 }

@@ -2,50 +2,62 @@
 
 use std::time::Duration;
 
-use outrigger_common::{Due, ObjectRef, text::quoted};
+use outrigger_common::{Due, ObjectRef, Readable, text::quoted};
 
 use super::{
-    Finding, delete, relink, upgrade,
-    view::{Known, Orphan, View},
+    Finding, Reason, delete, relink, upgrade,
+    view::{Orphan, View},
 };
 use crate::{
     flags::Remedy,
     objects::{Csv, Phase, Subscription},
 };
 
-pub const INSTALLING: &str = "Installing";
-pub const TERMINATING: &str = "CsvTerminating";
 /// OLM's finalizer takes seconds.
 const CLEANUP: Duration = Duration::from_mins(1);
 
-pub fn plan(view: &View, csv: &Known<Csv>) -> Vec<Finding> {
+pub enum Decision<'a> {
+    Report(Vec<Finding>),
+    /// Nothing about the orphan itself rules a delete out. Its neighbours still may.
+    Delete(Orphan<'a>),
+}
+
+pub fn decide<'a>(view: &'a View, csv: &'a Readable<Csv>) -> Decision<'a> {
     if view.holder_of(csv.name()).is_some() || upgrade::involves(view, csv) {
-        return Vec::new();
+        return Decision::Report(Vec::new());
     }
     let subscribers = view.package_of(csv).map(|package| view.subscribers_of(package)).unwrap_or_default();
     match subscribers[..] {
-        [] => unsubscribed(view, csv),
-        [subscription] => plan_subscribed(view, &Orphan { csv, subscription }),
-        _ => Vec::new(),
+        [] => Decision::Report(unsubscribed(view, csv)),
+        [subscription] => choose_remedy(view, Orphan { csv, subscription }),
+        _ => Decision::Report(Vec::new()),
     }
 }
 
-fn plan_subscribed(view: &View, orphan: &Orphan) -> Vec<Finding> {
-    let csv = orphan.csv;
-    if orphan.subscription.is_terminating {
-        return vec![Finding::fine(orphan.subscription.object, "Terminating", "it is being deleted")];
+fn choose_remedy<'a>(view: &View, orphan: Orphan<'a>) -> Decision<'a> {
+    if let Some(finding) = untouchable(view, &orphan) {
+        return Decision::Report(vec![finding]);
     }
-    if csv.is_terminating {
-        return vec![terminating(view, orphan)];
+    if orphan.csv.phase == Phase::Succeeded && view.flags.allows(Remedy::Relink) {
+        return Decision::Report(vec![relink::plan(view, &orphan)]);
     }
-    if let Some(doubt) = doubt_about(view, orphan) {
-        return vec![doubt];
+    match delete::check(view, &orphan) {
+        Ok(()) => Decision::Delete(orphan),
+        Err(blocker) => Decision::Report(vec![*blocker]),
     }
-    match csv.phase {
-        Phase::Succeeded if view.flags.allows(Remedy::Relink) => vec![relink::plan(view, orphan)],
-        Phase::Succeeded | Phase::Failed | Phase::Pending => delete::plan(view, orphan),
-        _ => vec![unsettled(view, orphan)],
+}
+
+/// Why neither remedy applies, if that is so.
+fn untouchable(view: &View, orphan: &Orphan) -> Option<Finding> {
+    let Orphan { csv, subscription } = orphan;
+    if subscription.object.is_terminating() {
+        return Some(Finding::fine(subscription.object, Reason::Terminating.as_str(), "it is being deleted"));
     }
+    if csv.object.is_terminating() {
+        return Some(terminating(view, orphan));
+    }
+    let is_settled = csv.phase == Phase::Succeeded || csv.phase.is_broken();
+    doubt_about(view, orphan).or_else(|| (!is_settled).then(|| unsettled(view, orphan)))
 }
 
 /// A reason to think that the Subscription is not meant to have this CSV.
@@ -53,14 +65,15 @@ fn doubt_about(view: &View, orphan: &Orphan) -> Option<Finding> {
     let Orphan { csv, subscription } = orphan;
     if let Some(object) = unreadable_neighbour(view, subscription) {
         let why = format!("{object} does not parse and may bear on it; fix or remove that");
-        return Some(orphan.blocked(view, "UnreadableNeighbour", &why));
+        return Some(orphan.blocked(view, Reason::UnreadableNeighbour, &why));
     }
     let link = &subscription.link;
-    let is_sibling = |other: &&Known<Csv>| other.object != csv.object && view.package_of(other) == view.package_of(csv);
+    let is_sibling =
+        |other: &&Readable<Csv>| other.object != csv.object && view.package_of(other) == view.package_of(csv);
     let installed = link.installed.as_deref().and_then(|name| view.csv_named(name));
     if let Some(other) = installed.or(view.csvs.iter().find(is_sibling).map(|sibling| sibling.object)) {
         let why = format!("the Subscription also has CSV {}; delete the one that should not run", other.name());
-        return Some(orphan.blocked(view, "SeveralCsvs", &why));
+        return Some(orphan.blocked(view, Reason::SeveralCsvs, &why));
     }
     // A currentCSV that was installed, or that the orphan replaced, has been and gone.
     let is_past = |name: &str| {
@@ -68,11 +81,11 @@ fn doubt_about(view: &View, orphan: &Orphan) -> Option<Finding> {
     };
     let coming = link.current.as_deref().filter(|name| *name != csv.name() && !is_past(name))?;
     let why = format!("currentCSV says that {} is on its way; approve or delete its InstallPlan", quoted(coming));
-    Some(orphan.blocked(view, "OtherCsvOnItsWay", &why))
+    Some(orphan.blocked(view, Reason::OtherCsvOnItsWay, &why))
 }
 
 /// It might reference the orphan, or be of its package. A CSV that another Subscription holds is neither.
-fn unreadable_neighbour<'a>(view: &View<'a>, subscription: &Known<Subscription>) -> Option<&'a ObjectRef> {
+fn unreadable_neighbour<'a>(view: &View<'a>, subscription: &Readable<Subscription>) -> Option<&'a ObjectRef> {
     let subscriptions = view.state.subscriptions.in_namespace(view.namespace).filter(|stored| stored.value.is_err());
     let csvs = view.state.csvs.in_namespace(view.namespace).filter(|stored| {
         stored.value.is_err()
@@ -83,11 +96,11 @@ fn unreadable_neighbour<'a>(view: &View<'a>, subscription: &Known<Subscription>)
 
 fn terminating(view: &View, Orphan { csv, subscription }: &Orphan) -> Finding {
     if subscription.link.installed.is_some() {
-        return Finding::fine(csv.object, "Terminating", "it is being deleted");
+        return Finding::fine(csv.object, Reason::Terminating.as_str(), "it is being deleted");
     }
     let message =
         format!("CSV {} is being deleted; if it stays, see to its finalizers and to olm-operator", csv.name());
-    let finding = view.blocked(subscription.object, TERMINATING, message).about(csv.object.uid());
+    let finding = view.blocked(subscription.object, Reason::CsvTerminating, message).about(csv.object.uid());
     finding.due(Due::After(view.flags.grace.max(CLEANUP)))
 }
 
@@ -95,16 +108,20 @@ fn unsettled(view: &View, orphan: &Orphan) -> Finding {
     match view.patient_until(orphan.csv) {
         Some(end) => {
             let message = format!("{}; its remedy depends on how the install ends", orphan.describe());
-            Finding::fine(orphan.subscription.object, INSTALLING, message).due(Due::Expiry(end))
+            Finding::fine(orphan.subscription.object, Reason::Installing.as_str(), message).due(Due::Expiry(end))
         }
-        None => orphan.blocked(view, "CsvUnsettled", "it neither succeeds nor fails; see its status.message"),
+        None => orphan.blocked(view, Reason::CsvUnsettled, "it neither succeeds nor fails; see its status.message"),
     }
 }
 
 /// A CSV that nobody subscribes to is someone else's operator, whatever it clashes with.
-fn unsubscribed(view: &View, csv: &Known<Csv>) -> Vec<Finding> {
-    let Some(conflict) = view.last_conflict(csv.object).filter(|_| !csv.is_terminating) else {
-        return vec![Finding::fine(csv.object, "NoSubscription", "no Subscription is known to name its package")];
+fn unsubscribed(view: &View, csv: &Readable<Csv>) -> Vec<Finding> {
+    let Some(conflict) = view.last_conflict(csv.object).filter(|_| !csv.object.is_terminating()) else {
+        return vec![Finding::fine(
+            csv.object,
+            Reason::NoSubscription.as_str(),
+            "no Subscription is known to name its package",
+        )];
     };
     let message = format!(
         "CSV {} blocks resolution, and no Subscription is known to name its package, so it may be installed by hand; \
@@ -115,19 +132,19 @@ fn unsubscribed(view: &View, csv: &Known<Csv>) -> Vec<Finding> {
     let at_fault = if parties.is_empty() { vec![csv.object] } else { parties };
     at_fault
         .iter()
-        .map(|object| view.blocked(object, "HandInstalledCsv", message.clone()).about(csv.object.uid()))
+        .map(|object| view.blocked(object, Reason::HandInstalledCsv, message.clone()).about(csv.object.uid()))
         .collect()
 }
 
 /// Each Subscription that has no CSV while another names the same package.
 pub fn duplicates(view: &View) -> Vec<Finding> {
-    let duplicate = |subscription: &Known<Subscription>| {
+    let duplicate = |subscription: &Readable<Subscription>| {
         let twin =
             view.subscribers_of(&subscription.package).into_iter().find(|twin| twin.object != subscription.object)?;
         let has_csv = subscription.link.installed.as_deref().and_then(|name| view.csv_named(name)).is_some();
         let package = quoted(&subscription.package);
         let message = format!("Subscription {} also names package {package}; delete one of the two", twin.name());
-        (!has_csv).then(|| view.blocked(subscription.object, "DuplicateSubscriptions", message))
+        (!has_csv).then(|| view.blocked(subscription.object, Reason::DuplicateSubscriptions, message))
     };
     view.subscriptions.iter().filter_map(duplicate).collect()
 }

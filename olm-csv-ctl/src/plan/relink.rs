@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
-use outrigger_common::{Due, duration};
+use outrigger_common::{Due, Timer, duration};
 
 use super::{
-    Finding,
-    view::{Known, Orphan, View},
+    Finding, Reason,
+    view::{Orphan, View},
 };
 use crate::{
     action::{Action, Step},
-    objects::{CSVS, Csv, SUBSCRIPTIONS},
+    objects::{CSVS, SUBSCRIPTIONS},
 };
 
-pub const LINK_LOST: &str = "LinkLost";
 /// One more would be a write loop to the writer.
 const MOST_PATCHES: u32 = 5;
 /// A link that is lost this soon after our patch was overwritten by a status that OLM had computed before it.
@@ -31,7 +30,7 @@ pub fn plan(view: &View, orphan: &Orphan) -> Finding {
                  The next try is after {:.0}",
                 run.forgotten_at()
             );
-            return orphan.blocked(view, "RelinkOverwritten", &why);
+            return orphan.blocked(view, Reason::RelinkOverwritten, &why);
         }
         Some(run) if now < duration::later(run.last, OVERWRITE_WINDOW) => Due::Now,
         _ => Due::After(view.flags.grace),
@@ -43,16 +42,17 @@ pub fn plan(view: &View, orphan: &Orphan) -> Finding {
     };
     let action = Action { step, evidence: vec![view.source(SUBSCRIPTIONS), view.source(CSVS)] };
     let message = format!("{}; installedCSV should name it", orphan.describe());
-    Finding::notice(subscription.object, LINK_LOST, message).about(csv.object.uid()).action("relink", action).due(due)
+    Finding::notice(subscription.object, Reason::LinkLost.as_str(), message)
+        .about(csv.object.uid())
+        .action("relink", action)
+        .due(due)
 }
 
-/// The timers that follow a patch: to see it hold, or to try again after giving up.
-pub fn follow_up(view: &View, csv: &Known<Csv>) -> Option<Finding> {
-    let (run, now) = (view.state.memory(csv.object)?.relinks.as_ref()?, view.context.now);
-    let (timer, settled) =
-        (Finding::fine(csv.object, "Relinked", "it was relinked"), duration::later(run.last, SETTLING));
-    if now < settled {
-        return Some(timer.due(Due::At(settled)).blocked());
-    }
-    (run.count >= MOST_PATCHES && now < run.forgotten_at()).then(|| timer.due(Due::Expiry(run.forgotten_at())))
+/// After a patch, wait to see that it holds. After giving up, try again later.
+pub fn timers(view: &View) -> impl Iterator<Item = Timer> {
+    let runs = view.csvs.iter().filter_map(|csv| view.state.memory(csv.object)?.relinks.as_ref());
+    runs.flat_map(|run| {
+        let settled = Timer::at(duration::later(run.last, SETTLING)).holding_once();
+        (run.count >= MOST_PATCHES).then(|| Timer::at(run.forgotten_at())).into_iter().chain([settled])
+    })
 }

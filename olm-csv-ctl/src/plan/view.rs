@@ -1,11 +1,11 @@
 //! One namespace, as the rules see it.
 
-use std::{ops::Deref, time::Duration};
+use std::time::Duration;
 
 use jiff::Timestamp;
-use outrigger_common::{Context, Due, Name, ObjectRef, Resource, Source, Store, Stored, duration};
+use outrigger_common::{Context, Due, Mode, Name, ObjectRef, Readable, Resource, Source, Store, Stored, duration};
 
-use super::Finding;
+use super::{Finding, Reason};
 use crate::{
     flags::Flags,
     objects::{Backup, Conflict, Csv, Subscription},
@@ -17,22 +17,16 @@ pub struct View<'a> {
     pub state: &'a State,
     pub context: &'a Context<'a>,
     pub namespace: &'a str,
-    pub subscriptions: Vec<Known<'a, Subscription>>,
-    pub csvs: Vec<Known<'a, Csv>>,
+    pub subscriptions: Vec<Readable<'a, Subscription>>,
+    pub csvs: Vec<Readable<'a, Csv>>,
     /// The backups of this namespace's CSVs, newest first.
-    pub backups: Vec<Known<'a, Backup>>,
-}
-
-/// An object that parsed.
-pub struct Known<'a, T> {
-    pub object: &'a ObjectRef,
-    value: &'a T,
+    pub backups: Vec<Readable<'a, Backup>>,
 }
 
 /// The only CSV of its package, which no Subscription references and exactly one subscribes to.
 pub struct Orphan<'a> {
-    pub csv: &'a Known<'a, Csv>,
-    pub subscription: &'a Known<'a, Subscription>,
+    pub csv: &'a Readable<'a, Csv>,
+    pub subscription: &'a Readable<'a, Subscription>,
 }
 
 impl<'a> View<'a> {
@@ -46,7 +40,7 @@ impl<'a> View<'a> {
 
     /// In `check` and dry runs no step is taken, so the plan must tell of the steps that would follow it.
     pub fn is_preview(&self) -> bool {
-        self.context.explain || self.flags.dry_run
+        self.context.mode() != Mode::Run
     }
 
     pub fn source(&self, resource: Resource) -> Source {
@@ -58,15 +52,15 @@ impl<'a> View<'a> {
         self.state.csvs.get(&Name::namespaced(self.namespace, name)).map(|stored| &stored.object)
     }
 
-    pub fn holder_of(&self, csv: &str) -> Option<&Known<'a, Subscription>> {
+    pub fn holder_of(&self, csv: &str) -> Option<&Readable<'a, Subscription>> {
         self.subscriptions.iter().find(|subscription| subscription.references(csv))
     }
 
-    pub fn package_of(&self, csv: &Known<'a, Csv>) -> Option<&'a str> {
+    pub fn package_of(&self, csv: &Readable<'a, Csv>) -> Option<&'a str> {
         csv.value.package.as_deref().or_else(|| self.state.memory(csv.object)?.package.as_deref())
     }
 
-    pub fn subscribers_of(&self, package: &str) -> Vec<&Known<'a, Subscription>> {
+    pub fn subscribers_of(&self, package: &str) -> Vec<&Readable<'a, Subscription>> {
         self.subscriptions.iter().filter(|subscription| *subscription.package == *package).collect()
     }
 
@@ -81,13 +75,13 @@ impl<'a> View<'a> {
     }
 
     /// The Subscriptions that take part in `conflict`, as opposed to those that only show it.
-    pub fn parties_to(&self, conflict: &Conflict) -> Vec<&Known<'a, Subscription>> {
+    pub fn parties_to(&self, conflict: &Conflict) -> Vec<&Readable<'a, Subscription>> {
         self.subscriptions.iter().filter(|party| conflict.first_candidates.contains_key(party.name())).collect()
     }
 
     /// A fault that only a person can resolve.
-    pub fn blocked(&self, at_fault: &ObjectRef, reason: &'static str, message: String) -> Finding {
-        Finding::warning(at_fault, reason, message).due(Due::After(self.flags.grace)).blocked()
+    pub fn blocked(&self, at_fault: &ObjectRef, reason: Reason, message: String) -> Finding {
+        Finding::warning(at_fault, reason.as_str(), message).due(Due::After(self.flags.grace)).blocked()
     }
 
     /// When the patience with a CSV that is on its way runs out, unless it has already.
@@ -102,7 +96,7 @@ impl<'a> View<'a> {
 
 impl Orphan<'_> {
     /// Says what stands in the way of the repair, and what a person can do.
-    pub fn blocked(&self, view: &View, reason: &'static str, why: &str) -> Finding {
+    pub fn blocked(&self, view: &View, reason: Reason, why: &str) -> Finding {
         view.blocked(self.subscription.object, reason, format!("{}, but {why}", self.describe()))
             .about(self.csv.object.uid())
     }
@@ -112,21 +106,6 @@ impl Orphan<'_> {
     }
 }
 
-impl<T> Known<'_, T> {
-    pub fn name(&self) -> &str {
-        self.object.name()
-    }
-}
-
-impl<T> Deref for Known<'_, T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        self.value
-    }
-}
-
-fn readable<'a, T>(store: &'a Store<T>, namespace: &str) -> Vec<Known<'a, T>> {
-    let known = |Stored { object, value }: &'a Stored<T>| Some(Known { object, value: value.as_ref().ok()? });
-    store.in_namespace(namespace).filter_map(known).collect()
+fn readable<'a, T>(store: &'a Store<T>, namespace: &str) -> Vec<Readable<'a, T>> {
+    store.in_namespace(namespace).filter_map(Stored::readable).collect()
 }

@@ -160,7 +160,7 @@ fn remedies_are_read_as_people_type_them_and_the_last_flag_wins() {
     assert_eq!(reason(&["--remedy", "Relink, delete"]), "OrphanedCsv");
     assert_eq!(reason(&["--remedy", "relink,delete", "--remedy", "relink"]), REFUSED);
     for typed in ["", "reinstall"] {
-        staged.controller().output(&["check", "--remedy", typed]).assert_refused(&["--remedy", "relink,delete"]);
+        staged.controller().output(&["check", "--remedy", typed]).assert_refused(&["--remedy", "relink, delete"]);
     }
 }
 

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use clap::Parser;
 use jiff::Timestamp;
-use outrigger_common::{Change, Due, Name, ObjectRef, Resource, Unreadable, duration};
-use serde::de::DeserializeOwned;
+use outrigger_common::{Change, Due, Mode, Name, ObjectRef, Resource, Source, Watch, duration};
 use serde_json::{Value, json};
 use testkit::fixtures::olm::{Scene, V1, V2};
 
@@ -50,12 +49,7 @@ impl World {
     }
 
     fn see(&mut self, object: &Value) {
-        self.state.observe(match object["kind"].as_str().unwrap() {
-            "Subscription" => Seen::Subscription(change(SUBSCRIPTIONS, object)),
-            "ClusterServiceVersion" => Seen::Csv(change(CSVS, object)),
-            "CatalogSource" => Seen::Catalog(change(CATALOGS, object)),
-            _ => Seen::Backup(change(BACKUPS, object)),
-        });
+        self.state.observe(seen(object));
     }
 
     fn lose_csv(&mut self, name: &str) {
@@ -66,10 +60,18 @@ impl World {
         self.now = duration::later(self.now, time);
     }
 
-    fn plan(&self) -> Vec<Finding> {
-        let mut context = Context::at(self.now);
+    fn context(&self) -> Context<'_> {
+        let mut context = Context::at(self.now).with_mode(Mode::Run);
         context.explain = false;
-        plan(&self.flags, &self.state, NS, &context)
+        context
+    }
+
+    fn plan(&self) -> Vec<Finding> {
+        plan(&self.flags, &self.state, NS, &self.context())
+    }
+
+    fn wakes_in(&self, wait: Duration) -> bool {
+        timers(&self.flags, &self.state, NS, &self.context()).contains(&Timer::at(duration::later(self.now, wait)))
     }
 
     /// What a person is told, as `object Reason [verb]`.
@@ -96,11 +98,19 @@ impl World {
 }
 
 /// An object's UID is its name, unless it has one.
-fn change<T: DeserializeOwned>(resource: Resource, object: &Value) -> Change<T> {
-    let [namespace, name, uid] = ["namespace", "name", "uid"].map(|field| object["metadata"][field].as_str());
-    let key = Name::namespaced(namespace.unwrap(), name.unwrap());
-    let value = serde_json::from_str(&object.to_string()).map_err(|error| Unreadable::new(&error.to_string()));
-    Change { object: ObjectRef::stored(resource, key, uid.or(name).unwrap(), "1"), value: Some(value) }
+fn seen(object: &Value) -> Seen {
+    let mut object = object.clone();
+    if object["metadata"]["uid"].is_null() {
+        object["metadata"]["uid"] = object["metadata"]["name"].clone();
+    }
+    object["metadata"]["resourceVersion"] = "1".into();
+    let watch = match object["kind"].as_str().unwrap() {
+        "Subscription" => Watch::new(Source::all(SUBSCRIPTIONS), Seen::Subscription),
+        "ClusterServiceVersion" => Watch::new(Source::all(CSVS), Seen::Csv),
+        "CatalogSource" => Watch::new(Source::all(CATALOGS), Seen::Catalog),
+        _ => Watch::new(Source::all(BACKUPS), Seen::Backup),
+    };
+    watch.parse(&object.to_string()).unwrap()
 }
 
 fn reference(resource: Resource, name: &str) -> ObjectRef {

@@ -20,6 +20,19 @@ const TWISTS: [(Twist, bool, bool); 12] = [
     (|scene| scene.set("foo", &["spec", "channel"], "fast"), false, true),
 ];
 
+fn assert_explain_only_adds_fine_findings(world: &World) {
+    for mode in [Mode::Run, Mode::DryRun, Mode::Check] {
+        let [terse, explained] = [false, true].map(|explain| {
+            let mut context = world.context().with_mode(mode);
+            context.explain = explain;
+            let mut findings = plan(&world.flags, &world.state, NS, &context);
+            findings.retain(|finding| finding.level > Level::Fine);
+            format!("{findings:?}")
+        });
+        assert_eq!(terse, explained);
+    }
+}
+
 #[test]
 fn an_orphan_is_repaired_exactly_when_nothing_rules_it_out_in_any_order_of_events() {
     let mut random = fastrand::Rng::with_seed(3);
@@ -37,7 +50,9 @@ fn an_orphan_is_repaired_exactly_when_nothing_rules_it_out_in_any_order_of_event
         }
         random.shuffle(&mut scene.objects);
 
-        let plan = World::new(&scene, &format!("--remedy {remedy}")).plan();
+        let world = World::new(&scene, &format!("--remedy {remedy}"));
+        assert_explain_only_adds_fine_findings(&world);
+        let plan = world.plan();
         let repairs = plan.iter().filter(|finding| finding.object.name() == "foo" && finding.action.is_some());
         let planned: Vec<_> = repairs.map(|finding| (finding.verb, finding.due)).collect();
         let expected = [may_relink.then_some(("relink", GRACE)), may_delete.then_some(("backup", GRACE))];

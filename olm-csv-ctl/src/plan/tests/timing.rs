@@ -59,7 +59,7 @@ fn an_overwritten_link_is_patched_at_once_five_times_and_then_left_for_an_hour()
     }
     world.wait(Duration::from_mins(59));
     assert_eq!(world.told(), "foo RelinkOverwritten");
-    assert!(world.plan().iter().any(|timer| matches!(timer.due, Due::Expiry(_))), "nothing would wake the plan");
+    assert!(world.wakes_in(Duration::from_mins(1)), "nothing would wake the plan");
     world.wait(Duration::from_mins(1));
     assert_eq!((world.only().verb, world.only().due), ("relink", GRACE));
 }
@@ -86,6 +86,6 @@ fn a_catalog_wakes_its_namespaces_only_when_its_connection_changes() {
     let mut world = World::new(&failed(), "");
     for (connection, woken) in [("READY", 0), ("CONNECTING", 1), ("CONNECTING", 0), ("READY", 1)] {
         let catalog = &Scene::with_catalog(NS).catalog_is(connection).objects[0];
-        assert_eq!(world.state.observe(Seen::Catalog(change(CATALOGS, catalog))).len(), woken, "{connection}");
+        assert_eq!(world.state.observe(seen(catalog)).len(), woken, "{connection}");
     }
 }
