@@ -6,12 +6,11 @@ use std::{
 };
 
 use futures::stream::{AbortHandle, AbortRegistration};
-use tokio::time::Instant;
 
 use super::{reflector::Update, version_tracker::VersionTracker};
 use crate::{
     Cause, Error, FailedWatch, Name, ObjectRef, Resource, Source, Watch, WatchStatus,
-    types::{Lifecycle, RawObject},
+    types::{Lifecycle, RawObject, Sequence},
     writer::WriteResponse,
 };
 
@@ -26,12 +25,12 @@ struct Informer<Seen> {
     watch: Watch<Seen>,
     resource: Arc<Resource>,
     versions: VersionTracker,
-    list_started: Instant,
+    list_started: Sequence,
     stream: AbortHandle,
 }
 
 impl<Seen> Informer<Seen> {
-    /// Projects `document` if `is_news` finds it new.
+    /// Projects `raw` if it is newer than what we have.
     fn take(&mut self, raw: &RawObject, is_new: impl FnOnce(&mut VersionTracker, &ObjectRef) -> bool) -> Option<Seen> {
         let object = raw.object(&self.resource);
         is_new(&mut self.versions, &object).then(|| (self.watch.project)(object, Some(raw.json())))
@@ -70,8 +69,13 @@ impl<Seen> Cache<Seen> {
             let (stream, registration) = AbortHandle::new_pair();
             let source = watch.source.clone();
             let resource = Arc::new(source.resource.clone());
-            let informer =
-                Informer { watch, resource, versions: VersionTracker::default(), list_started: Instant::now(), stream };
+            let informer = Informer {
+                watch,
+                resource,
+                versions: VersionTracker::default(),
+                list_started: Sequence::next(),
+                stream,
+            };
             self.informers.insert(source.clone(), informer);
             self.statuses.insert(source.clone(), WatchStatus::Syncing);
             started.push((source, registration));
@@ -90,7 +94,7 @@ impl<Seen> Cache<Seen> {
                 self.deltas.extend(informer.gone(object));
             }
             Update::ListStarted => {
-                informer.list_started = Instant::now();
+                informer.list_started = Sequence::next();
                 informer.versions.start_list();
             }
             Update::Listed(raw) => {
@@ -150,14 +154,14 @@ impl<Seen> Cache<Seen> {
         self.informers.keys().filter_map(|watched| Some((watched.clone(), watched.narrowed_to(wanted)?))).collect()
     }
 
-    pub fn read(&mut self, watched: &Source, raw: &RawObject, sent_at: Instant) {
+    pub fn read(&mut self, watched: &Source, raw: &RawObject, sent_at: Sequence) {
         if let Some(informer) = self.informers.get_mut(watched) {
             self.deltas.extend(informer.take(raw, |versions, object| versions.answer(object, sent_at)));
         }
     }
 
     /// Returns whether the read settles which objects are absent.
-    pub fn end_read(&mut self, watched: &Source, scope: &Source, sent_at: Instant, shown: &BTreeSet<Name>) -> bool {
+    pub fn end_read(&mut self, watched: &Source, scope: &Source, sent_at: Sequence, shown: &BTreeSet<Name>) -> bool {
         let Some(informer) = self.informers.get_mut(watched) else { return true };
         let absent = informer.versions.tombstone_unshown(scope, sent_at, shown);
         absent.map(|absent| self.deltas.extend(informer.gone(absent))).is_some()

@@ -11,7 +11,7 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use super::{Engine, queue::Priority};
-use crate::{Cause, Controller, Error, Source};
+use crate::{Cause, Controller, Error, Source, types::Sequence};
 
 /// How long a finished read goes on confirming the actions that were due when it began.
 const SHELF_LIFE: Duration = Duration::from_secs(1);
@@ -22,7 +22,7 @@ pub(super) struct Readings(RefCell<BTreeMap<Source, Rc<Mutex<Option<Reading>>>>>
 
 #[derive(Clone, Copy)]
 struct Reading {
-    sent_at: Instant,
+    sent_at: Sequence,
     answered: Instant,
 }
 
@@ -47,7 +47,7 @@ impl Readings {
 
 impl<C: Controller> Engine<'_, C> {
     /// Brings the state up to date with a read of each source that began after `not_before`.
-    pub(super) async fn confirm(&self, evidence: &[Source], not_before: Instant) -> Result<(), Error> {
+    pub(super) async fn confirm(&self, evidence: &[Source], not_before: Sequence) -> Result<(), Error> {
         for wanted in evidence {
             if !self.refresh(wanted, not_before).await? {
                 return Err(Error::new(Cause::Unavailable, format!("cannot confirm {wanted}, which is not watched")));
@@ -57,7 +57,7 @@ impl<C: Controller> Engine<'_, C> {
     }
 
     /// Returns whether any watch covers `wanted`.
-    pub(super) async fn refresh(&self, wanted: &Source, not_before: Instant) -> Result<bool, Error> {
+    pub(super) async fn refresh(&self, wanted: &Source, not_before: Sequence) -> Result<bool, Error> {
         let reads = self.model.borrow().cache.reads_for(wanted);
         for (watched, scope) in &reads {
             let slot = self.readings.of(scope);
@@ -66,7 +66,7 @@ impl<C: Controller> Engine<'_, C> {
                 continue;
             }
             let read = self.read(watched, scope).await;
-            *last = Some(read.map_err(|error| Error::new(error.cause, format!("cannot confirm {scope}: {error}")))?);
+            *last = Some(read.map_err(|error| error.context(format_args!("cannot confirm {scope}")))?);
         }
         self.poke.notify_one();
         Ok(!reads.is_empty())
@@ -76,7 +76,7 @@ impl<C: Controller> Engine<'_, C> {
     /// or it may be gone and the watch lagging.
     async fn read(&self, watched: &Source, scope: &Source) -> Result<Reading, Error> {
         for _ in 0..READS {
-            let (sent_at, mut shown) = (Instant::now(), BTreeSet::new());
+            let (sent_at, mut shown) = (Sequence::next(), BTreeSet::new());
             let read = self.connection.read(scope, |raw| {
                 let mut model = self.model.borrow_mut();
                 shown.insert(raw.name());

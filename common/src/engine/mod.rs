@@ -13,6 +13,7 @@ mod logging;
 mod model;
 mod queue;
 mod reflector;
+mod repeats;
 mod scheduler;
 mod status;
 mod version_tracker;

@@ -8,14 +8,13 @@ use std::{
 use jiff::Timestamp;
 use tokio::time::Instant;
 
+use super::repeats::{Repeat, Repeats, Target};
 use crate::{
     Due, Finding, Level, Timer, duration,
-    types::Deadline,
-    types::FindingId,
-    types::{FindingState, History},
+    types::{Deadline, FindingId, FindingState, History, Sequence},
 };
 
-/// Timers run on the monotonic clock and due times on the wall clock, so look again now and then.
+/// Timers run on the monotonic clock and due times on the API server's, so look again now and then.
 const LONGEST_TIMER: Duration = Duration::from_hours(1);
 
 pub(super) enum Task<Action> {
@@ -24,11 +23,19 @@ pub(super) enum Task<Action> {
     Act(Finding<Action>),
 }
 
+impl<Action> Task<Action> {
+    pub fn finding(&self) -> &Finding<Action> {
+        let (Self::Announce(finding) | Self::Act(finding)) = self;
+        finding
+    }
+}
+
 pub(super) struct Scheduler<Key> {
     records: BTreeMap<Key, Record>,
     timers: BTreeSet<(Instant, Key)>,
     /// How many keys `run --once` has to stay for.
     awaited: usize,
+    repeats: Repeats,
 }
 
 #[derive(Default)]
@@ -44,11 +51,25 @@ impl Record {
         self.timer = Some(self.timer.map_or(at, |timer| timer.min(at)));
         self.awaited |= awaited;
     }
+
+    fn set_timer(&mut self, timer: Timer, earlier: &History, clock: Timestamp, now: Instant) {
+        let wait = match timer.deadline {
+            Deadline::At(time) => duration::between(clock, time),
+            Deadline::After(id, wait) => {
+                let started = earlier.started(id).unwrap_or(now);
+                self.history.timers.push((id, started));
+                wait.saturating_sub(now - started)
+            }
+        };
+        if !wait.is_zero() {
+            self.wake_in(wait, now, timer.holds_once);
+        }
+    }
 }
 
 impl<Key: Clone + Ord> Scheduler<Key> {
     pub fn new() -> Self {
-        Self { records: BTreeMap::new(), timers: BTreeSet::new(), awaited: 0 }
+        Self { records: BTreeMap::new(), timers: BTreeSet::new(), awaited: 0, repeats: Repeats::default() }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
@@ -80,7 +101,7 @@ impl<Key: Clone + Ord> Scheduler<Key> {
         self.timers.pop_first().map(|(_, key)| key)
     }
 
-    /// We were blind for a while, so no finding is known to have stood without a break.
+    /// A watch may have missed a change, so no finding is known to have persisted.
     pub fn restart_clocks(&mut self) {
         let now = Instant::now();
         for Record { history, .. } in self.records.values_mut() {
@@ -91,6 +112,17 @@ impl<Key: Clone + Ord> Scheduler<Key> {
                 *started = now;
             }
         }
+    }
+
+    pub fn task_starting<Action>(&mut self, key: &Key, finding: &Finding<Action>) -> Option<Repeat> {
+        let tracked = self.records.get_mut(key)?.history.get_mut(finding.id())?;
+        let repeat = self.repeats.starting(Target::of(finding), tracked, Instant::now());
+        tracked.attempted = true;
+        Some(repeat)
+    }
+
+    pub fn task_ended(&mut self, repeat: Repeat) {
+        self.repeats.ended(repeat, Instant::now());
     }
 
     /// Replaces the key's findings and timers, and returns the tasks that are due, in the plan's order.
@@ -105,23 +137,18 @@ impl<Key: Clone + Ord> Scheduler<Key> {
         let mut earlier = self.forget(key);
         let (mut record, mut tasks) = (Record::default(), Vec::new());
         for timer in timers {
-            let wait = match timer.deadline {
-                Deadline::At(time) => duration::between(clock, time),
-                Deadline::After(id, wait) => {
-                    let started = earlier.started(id).unwrap_or(now);
-                    record.history.timers.push((id, started));
-                    wait.saturating_sub(now - started)
-                }
-            };
-            if !wait.is_zero() {
-                record.wake_in(wait, now, timer.holds_once);
-            }
+            record.set_timer(*timer, &earlier, clock, now);
         }
         let mut actions_remain = false;
         let matters =
             |finding: &Finding<Action>| finding.level > Level::Fine || finding.due != Due::Now || finding.logged;
         for finding in findings.into_iter().filter(matters) {
-            let mut tracked = carry_over(&mut earlier.findings, &finding, now);
+            // A second finding with the same identity would have no backoff of its own. It waits for the first.
+            let id = finding.id();
+            if record.history.get(id).is_some() {
+                continue;
+            }
+            let mut tracked = carry_over(&mut earlier.findings, id, &finding, now);
             let wait = match finding.due {
                 Due::Now | Due::Last => Duration::ZERO,
                 Due::After(grace) => grace.saturating_sub(now - tracked.since),
@@ -132,20 +159,22 @@ impl<Key: Clone + Ord> Scheduler<Key> {
             actions_remain |= has_action && finding.due != Due::Last;
             tracked.counts = finding.level >= Level::Notice && (finding.action.is_some() || wait.is_zero());
             let due_since = tracked.due_since.take();
+            let announce = (tracked.counts || finding.logged)
+                && !tracked.announced
+                && (finding.level == Level::Warning || finding.action.is_none());
             let retry_at = tracked.retry.as_ref().map_or(Some(now), |retry| retry.at);
+            let start = if announce { Some(now) } else { retry_at.filter(|_| has_action && in_turn) };
 
             if !wait.is_zero() {
                 record.wake_in(wait, now, !matches!(finding.due, Due::Expiry(_)) && (has_action || finding.blocked));
-            } else if (tracked.counts || finding.logged)
-                && !tracked.announced
-                && (finding.level == Level::Warning || finding.action.is_none())
-            {
-                tasks.push(Task::Announce(finding));
-            } else if let Some(retry_at) = retry_at.filter(|_| has_action && in_turn) {
-                if retry_at > now {
-                    record.wake_in(retry_at - now, now, true);
+            } else if let Some(start) = start {
+                let start = start.max(self.repeats.held_until(Target::of(&finding), &tracked, now).unwrap_or(now));
+                if start > now {
+                    record.wake_in(start - now, now, true);
+                } else if announce {
+                    tasks.push(Task::Announce(finding));
                 } else {
-                    tracked.due_since = due_since.or(Some(now));
+                    tracked.due_since = Some(due_since.unwrap_or_else(Sequence::next));
                     tasks.push(Task::Act(finding));
                 }
             }
@@ -175,14 +204,20 @@ impl<Key: Clone + Ord> Scheduler<Key> {
     }
 }
 
-fn carry_over<Action>(earlier: &mut Vec<FindingState>, finding: &Finding<Action>, now: Instant) -> FindingState {
-    let id = finding.id();
+fn carry_over<Action>(
+    earlier: &mut Vec<FindingState>,
+    id: FindingId,
+    finding: &Finding<Action>,
+    now: Instant,
+) -> FindingState {
     let fresh = FindingState {
         id,
         object: finding.object.clone(),
         reason: finding.reason,
         since: now,
         due_since: None,
+        first_seen: Sequence::next(),
+        attempted: false,
         counts: false,
         blocked: finding.blocked,
         announced: false,

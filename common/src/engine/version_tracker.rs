@@ -1,29 +1,27 @@
-//! Decides which news of an object is really new.
+//! Decides whether a version of an object is newer than the one that we have.
 //!
-//! One object is heard of through its watch, through live reads and through the answers to our own
+//! One object reaches us through its watch, through live reads and through the responses to our own
 //! writes, in any order. Two rules keep the state from going backwards:
 //!
-//! 1. The answer to a request beats all that we heard before we sent the request.
+//! 1. The response to a request wins over all that we observed before we sent the request.
 //! 2. Otherwise the higher resourceVersion wins.
 //!
-//! The first rule is what heals the state after an etcd restore, when versions start lower.
+//! The first rule is what corrects the state after an etcd restore, when versions start lower.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tokio::time::Instant;
-
-use crate::{Name, ObjectRef, Source};
+use crate::{Name, ObjectRef, Source, types::Sequence};
 
 #[derive(Default)]
 pub(super) struct VersionTracker {
     entries: BTreeMap<Name, Entry>,
     /// The last deletion that the watch reported. It stands in for a tombstone for each.
-    last_deletion: Option<(ObjectRef, Instant)>,
+    last_deletion: Option<(ObjectRef, Sequence)>,
 }
 
 struct Entry {
     object: ObjectRef,
-    observed_at: Instant,
+    observed_at: Sequence,
     /// We know that it is gone, and the watch has yet to say so.
     tombstoned: bool,
     listed: bool,
@@ -34,7 +32,7 @@ impl VersionTracker {
         self.entries.contains_key(name)
     }
 
-    /// The watch shows `object`. Returns whether that is news.
+    /// The watch shows `object`. Returns whether that changes the state.
     pub fn event(&mut self, object: &ObjectRef) -> bool {
         let is_new = self.entries.get(object.key()).is_none_or(|entry| entry.is_superseded_by(object));
         if is_new {
@@ -43,11 +41,11 @@ impl VersionTracker {
         is_new
     }
 
-    /// A request sent at `asked` shows `object`. Returns whether that is news.
-    pub fn answer(&mut self, object: &ObjectRef, sent_at: Instant) -> bool {
+    /// A request sent at `asked` shows `object`. Returns whether that changes the state.
+    pub fn answer(&mut self, object: &ObjectRef, sent_at: Sequence) -> bool {
         let is_new = match self.entries.get_mut(object.key()) {
             Some(entry) if entry.observed_at < sent_at => {
-                entry.observed_at = Instant::now();
+                entry.observed_at = Sequence::next();
                 entry.tombstoned || entry.object != *object
             }
             Some(entry) => entry.is_superseded_by(object),
@@ -63,9 +61,9 @@ impl VersionTracker {
         is_new
     }
 
-    /// The watch says that `object` is gone. Returns whether that is news.
+    /// The watch says that `object` is gone. Returns whether that changes the state.
     pub fn deleted(&mut self, object: &ObjectRef) -> bool {
-        self.last_deletion = Some((object.clone(), Instant::now()));
+        self.last_deletion = Some((object.clone(), Sequence::next()));
         let outdated = self
             .entries
             .get(object.key())
@@ -73,18 +71,18 @@ impl VersionTracker {
         !outdated && self.entries.remove(object.key()).is_some_and(|entry| !entry.tombstoned)
     }
 
-    /// Our own write removed `object`. Returns whether that is news.
+    /// Our own write removed `object`. Returns whether that changes the state.
     pub fn tombstone(&mut self, object: &ObjectRef) -> bool {
         let entry = self.entries.get_mut(object.key());
         entry.filter(|entry| entry.object.uid() == object.uid()).is_some_and(Entry::tombstone)
     }
 
     /// Ends a live read of `scope`. Returns the objects that it proves gone, or `None` if it lacks one
-    /// that we heard of while it was under way.
+    /// that we observed while it was under way.
     pub fn tombstone_unshown(
         &mut self,
         scope: &Source,
-        sent_at: Instant,
+        sent_at: Sequence,
         shown: &BTreeSet<Name>,
     ) -> Option<Vec<ObjectRef>> {
         let first = Name { namespace: scope.namespace.clone(), name: scope.name.clone().unwrap_or_default() };
@@ -103,8 +101,8 @@ impl VersionTracker {
         }
     }
 
-    /// A list that started at `asked` shows `object`. Returns whether that is news.
-    pub fn listed(&mut self, object: &ObjectRef, sent_at: Instant) -> bool {
+    /// A list that started at `asked` shows `object`. Returns whether that changes the state.
+    pub fn listed(&mut self, object: &ObjectRef, sent_at: Sequence) -> bool {
         let is_new = self.answer(object, sent_at);
         if let Some(entry) = self.entries.get_mut(object.key()) {
             entry.listed = true;
@@ -123,7 +121,7 @@ impl VersionTracker {
 
     fn keep(&mut self, object: &ObjectRef) {
         let listed = self.entries.get(object.key()).is_some_and(|entry| entry.listed);
-        let entry = Entry { object: object.clone(), observed_at: Instant::now(), tombstoned: false, listed };
+        let entry = Entry { object: object.clone(), observed_at: Sequence::next(), tombstoned: false, listed };
         self.entries.insert(object.key().clone(), entry);
     }
 }
@@ -134,7 +132,7 @@ impl Entry {
     }
 
     fn tombstone(&mut self) -> bool {
-        self.observed_at = Instant::now();
+        self.observed_at = Sequence::next();
         !std::mem::replace(&mut self.tombstoned, true)
     }
 }
@@ -150,8 +148,6 @@ fn is_newer(object: &ObjectRef, than: &ObjectRef) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::Resource;
 
@@ -161,16 +157,11 @@ mod tests {
         ObjectRef::stored(THINGS, Name::namespaced("a", "x"), uid, &version.to_string())
     }
 
-    fn just_now() -> Instant {
-        std::thread::sleep(Duration::from_micros(10));
-        Instant::now()
-    }
-
     #[test]
     fn a_lagging_watch_does_not_undo_our_write() {
         let mut versions = VersionTracker::default();
         assert!(versions.event(&thing("u", 9)));
-        assert!(versions.answer(&thing("u", 12), just_now()));
+        assert!(versions.answer(&thing("u", 12), Sequence::next()));
         assert!(!versions.event(&thing("u", 10)));
         assert!(!versions.event(&thing("u", 12)));
         assert!(versions.event(&thing("u", 13)));
@@ -178,7 +169,7 @@ mod tests {
 
     #[test]
     fn a_slow_answer_does_not_undo_an_event() {
-        let (mut versions, sent_at) = (VersionTracker::default(), just_now());
+        let (mut versions, sent_at) = (VersionTracker::default(), Sequence::next());
         assert!(versions.event(&thing("u", 20)));
         assert!(!versions.answer(&thing("u", 19), sent_at));
         assert!(versions.deleted(&thing("u", 21)));
@@ -201,21 +192,24 @@ mod tests {
     fn an_old_deletion_does_not_remove_a_successor() {
         let mut versions = VersionTracker::default();
         versions.event(&thing("old", 5));
-        assert!(versions.answer(&thing("new", 9), just_now()));
+        assert!(versions.answer(&thing("new", 9), Sequence::next()));
         assert!(!versions.deleted(&thing("old", 7)));
         assert!(versions.deleted(&thing("new", 10)));
     }
 
     #[test]
     fn a_live_read_proves_absence_only_of_what_came_before_it() {
-        let (mut versions, sent_at) = (VersionTracker::default(), just_now());
+        let (mut versions, sent_at) = (VersionTracker::default(), Sequence::next());
         versions.event(&thing("u", 5));
         let (nothing, it) = (BTreeSet::new(), BTreeSet::from([thing("u", 5).key().clone()]));
         assert_eq!(versions.tombstone_unshown(&Source::all(THINGS), sent_at, &nothing), None);
         assert_eq!(versions.tombstone_unshown(&Source::all(THINGS), sent_at, &it), Some(vec![]));
-        assert_eq!(versions.tombstone_unshown(&Source::in_namespace(THINGS, "b"), just_now(), &nothing), Some(vec![]));
         assert_eq!(
-            versions.tombstone_unshown(&Source::in_namespace(THINGS, "a"), just_now(), &nothing),
+            versions.tombstone_unshown(&Source::in_namespace(THINGS, "b"), Sequence::next(), &nothing),
+            Some(vec![])
+        );
+        assert_eq!(
+            versions.tombstone_unshown(&Source::in_namespace(THINGS, "a"), Sequence::next(), &nothing),
             Some(vec![thing("u", 5)])
         );
     }
@@ -225,7 +219,7 @@ mod tests {
         let mut versions = VersionTracker::default();
         versions.event(&thing("u", 500));
         versions.start_list();
-        assert!(versions.listed(&thing("u", 40), just_now()));
+        assert!(versions.listed(&thing("u", 40), Sequence::next()));
         assert_eq!(versions.end_list(), []);
         versions.start_list();
         assert_eq!(versions.end_list(), [thing("u", 40)]);

@@ -8,11 +8,10 @@ use super::{Engine, logging, queue::Priority, scheduler::Task};
 use crate::{
     Cause, Controller, Error, Finding, Level, Mode, Outcome, Source, Writer,
     metrics::SHARED,
-    types::FindingId,
-    types::{FindingState, Retry},
+    types::{FindingId, FindingState, Retry, Sequence},
 };
 
-/// Lost races in a row before the key gives up its turn.
+/// Conflicts, or waits for `Retry-After`, in a row before the key gives up its turn.
 const RACES: u32 = 5;
 /// Failures of one action before `run --once` gives up on it.
 const ATTEMPTS_WHEN_ONCE: u32 = 5;
@@ -29,11 +28,16 @@ enum Attempt<Action> {
 
 impl<C: Controller> Engine<'_, C> {
     pub(super) async fn work(&self, key: C::Key, priority: Priority, task: Task<C::Action>) {
+        let repeat = self.model.borrow_mut().scheduler.task_starting(&key, task.finding());
         match task {
             Task::Announce(finding) => self.announce(&key, &finding).await,
             Task::Act(finding) => self.repair(&key, finding).await,
         }
-        self.model.borrow_mut().release(key, priority);
+        let mut model = self.model.borrow_mut();
+        if let Some(repeat) = repeat {
+            model.scheduler.task_ended(repeat);
+        }
+        model.release(key, priority);
     }
 
     async fn announce(&self, key: &C::Key, finding: &Finding<C::Action>) {
@@ -75,7 +79,7 @@ impl<C: Controller> Engine<'_, C> {
 
     async fn attempt(&self, key: &C::Key, mut finding: Finding<C::Action>) -> Attempt<C::Action> {
         let due_since = self.amend(key, finding.id(), |tracked| tracked.due_since).flatten();
-        let mut not_before = due_since.unwrap_or_else(Instant::now);
+        let mut not_before = due_since.unwrap_or_else(Sequence::next);
         let mut conflicted = None;
         for race in 0..RACES {
             let Some(waited) = self.take_turn().await else { return Attempt::Withdrawn };
@@ -107,7 +111,7 @@ impl<C: Controller> Engine<'_, C> {
             }
             conflicted = Some(Source::object(&writer.conflicted().unwrap_or_else(|| finding.object.clone())));
             tokio::time::sleep(Duration::from_millis(fastrand::u64(..5 << race))).await;
-            not_before = Instant::now();
+            not_before = Sequence::next();
         }
         Attempt::Conflicted
     }
@@ -127,16 +131,16 @@ impl<C: Controller> Engine<'_, C> {
         finding.action.iter().flat_map(|action| self.controller.evidence(&model.state, action)).collect()
     }
 
-    /// The contested object comes last, to leave its other writer the least time.
+    /// The object that we failed to write comes last, to leave its other writer the least time.
     async fn read_live(
         &self,
         evidence: &[Source],
         conflicted: Option<&Source>,
-        not_before: Instant,
+        not_before: Sequence,
     ) -> Result<(), Error> {
         self.confirm(evidence, not_before).await?;
         if let Some(object) = conflicted {
-            self.refresh(object, Instant::now()).await?;
+            self.refresh(object, Sequence::next()).await?;
         }
         Ok(())
     }
@@ -178,7 +182,7 @@ impl<C: Controller> Engine<'_, C> {
             Outcome::Unchanged => self.retry_later(key, id, None),
             Outcome::Failed(error) => {
                 let known = self.amend(key, id, |tracked| tracked.failure().map(|last| last.cause)).flatten();
-                // `run --once` ends with one line about a missing right.
+                // `run --once` ends with one line about a missing permission.
                 let told_at_exit = self.settings.once && error.cause == Cause::MissingRight;
                 self.failures.borrow_mut().log(finding, error, known == Some(error.cause) || told_at_exit);
                 self.retry_later(key, id, Some(error.clone()));
@@ -198,7 +202,7 @@ impl<C: Controller> Engine<'_, C> {
             let retry_at = match failure.as_ref().and_then(|error| error.retry_at) {
                 _ if hopeless && self.settings.once => None,
                 Some(held_until) => Some(held_until),
-                // A lost race says that the server is well, so the wait stays short.
+                // A conflict says that the server is well, so the wait stays short.
                 None => {
                     let attempts = if failure.is_some() { attempts } else { attempts.min(4) };
                     Some(self.retry_slots.borrow_mut().book(attempts, Instant::now()))

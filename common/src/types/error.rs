@@ -57,6 +57,11 @@ impl Error {
         self
     }
 
+    /// Puts `what` before the message.
+    pub(crate) fn context(self, what: impl std::fmt::Display) -> Self {
+        Self { message: text::printable(&format!("{what}: {self}")).into(), ..self }
+    }
+
     /// Whether only a person can make the request succeed.
     pub fn is_terminal(&self) -> bool {
         matches!(self.cause, Cause::MissingRight | Cause::Refused | Cause::NotServed)

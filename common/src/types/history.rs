@@ -2,7 +2,7 @@
 
 use tokio::time::Instant;
 
-use super::{Error, FindingId, ObjectRef, TimerId};
+use super::{Error, FindingId, ObjectRef, Sequence, TimerId};
 
 /// The history of one key's findings and timers. Each is forgotten as soon as a plan no longer has it.
 #[derive(Debug, Default)]
@@ -35,8 +35,11 @@ pub(crate) struct FindingState {
     pub reason: &'static str,
     /// On the monotonic clock, so that setting the time never shortens a grace.
     pub since: Instant,
-    /// Evidence read before this instant is too old to confirm the action.
-    pub due_since: Option<Instant>,
+    /// Evidence read before this moment is too old to confirm the action.
+    pub due_since: Option<Sequence>,
+    pub first_seen: Sequence,
+    /// The engine has started a task for it.
+    pub attempted: bool,
     pub counts: bool,
     pub blocked: bool,
     pub announced: bool,

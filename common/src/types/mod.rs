@@ -10,6 +10,7 @@ mod program;
 mod projection;
 mod raw_object;
 mod reason;
+mod sequence;
 mod source;
 mod store;
 mod timer;
@@ -33,5 +34,6 @@ pub(crate) use self::{
     finding::{FindingId, hash},
     history::{FindingState, History, Retry},
     raw_object::{Lifecycle, RawObject},
+    sequence::Sequence,
     timer::Deadline,
 };

@@ -33,7 +33,7 @@ use crate::{
     client::{self, Connection},
     metrics::SHARED,
     types::hash,
-    types::{Lifecycle, RawObject},
+    types::{Lifecycle, RawObject, Sequence},
 };
 
 /// Sends the writes of one action.
@@ -55,7 +55,7 @@ pub enum Written {
 /// A write that succeeded.
 pub(crate) struct WriteResponse {
     pub object: ObjectRef,
-    pub sent_at: Instant,
+    pub sent_at: Sequence,
     /// `None` if the write removed the object.
     pub answer: Option<RawObject>,
 }
@@ -193,7 +193,7 @@ impl Writer {
         } else {
             self.limit_write_loops(place, object).await?;
         }
-        let sent_at = Instant::now();
+        let sent_at = Sequence::next();
         let answer = self.while_leading(self.connection.send(object.resource(), request)).await;
         let answer = self.account(verb, object, answer)?;
         if verb == Verb::RecordStatus {
