@@ -179,9 +179,9 @@ impl<'a> LeaderElector<'a> {
 
     /// Skips the rate limit, so that a rollout can't starve a renewal.
     async fn send(&self, request: Result<http::Request<Vec<u8>>, kube::core::request::Error>) -> Result<Lease, Error> {
-        let answer = self.connection.send(&LEASES, request.map_err(kube::Error::BuildRequest)?);
+        let answer = self.connection.send(&LEASES, request?);
         let answer = tokio::time::timeout(REQUEST_DEADLINE, answer).await;
         let answer = answer.map_err(|_| Error::new(Cause::Unreachable, "no answer in time"))?;
-        Ok(serde_json::from_str(&answer.map_err(|error| error.needing("get, create, update", &LEASES, None))?)?)
+        answer.map_err(|error| error.needing("get, create, update", &LEASES, None))
     }
 }

@@ -31,6 +31,15 @@ impl RateLimiter {
         !wait.is_zero()
     }
 
+    /// Waits until the requests so far are paid for, without counting another.
+    pub async fn ready(&self) {
+        let paid_until = self.paid_until.lock().map(|paid_until| *paid_until).ok();
+        let wait = paid_until.map(|paid_until| paid_until.saturating_duration_since(Instant::now() + BURST));
+        if let Some(wait) = wait.filter(|wait| !wait.is_zero()) {
+            tokio::time::sleep(wait).await;
+        }
+    }
+
     /// Counts a request that must not wait, and leaves the waiting to later turns.
     pub fn charge(&self) {
         self.reserve(Instant::now());

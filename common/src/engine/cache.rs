@@ -106,6 +106,7 @@ impl<Seen> Cache<Seen> {
                 self.deltas.extend(informer.gone(unlisted));
                 status = Some(WatchStatus::Synced);
             }
+            Update::Resumed => status = Some(WatchStatus::Synced),
             // A CRD's group has a dot. Any other group that is missing means the wrong server.
             Update::Broken(error)
                 if error.cause == Cause::NotServed

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::{Engine, Settings};
 use crate::{Connection, Controller, Mode, Report, Resource, Source, WatchStatus, leader::Leadership};
 
-/// Lists what `controller` watches, and plans every key. It only reads, and it logs nothing.
+/// Lists what `controller` watches, and plans every key. It only reads.
 ///
 /// The plans take `now` for the present. Pass `None` for the API server's time.
 pub async fn check<C: Controller>(
@@ -42,7 +42,12 @@ impl<C: Controller> Engine<'_, C> {
             self.model.borrow().cache.required().filter_map(|(source, _)| source.namespace.clone()).collect();
         let mut missing = Vec::new();
         for namespace in watched {
-            if self.connection.get(&Source::all(Resource::NAMESPACES), &namespace).await == Ok(None) {
+            if self
+                .connection
+                .get(&Source::all(Resource::NAMESPACES), &namespace)
+                .await
+                .is_ok_and(|found| found.is_none())
+            {
                 missing.push(namespace.to_string());
             }
         }

@@ -16,6 +16,8 @@ mod reflector;
 mod repeats;
 mod scheduler;
 mod status;
+#[cfg(test)]
+mod tests;
 mod version_tracker;
 mod worker;
 
@@ -142,7 +144,8 @@ impl<'c, C: Controller> Engine<'c, C> {
 
     fn start_watches(&self, watches: &mut Watches) {
         for (source, registration) in self.model.borrow_mut().align_watches() {
-            let updates = reflector::follow(self.connection.clone(), source.clone(), self.settings.mode == Mode::Check);
+            let updates =
+                reflector::updates(self.connection.clone(), source.clone(), self.settings.mode == Mode::Check);
             let source = Rc::new(source);
             watches
                 .push(Abortable::new(updates, registration).map(move |update| (source.clone(), update)).boxed_local());

@@ -1,6 +1,9 @@
 //! All that the engine knows, and the steps that change it. There is no I/O here.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use futures::stream::AbortRegistration;
 use jiff::Timestamp;
@@ -14,7 +17,11 @@ use super::{
     reflector::Update,
     scheduler::{Scheduler, Task},
 };
-use crate::{Connection, Context, Controller, Finding, Source, WatchStatus, metrics::SHARED, types::Clock};
+use crate::{
+    Connection, Context, Controller, Finding, Source, WatchStatus,
+    metrics::{SHARED, WorkQueue},
+    types::Clock,
+};
 
 /// A change that affects more keys than this is a fan-out.
 const FEW_KEYS: usize = 4;
@@ -31,7 +38,9 @@ pub(super) struct Model<'c, C: Controller> {
     dirty: Queue<C::Key>,
     /// Keys with a task that is due.
     ready: Queue<C::Key>,
-    processing: BTreeSet<C::Key>,
+    /// Keys with a task in flight, and when it started.
+    processing: BTreeMap<C::Key, Instant>,
+    pub queue_metrics: WorkQueue,
     /// Whether tasks are ours to do.
     leading: bool,
     watches_may_differ: bool,
@@ -45,6 +54,7 @@ impl<'c, C: Controller> Model<'c, C> {
     pub fn new(controller: &'c C, connection: Connection, settings: Settings) -> Self {
         Self {
             controller,
+            queue_metrics: WorkQueue::new(connection.program.name),
             connection,
             settings,
             state: controller.initial_state(),
@@ -52,7 +62,7 @@ impl<'c, C: Controller> Model<'c, C> {
             scheduler: Scheduler::new(),
             dirty: Queue::new(),
             ready: Queue::new(),
-            processing: BTreeSet::new(),
+            processing: BTreeMap::new(),
             leading: false,
             watches_may_differ: true,
             plan_everything: true,
@@ -115,7 +125,7 @@ impl<'c, C: Controller> Model<'c, C> {
     pub fn wake(&mut self, keys: Vec<C::Key>, priority: Priority) {
         let priority = if keys.len() <= FEW_KEYS { priority } else { Priority::Bulk };
         // A key that is being processed is planned again when its task ends.
-        for key in keys.into_iter().filter(|key| !self.processing.contains(key)) {
+        for key in keys.into_iter().filter(|key| !self.processing.contains_key(key)) {
             self.dirty.push(key, priority);
         }
     }
@@ -153,9 +163,9 @@ impl<'c, C: Controller> Model<'c, C> {
         let expired = std::iter::from_fn(|| self.scheduler.pop_expired(now)).collect();
         self.wake(expired, Priority::Urgent);
         for _ in 0..limit {
-            let Some((key, priority)) = self.dirty.pop() else { break };
-            if !self.plan(&key).is_empty() && self.leading && !self.processing.contains(&key) {
-                self.ready.push(key, priority);
+            let Some((key, priority, _)) = self.dirty.pop() else { break };
+            if !self.plan(&key).is_empty() && self.leading && !self.processing.contains_key(&key) {
+                self.queue_metrics.adds.inc_by(self.ready.push(key, priority).into());
             }
         }
     }
@@ -189,9 +199,10 @@ impl<'c, C: Controller> Model<'c, C> {
     /// The next key with a task, planned afresh. It is being processed until [`release`](Self::release).
     pub fn claim(&mut self) -> Option<(C::Key, Priority, Task<C::Action>)> {
         while self.leading && self.can_plan() {
-            let (key, priority) = self.ready.pop()?;
+            let (key, priority, added) = self.ready.pop()?;
             if let Some(task) = self.plan(&key).into_iter().next() {
-                self.processing.insert(key.clone());
+                self.queue_metrics.queue_duration.observe(added.elapsed().as_secs_f64());
+                self.processing.insert(key.clone(), Instant::now());
                 return Some((key, priority, task));
             }
         }
@@ -199,7 +210,9 @@ impl<'c, C: Controller> Model<'c, C> {
     }
 
     pub fn release(&mut self, key: C::Key, priority: Priority) {
-        self.processing.remove(&key);
+        if let Some(started) = self.processing.remove(&key) {
+            self.queue_metrics.work_duration.observe(started.elapsed().as_secs_f64());
+        }
         if self.leading {
             self.ready.push_front(key, priority);
         } else {
@@ -207,8 +220,13 @@ impl<'c, C: Controller> Model<'c, C> {
         }
     }
 
-    pub fn processing(&self) -> usize {
-        self.processing.len()
+    /// How long each task in flight has been running.
+    pub fn processing(&self) -> impl ExactSizeIterator<Item = Duration> {
+        self.processing.values().map(Instant::elapsed)
+    }
+
+    pub fn queue_depth(&self) -> usize {
+        self.ready.len()
     }
 
     /// Whether nothing more will happen until the cluster changes or a timer fires.

@@ -239,7 +239,7 @@ mod tests {
 
     fn repair(name: &'static str) -> Finding<&'static str> {
         let object = ObjectRef::stored(Resource::new("", "v1", "Thing", "things"), Name::cluster(name), name, "1");
-        Finding::notice(&object, "Broken", "it is broken").action("mend", name)
+        Finding::notice(&object, "Broken", "it is broken").action("repair", name)
     }
 
     fn due(scheduler: &mut Scheduler<()>, findings: Vec<Finding<&'static str>>) -> Vec<&'static str> {
@@ -269,16 +269,16 @@ mod tests {
         }
     }
 
-    #[test]
-    fn a_grace_starts_over_when_the_finding_or_the_watch_breaks() {
-        let grace = Duration::from_millis(200);
+    #[tokio::test(start_paused = true)]
+    async fn a_grace_period_starts_over_when_the_finding_or_the_watch_breaks() {
+        let grace = HOUR;
         let plan = || vec![repair("a").due(Due::After(grace))];
         let breaks: [fn(&mut Scheduler<()>); 2] =
             [|scheduler| drop(due(scheduler, Vec::new())), Scheduler::restart_clocks];
         for interrupt in breaks {
             let mut scheduler = Scheduler::new();
             due(&mut scheduler, plan());
-            std::thread::sleep(grace);
+            tokio::time::advance(grace).await;
             assert_eq!(due(&mut scheduler, plan()), ["a"]);
             interrupt(&mut scheduler);
             assert!(due(&mut scheduler, plan()).is_empty());

@@ -1,11 +1,13 @@
 //! What the engine tells the outside about itself.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use super::Engine;
 use crate::{
     Cause, Controller, Error, FailedWatch, Fatal,
-    metrics::{ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, FINDINGS, Gauges, READY},
+    metrics::{
+        ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, CLOCK_SKEW, FINDINGS, Gauges, MAX_CONCURRENT, READY, WorkQueue,
+    },
 };
 
 impl<C: Controller> Engine<'_, C> {
@@ -23,7 +25,12 @@ impl<C: Controller> Engine<'_, C> {
         let mut gauges = Gauges::new(model.scheduler.tracked().filter(|tracked| leading && tracked.counts).collect());
         gauges.add(&BUILD_INFO, [name, self.connection.program.version], 1);
         gauges.add(&READY, [name], self.unready().is_none());
-        gauges.count(&ACTIVE_WORKERS, [name], model.processing());
+        gauges.count(&ACTIVE_WORKERS, [name], model.processing().len());
+        gauges.count(&MAX_CONCURRENT, [name], self.settings.concurrency);
+        gauges.add(&CLOCK_SKEW, [name], self.connection.clock_skew().as_secs_f64());
+        gauges.count(&WorkQueue::DEPTH, [name; 2], model.queue_depth());
+        gauges.add(&WorkQueue::UNFINISHED_WORK, [name; 2], model.processing().sum::<Duration>().as_secs_f64());
+        gauges.add(&WorkQueue::LONGEST_RUNNING, [name; 2], model.processing().max().unwrap_or_default().as_secs_f64());
         let mut available = BTreeMap::new();
         for (source, status) in &model.cache.statuses {
             *available.entry([&*source.resource.group, &*source.resource.plural]).or_insert(true) &= status.is_synced();
@@ -70,6 +77,6 @@ impl<C: Controller> Engine<'_, C> {
     /// How many keys are being worked on or waited for.
     pub fn unfinished(&self) -> usize {
         let model = self.model.borrow();
-        model.scheduler.awaited() + model.processing()
+        model.scheduler.awaited() + model.processing().len()
     }
 }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Conflicts, or waits for `Retry-After`, in a row before the key gives up its turn.
-const RACES: u32 = 5;
+const ROUNDS: u32 = 5;
 /// Failures of one action before `run --once` gives up on it.
 const ATTEMPTS_WHEN_ONCE: u32 = 5;
 
@@ -24,6 +24,12 @@ enum Attempt<Action> {
     DryRun(Finding<Action>),
     Conflicted,
     Postponed(Instant),
+}
+
+enum Round {
+    Acted(Outcome),
+    Withdrawn,
+    DryRun,
 }
 
 impl<C: Controller> Engine<'_, C> {
@@ -77,52 +83,79 @@ impl<C: Controller> Engine<'_, C> {
         SHARED.reconcile_time.with_label_values(&[name]).observe(started.elapsed().as_secs_f64());
     }
 
+    /// Tries again after a conflict or `Retry-After`, each time from a live read and a new plan.
+    ///
+    /// The task keeps its worker while it waits, as in client-go. That limits the requests to a server
+    /// that is shedding load, however many actions are due.
     async fn attempt(&self, key: &C::Key, mut finding: Finding<C::Action>) -> Attempt<C::Action> {
         let due_since = self.amend(key, finding.id(), |tracked| tracked.due_since).flatten();
         let mut not_before = due_since.unwrap_or_else(Sequence::next);
-        let mut conflicted = None;
-        for race in 0..RACES {
-            let Some(waited) = self.take_turn().await else { return Attempt::Withdrawn };
-            let evidence = self.evidence(&finding);
-            if waited || !evidence.is_empty() || conflicted.is_some() {
-                if let Err(error) = self.read_live(&evidence, conflicted.as_ref(), not_before).await {
-                    return Attempt::Ended(finding, Outcome::Failed(error));
-                }
-                let Some(confirmed) = self.decide_again(key, finding.id(), &evidence) else {
-                    return Attempt::Withdrawn;
-                };
-                finding = confirmed;
-            }
-            let Some(action) = finding.action.as_ref().filter(|_| self.settings.mode == Mode::Run) else {
-                return Attempt::DryRun(finding);
+        let (mut stale, mut round) = (None, 0);
+        loop {
+            let error = match self.round(key, &mut finding, &mut stale, not_before).await {
+                Ok(Round::Withdrawn) => return Attempt::Withdrawn,
+                Ok(Round::DryRun) => return Attempt::DryRun(finding),
+                Ok(Round::Acted(outcome)) => return Attempt::Ended(finding, outcome),
+                Err(error) => error,
             };
-            let writer = self.writer();
-            let result = self.controller.act(action, &writer).await;
-            let changed = self.take_responses(&writer);
-            match result {
-                Ok(()) => return Attempt::Ended(finding, if changed { Outcome::Changed } else { Outcome::Unchanged }),
-                Err(error) if error.is_lost_race() => {
-                    tracing::debug!("deciding again about {}: {error}", finding.object);
+            round += 1;
+            let resume = match error.throttled_until() {
+                Some(until) if round < ROUNDS => until,
+                None if error.is_lost_race() && round < ROUNDS => {
+                    Instant::now() + Duration::from_millis(fastrand::u64(..5 << (round - 1)))
                 }
-                Err(error) if error.cause == Cause::Postponed => {
+                None if error.is_lost_race() => return Attempt::Conflicted,
+                None if error.cause == Cause::Postponed => {
                     return Attempt::Postponed(error.retry_at.unwrap_or_else(Instant::now));
                 }
-                Err(error) => return Attempt::Ended(finding, Outcome::Failed(error)),
+                _ => return Attempt::Ended(finding, Outcome::Failed(error)),
+            };
+            tracing::debug!("deciding again about {}: {error}", finding.object);
+            if self.unless_stopping(tokio::time::sleep_until(resume)).await.is_none() {
+                return Attempt::Withdrawn;
             }
-            conflicted = Some(Source::object(&writer.conflicted().unwrap_or_else(|| finding.object.clone())));
-            tokio::time::sleep(Duration::from_millis(fastrand::u64(..5 << race))).await;
             not_before = Sequence::next();
         }
-        Attempt::Conflicted
+    }
+
+    /// `stale` is the object that the last round failed to write.
+    async fn round(
+        &self,
+        key: &C::Key,
+        finding: &mut Finding<C::Action>,
+        stale: &mut Option<Source>,
+        not_before: Sequence,
+    ) -> Result<Round, Error> {
+        let Some(waited) = self.take_turn().await else { return Ok(Round::Withdrawn) };
+        let evidence = self.evidence(finding);
+        if waited || !evidence.is_empty() || stale.is_some() {
+            self.read_live(&evidence, stale.as_ref(), not_before).await?;
+            let Some(confirmed) = self.decide_again(key, finding.id(), &evidence) else { return Ok(Round::Withdrawn) };
+            *finding = confirmed;
+        }
+        let Some(action) = finding.action.as_ref().filter(|_| self.settings.mode == Mode::Run) else {
+            return Ok(Round::DryRun);
+        };
+        let writer = self.writer();
+        let result = self.controller.act(action, &writer).await;
+        let changed = self.take_responses(&writer);
+        result.inspect_err(|_| {
+            *stale = Some(Source::object(&writer.conflicted().unwrap_or_else(|| finding.object.clone())));
+        })?;
+        Ok(Round::Acted(if changed { Outcome::Changed } else { Outcome::Unchanged }))
     }
 
     /// Returns whether the rate limit made us wait, or `None` if we are to start nothing more.
     async fn take_turn(&self) -> Option<bool> {
+        self.unless_stopping(self.connection.rate_limiter.turn()).await
+    }
+
+    async fn unless_stopping<T>(&self, wait: impl Future<Output = T>) -> Option<T> {
         let mut stopping = self.stopping.subscribe();
         tokio::select! {
             biased;
             _ = stopping.wait_for(|stopping| *stopping) => None,
-            waited = self.connection.rate_limiter.turn() => Some(waited),
+            waited = wait => Some(waited),
         }
     }
 
@@ -132,14 +165,9 @@ impl<C: Controller> Engine<'_, C> {
     }
 
     /// The object that we failed to write comes last, to leave its other writer the least time.
-    async fn read_live(
-        &self,
-        evidence: &[Source],
-        conflicted: Option<&Source>,
-        not_before: Sequence,
-    ) -> Result<(), Error> {
+    async fn read_live(&self, evidence: &[Source], stale: Option<&Source>, not_before: Sequence) -> Result<(), Error> {
         self.confirm(evidence, not_before).await?;
-        if let Some(object) = conflicted {
+        if let Some(object) = stale {
             self.refresh(object, Sequence::next()).await?;
         }
         Ok(())
@@ -196,17 +224,17 @@ impl<C: Controller> Engine<'_, C> {
     }
 
     fn retry_later(&self, key: &C::Key, id: FindingId, failure: Option<Error>) {
+        self.model.borrow().queue_metrics.retries.inc();
         self.amend(key, id, |tracked| {
             let attempts = tracked.retry.as_ref().map_or(0, |retry| retry.attempts).saturating_add(1);
             let hopeless = failure.as_ref().is_some_and(|error| error.is_terminal() || attempts >= ATTEMPTS_WHEN_ONCE);
-            let retry_at = match failure.as_ref().and_then(|error| error.retry_at) {
+            let backoff = |attempts| self.retry_slots.borrow_mut().book(attempts, Instant::now());
+            let retry_at = match &failure {
                 _ if hopeless && self.settings.once => None,
-                Some(held_until) => Some(held_until),
+                Some(error) if error.cause == Cause::WriteLoop && error.retry_at.is_some() => error.retry_at,
+                Some(error) => error.retry_at.max(Some(backoff(attempts))),
                 // A conflict says that the server is well, so the wait stays short.
-                None => {
-                    let attempts = if failure.is_some() { attempts } else { attempts.min(4) };
-                    Some(self.retry_slots.borrow_mut().book(attempts, Instant::now()))
-                }
+                None => Some(backoff(attempts.min(4))),
             };
             tracked.retry = Some(Box::new(Retry { attempts, failure, at: retry_at }));
         });

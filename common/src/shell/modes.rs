@@ -59,8 +59,7 @@ impl Shell {
             return once(&engine, options.timeout, terminated).await;
         }
         let elector = elected.then(|| {
-            let namespace =
-                options.leader_election_namespace.as_deref().unwrap_or(connection.client().default_namespace());
+            let namespace = options.leader_election_namespace.as_deref().unwrap_or(connection.default_namespace());
             let name = options.leader_election_id.as_deref().unwrap_or(self.program.name);
             LeaderElector::new(&connection, engine.leadership(), namespace.to_owned(), name.to_owned())
         });

@@ -1,11 +1,14 @@
 //! Why a request failed, in terms that a plan can act on.
 
-use std::{error::Error as _, iter, sync::Arc};
+use std::{error::Error as _, iter, sync::Arc, time::Duration};
 
 use kube::core::Status;
 use tokio::time::Instant;
 
 use crate::{Resource, text};
+
+/// The API server asks for 32 s at most. A mistaken header must not stop us for good.
+const LONGEST_RETRY_AFTER: Duration = Duration::from_mins(1);
 
 /// Ends the process with exit code 2 and one line.
 pub type Fatal = Box<dyn std::error::Error>;
@@ -16,8 +19,10 @@ pub type Fatal = Box<dyn std::error::Error>;
 pub struct Error {
     pub cause: Cause,
     message: Arc<str>,
-    /// Set when the writer itself held the write back.
+    /// Set when the server sent `Retry-After`, or the writer itself held the write back.
     pub(crate) retry_at: Option<Instant>,
+    /// The response took too long, so a smaller request may succeed.
+    pub(crate) timed_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +32,7 @@ pub enum Cause {
     Conflict,
     /// A NotFound that names an object.
     NotFound,
-    /// A bare 404: the API itself is not served.
+    /// The kind itself is not served: the response was a 404, and discovery agrees.
     NotServed,
     /// The resourceVersion that a watch or a page asked for is too old.
     Expired,
@@ -35,7 +40,7 @@ pub enum Cause {
     MissingRight,
     /// Validation, a quota or an admission policy said no. Asking again won't help by itself.
     Refused,
-    /// A 429 or a 5xx, which includes a webhook that can't be reached.
+    /// A 429 or a 5xx, which includes a webhook that can't be reached, or any failure that a proxy answered.
     Unavailable,
     /// No answer, or our credentials were not accepted. A write may have landed all the same.
     Unreachable,
@@ -49,7 +54,7 @@ pub enum Cause {
 
 impl Error {
     pub fn new(cause: Cause, message: impl AsRef<str>) -> Self {
-        Self { cause, message: text::printable(message.as_ref()).into(), retry_at: None }
+        Self { cause, message: text::printable(message.as_ref()).into(), retry_at: None, timed_out: false }
     }
 
     pub(crate) fn until(mut self, retry_at: Instant) -> Self {
@@ -59,7 +64,30 @@ impl Error {
 
     /// Puts `what` before the message.
     pub(crate) fn context(self, what: impl std::fmt::Display) -> Self {
-        Self { message: text::printable(&format!("{what}: {self}")).into(), ..self }
+        let message = format!("{what}: {self}");
+        self.reworded(&message)
+    }
+
+    pub(crate) fn reworded(self, message: &str) -> Self {
+        Self { message: text::printable(message).into(), ..self }
+    }
+
+    /// A response that claims success, and is not what an API server sends.
+    pub(crate) fn unexpected_response(why: impl std::fmt::Display) -> Self {
+        Self::new(Cause::Unavailable, format!("the response is not that of a Kubernetes API server: {why}"))
+    }
+
+    pub(crate) fn timing_out(self) -> Self {
+        Self { timed_out: true, ..self }
+    }
+
+    pub(crate) fn retry_after(self, wait: Duration) -> Self {
+        self.until(Instant::now() + wait.min(LONGEST_RETRY_AFTER))
+    }
+
+    /// When to try again, if the server is shedding load and has said so.
+    pub(crate) fn throttled_until(&self) -> Option<Instant> {
+        self.retry_at.filter(|_| self.cause == Cause::Unavailable)
     }
 
     /// Whether only a person can make the request succeed.
@@ -92,6 +120,9 @@ impl Error {
 impl From<&Status> for Error {
     fn from(status: &Status) -> Self {
         let names_an_object = status.details.as_ref().is_some_and(|details| !details.name.is_empty());
+        // After an etcd restore, the version that we know may not exist yet.
+        let mut causes = status.details.iter().flat_map(|details| &details.causes);
+        let is_from_the_future = causes.any(|cause| cause.reason == "ResourceVersionTooLarge");
         let cause = match status.code {
             401 => {
                 let message = "the API server did not accept our credentials; log in again or check --kubeconfig";
@@ -103,10 +134,15 @@ impl From<&Status> for Error {
             404 => Cause::NotServed,
             409 => Cause::Conflict,
             410 => Cause::Expired,
-            429 | 500.. => Cause::Unavailable,
+            _ if is_from_the_future => Cause::Expired,
+            ..=399 | 408 | 429 | 500.. => Cause::Unavailable,
             _ => Cause::Refused,
         };
-        Self::new(cause, &status.message)
+        let error = Self::new(cause, &status.message);
+        match status.details.as_ref().map_or(0, |details| details.retry_after_seconds) {
+            seconds @ 1.. if cause == Cause::Unavailable => error.retry_after(Duration::from_secs(seconds.into())),
+            _ => error,
+        }
     }
 }
 
@@ -121,6 +157,12 @@ impl From<kube::Error> for Error {
                 Self::new(Cause::Unreachable, root.map_or_else(|| error.to_string(), ToString::to_string))
             }
         }
+    }
+}
+
+impl From<kube::core::request::Error> for Error {
+    fn from(error: kube::core::request::Error) -> Self {
+        Self::new(Cause::Refused, error.to_string())
     }
 }
 

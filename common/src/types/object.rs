@@ -24,7 +24,7 @@ impl Resource {
             kind: Cow::Borrowed(kind),
             plural: Cow::Borrowed(plural),
             metadata_only: false,
-            page_size: 100,
+            page_size: 5000,
         }
     }
 
@@ -46,7 +46,8 @@ impl Resource {
         self
     }
 
-    /// Objects per page of a list. A page is in memory whole, so large kinds need small pages.
+    /// Objects per page of a list, 5,000 by default. We parse a page as it arrives, but the API server
+    /// builds it whole, so kinds with very large objects need smaller pages.
     #[must_use]
     pub const fn page_size(mut self, objects: u32) -> Self {
         self.page_size = objects;

@@ -6,7 +6,7 @@ use kube::{api::ObjectMeta, core::DynamicResourceScope};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 
-use crate::{Name, ObjectRef, Resource};
+use crate::{Error, Name, ObjectRef, Resource, text};
 
 /// An object's JSON and its identity. Projections are parsed from it one at a time, so that an
 /// odd object fails alone instead of failing its whole list.
@@ -38,6 +38,14 @@ impl RawObject {
     pub fn name(&self) -> Name {
         let ObjectMeta { name, namespace, .. } = &*self.identity;
         Name { namespace: namespace.as_deref().map(Arc::from), name: name.as_deref().unwrap_or_default().into() }
+    }
+
+    /// Refuses a response that is not the object that was asked for.
+    pub fn named(self, name: &str) -> Result<Self, Error> {
+        if self.identity.name.as_deref() == Some(name) {
+            return Ok(self);
+        }
+        Err(Error::unexpected_response(format_args!("it is not the object {}", text::quoted(name))))
     }
 
     pub fn object(&self, resource: &Arc<Resource>) -> ObjectRef {

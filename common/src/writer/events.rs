@@ -1,34 +1,42 @@
 //! Kubernetes Events. They explain and never decide, so one that fails does not fail its action.
 
-use k8s_openapi::api::core::v1::ObjectReference;
-use kube::runtime::events::{Event, EventType, Recorder, Reporter};
-use serde::Deserialize;
+use jiff::Timestamp;
+use k8s_openapi::{
+    api::{core::v1::ObjectReference, events::v1::Event},
+    apimachinery::pkg::apis::meta::v1::MicroTime,
+};
+use kube::api::{ObjectMeta, PostParams};
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::{Writer, loops::MOST_REPAIRS};
-use crate::{ObjectRef, Source, text};
+use crate::{Error, ObjectRef, Resource, Source, client, text};
+
+const EVENTS: Resource = Resource::new("events.k8s.io", "v1", "Event", "events");
 
 impl Writer {
     /// Emits a Normal Event. Call it after the write that it tells of has succeeded.
     pub async fn event(&self, about: &ObjectRef, reason: &str, note: &str) {
-        self.publish(EventType::Normal, about, reason, note).await;
+        self.publish("Normal", about, reason, note).await;
     }
 
     pub async fn warn(&self, about: &ObjectRef, reason: &str, note: &str) {
-        self.publish(EventType::Warning, about, reason, note).await;
+        self.publish("Warning", about, reason, note).await;
     }
 
-    async fn publish(&self, type_: EventType, about: &ObjectRef, reason: &str, note: &str) {
-        // An object from a file has no place in the cluster to hang an Event on.
+    async fn publish(&self, type_: &str, about: &ObjectRef, reason: &str, note: &str) {
+        // An object from a file has no place in the cluster for an Event to refer to.
         if about.is_unborn() && about.namespace().is_none() {
             return;
         }
-        let reporter = Reporter {
-            controller: self.connection.program.name.to_owned(),
-            instance: Some(self.connection.instance.to_string()),
-        };
-        let note = Some(text::printable(note));
-        let event = Event { type_, reason: reason.to_owned(), note, action: "Reconcile".to_owned(), secondary: None };
-        let reference = ObjectReference {
+        match self.while_leading(self.create_event(type_, about, reason, note)).await {
+            Ok(()) => self.limiter.events_failing.set(false),
+            Err(error) if self.limiter.events_failing.replace(true) => tracing::debug!("no Event on {about}: {error}"),
+            Err(error) => tracing::warn!("cannot emit the Event {reason} on {about}: {error}"),
+        }
+    }
+
+    async fn create_event(&self, type_: &str, about: &ObjectRef, reason: &str, note: &str) -> Result<(), Error> {
+        let regarding = ObjectReference {
             api_version: Some(about.resource().api_version()),
             kind: Some(about.resource().kind.to_string()),
             namespace: about.namespace().map(str::to_owned),
@@ -36,16 +44,24 @@ impl Writer {
             uid: (!about.is_unborn()).then(|| about.uid().to_owned()),
             ..ObjectReference::default()
         };
-        // A Recorder merges Events with the same reason without looking at the note, so none is kept.
-        let recorder = Recorder::new(self.connection.client().clone(), reporter);
-        match self.while_leading(async { Ok(recorder.publish(&event, &reference).await?) }).await {
-            Ok(()) => self.limiter.events_failing.set(false),
-            Err(error) if self.limiter.events_failing.replace(true) => tracing::debug!("no Event on {about}: {error}"),
-            Err(error) => tracing::warn!("cannot emit the Event {reason} on {about}: {error}"),
-        }
+        let event = Event {
+            metadata: ObjectMeta { name: Some(event_name(about.name(), self.now())), ..ObjectMeta::default() },
+            event_time: Some(MicroTime(self.now())),
+            type_: Some(type_.to_owned()),
+            action: Some("Reconcile".to_owned()),
+            reason: Some(reason.to_owned()),
+            note: Some(text::printable(note)),
+            regarding: Some(regarding),
+            reporting_controller: Some(self.connection.program.name.to_owned()),
+            reporting_instance: Some(self.connection.instance.to_string()),
+            ..Event::default()
+        };
+        let requests = client::requests(&EVENTS, Some(about.namespace().unwrap_or("default")));
+        let request = requests.create(&PostParams::default(), serde_json::to_vec(&event)?)?;
+        self.connection.send::<IgnoredAny>(&EVENTS, request).await.map(drop)
     }
 
-    /// Call it before the repair, which takes the rival's fields and may erase its entry.
+    /// Call it before the repair, which takes the other manager's fields and may erase its entry.
     pub(super) async fn warn_of_loop(&self, object: &ObjectRef) {
         let culprit = match self.last_other_manager(object).await {
             Some(manager) => format!("the last other field manager is {}", text::quoted(&manager)),
@@ -55,18 +71,44 @@ impl Writer {
         let note =
             format!("{object} needed more than {MOST_REPAIRS} repairs in a minute, so repairs slow down; {culprit}");
         tracing::warn!(reason = "WriteLoop", "{}", text::printable(&note));
-        self.publish(EventType::Warning, object, "WriteLoop", &note).await;
+        self.publish("Warning", object, "WriteLoop", &note).await;
     }
 
     async fn last_other_manager(&self, object: &ObjectRef) -> Option<String> {
         #[derive(Deserialize)]
         struct Managed {
-            metadata: kube::api::ObjectMeta,
+            metadata: ObjectMeta,
         }
 
-        let json = self.connection.get(&Source::object(object), object.name()).await.ok()??;
-        let entries = serde_json::from_str::<Managed>(&json).ok()?.metadata.managed_fields?;
+        let raw = self.connection.get(&Source::object(object), object.name()).await.ok()??;
+        let entries = serde_json::from_str::<Managed>(raw.json()).ok()?.metadata.managed_fields?;
         let others = entries.into_iter().filter(|entry| entry.manager.as_deref() != Some(self.connection.program.name));
         others.max_by_key(|entry| entry.time.clone())?.manager
+    }
+}
+
+/// An Event's name must be a DNS subdomain. Like client-go, we use a random one where the object's
+/// name is too long or has other characters, as `system:node` does.
+fn event_name(object: &str, now: Timestamp) -> String {
+    let name = format!("{object}.{:x}", now.as_nanosecond());
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    let is_label = |label: &str| !label.is_empty() && label.bytes().all(is_allowed) && label.trim_matches('-') == label;
+    if name.len() <= 253 && name.split('.').all(is_label) { name } else { format!("{:032x}", fastrand::u128(..)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_is_named_after_its_object_only_where_that_is_valid() {
+        let now = Timestamp::from_second(1_900_000_000).unwrap();
+        for valid in ["build-17", "etcd.v0.9.4", &"a".repeat(236)] {
+            assert_eq!(event_name(valid, now), format!("{valid}.1a5e27eef13e0000"));
+        }
+        for invalid in ["system:node", "Upper", "a-", "a..b", "", &"a".repeat(237)] {
+            let name = event_name(invalid, now);
+            assert!(name.len() == 32 && name.bytes().all(|byte| byte.is_ascii_hexdigit()), "{invalid}: {name}");
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The only code that writes to a controller's objects.
 //!
 //! 1. An update carries the resourceVersion that the decision was made on; a delete also the UID.
-//! 2. A write is never resent. After a conflict the engine reads the object live and plans again.
+//! 2. A write is never resent. After a conflict or `Retry-After`, the engine reads the object live and plans again.
 //! 3. A write that would change nothing is not sent.
 //! 4. Each answer goes into the state at once, so a lagging watch never causes a repeat.
 //! 5. An object that needs more than five repairs in a minute gets them more and more slowly.
@@ -150,10 +150,10 @@ impl Writer {
 
     /// Reads more of `object` than its projection holds. It is a conflict if the object has changed.
     pub async fn fetch<T: DeserializeOwned>(&self, object: &ObjectRef) -> Result<T, Error> {
-        if let Some(json) = self.connection.get(&Source::object(object), object.name()).await?
-            && serde_json::from_str::<RawObject>(&json)?.version() == object.version()
+        if let Some(raw) = self.connection.get(&Source::object(object), object.name()).await?
+            && raw.version() == object.version()
         {
-            return Ok(serde_json::from_str(&json)?);
+            return Ok(serde_json::from_str(raw.json())?);
         }
         self.conflicted.set(Some(object.clone()));
         Err(Error::new(Cause::Conflict, format!("{object} changed after the decision")))
@@ -163,7 +163,7 @@ impl Writer {
         self.responses.take()
     }
 
-    /// The object over which the last race was lost.
+    /// The object of the last write that conflicted or was throttled.
     pub(crate) fn conflicted(&self) -> Option<ObjectRef> {
         self.conflicted.take()
     }
@@ -186,7 +186,7 @@ impl Writer {
         object: &ObjectRef,
         request: Result<Request<Vec<u8>>, kube::core::request::Error>,
     ) -> Result<(), Error> {
-        let request = request.map_err(kube::Error::BuildRequest)?;
+        let request = request?;
         let place = hash((&object.resource().plural, object.key()));
         if verb == Verb::RecordStatus {
             self.limiter.permit_status(place)?;
@@ -195,15 +195,17 @@ impl Writer {
         }
         let sent_at = Sequence::next();
         let answer = self.while_leading(self.connection.send(object.resource(), request)).await;
+        // A delete that is complete is answered with a Status, or with the object as it last was.
+        let answer = answer.and_then(|raw: RawObject| match verb {
+            Verb::Delete => Ok(Some(raw).filter(|raw| raw.lifecycle == Lifecycle::Terminating)),
+            _ => raw.named(object.name()).map(Some),
+        });
         let answer = self.account(verb, object, answer)?;
         if verb == Verb::RecordStatus {
             self.limiter.count_status(place);
         } else {
             self.limiter.repairs.borrow_mut().count(place, Instant::now());
         }
-        // A delete that is complete answers with a Status, or with the object as it last was.
-        let answer = Some(serde_json::from_str::<RawObject>(&answer)?)
-            .filter(|raw| verb != Verb::Delete || raw.lifecycle == Lifecycle::Terminating);
         self.responses.borrow_mut().push(WriteResponse { object: object.clone(), sent_at, answer });
         Ok(())
     }
@@ -237,7 +239,7 @@ impl Writer {
         Ok(())
     }
 
-    fn account(&self, verb: Verb, object: &ObjectRef, answer: Result<String, Error>) -> Result<String, Error> {
+    fn account<T>(&self, verb: Verb, object: &ObjectRef, answer: Result<T, Error>) -> Result<T, Error> {
         let (rbac_verb, subresource) = verb.for_rbac();
         let answer = answer.map_err(|error| match error.cause {
             // What a create does not find is its namespace.
@@ -252,7 +254,7 @@ impl Writer {
         };
         SHARED.writes.with_label_values(&[self.connection.program.name, rbac_verb, outcome]).inc();
         SHARED.conflicts.with_label_values(&[self.connection.program.name]).inc_by(u64::from(outcome == "conflict"));
-        if answer.as_ref().is_err_and(Error::is_lost_race) {
+        if answer.as_ref().is_err_and(|error| error.is_lost_race() || error.throttled_until().is_some()) {
             self.conflicted.set(Some(object.clone()));
         }
         answer

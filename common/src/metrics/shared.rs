@@ -1,78 +1,14 @@
-//! Prometheus metrics. Names that controller-runtime also has mean the same here.
-//!
-//! Gauges are computed from the state at each scrape, so a series goes when its object goes.
+//! The metrics that every controller exports.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::sync::LazyLock;
 
-use prometheus::{GaugeVec, HistogramVec, IntGaugeVec, Opts, Registry, TextEncoder};
-pub use prometheus::{Histogram, IntCounterVec};
+use prometheus::{HistogramVec, IntCounterVec, IntGaugeVec};
 
-use crate::{ObjectRef, types::FindingState};
-
-/// Registers a counter. Call it once for each name, from a `LazyLock`.
-pub fn counter(name: &str, help: &str, labels: &[&str]) -> IntCounterVec {
-    registered(prometheus::register_int_counter_vec!(name, help, labels))
-}
-
-/// Registers a histogram. Call it once for each name, from a `LazyLock`.
-pub fn histogram(name: &str, help: &str, buckets: &[f64]) -> Histogram {
-    registered(prometheus::register_histogram!(name, help, buckets.to_vec()))
-}
-
-#[expect(clippy::expect_used, reason = "names are literals, so any start of the program shows a bad one")]
-fn registered<T>(metric: prometheus::Result<T>) -> T {
-    metric.expect("a metric has a valid and unique name")
-}
-
-/// Describes a gauge with `N` labels. Label values must be bounded: no error text, no Job names.
-pub struct Gauge<const N: usize> {
-    pub name: &'static str,
-    pub help: &'static str,
-    pub labels: [&'static str; N],
-}
-
-/// The gauges of one scrape.
-pub struct Gauges<'a> {
-    tracked: Vec<&'a FindingState>,
-    families: BTreeMap<&'static str, GaugeVec>,
-}
-
-impl<'a> Gauges<'a> {
-    pub(crate) fn new(tracked: Vec<&'a FindingState>) -> Self {
-        Self { tracked, families: BTreeMap::new() }
-    }
-
-    /// The object and reason of every finding that counts.
-    pub fn findings(&self) -> Vec<(&'a ObjectRef, &'static str)> {
-        self.tracked.iter().map(|tracked| (&tracked.object, tracked.reason)).collect()
-    }
-
-    /// Adds to a series, which starts at zero.
-    pub fn add<const N: usize>(&mut self, gauge: &Gauge<N>, labels: [&str; N], value: impl Into<f64>) {
-        let describe = || registered(GaugeVec::new(Opts::new(gauge.name, gauge.help), &gauge.labels));
-        self.families.entry(gauge.name).or_insert_with(describe).with_label_values(&labels).add(value.into());
-    }
-
-    /// Adds a number of objects to a series.
-    pub fn count<const N: usize>(&mut self, gauge: &Gauge<N>, labels: [&str; N], count: usize) {
-        self.add(gauge, labels, u32::try_from(count).unwrap_or(u32::MAX));
-    }
-
-    /// These gauges and all registered metrics, in the text format.
-    pub(crate) fn encode(self) -> prometheus::Result<String> {
-        let scrape = Registry::new();
-        for family in self.families.into_values() {
-            scrape.register(Box::new(family))?;
-        }
-        let mut families = prometheus::gather();
-        families.extend(scrape.gather());
-        TextEncoder::new().encode_to_string(&families)
-    }
-}
+use super::{Gauge, counter, registered};
 
 pub(crate) const FINDINGS: Gauge<2> = Gauge {
     name: "outrigger_findings",
-    help: "Findings that stand now. Only the leader exports them.",
+    help: "Findings that are active now. Only the leader exports them.",
     labels: ["controller", "reason"],
 };
 
@@ -96,6 +32,18 @@ pub(crate) const BUILD_INFO: Gauge<2> = Gauge {
 
 pub(crate) const ACTIVE_WORKERS: Gauge<1> =
     Gauge { name: "controller_runtime_active_workers", help: "Actions in flight.", labels: ["controller"] };
+
+pub(crate) const MAX_CONCURRENT: Gauge<1> = Gauge {
+    name: "controller_runtime_max_concurrent_reconciles",
+    help: "How many actions may be in flight.",
+    labels: ["controller"],
+};
+
+pub(crate) const CLOCK_SKEW: Gauge<1> = Gauge {
+    name: "outrigger_clock_skew_seconds",
+    help: "How far this machine's clock is ahead of the API server's. It is negative if ours is behind.",
+    labels: ["controller"],
+};
 
 pub(crate) struct Shared {
     pub reconciles: IntCounterVec,

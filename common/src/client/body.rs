@@ -1,0 +1,131 @@
+//! Reads a response as it arrives, so that memory does not grow with its size.
+
+use std::time::Duration;
+
+use bytes::{Buf, BytesMut};
+use http_body_util::BodyExt;
+use kube::client::Body;
+use serde::de::DeserializeOwned;
+use tokio::time::Instant;
+
+use crate::{Cause, Error, duration};
+
+/// No object is this large: etcd takes 1.5 MiB by default.
+const LARGEST_VALUE: usize = 64 << 20;
+
+/// The time that one request may take, from sending it to the end of its response.
+#[derive(Clone, Copy)]
+pub(super) struct Deadline {
+    pub sent: Instant,
+    pub timeout: Duration,
+}
+
+impl Deadline {
+    pub async fn wait<T>(self, step: impl Future<Output = T>) -> Result<T, Error> {
+        tokio::time::timeout(self.timeout.saturating_sub(self.sent.elapsed()), step).await.map_err(|_| {
+            let message = format!("no answer within {} (--request-timeout)", duration::human(self.timeout));
+            Error::new(Cause::Unreachable, message).timing_out()
+        })
+    }
+}
+
+pub(super) struct BodyReader {
+    deadline: Option<Deadline>,
+    body: Body,
+    unread: BytesMut,
+    ended: bool,
+}
+
+impl BodyReader {
+    pub fn new(body: Body, deadline: Deadline) -> Self {
+        Self { deadline: Some(deadline), body, unread: BytesMut::new(), ended: false }
+    }
+
+    pub fn without_deadline(self) -> Self {
+        Self { deadline: None, ..self }
+    }
+
+    /// The whole body, as one JSON value.
+    pub async fn parse<T: DeserializeOwned>(&mut self) -> Result<T, Error> {
+        serde_json::from_slice(&self.rest().await?).map_err(Error::unexpected_response)
+    }
+
+    /// The next line, or `None` at the end. A last line that was cut short is dropped. Safe to cancel.
+    pub async fn line(&mut self) -> Result<Option<BytesMut>, Error> {
+        let mut searched = 0;
+        loop {
+            if let Some(place) = self.unread.iter().skip(searched).position(|byte| *byte == b'\n') {
+                return Ok(Some(self.unread.split_to(searched + place + 1)));
+            }
+            searched = self.unread.len();
+            if !self.fill().await? {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// The next JSON value.
+    pub async fn value<T: DeserializeOwned>(&mut self) -> Result<T, Error> {
+        loop {
+            let mut values = serde_json::Deserializer::from_slice(&self.unread).into_iter();
+            match values.next() {
+                // A number at the very end may have more digits to come.
+                Some(Ok(value)) if values.byte_offset() < self.unread.len() => {
+                    let length = values.byte_offset();
+                    self.unread.advance(length);
+                    return Ok(value);
+                }
+                Some(Err(error)) if !error.is_eof() => return Err(Error::unexpected_response(error)),
+                _ if self.ended => return Err(cut_short()),
+                _ => {}
+            }
+            // Doubling keeps a large value from being scanned once for each of its frames.
+            let wanted = self.unread.len() * 2;
+            while self.fill().await? && self.unread.len() < wanted {}
+        }
+    }
+
+    /// Consumes `punctuation` if it comes next.
+    pub async fn accept(&mut self, punctuation: u8) -> Result<bool, Error> {
+        loop {
+            let spaces = self.unread.len() - self.unread.trim_ascii_start().len();
+            self.unread.advance(spaces);
+            if let Some(next) = self.unread.first().copied() {
+                self.unread.advance(usize::from(next == punctuation));
+                return Ok(next == punctuation);
+            }
+            if !self.fill().await? {
+                return Err(cut_short());
+            }
+        }
+    }
+
+    /// Reads to the end, after which the connection can be used again.
+    pub async fn rest(&mut self) -> Result<BytesMut, Error> {
+        while self.fill().await? {}
+        Ok(self.unread.split())
+    }
+
+    /// Returns whether more may come.
+    async fn fill(&mut self) -> Result<bool, Error> {
+        if self.unread.len() > LARGEST_VALUE {
+            return Err(Error::unexpected_response(format_args!("a value has over {} MiB", LARGEST_VALUE >> 20)));
+        }
+        let frame = match self.deadline {
+            _ if self.ended => None,
+            Some(deadline) => deadline.wait(self.body.frame()).await?,
+            None => self.body.frame().await,
+        };
+        match frame {
+            Some(Ok(frame)) => self.unread.extend_from_slice(&frame.into_data().unwrap_or_default()),
+            // When its own timeout ends a response that has begun, the API server cuts it off.
+            Some(Err(error)) => return Err(Error::from(error).context("the response broke off").timing_out()),
+            None => self.ended = true,
+        }
+        Ok(!self.ended)
+    }
+}
+
+fn cut_short() -> Error {
+    Error::new(Cause::Unavailable, "the response ended before it was complete")
+}
