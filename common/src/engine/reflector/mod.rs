@@ -142,7 +142,8 @@ impl Reflector {
             error = error.needing("get, list, watch", &self.source.resource, None);
         }
         // A Role can grant `get` on its own Namespace, but never `list` or `watch`.
-        if !is_polling && self.source.name.is_some() && error.cause == Cause::MissingRight {
+        let is_one = self.source.name.is_some() && !self.source.in_any_namespace;
+        if !is_polling && is_one && error.cause == Cause::MissingRight {
             self.phase = Phase::ToList { polls: true };
             return;
         }
