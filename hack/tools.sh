@@ -1,19 +1,30 @@
 #!/usr/bin/env bash
 # Puts the pinned control plane and client binaries in .tools/bin.
 #
+#   K8S            another Kubernetes version, such as 1.29, which goes in .tools/1.29/bin
 #   TOOLS_DIR      where to put them instead
 #   TOOLS_SOURCE   conda or release; by default conda if micromamba or conda is on PATH
 #   KUBERNETES_URL, ETCD_URL, KUSTOMIZE_URL   mirrors of the release downloads
 set -euo pipefail
 
-kubernetes=1.34.3
+case ${K8S:-1.34} in
+  1.25) kubernetes=1.25.3 ;;
+  1.29) kubernetes=1.29.4 ;;
+  1.30) kubernetes=1.30.3 ;;
+  1.31) kubernetes=1.31.4 ;;
+  1.32) kubernetes=1.32.3 ;;
+  1.33) kubernetes=1.33.4 ;;
+  1.34) kubernetes=1.34.3 ;;
+  1.*.*) kubernetes=$K8S ;;
+  *) echo "tools.sh: K8S is 1.25, one of 1.29 to 1.34, or a full version such as 1.28.15" >&2; exit 1 ;;
+esac
 kustomize=5.8.1
 # The newest etcd that conda-forge has, and the one that this Kubernetes release is tested with.
 conda_etcd=3.4.16
 release_etcd=3.6.5
 
-dir=${TOOLS_DIR:-$(cd "$(dirname "$0")/.." && pwd)/.tools}
-pins="$kubernetes $kustomize $conda_etcd $release_etcd"
+dir=${TOOLS_DIR:-$(cd "$(dirname "$0")/.." && pwd)/.tools${K8S:+/$K8S}}
+pins="$kubernetes $kustomize $conda_etcd $release_etcd etcdctl"
 kubernetes_binaries=(kube-apiserver kube-controller-manager kube-scheduler kubelet kubectl)
 conda=$(command -v micromamba || command -v conda || true)
 
@@ -23,9 +34,11 @@ from_conda() {
   [[ -n $conda ]] || die "neither micromamba nor conda is on PATH; set TOOLS_SOURCE=release"
   "$conda" create --yes --quiet --prefix "$dir/conda" --override-channels --channel conda-forge \
     "kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes" "etcd=$conda_etcd" "kustomize=$kustomize" >&2
-  for name in "${kubernetes_binaries[@]}" etcd kustomize; do
+  for name in "${kubernetes_binaries[@]}" etcd etcdctl kustomize; do
     ln -s "../conda/bin/$name" "$dir/bin/$name"
   done
+  # In this version, etcdctl still restores snapshots itself.
+  ln -s etcdctl "$dir/bin/etcdutl"
 }
 
 # fetch FILE_URL CHECKSUMS_URL: leaves the file in $dir/download, once it matches its published SHA-256.
@@ -57,7 +70,7 @@ from_releases() {
   url=${ETCD_URL:-https://github.com/etcd-io/etcd/releases/download}/v$release_etcd
   archive=etcd-v$release_etcd-linux-$arch
   fetch "$url/$archive.tar.gz" "$url/SHA256SUMS"
-  tar -xzf "$dir/download/$archive.tar.gz" -C "$dir/bin" --strip-components 1 "$archive/etcd"
+  tar -xzf "$dir/download/$archive.tar.gz" -C "$dir/bin" --strip-components 1 "$archive"/{etcd,etcdctl,etcdutl}
 
   url=${KUSTOMIZE_URL:-https://github.com/kubernetes-sigs/kustomize/releases/download}/kustomize/v$kustomize
   archive=kustomize_v${kustomize}_linux_$arch.tar.gz

@@ -27,6 +27,7 @@ pub struct Request {
     pub name: String,
     /// Without the query.
     pub path: String,
+    pub query: String,
     /// 0 in the proxy, where the answer is yet to come.
     pub code: u16,
 }
@@ -101,7 +102,8 @@ impl AuditLog {
             // A killed API server may leave half a line.
             let entry: Value = serde_json::from_str(&std::mem::take(&mut line)).unwrap_or_default();
             found |= entry["requestURI"] == marker;
-            if let Some(credential) = entry["user"]["extra"][CREDENTIAL][0].as_str() {
+            let credential = entry["user"]["extra"][CREDENTIAL][0].as_str();
+            if let Some(credential) = credential.or(entry["impersonatedUser"]["groups"][0].as_str()) {
                 read.by_credential.entry(credential.to_owned()).or_default().push(request(&entry));
             }
         }
@@ -112,13 +114,16 @@ impl AuditLog {
 fn request(entry: &Value) -> Request {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let object = &entry["objectRef"];
+    let uri = text(&entry["requestURI"]);
+    let (path, query) = uri.split_once('?').unwrap_or((&uri, ""));
     Request {
         verb: text(&entry["verb"]),
         resource: text(&object["resource"]),
         subresource: text(&object["subresource"]),
         namespace: text(&object["namespace"]),
         name: text(&object["name"]),
-        path: text(&entry["requestURI"]).split('?').next().unwrap_or_default().to_owned(),
+        path: path.to_owned(),
+        query: query.to_owned(),
         code: serde_json::from_value(entry["responseStatus"]["code"].clone()).unwrap_or_default(),
     }
 }

@@ -8,13 +8,13 @@ use std::{
     sync::Mutex,
 };
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     Api,
     audit::{self, AuditLog},
     identity::ServiceAccount,
-    process::{Process, Scratch},
+    process::{Daemon, Scratch},
     tools, unique, wait_for,
 };
 
@@ -30,8 +30,12 @@ pub(crate) struct ControlPlane {
     pub audit: AuditLog,
     /// Rendered overlays that are installed, by variant.
     pub accounts: Mutex<HashMap<String, ServiceAccount>>,
-    api_server: Mutex<(Command, Option<Process>)>,
-    _others: Vec<Process>,
+    /// May impersonate anyone, and is in the audit log.
+    pub impersonator_token: String,
+    etcd_url: String,
+    controller_manager: Option<Daemon>,
+    api_server: Daemon,
+    etcd: Daemon,
     pub scratch: Scratch,
 }
 
@@ -51,48 +55,94 @@ impl ControlPlane {
             "--listen-peer-urls",
             &peer_url,
         ]);
-        let mut others = vec![Process::spawn(&mut etcd, &scratch.path("etcd.log"))];
+        let etcd = Daemon::start(etcd, scratch.path("etcd.log"));
 
-        let (port, admin_token, marker_token) =
-            (free_port(), unique(&unique(&unique("a"))), unique(&unique(&unique("m"))));
-        let tokens = format!("{admin_token},admin,admin,system:masters\n{marker_token},{0},{0}\n", audit::MARKER_USER);
-        let mut command = api_server_command(&scratch, &etcd_url, port, &tokens);
-        let mut api_server = Process::spawn(&mut command, &scratch.path("kube-apiserver.log"));
+        let [admin, marker, impersonator_token] = ["a", "m", "i"].map(|prefix| unique(&unique(&unique(prefix))));
+        let tokens = format!(
+            "{admin},admin,admin,system:masters\n{marker},{0},{0}\n\
+             {impersonator_token},impersonator,impersonator,\"system:masters,system:serviceaccounts\"\n",
+            audit::MARKER_USER
+        );
+        let port = free_port();
+        let api_server =
+            Daemon::start(api_server_command(&scratch, &etcd_url, port, &tokens), scratch.path("kube-apiserver.log"));
         let server = format!("https://127.0.0.1:{port}");
-        let authority = scratch.path("certs/apiserver.crt");
-        let kubeconfig = write_kubeconfig(&scratch, &server, &authority, Some(&admin_token), "default");
-        let api = wait_until_ready(&mut api_server, &kubeconfig, &scratch);
+        let [kubeconfig, marker] =
+            [admin, marker].map(|token| write_kubeconfig(&scratch, &server, &json!({"token": token}), "default"));
+        let api = wait_until_ready(&api_server, &kubeconfig, &scratch);
 
-        if !controllers.is_empty() {
-            let mut manager = controller_manager(&kubeconfig, controllers);
-            others.push(Process::spawn(&mut manager, &scratch.path("kube-controller-manager.log")));
+        let controller_manager = (!controllers.is_empty()).then(|| {
+            Daemon::start(controller_manager(&kubeconfig, controllers), scratch.path("kube-controller-manager.log"))
+        });
+        let audit =
+            AuditLog::new(scratch.path("audit.log"), Api::connect(&marker).expect("the marker's kubeconfig loads"));
+        let accounts = Mutex::default();
+        Self {
+            server,
+            kubeconfig,
+            api,
+            audit,
+            accounts,
+            impersonator_token,
+            etcd_url,
+            controller_manager,
+            api_server,
+            etcd,
+            scratch,
         }
-        let marker = Api::connect(&write_kubeconfig(&scratch, &server, &authority, Some(&marker_token), "default"));
-        let audit = AuditLog::new(scratch.path("audit.log"), marker.expect("the marker's kubeconfig loads"));
-        let api_server = Mutex::new((command, Some(api_server)));
-        Self { server, kubeconfig, api, audit, accounts: Mutex::default(), api_server, _others: others, scratch }
     }
 
-    pub fn kubeconfig_for(&self, server: &str, token: Option<&str>, namespace: &str) -> PathBuf {
-        write_kubeconfig(&self.scratch, server, &self.scratch.path("certs/apiserver.crt"), token, namespace)
+    pub fn kubeconfig_for(&self, server: &str, user: &Value, namespace: &str) -> PathBuf {
+        write_kubeconfig(&self.scratch, server, user, namespace)
     }
 
     /// Kills the API server, runs `meanwhile`, and starts it again.
     pub fn restart_api_server(&self, meanwhile: impl FnOnce()) {
-        let (command, process) = &mut *self.api_server.lock().expect("no restart has failed");
-        *process = None;
-        meanwhile();
-        let process = process.insert(Process::spawn(command, &self.scratch.path("kube-apiserver.log")));
-        wait_until_ready(process, &self.kubeconfig, &self.scratch);
+        self.api_server.restart(meanwhile);
+        wait_until_ready(&self.api_server, &self.kubeconfig, &self.scratch);
+    }
+
+    pub fn save_etcd(&self) -> PathBuf {
+        let snapshot = self.scratch.path(&unique("snapshot"));
+        // etcd commits to the file that a snapshot copies every 100 ms.
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        let mut save = tools::command("etcdctl");
+        tools::stdout(save.args(["--endpoints", &self.etcd_url, "snapshot", "save"]).arg(&snapshot), "")
+            .expect("a snapshot");
+        snapshot
+    }
+
+    /// Restores without `--bump-revision`, so that resourceVersions go backwards.
+    pub fn restore_etcd(&self, snapshot: &Path) {
+        let restore = || {
+            let data = self.scratch.path("etcd");
+            std::fs::remove_dir_all(&data).expect("etcd has stopped");
+            let mut restore = tools::command("etcdutl");
+            tools::stdout(restore.args(["snapshot", "restore"]).arg(snapshot).arg("--data-dir").arg(data), "")
+                .expect("a restore");
+        };
+        let restart = || self.restart_api_server(|| self.etcd.restart(restore));
+        match &self.controller_manager {
+            Some(manager) => manager.restart(restart),
+            None => restart(),
+        }
     }
 }
 
 /// Has no client-side rate limit.
 pub(crate) fn controller_manager(kubeconfig: &Path, controllers: &str) -> Command {
     let mut command = tools::command("kube-controller-manager");
-    command.arg("--kubeconfig").arg(kubeconfig).args(["--controllers", controllers]);
+    command.arg("--kubeconfig").arg(kubeconfig).args(["--controllers", &controller_names(controllers)]);
     command.args(["--secure-port=0", "--leader-elect=false", "--kube-api-qps=-1"]);
     command
+}
+
+/// Before Kubernetes 1.28, the controllers had shorter names.
+fn controller_names(names: &str) -> String {
+    if tools::minor_version() >= 28 {
+        return names.to_owned();
+    }
+    names.replace("-controller", "").replace("garbage-collector", "garbagecollector")
 }
 
 fn api_server_command(scratch: &Scratch, etcd_url: &str, port: u16, tokens: &str) -> Command {
@@ -109,11 +159,15 @@ fn api_server_command(scratch: &Scratch, etcd_url: &str, port: u16, tokens: &str
         "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
         // Lets a test create a pod without waiting for its namespace's ServiceAccount.
         "--disable-admission-plugins=ServiceAccount",
-        // Lets a test change what is written without serving a webhook.
-        "--feature-gates=MutatingAdmissionPolicy=true",
-        "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
         "--audit-log-maxsize=4000",
     ]);
+    if tools::minor_version() >= 34 {
+        // Lets a test change what is written without serving a webhook.
+        command.args([
+            "--feature-gates=MutatingAdmissionPolicy=true",
+            "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+        ]);
+    }
     let files = [
         ("--cert-dir", scratch.path("certs")),
         ("--token-auth-file", scratch.write("tokens.csv", tokens)),
@@ -128,7 +182,7 @@ fn api_server_command(scratch: &Scratch, etcd_url: &str, port: u16, tokens: &str
     command
 }
 
-fn wait_until_ready(api_server: &mut Process, kubeconfig: &Path, scratch: &Scratch) -> Api {
+fn wait_until_ready(api_server: &Daemon, kubeconfig: &Path, scratch: &Scratch) -> Api {
     wait_for("the API server", || {
         if let Some(status) = api_server.exit_status() {
             let log = |name| std::fs::read_to_string(scratch.path(name)).unwrap_or_default();
@@ -141,17 +195,12 @@ fn wait_until_ready(api_server: &mut Process, kubeconfig: &Path, scratch: &Scrat
     })
 }
 
-fn write_kubeconfig(
-    scratch: &Scratch,
-    server: &str,
-    authority: &Path,
-    token: Option<&str>,
-    namespace: &str,
-) -> PathBuf {
+fn write_kubeconfig(scratch: &Scratch, server: &str, user: &Value, namespace: &str) -> PathBuf {
+    let authority = scratch.path("certs/apiserver.crt");
     let config = json!({
         "apiVersion": "v1", "kind": "Config", "current-context": "testkit",
         "clusters": [{"name": "testkit", "cluster": {"server": server, "certificate-authority": authority}}],
-        "users": [{"name": "testkit", "user": {"token": token}}],
+        "users": [{"name": "testkit", "user": user}],
         "contexts": [{"name": "testkit", "context": {"cluster": "testkit", "user": "testkit", "namespace": namespace}}],
     });
     scratch.write(&unique("kubeconfig"), &config.to_string())

@@ -111,13 +111,20 @@ impl Cluster {
         });
     }
 
-    /// A new token, and the id by which the audit log knows it.
-    pub(crate) fn token(&self, account: &ServiceAccount) -> (String, String) {
+    /// The kubeconfig `user` for one process, and the id by which the audit log knows that process.
+    pub(crate) fn credentials(&self, account: &ServiceAccount) -> (Value, String) {
+        // Older API servers give a token no id, so a group of its own tells the process apart.
+        if tools::minor_version() < 30 {
+            let (group, ServiceAccount { namespace, name, .. }) = (unique("process"), account);
+            let groups = [&group, "system:serviceaccounts", &format!("system:serviceaccounts:{namespace}")];
+            let user = format!("system:serviceaccount:{namespace}:{name}");
+            return (json!({"token": self.plane().impersonator_token, "as": user, "as-groups": groups}), group);
+        }
         let path = self.object("v1", "ServiceAccount", &account.namespace, &account.name).path() + "/token";
         let issued = self.send("POST", &path, Some(&json!({"spec": {"expirationSeconds": 86400}}))).expect("a token");
-        let token = issued["status"]["token"].as_str().expect("a token").to_owned();
-        let review = json!({"spec": {"token": token}});
-        let review = self.send("POST", "/apis/authentication.k8s.io/v1/tokenreviews", Some(&review)).expect("a review");
-        (token, review["status"]["user"]["extra"][CREDENTIAL][0].as_str().expect("a credential id").to_owned())
+        let token = json!({"token": issued["status"]["token"]});
+        let review = self.send("POST", "/apis/authentication.k8s.io/v1/tokenreviews", Some(&json!({"spec": token})));
+        let id = &review.expect("a review")["status"]["user"]["extra"][CREDENTIAL][0];
+        (token, id.as_str().expect("a credential id").to_owned())
     }
 }

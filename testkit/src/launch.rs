@@ -5,7 +5,7 @@ use std::{path::PathBuf, process::Command, sync::Arc};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Cluster, Proxy, Request, Running, ServiceAccount, control_plane::ControlPlane, tools};
+use crate::{Cluster, Proxy, Request, Running, ServiceAccount, control_plane::ControlPlane, tools, unique};
 
 #[derive(Clone)]
 pub struct Launcher {
@@ -77,6 +77,15 @@ impl Launcher {
         self
     }
 
+    /// Sets the process's wall clock this far ahead of the machine's. The binary must be dynamically linked.
+    pub fn clock_ahead(self, seconds: i64) -> Self {
+        let library = self.cluster.plane().scratch.path(&unique("clock"));
+        let mut compile = Command::new("cc");
+        compile.args(["-shared", "-fPIC", &format!("-DSECONDS={seconds}"), "-xc", "-", "-o"]).arg(&library);
+        tools::stdout(&mut compile, include_str!("clock_ahead.c")).unwrap_or_else(|error| panic!("{error}"));
+        self.env("LD_PRELOAD", &library.display().to_string())
+    }
+
     pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.input = input.into();
         self
@@ -142,9 +151,9 @@ impl Launcher {
 
     fn command(&self) -> (Command, Trail) {
         let (account, plane) = (self.install(), self.cluster.plane().clone());
-        let (token, credential) = self.cluster.token(&account);
+        let (user, credential) = self.cluster.credentials(&account);
         let mut command = Command::new(&self.binary);
-        command.env_clear().env("KUBECONFIG", plane.kubeconfig_for(&self.server, Some(&token), &account.namespace));
+        command.env_clear().env("KUBECONFIG", plane.kubeconfig_for(&self.server, &user, &account.namespace));
         command.envs(self.variables.iter().cloned());
         (command, Trail { plane, credential })
     }

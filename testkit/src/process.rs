@@ -9,6 +9,7 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Stdio},
+    sync::Mutex,
 };
 
 struct Watchdog(Child);
@@ -66,6 +67,30 @@ impl Drop for Process {
         let _ = self.child.kill();
         self.watchdog = None;
         let _ = self.child.wait();
+    }
+}
+
+/// A process that can be killed and started again.
+pub(crate) struct Daemon {
+    running: Mutex<(Command, Option<Process>)>,
+    log: PathBuf,
+}
+
+impl Daemon {
+    pub fn start(mut command: Command, log: PathBuf) -> Self {
+        let process = Process::spawn(&mut command, &log);
+        Self { running: Mutex::new((command, Some(process))), log }
+    }
+
+    pub fn restart(&self, meanwhile: impl FnOnce()) {
+        let (command, process) = &mut *self.running.lock().expect("no restart has failed");
+        *process = None;
+        meanwhile();
+        *process = Some(Process::spawn(command, &self.log));
+    }
+
+    pub fn exit_status(&self) -> Option<ExitStatus> {
+        self.running.lock().expect("no restart has failed").1.as_mut()?.exit_status()
     }
 }
 

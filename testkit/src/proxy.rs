@@ -32,6 +32,10 @@ pub enum Verdict {
     Pass,
     /// It is answered with this status code, and never reaches the API server.
     Fail(u16),
+    /// As a proxy would, it is answered with this status code and a body that is no Status object.
+    Text(u16, &'static str),
+    /// As API Priority and Fairness would, it is answered with 429 and this `Retry-After`.
+    Throttle(u64),
     /// The connection closes, and it never reaches the API server.
     Drop,
     /// The connection stays open and says nothing.
@@ -47,10 +51,15 @@ type Reply = Response<UnsyncBoxBody<Bytes, io::Error>>;
 
 #[derive(Clone)]
 struct Rules {
+    /// Asked first. The judge sees only what it passes.
+    noise: Judge,
     judge: Judge,
     held: BTreeSet<String>,
-    /// Watches from an earlier epoch have expired.
+    /// Watches from an earlier epoch have ended.
     epoch: u64,
+    /// Whether they end with a 410, or with a broken connection.
+    expired: bool,
+    unconditional_writes: Arc<Mutex<Vec<Request>>>,
 }
 
 pub struct Proxy {
@@ -62,11 +71,13 @@ pub struct Proxy {
 impl Proxy {
     pub(crate) fn start(plane: &ControlPlane) -> Self {
         // The controller's own token passes through, so RBAC and the audit log see the controller.
-        let upstream = Api::connect(&plane.kubeconfig_for(&plane.server, None, "default")).expect("a client");
+        let upstream = Api::connect(&plane.kubeconfig_for(&plane.server, &json!({}), "default")).expect("a client");
         let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).expect("a free port");
         let address = listener.local_addr().expect("a bound port");
+        let (pass, (held, epoch, expired, unconditional_writes)): (Judge, _) =
+            (Arc::new(|_| Verdict::Pass), Default::default());
         let (rules, current) =
-            watch::channel(Rules { judge: Arc::new(|_| Verdict::Pass), held: BTreeSet::new(), epoch: 0 });
+            watch::channel(Rules { noise: pass.clone(), judge: pass, held, epoch, expired, unconditional_writes });
         let server = RUNTIME.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
@@ -86,6 +97,16 @@ impl Proxy {
     /// Decides on each request from now on. `judge` may block, and may use the cluster.
     pub fn intercept(&self, judge: impl Fn(&Request) -> Verdict + Send + Sync + 'static) {
         self.rules.send_modify(|rules| rules.judge = Arc::new(judge));
+    }
+
+    /// A second set of rules, which comes first and which [`heal`](Self::heal) leaves in place.
+    pub(crate) fn add_noise(&self, noise: impl Fn(&Request) -> Verdict + Send + Sync + 'static) {
+        self.rules.send_modify(|rules| rules.noise = Arc::new(noise));
+    }
+
+    /// The updates that came without a resourceVersion, and the deletes without that or a UID.
+    pub(crate) fn unconditional_writes(&self) -> Vec<Request> {
+        self.rules.borrow().unconditional_writes.lock().expect("never poisoned").clone()
     }
 
     /// Forces a race: `rival` runs just before the first matching request goes through.
@@ -111,7 +132,12 @@ impl Proxy {
 
     /// Ends every open watch with a 410. Events that were held are lost.
     pub fn expire_watches(&self) {
-        self.rules.send_modify(|rules| rules.epoch += 1);
+        self.rules.send_modify(|rules| (rules.epoch, rules.expired) = (rules.epoch + 1, true));
+    }
+
+    /// Breaks the connection of every open watch.
+    pub fn cut_watches(&self) {
+        self.rules.send_modify(|rules| (rules.epoch, rules.expired) = (rules.epoch + 1, false));
     }
 
     /// Passes everything again, starting with the events that were held.
@@ -131,10 +157,22 @@ async fn forward(incoming: http::Request<Incoming>, upstream: Api, rules: watch:
     let (mut head, body) = incoming.into_parts();
     let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
     let request = describe(&head);
-    let (judge, judged) = (rules.borrow().judge.clone(), request.clone());
-    let verdict = spawn_blocking(move || judge(&judged)).await?;
+    let (Rules { noise, judge, unconditional_writes, .. }, judged) = (rules.borrow().clone(), request.clone());
+    if request.is_repair() && !has_preconditions(&request, &body) {
+        unconditional_writes.lock().expect("never poisoned").push(request.clone());
+    }
+    let decide = move || match noise(&judged) {
+        Verdict::Pass => judge(&judged),
+        verdict => verdict,
+    };
+    let verdict = spawn_blocking(decide).await?;
     match verdict {
         Verdict::Fail(code) => return Ok(failure(code)),
+        Verdict::Text(code, text) => return Ok(reply(Response::builder().status(code), text.to_owned())),
+        Verdict::Throttle(seconds) => {
+            let head = Response::builder().status(429).header(header::RETRY_AFTER, seconds);
+            return Ok(reply(head, "Too many requests, please try again later.\n".to_owned()));
+        }
         Verdict::Drop => return Err(io::ErrorKind::ConnectionReset.into()),
         Verdict::Silence => return std::future::pending().await,
         _ => {}
@@ -162,9 +200,11 @@ fn gated(events: Body, resource: String, rules: watch::Receiver<Rules>) -> Unsyn
             lines = next_lines(&mut events) => lines,
             _ = rules.wait_for(|rules| rules.epoch != epoch) => None,
         };
-        let expired =
-            rules.wait_for(|rules| rules.epoch != epoch || !rules.held.contains(&resource)).await.ok()?.epoch != epoch;
-        if expired {
+        let now = rules.wait_for(|rules| rules.epoch != epoch || !rules.held.contains(&resource)).await.ok()?.clone();
+        if now.epoch != epoch && !now.expired {
+            return Some((Err(io::ErrorKind::ConnectionReset.into()), None));
+        }
+        if now.epoch != epoch {
             let gone =
                 json!({"kind": "Status", "status": "Failure", "reason": "Expired", "code": 410, "message": "too old"});
             return Some((Ok(Frame::data(format!("{{\"type\":\"ERROR\",\"object\":{gone}}}\n").into())), None));
@@ -185,8 +225,23 @@ async fn next_lines(events: &mut Body) -> Option<Bytes> {
 fn failure(code: u16) -> Reply {
     let status =
         json!({"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": code, "message": "injected fault"});
-    let body = Full::from(status.to_string()).map_err(io::Error::other).boxed_unsync();
-    Response::builder().status(code).header(header::CONTENT_TYPE, "application/json").body(body).expect("a valid code")
+    reply(Response::builder().status(code).header(header::CONTENT_TYPE, "application/json"), status.to_string())
+}
+
+fn reply(head: http::response::Builder, body: String) -> Reply {
+    head.body(Full::from(body).map_err(io::Error::other).boxed_unsync()).expect("a valid code")
+}
+
+fn has_preconditions(write: &Request, body: &[u8]) -> bool {
+    let body: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
+    let required: &[&str] = match &*write.verb {
+        "create" => &[],
+        "delete" => &["/preconditions/uid", "/preconditions/resourceVersion"],
+        _ => &["/metadata/resourceVersion"],
+    };
+    required
+        .iter()
+        .all(|field| body.pointer(field).is_some_and(|value| value.as_str().is_some_and(|text| !text.is_empty())))
 }
 
 fn describe(head: &http::request::Parts) -> Request {
@@ -206,5 +261,14 @@ fn describe(head: &http::request::Parts) -> Request {
         other => &other.to_lowercase(),
     };
     let (verb, namespace, path) = (verb.to_owned(), namespace.to_owned(), head.uri.path().to_owned());
-    Request { verb, resource, subresource, namespace, name, path, code: 0 }
+    Request {
+        verb,
+        resource,
+        subresource,
+        namespace,
+        name,
+        path,
+        query: head.uri.query().unwrap_or_default().to_owned(),
+        code: 0,
+    }
 }

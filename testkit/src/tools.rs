@@ -13,9 +13,21 @@ pub fn repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("testkit is inside the workspace").join(path)
 }
 
+/// Where `hack/tools.sh` puts the Kubernetes version that `K8S` names, or the default one.
+fn folder() -> PathBuf {
+    let version = std::env::var("K8S").ok().filter(|version| !version.is_empty());
+    repo(&version.map_or_else(|| ".tools".to_owned(), |version| format!(".tools/{version}")))
+}
+
+/// 34 for Kubernetes 1.34.
+pub fn minor_version() -> u32 {
+    let pins = std::fs::read_to_string(folder().join("pins")).expect("run `make test`, or hack/tools.sh first");
+    pins.split('.').nth(1).and_then(|minor| minor.parse().ok()).expect("the pins start with the Kubernetes version")
+}
+
 /// A command for one of the pinned binaries, which sees nothing of the user's environment.
 pub fn command(name: &str) -> Command {
-    let path = repo(".tools/bin").join(name);
+    let path = folder().join("bin").join(name);
     assert!(path.exists(), "{} is missing: run `make test`, or hack/tools.sh first", path.display());
     let mut command = Command::new(path);
     command.env_clear();

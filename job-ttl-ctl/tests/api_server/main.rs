@@ -1,8 +1,10 @@
 //! The real binary against a real API server.
 #![cfg(test)]
 
+mod client;
 mod contract;
 mod faults;
+mod kubeconfig;
 mod limits;
 mod races;
 mod rules;

@@ -1,42 +1,44 @@
 //! `chaos BINARIES`, set by the variables `CONTROLLER`, `ONLY`, `SEED`, `RUNS` and `CLUSTERS`.
 
-use std::{path::Path, process::ExitCode};
+use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 
-use testkit::chaos::{Plan, Scenario, scenarios};
+use testkit::chaos::{Plan, Selection, Subject, scenarios};
 
 fn main() -> ExitCode {
-    let binaries = std::env::args().nth(1).expect("usage: chaos BINARIES");
+    let binaries = PathBuf::from(std::env::args().nth(1).expect("usage: chaos BINARIES"));
     let plan = Plan {
         seed: setting("SEED").unwrap_or_else(|| fastrand::u64(..1_000_000)),
-        runs: setting("RUNS").unwrap_or(200),
-        only: setting("ONLY"),
+        selection: match setting::<String>("RUNS").as_deref() {
+            Some("quick") => Selection::Quick,
+            Some("each") => Selection::EachKind,
+            _ => Selection::Runs(setting("RUNS").unwrap_or(200)),
+        },
+        only: setting::<String>("ONLY").iter().flat_map(|names| names.split(',')).map(str::to_owned).collect(),
         clusters: setting("CLUSTERS").unwrap_or(5),
     };
     println!("SEED={}", plan.seed);
-    let suites = [
-        suite::<scenarios::jobs::Jobs>,
-        suite::<scenarios::network_policies::NetworkPolicies>,
-        suite::<scenarios::olm::Subscriptions>,
-        suite::<scenarios::compliance::Scans>,
-        suite::<scenarios::finalizers::Finalizers>,
+    let mut subjects = vec![
+        Subject::of::<scenarios::jobs::Jobs>(&binaries),
+        Subject::of::<scenarios::network_policies::NetworkPolicies>(&binaries),
+        Subject::of::<scenarios::olm::Subscriptions>(&binaries),
+        Subject::of::<scenarios::compliance::Scans>(&binaries),
+        Subject::of::<scenarios::finalizers::Finalizers>(&binaries),
     ];
-    let counts = suites.map(|suite| suite(&plan, Path::new(&binaries)));
-    let (passed, failed) = counts.iter().fold((0, 0), |sum, count| (sum.0 + count.0, sum.1 + count.1));
-    println!("{passed} passed, {failed} failed");
-    if failed == 0 && passed > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
+    subjects.retain(|subject| setting::<String>("CONTROLLER").is_none_or(|wanted| wanted == subject.controller));
 
-/// Returns how many runs passed and how many failed.
-fn suite<S: Scenario>(plan: &Plan, binaries: &Path) -> (usize, usize) {
-    if setting::<String>("CONTROLLER").is_some_and(|wanted| wanted != S::CONTROLLER) {
-        return (0, 0);
+    let (passed, failed): (Vec<_>, Vec<_>) = plan.execute(&subjects).into_iter().partition(|run| run.passed);
+    let mut counts = BTreeMap::<_, BTreeMap<_, usize>>::new();
+    for run in &passed {
+        *counts.entry(run.controller).or_default().entry(run.disturbance.kind()).or_default() += 1;
     }
-    let tally = plan.execute::<S>(&binaries.join(S::CONTROLLER));
-    println!("{} passed {:?}", S::CONTROLLER, tally.passed);
-    for fault in &tally.failed {
-        println!("FAILED: make chaos CONTROLLER={} ONLY={fault} SEED={}", S::CONTROLLER, plan.seed);
+    for (controller, kinds) in counts {
+        println!("{controller} passed {kinds:?}");
     }
-    (tally.passed.values().sum(), tally.failed.len())
+    for run in &failed {
+        println!("FAILED: make chaos CONTROLLER={} ONLY={}", run.controller, run.disturbance);
+    }
+    println!("{} passed, {} failed", passed.len(), failed.len());
+    if failed.is_empty() && !passed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn setting<T: std::str::FromStr>(name: &str) -> Option<T> {

@@ -1,8 +1,8 @@
-//! The faults, and which of them a suite runs.
+//! The faults, and what one run is disturbed by.
 
 use std::fmt;
 
-use super::{Scenario, run::Run};
+use super::{Scenario, noise::Noise, run::Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -12,22 +12,25 @@ pub enum Fault {
     Race(usize),
     StaleView(&'static str),
     MissedEvents(&'static str),
-    BadAnswers(u64),
+    EtcdRestored,
     ApiServerRestart,
     RightsRevoked,
     CrdReinstalled,
     TwoUnelected,
     LeaderCutOff,
     LeaderFrozen,
+    /// The lease runs out while an action waits to write.
+    LeaderStalled,
     Handover,
     Rival,
     OddObjects,
 }
 
 impl Fault {
-    /// Every fault but the bad answers, which have no end. An undisturbed run makes `writes` writes.
+    /// The slow ones come first. An undisturbed run makes `writes` writes.
     pub(super) fn all<S: Scenario>(writes: usize) -> Vec<Self> {
-        let mut faults = vec![Self::LeaderCutOff, Self::LeaderFrozen, Self::ApiServerRestart, Self::RightsRevoked];
+        let mut faults = vec![Self::LeaderCutOff, Self::LeaderFrozen, Self::LeaderStalled, Self::EtcdRestored];
+        faults.extend([Self::ApiServerRestart, Self::RightsRevoked]);
         faults.extend(S::CRD.map(|_| Self::CrdReinstalled));
         faults.extend([Self::TwoUnelected, Self::Handover, Self::Rival, Self::OddObjects]);
         faults.extend(S::TEMPTATIONS.iter().flat_map(|which| [Self::StaleView(which), Self::MissedEvents(which)]));
@@ -35,9 +38,9 @@ impl Fault {
         faults
     }
 
-    /// The fault's name without its parameter.
-    pub fn kind(self) -> String {
-        self.to_string().split(':').next().unwrap_or_default().to_owned()
+    /// The others count requests or measure time, which noise would upset.
+    pub(super) fn takes_noise(self) -> bool {
+        matches!(self, Self::Crash(_) | Self::StaleView(_) | Self::MissedEvents(_) | Self::TwoUnelected)
     }
 
     pub(super) fn apply<S: Scenario>(self, run: &mut Run<S>) {
@@ -46,7 +49,8 @@ impl Fault {
             Self::Race(write) => run.race_before(write),
             Self::StaleView(which) => run.mislead(which, false),
             Self::MissedEvents(which) => run.mislead(which, true),
-            Self::BadAnswers(seed) => run.answer_badly(seed),
+            Self::EtcdRestored => run.restore_etcd(),
+            Self::LeaderStalled => run.stall_leader(),
             Self::ApiServerRestart => run.restart_api_server(),
             Self::RightsRevoked => run.revoke_rights(),
             Self::CrdReinstalled => run.reinstall_crd(),
@@ -68,8 +72,35 @@ impl fmt::Display for Fault {
             Self::Race(write) => write!(f, "Race:{write}"),
             Self::StaleView(which) => write!(f, "StaleView:{which}"),
             Self::MissedEvents(which) => write!(f, "MissedEvents:{which}"),
-            Self::BadAnswers(seed) => write!(f, "BadAnswers:{seed}"),
             plain => write!(f, "{plain:?}"),
+        }
+    }
+}
+
+/// A fault, noise, both, or neither.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Disturbance {
+    pub fault: Option<Fault>,
+    pub noise: Option<Noise>,
+}
+
+impl Disturbance {
+    /// Its name without the parameter.
+    pub fn kind(self) -> String {
+        match (self.fault, self.noise) {
+            (Some(_), Some(_)) => "TwoFaults".to_owned(),
+            _ => self.to_string().split(':').next().unwrap_or_default().to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for Disturbance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.fault, self.noise) {
+            (Some(fault), Some(noise)) => write!(f, "{fault}+{noise}"),
+            (Some(fault), None) => write!(f, "{fault}"),
+            (None, Some(noise)) => write!(f, "{noise}"),
+            (None, None) => write!(f, "Undisturbed"),
         }
     }
 }

@@ -1,7 +1,10 @@
 //! Faults with two replicas.
 
 use std::{
-    sync::{Arc, atomic::Ordering::SeqCst},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering::SeqCst},
+    },
     time::{Duration, Instant},
 };
 
@@ -53,6 +56,25 @@ impl<S: Scenario> Run<S> {
         assert_eq!((leads(&standby), writes.load(SeqCst)), (true, 0), "the old leader went on");
     }
 
+    /// Only the writer's own check stands between the waiting action and its write.
+    pub fn stall_leader(&mut self) {
+        const LEASE_LOST: Duration = Duration::from_secs(11);
+        self.free_lease();
+        let (first_write, late_writes) = (Arc::new(OnceLock::new()), Arc::new(AtomicUsize::new(0)));
+        let (stalled, late) = (first_write.clone(), late_writes.clone());
+        self.proxy.intercept(move |request| {
+            if request.is_repair() {
+                late.fetch_add((stalled.get_or_init(Instant::now).elapsed() > LEASE_LOST).into(), SeqCst);
+                return Verdict::Throttle(LEASE_LOST.as_secs() + 1);
+            }
+            if request.resource == "leases" && stalled.get().is_some() { Verdict::Fail(503) } else { Verdict::Pass }
+        });
+        let leader = self.start(ELECT);
+        wait_until("the first write", || first_write.get().is_some());
+        std::thread::sleep(LEASE_LOST + Duration::from_secs(3));
+        assert_eq!((leads(&leader), late_writes.load(SeqCst)), (false, 0), "it wrote without the lease");
+    }
+
     pub fn hand_over(&mut self) {
         self.free_lease();
         let leader = self.start_stalled(ELECT);
@@ -69,6 +91,7 @@ impl<S: Scenario> Run<S> {
         let standby = self.start_with(&self.launcher().clone(), ELECT);
         standby.wait_until_ready();
         assert!(!leads(&standby) && standby.writes().is_empty());
+        assert_eq!(standby.metrics().get("workqueue_adds_total", &[]), Some(0.0), "a standby starts no action");
         standby
     }
 

@@ -1,7 +1,7 @@
 //! Shows that no fault makes a controller do harm.
 //!
 //! A [`Scenario`] is a broken cluster for one controller. A run stages it afresh, starts the real
-//! binary behind the proxy, applies one [`Fault`], and then checks three things:
+//! binary behind the proxy, applies one [`Disturbance`], and then checks three things:
 //!
 //! 1. **Safe**: the bait was never written, and no other client's update was lost.
 //! 2. **Converges**: the end state is that of an undisturbed run.
@@ -9,14 +9,15 @@
 
 mod fault;
 mod leadership;
+mod noise;
 mod outages;
 mod run;
 pub mod scenarios;
 mod suite;
 mod upsets;
 
-pub use fault::Fault;
-pub use suite::{Plan, Tally, slice};
+pub use fault::{Disturbance, Fault};
+pub use suite::{Outcome, Plan, Selection, Subject, slice};
 
 use crate::{Cluster, Launcher, Object, Value};
 

@@ -14,6 +14,22 @@ impl<S: Scenario> Run<S> {
         self.cluster.restart_api_server(|| self.sit_out(&running));
     }
 
+    /// The repairs are undone by a restore, and every resourceVersion that the controller knows is in the future.
+    pub fn restore_etcd(&mut self) {
+        let snapshot = self.cluster.plane().save_etcd();
+        // As in a real restore, more is lost than the cluster writes in the seconds after it.
+        let busy = self.cluster.namespace("busy").path();
+        let write =
+            |number: u32| ("PATCH", busy.clone(), Some(json!({"metadata": {"labels": {"n": number.to_string()}}})));
+        self.cluster.send_all((0..300).map(write));
+        self.start(&[]);
+        self.converge();
+        self.wait_for_silence();
+        self.fail(|_| true);
+        self.cluster.plane().restore_etcd(&snapshot);
+        assert!(!self.is_repaired(), "the restore undid nothing");
+    }
+
     pub fn revoke_rights(&mut self) {
         let running = self.start_stalled(&[]);
         let bindings = self.launcher().install().bindings;

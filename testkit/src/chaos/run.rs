@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Fault, Scenario};
+use super::{Disturbance, Scenario};
 use crate::{Cluster, Launcher, Proxy, Request, Running, Verdict, wait_eq, wait_until};
 
 /// Longer than a scenario's grace, and than the pace of status writes.
@@ -28,7 +28,7 @@ pub(super) struct Run<S: Scenario> {
 
 impl<S: Scenario> Run<S> {
     /// Returns how many writes were made. Panics if a check fails.
-    pub fn execute(cluster: &Cluster, binary: &Path, fault: Option<Fault>) -> usize {
+    pub fn execute(cluster: &Cluster, binary: &Path, disturbance: Disturbance) -> usize {
         let launcher = cluster.controller(binary).components(S::COMPONENTS);
         launcher.install();
         let scenario = Arc::new(S::stage(cluster, &launcher));
@@ -37,17 +37,22 @@ impl<S: Scenario> Run<S> {
         let (cluster, proxy) = (cluster.clone(), cluster.proxy());
         let mut run =
             Self { cluster, scenario, proxy, launcher, replicas: Vec::new(), meddler, expects_write_loop: false };
-        match fault {
+        let verify_noise = disturbance.noise.map(|noise| noise.begin(&mut run));
+        match disturbance.fault {
             Some(fault) => fault.apply(&mut run),
             None => drop(run.start(&[])),
         }
         run.proxy.heal();
         run.converge();
+        run.proxy.add_noise(|_| Verdict::Pass);
         run.wait_for_silence();
         assert_eq!(run.scenario.state(), run.scenario.repaired(), "the repair did not last");
         run.assert_safe();
         let writes = run.writes().len();
-        if fault.is_none() {
+        if let (Some(verify), None) = (verify_noise, disturbance.fault) {
+            verify(&run.replicas[0]);
+        }
+        if disturbance == Disturbance::default() {
             let flags = run.scenario.flags();
             assert_eq!(run.launcher.once(&as_strs(&flags)).repairs(), [], "a restart is not silent");
         }
@@ -58,6 +63,14 @@ impl<S: Scenario> Run<S> {
 
     pub fn launcher(&self) -> &Launcher {
         &self.launcher
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.launcher = self.launcher.clone().env(name, value);
+    }
+
+    pub fn set_clock_ahead(&mut self, seconds: i64) {
+        self.launcher = self.launcher.clone().clock_ahead(seconds);
     }
 
     pub fn start(&mut self, flags: &[&str]) -> Arc<Running> {
@@ -123,6 +136,7 @@ impl<S: Scenario> Run<S> {
         let (writes, bait) = (self.writes(), self.scenario.bait());
         let bitten: Vec<_> = writes.iter().filter(|write| bait.iter().any(|bait| write.is_for(bait))).collect();
         assert!(!bait.is_empty() && bitten.is_empty(), "the bait was written: {bitten:?}");
+        assert_eq!(self.proxy.unconditional_writes(), [], "a write had no precondition");
         assert_eq!(self.scenario.meddling_kept(), self.meddler.rounds(), "another client's update was lost");
         assert!(self.replicas.iter().any(|replica| replica.is_alive()), "the controller has exited");
         for log in self.replicas.iter().map(|replica| replica.log_text()) {

@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc, Mutex, OnceLock,
+        Arc, OnceLock,
         atomic::{AtomicUsize, Ordering::SeqCst},
     },
     time::{Duration, Instant},
@@ -13,10 +13,6 @@ use super::{
     run::{Run, as_strs},
 };
 use crate::{Cluster, Request, Running, Verdict, json, wait_until};
-
-const BAD_ANSWERS: usize = 10;
-/// If they all hit one watch, its backoff spreads them over two minutes, which outlasts the wait for the repair.
-const BAD_SPELL: Duration = Duration::from_secs(30);
 
 impl<S: Scenario> Run<S> {
     pub fn crash_after(&mut self, write: usize) {
@@ -91,32 +87,6 @@ impl<S: Scenario> Run<S> {
         wait_until("the controller to try again", || retries.load(SeqCst) > 0);
         self.wait_for_silence();
         assert_eq!(harm(), before, "{victim:?} was written on a stale view");
-    }
-
-    pub fn answer_badly(&mut self, seed: u64) {
-        let (random, meddle) = (Mutex::new(fastrand::Rng::with_seed(seed)), self.meddler.handle());
-        let (faults, began) = (AtomicUsize::new(0), Instant::now());
-        self.proxy.intercept(move |request| {
-            let roll = random.lock().expect("never poisoned").u8(..if request.is_write() { 16 } else { 32 });
-            if roll > 7 || began.elapsed() > BAD_SPELL || faults.fetch_add(1, SeqCst) >= BAD_ANSWERS {
-                return Verdict::Pass;
-            }
-            match roll {
-                0 => Verdict::Fail(429),
-                1 => Verdict::Fail(500),
-                2 => Verdict::Fail(503),
-                3 => Verdict::Silence,
-                4 | 5 => Verdict::LoseReply,
-                _ if !request.is_write() => Verdict::Drop,
-                6 => Verdict::Fail(409),
-                _ => {
-                    meddle();
-                    Verdict::Pass
-                }
-            }
-        });
-        self.start(&["--request-timeout=2s"]);
-        self.converge();
     }
 
     pub fn fight_rival(&mut self) {

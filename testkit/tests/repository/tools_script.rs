@@ -19,9 +19,9 @@ for name in kube-apiserver kube-controller-manager kube-scheduler kubelet kubect
   echo "echo $name" >$file
   sha256sum $file | cut -c-64 | tr -d '\n' >$file.sha256
 done
-echo "echo etcd" >"etcd-v3.6.5-linux-$ARCH/etcd"
+for name in etcd etcdctl etcdutl; do echo "echo $name" >"etcd-v3.6.5-linux-$ARCH/$name"; done
 echo "echo kustomize" >kustomize/kustomize
-chmod +x etcd-*/etcd kustomize/kustomize
+chmod +x etcd-*/* kustomize/kustomize
 tar -czf "v3.6.5/etcd-v3.6.5-linux-$ARCH.tar.gz" etcd-*
 tar -czf "kustomize/v5.8.1/kustomize_v5.8.1_linux_$ARCH.tar.gz" -C kustomize kustomize
 (cd v3.6.5 && touch another-platform.zip && sha256sum *.zip *.gz >SHA256SUMS)
@@ -53,7 +53,11 @@ fn release_downloads_are_installed_only_if_their_checksums_match() {
     let url = serve(site.path());
     let install = || {
         let mut script = Command::new(tools::repo("hack/tools.sh"));
-        script.env("TOOLS_DIR", target.path()).env("TOOLS_SOURCE", "release").env("no_proxy", "127.0.0.1");
+        script
+            .env_remove("K8S")
+            .env("TOOLS_DIR", target.path())
+            .env("TOOLS_SOURCE", "release")
+            .env("no_proxy", "127.0.0.1");
         tools::stdout(script.envs(["KUBERNETES_URL", "ETCD_URL", "KUSTOMIZE_URL"].map(|name| (name, &url))), "")
     };
 
@@ -71,7 +75,7 @@ fn release_downloads_are_installed_only_if_their_checksums_match() {
 
     publish();
     install().unwrap();
-    for name in ["kube-apiserver", "kube-controller-manager", "kubectl", "etcd", "kustomize"] {
+    for name in ["kube-apiserver", "kube-controller-manager", "kubectl", "etcd", "etcdutl", "kustomize"] {
         let run = tools::stdout(Command::new("sh").arg("-c").arg(target.path().join("bin").join(name)), "");
         assert_eq!(run.unwrap().trim(), name);
     }
