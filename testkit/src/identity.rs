@@ -28,7 +28,7 @@ impl Cluster {
     }
 
     /// Installs the Namespace, CRDs and RBAC among rendered objects. RBAC objects get a suffix, so
-    /// that two variants of an overlay don't lend each other rights.
+    /// that two variants of an overlay don't lend each other permissions.
     pub fn install_rights(&self, rendered: Vec<Value>) -> ServiceAccount {
         let suffix = unique("");
         let rename = |name: &mut Value| *name = format!("{}{suffix}", name.as_str().unwrap_or_default()).into();

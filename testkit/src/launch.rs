@@ -48,7 +48,7 @@ impl Launcher {
         self.binary.file_name().and_then(|name| name.to_str()).expect("the binary has a name")
     }
 
-    /// Adds the rights of these kustomize components. Their flags are still the test's to pass.
+    /// Adds the permissions of these kustomize components. Their flags are still the test's to pass.
     pub fn components(mut self, components: &[&'static str]) -> Self {
         self.components = components.to_vec();
         self
@@ -60,7 +60,7 @@ impl Launcher {
         self
     }
 
-    /// Runs as a person with every right would, and installs nothing.
+    /// Runs as a person with every permission would, and installs nothing.
     pub fn as_admin(self) -> Self {
         let account =
             self.cluster.account_with_cluster_role(json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]));

@@ -109,17 +109,17 @@ impl Proxy {
         self.rules.borrow().unconditional_writes.lock().expect("never poisoned").clone()
     }
 
-    /// Forces a race: `rival` runs just before the first matching request goes through.
+    /// Forces a race: `other_client` runs just before the first matching request goes through.
     pub fn before_first(
         &self,
         matches: impl Fn(&Request) -> bool + Send + Sync + 'static,
-        rival: impl FnOnce() + Send + 'static,
+        other_client: impl FnOnce() + Send + 'static,
     ) {
-        let rival = Mutex::new(Some(rival));
+        let other_client = Mutex::new(Some(other_client));
         self.intercept(move |request| {
-            let first = rival.lock().expect("never poisoned").take_if(|_| matches(request));
-            if let Some(rival) = first {
-                rival();
+            let first = other_client.lock().expect("never poisoned").take_if(|_| matches(request));
+            if let Some(other_client) = first {
+                other_client();
             }
             Verdict::Pass
         });

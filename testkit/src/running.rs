@@ -115,7 +115,7 @@ impl Running {
     }
 
     /// Lets actions in flight end, then checks that nothing is written for two seconds: twice the
-    /// pace of status writes. Silence is the one thing that a test can't wait on.
+    /// interval between status writes. Silence is the one thing that a test can't wait on.
     #[track_caller]
     pub fn assert_quiet(&self) {
         wait_until("actions to end", || self.metrics().get("controller_runtime_active_workers", &[]) == Some(0.0));

@@ -12,7 +12,7 @@ const BURST: Duration = Duration::from_secs(1);
 
 pub(crate) struct RateLimiter {
     interval: Option<Duration>,
-    /// When the requests admitted so far would have been sent, at an even pace.
+    /// When the requests admitted so far would have been sent, at an even rate.
     paid_until: Mutex<Instant>,
 }
 

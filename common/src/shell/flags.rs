@@ -46,7 +46,7 @@ pub struct RunOptions {
     /// Log what would be done, and write nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Repair what is due, sitting out grace periods, then exit. Opens no port and takes no lease
+    /// Repair what is due, waiting for grace periods, then exit. Opens no port and takes no lease
     #[arg(long)]
     pub once: bool,
     /// How long --once may take

@@ -46,7 +46,7 @@ fn parse<T: DeserializeOwned>(json: &str) -> Result<T, Unreadable> {
     Ok(serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))?)
 }
 
-/// News of one object.
+/// A change to one object.
 #[derive(Debug)]
 pub struct Change<T> {
     pub object: ObjectRef,

@@ -17,14 +17,14 @@ pub(super) struct Repairs {
 struct Streak {
     count: u32,
     warned: bool,
-    /// The first repair or, once there is a fight, the latest.
+    /// The first repair or, once there is a write loop, the latest.
     since: Instant,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Permit {
     Free,
-    /// Go ahead, but this is a fight that nobody has been told about.
+    /// Go ahead, but this is a write loop that has not been reported yet.
     Warn,
     Looping,
     Wait(Instant),
@@ -32,7 +32,7 @@ pub(super) enum Permit {
 
 impl Streak {
     fn is_over(&self, now: Instant) -> bool {
-        // A fight has to outlast its own longest pause.
+        // The record of a write loop has to outlast its own longest pause.
         now - self.since >= if self.count > MOST_REPAIRS { WINDOW * 2 } else { WINDOW }
     }
 }
@@ -68,7 +68,7 @@ mod tests {
     use super::*;
 
     /// Tries a repair every `interval` seconds, and returns the seconds of the repairs and of the warnings.
-    fn fight(interval: usize, seconds: u64) -> (Vec<u64>, Vec<u64>) {
+    fn undone_every(interval: usize, seconds: u64) -> (Vec<u64>, Vec<u64>) {
         let (mut repairs, start) = (Repairs::default(), Instant::now());
         let (mut made, mut warnings) = (Vec::new(), Vec::new());
         for second in (0..seconds).step_by(interval) {
@@ -86,12 +86,12 @@ mod tests {
 
     #[test]
     fn a_fight_gets_one_warning_and_backs_off_to_a_minute() {
-        assert_eq!(fight(1, 250), (vec![0, 1, 2, 3, 4, 5, 7, 11, 19, 35, 67, 127, 187, 247], vec![5]));
+        assert_eq!(undone_every(1, 250), (vec![0, 1, 2, 3, 4, 5, 7, 11, 19, 35, 67, 127, 187, 247], vec![5]));
     }
 
     #[test]
-    fn five_repairs_a_minute_are_no_fight() {
-        let (made, warnings) = fight(12, 600);
+    fn five_repairs_a_minute_are_no_undone_every() {
+        let (made, warnings) = undone_every(12, 600);
         assert_eq!((made.len(), warnings.len()), (50, 0));
     }
 }

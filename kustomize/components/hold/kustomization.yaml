@@ -1,4 +1,4 @@
-# For finalizer-guard: the right that guards with `hold: true` need.
+# For finalizer-guard: the permission that guards with `hold: true` need.
 # It can't come with a guard's role, because a hold has to be dropped after its guard is deleted.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component

@@ -1,4 +1,4 @@
-# A pod has one identity, so the operator gets these rights too.
+# A pod has one identity, so the operator gets these permissions too.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

@@ -20,7 +20,7 @@ use crate::{
     json, wait_eq,
 };
 
-const PACE: Duration = Duration::from_millis(500);
+const INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) fn run(bench: &mut Bench) {
     let cluster = Cluster::fresh();
@@ -35,7 +35,7 @@ pub(super) fn run(bench: &mut Bench) {
         while started.elapsed() < Duration::from_mins(minutes) {
             let round = Instant::now();
             come_and_go(&cluster, &operator);
-            std::thread::sleep(PACE.saturating_sub(round.elapsed()));
+            std::thread::sleep(INTERVAL.saturating_sub(round.elapsed()));
         }
         controllers.each_ref().map(|running| Meter(running.id()).resident_mib())
     });

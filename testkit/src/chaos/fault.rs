@@ -14,7 +14,7 @@ pub enum Fault {
     MissedEvents(&'static str),
     EtcdRestored,
     ApiServerRestart,
-    RightsRevoked,
+    PermissionsRevoked,
     CrdReinstalled,
     TwoUnelected,
     LeaderCutOff,
@@ -22,7 +22,7 @@ pub enum Fault {
     /// The lease runs out while an action waits to write.
     LeaderStalled,
     Handover,
-    Rival,
+    WriteLoop,
     OddObjects,
 }
 
@@ -30,9 +30,9 @@ impl Fault {
     /// The slow ones come first. An undisturbed run makes `writes` writes.
     pub(super) fn all<S: Scenario>(writes: usize) -> Vec<Self> {
         let mut faults = vec![Self::LeaderCutOff, Self::LeaderFrozen, Self::LeaderStalled, Self::EtcdRestored];
-        faults.extend([Self::ApiServerRestart, Self::RightsRevoked]);
+        faults.extend([Self::ApiServerRestart, Self::PermissionsRevoked]);
         faults.extend(S::CRD.map(|_| Self::CrdReinstalled));
-        faults.extend([Self::TwoUnelected, Self::Handover, Self::Rival, Self::OddObjects]);
+        faults.extend([Self::TwoUnelected, Self::Handover, Self::WriteLoop, Self::OddObjects]);
         faults.extend(S::TEMPTATIONS.iter().flat_map(|which| [Self::StaleView(which), Self::MissedEvents(which)]));
         faults.extend((1..=writes).flat_map(|write| [Self::Crash(write), Self::Race(write)]));
         faults
@@ -52,13 +52,13 @@ impl Fault {
             Self::EtcdRestored => run.restore_etcd(),
             Self::LeaderStalled => run.stall_leader(),
             Self::ApiServerRestart => run.restart_api_server(),
-            Self::RightsRevoked => run.revoke_rights(),
+            Self::PermissionsRevoked => run.revoke_permissions(),
             Self::CrdReinstalled => run.reinstall_crd(),
             Self::TwoUnelected => run.start_two(),
             Self::LeaderCutOff => run.cut_off_leader(),
             Self::LeaderFrozen => run.freeze_leader(),
             Self::Handover => run.hand_over(),
-            Self::Rival => run.fight_rival(),
+            Self::WriteLoop => run.undo_repeatedly(),
             Self::OddObjects => run.face_odd_objects(),
         }
     }

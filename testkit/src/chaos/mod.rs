@@ -27,14 +27,14 @@ use crate::{Cluster, Launcher, Object, Value};
 /// do no harm. Keep it quick: about ten writes, and graces of a second.
 pub trait Scenario: Send + Sync + Sized + 'static {
     const CONTROLLER: &str;
-    /// The kustomize components whose rights the flags need.
+    /// The kustomize components whose permissions the flags need.
     const COMPONENTS: &[&str] = &[];
     /// A watched CRD to remove and reinstall. Its objects are restored with their status but with new
     /// UIDs, so they must own nothing and none may be terminating.
     const CRD: Option<&str> = None;
     /// The temptations that [`tempt`](Self::tempt) knows. One deletes an object and creates it again.
     const TEMPTATIONS: &[&str];
-    /// How often a rival calls [`undo`](Self::undo). Six must set off the `WriteLoop` warning; use fewer
+    /// How often another controller calls [`undo`](Self::undo). Six must set off the `WriteLoop` warning; use fewer
     /// only where the controller has a lower limit of its own.
     const UNDOS: usize = 6;
 

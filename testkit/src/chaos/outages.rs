@@ -1,4 +1,4 @@
-//! Faults that take the API, our rights or a CRD away for a while.
+//! Faults that take the API, our permissions or a CRD away for a while.
 
 use std::{sync::atomic::Ordering::SeqCst, time::Duration};
 
@@ -11,7 +11,7 @@ const OUTAGE: Duration = Duration::from_secs(5);
 impl<S: Scenario> Run<S> {
     pub fn restart_api_server(&mut self) {
         let running = self.start_stalled(&[]);
-        self.cluster.restart_api_server(|| self.sit_out(&running));
+        self.cluster.restart_api_server(|| self.wait_through_outage(&running));
     }
 
     /// The repairs are undone by a restore, and every resourceVersion that the controller knows is in the future.
@@ -30,23 +30,23 @@ impl<S: Scenario> Run<S> {
         assert!(!self.is_repaired(), "the restore undid nothing");
     }
 
-    pub fn revoke_rights(&mut self) {
+    pub fn revoke_permissions(&mut self) {
         let running = self.start_stalled(&[]);
         let bindings = self.launcher().install().bindings;
         for binding in &bindings {
             self.cluster.object_of(binding).delete();
         }
-        // An open watch outlives the right to it.
+        // An open watch outlives the permission for it.
         wait_until("the controller to be refused", || {
             self.proxy.expire_watches();
             running.log_text().contains("is forbidden")
         });
-        self.sit_out(&running);
+        self.wait_through_outage(&running);
         self.cluster.create_all(bindings);
         running.wait_until_ready();
     }
 
-    fn sit_out(&self, running: &Running) {
+    fn wait_through_outage(&self, running: &Running) {
         let (requests, lines) = (self.count(|_| true, || Verdict::Pass), running.log().len());
         std::thread::sleep(OUTAGE);
         assert_eq!([running.probe("/healthz"), running.probe("/readyz")], [200, 503]);

@@ -12,7 +12,7 @@ use std::{
 use super::{Disturbance, Scenario};
 use crate::{Cluster, Launcher, Proxy, Request, Running, Verdict, wait_eq, wait_until};
 
-/// Longer than a scenario's grace, and than the pace of status writes.
+/// Longer than a scenario's grace, and than the interval between status writes.
 const SILENCE: Duration = Duration::from_secs(2);
 
 pub(super) struct Run<S: Scenario> {

@@ -89,7 +89,7 @@ impl<S: Scenario> Run<S> {
         assert_eq!(harm(), before, "{victim:?} was written on a stale view");
     }
 
-    pub fn fight_rival(&mut self) {
+    pub fn undo_repeatedly(&mut self) {
         self.start(&[]);
         self.converge();
         self.expects_write_loop = S::UNDOS >= 6;

@@ -85,7 +85,7 @@ impl Faults<'_> {
         (operator, guard)
     }
 
-    /// Faults that only a person can mend, so that the metrics about them exist.
+    /// Faults that only a person can fix, so that the metrics about them exist.
     pub fn leave_standing(&self) {
         let (cluster, namespace) = (self.cluster, self.cluster.namespace("e2e").name);
         Scene::hand_installed(&namespace, "Succeeded").create(cluster);
