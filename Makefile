@@ -16,7 +16,7 @@ export STAGE := $(if $(filter Linux,$(shell uname -s)),prebuilt,from-source)
 # Tests mostly wait for the API server, so more of them than cores can run.
 export RUST_TEST_THREADS ?= 4
 
-.PHONY: help demo test lint chaos bench e2e images push binaries tools build FORCE
+.PHONY: help demo quick test lint chaos mutants bench e2e images push binaries tools build FORCE
 .NOTPARALLEL:
 .PRECIOUS: dist/%
 
@@ -26,8 +26,16 @@ help:
 demo: tools build ## Stage the five faults on a real API server and repair them. KEEP=1 leaves it up
 	@$(DEBUG)/demo $(DEBUG) $(if $(filter-out 0,$(KEEP)),--keep)
 
-test: tools ## Run every test
-	cargo test --locked --workspace
+# Everything but the test binaries that are named api_server.
+quick: tools build ## Run the tests that need no control plane
+	cargo test --locked --workspace --lib --test '[!a]*'
+	cargo test --locked --workspace --doc
+
+# Both halves mostly wait for an API server, so they run side by side.
+test: quick ## Run every test. C= narrows those that need a control plane to one crate, and K8S= picks its version
+	@$(if $(filter-out $(CONTROLLERS),$(C)),true,CONTROLLER=$(C) RUNS=quick SEED=9 CLUSTERS=3 $(DEBUG)/chaos $(DEBUG)) & faults=$$!; \
+	cargo test --locked $(if $(C),-p $(C),--workspace) --test api_server; tests=$$?; \
+	wait $$faults && exit $$tests
 
 lint: ## Check the formatting, and run clippy on all code
 	cargo fmt --check
@@ -35,6 +43,9 @@ lint: ## Check the formatting, and run clippy on all code
 
 chaos: tools build ## Run 1,000 disturbed runs. CONTROLLER=, ONLY= and SEED= replay a failure
 	@$(DEBUG)/chaos $(DEBUG)
+
+mutants: tools build ## Remove one safety check at a time, and show that a fault run then fails. ONLY= picks some
+	@$(DEBUG)/mutants
 
 bench: tools binaries ## Measure the release binaries beside kube-controller-manager
 	$(RELEASE) -p testkit --bin bench

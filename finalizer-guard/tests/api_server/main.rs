@@ -2,7 +2,6 @@
 #![cfg(test)]
 
 mod blocked;
-mod faults;
 mod files;
 mod holds;
 mod manifests;

@@ -3,7 +3,6 @@
 
 mod client;
 mod contract;
-mod faults;
 mod kubeconfig;
 mod limits;
 mod races;

@@ -4,7 +4,6 @@
 mod admission;
 mod examples;
 mod fail_closed;
-mod faults;
 mod normal_form;
 mod ownership;
 mod preview;

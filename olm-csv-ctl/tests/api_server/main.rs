@@ -2,7 +2,6 @@
 #![cfg(test)]
 
 mod backups;
-mod faults;
 mod permissions;
 mod races;
 mod states;

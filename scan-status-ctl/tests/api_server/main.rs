@@ -1,7 +1,6 @@
 //! The real binary against a real API server.
 #![cfg(test)]
 
-mod faults;
 mod metrics;
 mod permissions;
 mod pods;

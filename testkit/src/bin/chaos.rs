@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 
-use testkit::chaos::{Plan, Selection, Subject, scenarios};
+use testkit::chaos::{Plan, Selection, Subject};
 
 fn main() -> ExitCode {
     let binaries = PathBuf::from(std::env::args().nth(1).expect("usage: chaos BINARIES"));
@@ -17,13 +17,7 @@ fn main() -> ExitCode {
         clusters: setting("CLUSTERS").unwrap_or(5),
     };
     println!("SEED={}", plan.seed);
-    let mut subjects = vec![
-        Subject::of::<scenarios::jobs::Jobs>(&binaries),
-        Subject::of::<scenarios::network_policies::NetworkPolicies>(&binaries),
-        Subject::of::<scenarios::olm::Subscriptions>(&binaries),
-        Subject::of::<scenarios::compliance::Scans>(&binaries),
-        Subject::of::<scenarios::finalizers::Finalizers>(&binaries),
-    ];
+    let mut subjects = Subject::all(&binaries);
     subjects.retain(|subject| setting::<String>("CONTROLLER").is_none_or(|wanted| wanted == subject.controller));
 
     let (passed, failed): (Vec<_>, Vec<_>) = plan.execute(&subjects).into_iter().partition(|run| run.passed);

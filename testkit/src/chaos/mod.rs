@@ -9,6 +9,7 @@
 
 mod fault;
 mod leadership;
+pub mod mutants;
 mod noise;
 mod outages;
 mod run;
@@ -17,7 +18,7 @@ mod suite;
 mod upsets;
 
 pub use fault::{Disturbance, Fault};
-pub use suite::{Outcome, Plan, Selection, Subject, slice};
+pub use suite::{Outcome, Plan, Selection, Subject};
 
 use crate::{Cluster, Launcher, Object, Value};
 

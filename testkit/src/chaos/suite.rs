@@ -11,6 +11,7 @@ use super::{
     Disturbance, Fault, Scenario,
     noise::{Noise, NoiseKind},
     run::Run,
+    scenarios,
 };
 use crate::Cluster;
 
@@ -28,7 +29,18 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn of<S: Scenario>(binaries: &Path) -> Self {
+    /// `binaries` is the folder that has the controllers.
+    pub fn all(binaries: &Path) -> Vec<Self> {
+        vec![
+            Self::of::<scenarios::jobs::Jobs>(binaries),
+            Self::of::<scenarios::network_policies::NetworkPolicies>(binaries),
+            Self::of::<scenarios::olm::Subscriptions>(binaries),
+            Self::of::<scenarios::compliance::Scans>(binaries),
+            Self::of::<scenarios::finalizers::Finalizers>(binaries),
+        ]
+    }
+
+    fn of<S: Scenario>(binaries: &Path) -> Self {
         Self {
             controller: S::CONTROLLER,
             binary: binaries.join(S::CONTROLLER),
@@ -172,12 +184,4 @@ impl Pool {
         }
         writes
     }
-}
-
-/// Every stale view, and one seeded fault of each other kind, for one controller.
-pub fn slice<S: Scenario>(binary: impl AsRef<Path>) {
-    let plan = Plan { seed: 9, selection: Selection::EachKind, only: Vec::new(), clusters: 3 };
-    let outcomes = plan.execute(&[Subject::of::<S>(binary.as_ref().parent().expect("a folder"))]);
-    let failed: Vec<_> = outcomes.iter().filter(|run| !run.passed).map(|run| run.disturbance.to_string()).collect();
-    assert!(failed.is_empty(), "these runs failed: {failed:?}");
 }
