@@ -9,12 +9,14 @@ spec:
   source:
     repoURL: https://git.example.com/platform/outrigger.git
     targetRevision: main
-    path: kustomize/overlays/finalizer-guard
+    # The base has no Namespace, so pruning or deleting this Application never deletes one.
+    path: kustomize/base/finalizer-guard
     kustomize:
+      namespace: outrigger-finalizer-guard
       images: [localhost/outrigger/finalizer-guard=registry.example.com/platform/finalizer-guard:0.1.0]
   destination:
     server: https://kubernetes.default.svc
     namespace: outrigger-finalizer-guard
   syncPolicy:
     automated: {prune: true}
-    syncOptions: [ServerSideApply=true]
+    syncOptions: [ServerSideApply=true, CreateNamespace=true]

@@ -16,7 +16,9 @@ metadata:
   namespace: flux-system
 spec:
   sourceRef: {kind: GitRepository, name: outrigger}
-  path: ./kustomize/overlays/netpol-ctl
+  # The base has no Namespace, so pruning never deletes one. Create the target namespace first.
+  path: ./kustomize/base/netpol-ctl
+  targetNamespace: outrigger-netpol-ctl
   components: [../../components/high-availability]
   images:
   - name: localhost/outrigger/netpol-ctl

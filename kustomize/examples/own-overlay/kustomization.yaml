@@ -1,9 +1,10 @@
-# An overlay of your own: your registry, two components and a changed flag.
+# An overlay of your own: your namespace, your registry, two components and a changed flag.
+# The base has no Namespace, so create job-cleanup first. Applying and deleting this leave it as it is.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: job-cleanup
 resources:
-- ../../overlays/job-ttl-ctl
+- ../../base/job-ttl-ctl
 components:
 - ../../components/all-jobs
 - ../../components/high-availability

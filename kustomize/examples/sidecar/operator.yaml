@@ -1,9 +1,4 @@
 apiVersion: v1
-kind: Namespace
-metadata:
-  name: scanner
----
-apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: scanner-operator
