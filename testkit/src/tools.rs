@@ -59,6 +59,14 @@ pub fn yaml(text: &str) -> Vec<Value> {
         .unwrap_or_else(|error| panic!("bad YAML: {error}"))
 }
 
+/// A binary of the workspace, for a test of another member. `make` builds them all first.
+pub fn built(name: &str) -> PathBuf {
+    let test = std::env::current_exe().expect("the test knows its path");
+    let path = test.ancestors().nth(2).expect("tests run from target/<profile>/deps").join(name);
+    assert!(path.exists(), "{} is missing: run `make quick`, or `cargo build --workspace` first", path.display());
+    path
+}
+
 /// Renders a kustomization.
 pub fn render(folder: &Path) -> Vec<Value> {
     yaml(&stdout(command("kustomize").arg("build").arg(folder), "").unwrap_or_else(|error| panic!("{error}")))
@@ -73,6 +81,19 @@ pub fn kustomization(base: &str, namespace: &str, components: &[&str]) -> tempfi
     let content = serde_json::json!({"namespace": namespace, "resources": resources, "components": components});
     std::fs::write(folder.path().join("kustomization.yaml"), content.to_string()).expect("the folder is writable");
     folder
+}
+
+/// Every folder below `kustomize/<folder>` that has a kustomization.
+pub fn kustomizations_in(folder: &str) -> Vec<PathBuf> {
+    let files = files_in(&repo(&format!("kustomize/{folder}")));
+    let files = files.iter().filter(|file| file.ends_with("kustomization.yaml"));
+    let found: Vec<_> = files.filter_map(|file| file.parent()).map(Path::to_owned).collect();
+    assert!(!found.is_empty(), "{folder} has no kustomization");
+    found
+}
+
+pub fn of_kind<'a>(objects: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a Value> {
+    objects.iter().filter(move |object| object["kind"] == kind)
 }
 
 /// Every file below `folder`, sorted.

@@ -1,101 +1,18 @@
-//! Every kustomization renders, and the real API server takes it.
+//! What the kustomizations render.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
+use std::collections::BTreeSet;
+
+use testkit::{
+    CONTROLLERS, json,
+    tools::{self, kustomizations_in, of_kind, render},
 };
-
-use testkit::{CONTROLLERS, Cluster, Value, json, tools};
-
-const FOR_ALL: [&str; 4] = ["dry-run", "high-availability", "monitoring", "network-policy"];
-
-fn own_components(controller: &str) -> &'static [&'static str] {
-    match controller {
-        "job-ttl-ctl" => &["all-jobs"],
-        "scan-status-ctl" => &["failed-pods"],
-        "finalizer-guard" => &["hold"],
-        _ => &[],
-    }
-}
-
-fn kustomizations_in(folder: &str) -> Vec<PathBuf> {
-    let files = tools::files_in(&tools::repo(&format!("kustomize/{folder}")));
-    let found: Vec<_> = files
-        .iter()
-        .filter(|file| file.ends_with("kustomization.yaml"))
-        .map(|file| file.parent().unwrap().to_owned())
-        .collect();
-    assert!(!found.is_empty(), "{folder}");
-    found
-}
-
-fn of_kind<'a>(objects: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a Value> {
-    objects.iter().filter(move |object| object["kind"] == kind)
-}
-
-/// Pod Security answers a Deployment with a warning, so warnings are errors here.
-fn apply_twice(cluster: &Cluster, folder: &Path) {
-    let args = ["apply", "--server-side", "--warnings-as-errors", "-k", folder.to_str().unwrap()];
-    cluster.kubectl(&args);
-    for role in of_kind(&tools::render(folder), "ClusterRole").filter(|role| role["aggregationRule"].is_object()) {
-        assert!(
-            role.get("rules").is_none(),
-            "the aggregation controller owns the rules of {}",
-            role["metadata"]["name"]
-        );
-    }
-    cluster.kubectl(&args);
-}
-
-#[test]
-fn every_overlay_preset_and_example_applies_twice() {
-    let cluster = Cluster::fresh();
-    for namespace in ["batch", "operators", "openshift-compliance"] {
-        let labels = json!({"pod-security.kubernetes.io/enforce": "restricted"});
-        cluster.create(
-            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": labels}}),
-        );
-    }
-    for folder in ["overlays", "presets", "examples"].into_iter().flat_map(kustomizations_in) {
-        apply_twice(&cluster, &folder);
-    }
-}
-
-#[test]
-fn every_component_applies_to_its_controllers() {
-    let cluster = Cluster::fresh();
-    for kind in ["ServiceMonitor", "PrometheusRule"] {
-        cluster.install_crd(cluster.minimal_crd("monitoring.coreos.com/v1", kind, false));
-    }
-    let mut covered = BTreeSet::from(["single-namespace"]);
-    for controller in CONTROLLERS {
-        let components = [&FOR_ALL, own_components(controller)].concat();
-        let folder = tools::kustomization(&format!("overlays/{controller}"), &format!("own-{controller}"), &components);
-        apply_twice(&cluster, folder.path());
-        let rendered = json!(tools::render(folder.path())).to_string();
-        assert!(
-            !rendered.contains("CONTROLLER") && !rendered.contains(&format!(r#""namespace":"outrigger-{controller}""#))
-        );
-
-        let deployment = cluster.object("apps/v1", "Deployment", &format!("own-{controller}"), controller);
-        assert_eq!(deployment.field("/spec/replicas"), 2);
-        assert!(deployment.field("/spec/template/spec/containers/0/env").to_string().contains("OUTRIGGER_DRY_RUN"));
-        covered.extend(components);
-    }
-    let components = std::fs::read_dir(tools::repo("kustomize/components")).unwrap();
-    let components: BTreeSet<_> = components.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    assert_eq!(components, covered.into_iter().map(str::to_owned).collect());
-}
 
 #[test]
 fn overlays_share_no_object_and_bases_hold_no_namespace() {
     let mut seen = BTreeSet::new();
     for controller in CONTROLLERS {
-        assert_eq!(
-            of_kind(&tools::render(&tools::repo(&format!("kustomize/base/{controller}"))), "Namespace").count(),
-            0
-        );
-        let overlay = tools::render(&tools::repo(&format!("kustomize/overlays/{controller}")));
+        assert_eq!(of_kind(&render(&tools::repo(&format!("kustomize/base/{controller}"))), "Namespace").count(), 0);
+        let overlay = render(&tools::repo(&format!("kustomize/overlays/{controller}")));
         for object in &overlay {
             let identity =
                 json!([object["kind"], object["metadata"]["namespace"], object["metadata"]["name"]]).to_string();
@@ -109,13 +26,13 @@ fn overlays_share_no_object_and_bases_hold_no_namespace() {
         assert_eq!(pod["containers"][0]["securityContext"]["readOnlyRootFilesystem"], true);
         assert!(!pod.to_string().contains("runAsUser"), "OpenShift refuses a fixed user id");
     }
-    assert_eq!(tools::render(&tools::repo("kustomize/overlays/all")).len(), seen.len());
+    assert_eq!(render(&tools::repo("kustomize/overlays/all")).len(), seen.len());
 }
 
 #[test]
 fn the_single_namespace_variants_have_nothing_cluster_scoped() {
     for folder in kustomizations_in("examples/single-namespace") {
-        assert!(tools::render(&folder).iter().all(|object| object["metadata"]["namespace"].is_string()), "{folder:?}");
+        assert!(render(&folder).iter().all(|object| object["metadata"]["namespace"].is_string()), "{folder:?}");
     }
 }
 
@@ -142,4 +59,28 @@ fn every_rule_has_a_comment_and_none_has_a_wildcard_or_secrets() {
         }
     }
     assert!(rules > 20);
+}
+
+#[test]
+fn no_example_owns_a_namespace() {
+    for folder in kustomizations_in("examples") {
+        assert_eq!(of_kind(&render(&folder), "Namespace").count(), 0, "{folder:?}");
+    }
+    for file in ["argocd.yaml", "flux.yaml"] {
+        let text = std::fs::read_to_string(tools::repo("kustomize/examples/gitops").join(file)).unwrap();
+        assert!(text.contains("kustomize/base/") && !text.contains("kustomize/overlays/"), "{file}");
+    }
+}
+
+#[test]
+fn controllers_that_share_a_namespace_each_get_their_own_monitoring() {
+    let objects = render(&tools::repo("kustomize/examples/shared-namespace"));
+    for kind in ["Deployment", "ServiceMonitor", "PrometheusRule"] {
+        let names =
+            of_kind(&objects, kind).map(|object| json!([object["metadata"]["namespace"], object["metadata"]["name"]]));
+        assert_eq!(names.collect::<Vec<_>>(), [json!(["platform", "job-ttl-ctl"]), json!(["platform", "netpol-ctl"])]);
+    }
+    for binding in of_kind(&objects, "ClusterRoleBinding") {
+        assert_eq!(binding["subjects"][0]["namespace"], "platform");
+    }
 }

@@ -1,5 +1,10 @@
-//! What belongs to no one controller: the manifests, the tools script and testkit itself.
+//! Checks of the repository as a whole. None needs a control plane.
 
+mod docs;
 mod kustomizations;
-mod leftovers;
+mod layers;
+mod modules;
+mod mutants;
+mod source;
+mod surface;
 mod tools_script;

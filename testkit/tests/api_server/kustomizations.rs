@@ -1,0 +1,98 @@
+//! The real API server takes every kustomization.
+
+use std::{collections::BTreeSet, path::Path};
+
+use testkit::{
+    CONTROLLERS, Cluster, json,
+    tools::{self, kustomizations_in, of_kind},
+};
+
+const FOR_ALL: [&str; 4] = ["dry-run", "high-availability", "monitoring", "network-policy"];
+
+fn own_components(controller: &str) -> &'static [&'static str] {
+    match controller {
+        "job-ttl-ctl" => &["all-jobs"],
+        "scan-status-ctl" => &["failed-pods"],
+        "finalizer-guard" => &["hold"],
+        _ => &[],
+    }
+}
+
+/// Pod Security answers a Deployment with a warning, so warnings are errors here.
+fn apply_twice(cluster: &Cluster, folder: &Path) {
+    let args = ["apply", "--server-side", "--warnings-as-errors", "-k", folder.to_str().unwrap()];
+    cluster.kubectl(&args);
+    for role in of_kind(&tools::render(folder), "ClusterRole").filter(|role| role["aggregationRule"].is_object()) {
+        assert!(
+            role.get("rules").is_none(),
+            "the aggregation controller owns the rules of {}",
+            role["metadata"]["name"]
+        );
+    }
+    cluster.kubectl(&args);
+}
+
+fn with_prometheus_operator() -> Cluster {
+    let cluster = Cluster::fresh();
+    for kind in ["ServiceMonitor", "PrometheusRule"] {
+        cluster.install_crd(cluster.minimal_crd("monitoring.coreos.com/v1", kind, false));
+    }
+    cluster
+}
+
+#[test]
+fn every_overlay_preset_and_example_applies_twice() {
+    let cluster = with_prometheus_operator();
+    for namespace in ["batch", "job-cleanup", "operators", "openshift-compliance", "platform", "scanner"] {
+        let labels = json!({"pod-security.kubernetes.io/enforce": "restricted"});
+        cluster.create(
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": labels}}),
+        );
+    }
+    for folder in ["overlays", "presets", "examples"].into_iter().flat_map(kustomizations_in) {
+        apply_twice(&cluster, &folder);
+    }
+}
+
+#[test]
+fn every_component_applies_to_its_controllers() {
+    let cluster = with_prometheus_operator();
+    let mut covered = BTreeSet::from(["single-namespace"]);
+    for controller in CONTROLLERS {
+        let components = [&FOR_ALL, own_components(controller)].concat();
+        let folder = tools::kustomization(&format!("overlays/{controller}"), &format!("own-{controller}"), &components);
+        apply_twice(&cluster, folder.path());
+        let rendered = json!(tools::render(folder.path())).to_string();
+        assert!(
+            !rendered.contains("CONTROLLER") && !rendered.contains(&format!(r#""namespace":"outrigger-{controller}""#))
+        );
+
+        let deployment = cluster.object("apps/v1", "Deployment", &format!("own-{controller}"), controller);
+        assert_eq!(deployment.field("/spec/replicas"), 2);
+        assert!(deployment.field("/spec/template/spec/containers/0/env").to_string().contains("OUTRIGGER_DRY_RUN"));
+        covered.extend(components);
+    }
+    let components = std::fs::read_dir(tools::repo("kustomize/components")).unwrap();
+    let components: BTreeSet<_> = components.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    assert_eq!(components, covered.into_iter().map(str::to_owned).collect());
+}
+
+#[test]
+fn an_example_leaves_an_existing_namespace_as_it_was_also_when_it_is_uninstalled() {
+    let cluster = with_prometheus_operator();
+    for (example, namespace) in [("own-overlay", "job-cleanup"), ("shared-namespace", "platform")] {
+        let labels = json!({"pod-security.kubernetes.io/enforce": "privileged"});
+        let existing = cluster.create(
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": labels}}),
+        );
+        let before = existing.field("/metadata/resourceVersion");
+        let folder = tools::repo(&format!("kustomize/examples/{example}"));
+        let deployment = cluster.object("apps/v1", "Deployment", namespace, "job-ttl-ctl");
+
+        cluster.kubectl(&["apply", "--server-side", "-k", folder.to_str().unwrap()]);
+        assert!(deployment.exists());
+        cluster.kubectl(&["delete", "-k", folder.to_str().unwrap()]);
+        assert!(!deployment.exists());
+        assert_eq!(existing.field("/metadata/resourceVersion"), before);
+    }
+}
