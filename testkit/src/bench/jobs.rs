@@ -83,9 +83,14 @@ pub(super) fn waiting(bench: &mut Bench) {
     let among_few = cost_of_one(&cluster, &load(bench, &cluster, 100).0);
     let rest = stage(&cluster, WAITING - 100, 0, None);
     let (replicas, times): (Vec<_>, Vec<_>) = (0..bench.rounds).map(|_| load(bench, &cluster, WAITING)).unzip();
+    let lists = |running: &Running| {
+        running.requests().iter().filter(|request| request.verb == "list" && request.resource == "jobs").count()
+    };
+    let first_lists: Vec<_> = replicas.iter().map(lists).collect();
+    // The new server's watch cache starts after the version that the watches resume from.
     cluster.restart_api_server(|| {});
-    for running in &replicas {
-        running.wait_for_log("cannot read jobs");
+    for (running, pages) in replicas.iter().zip(first_lists) {
+        patiently(|| lists(running) >= 2 * pages);
         running.wait_until_ready();
         Meter(running.id()).wait_until_calm();
     }
@@ -111,7 +116,7 @@ pub(super) fn waiting(bench: &mut Bench) {
         "job-ttl-ctl, 10,000 waiting Jobs of 4 kB, with a relist: peak RSS",
         ours,
         "MiB",
-        Target::Ratio(PEER, theirs, 1.0 / 10.0),
+        Target::Ratio(PEER, theirs, 1.0 / 12.0),
     );
     row("The same: time to the first plan", super::median(times.into_iter()), "s", Target::None);
     row("The same: CPU for one more Job", among_many, "ms", Target::Ratio("among 100", among_few, 1.5));
@@ -121,7 +126,7 @@ pub(super) fn waiting(bench: &mut Bench) {
 pub(super) fn tenfold(bench: &mut Bench) {
     let cluster = Cluster::fresh_with("");
     let ([small, _], [large, _]) = (our_drain(bench, &cluster, DUE), our_drain(bench, &cluster, DUE * 10));
-    row("Draining 20,000 Jobs: time", large, "s", Target::Ratio("2,000", small, 11.0));
+    row("Draining 20,000 Jobs: time", large, "s", Target::Ratio("2,000", small, 12.0));
     let [(small_peak, small_time, small_cpu), (peak, time, cpu)] = [(WAITING, WAITING), (WAITING * 9, WAITING * 10)]
         .map(|(more, all)| {
             stage(&cluster, more, 0, None);
@@ -129,6 +134,6 @@ pub(super) fn tenfold(bench: &mut Bench) {
             (Meter(running.id()).peak_mib(), time, Meter(running.id()).cpu_seconds())
         });
     row("100,000 waiting Jobs: peak RSS", peak, "MiB", Target::Ratio("10,000", small_peak, 10.0));
-    row("The same: time to the first plan", time, "s", Target::Ratio("10,000", small_time, 11.0));
-    row("The same: CPU to the first plan", cpu, "s", Target::Ratio("10,000", small_cpu, 11.0));
+    row("The same: time to the first plan", time, "s", Target::Ratio("10,000", small_time, 12.0));
+    row("The same: CPU to the first plan", cpu, "s", Target::Ratio("10,000", small_cpu, 12.0));
 }

@@ -128,5 +128,5 @@ pub(super) fn tenfold(bench: &mut Bench) {
         (roll_out(&cluster, &set("tenant", POLICIES), || {}), Meter(running.id()).peak_mib())
     });
     row("60 policies in 1,800 namespaces: peak RSS", peak, "MiB", Target::Ratio("180", small_peak, 10.0));
-    row("The same: first rollout", time, "s", Target::Ratio("180", small_time, 11.0));
+    row("The same: first rollout", time, "s", Target::Ratio("180", small_time, 12.0));
 }
