@@ -11,14 +11,45 @@ use crate::text;
 pub struct InvalidDuration(String);
 
 /// Ignores case and surrounding spaces. Refuses a bare number, because tools disagree on what `0`
-/// means, and months and years, because they have no fixed length.
+/// means, and months and years, because they have no fixed length. Also refuses `1,440m`, in which the
+/// comma may separate thousands or decimals.
 pub fn parse(typed: &str) -> Result<Duration, InvalidDuration> {
     let plain = typed.trim().to_ascii_lowercase();
+    let separates_thousands = |(before, after): (&str, &str)| {
+        before.ends_with(|last: char| last.is_ascii_digit())
+            && after.bytes().take_while(u8::is_ascii_digit).count() == 3
+    };
+    if plain.split(',').zip(plain.split(',').skip(1)).any(separates_thousands) {
+        return Err(InvalidDuration(text::quoted(typed)));
+    }
     SpanParser::new()
         .parse_span(&plain)
         .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()))
         .and_then(Duration::try_from)
         .map_err(|_| InvalidDuration(text::quoted(typed)))
+}
+
+/// A duration whose unit is a capital `M`. [`parse`] reads that as minutes, but people also write it for months.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "{typed} is ambiguous, because M can mean minutes or months; write {minutes}m for minutes, or {days}d for months"
+)]
+pub struct AmbiguousDuration {
+    typed: String,
+    minutes: String,
+    days: String,
+}
+
+/// Finds a capital `M` that is a whole unit, as in `6M` but not in `6MIN`.
+pub fn ambiguity(typed: &str) -> Option<AmbiguousDuration> {
+    let (before, _) =
+        typed.match_indices('M').filter_map(|(at, _)| typed.split_at_checked(at)).find(|(before, rest)| {
+            before.trim_end().ends_with(|last: char| last.is_ascii_digit())
+                && !rest.chars().nth(1).is_some_and(char::is_alphabetic)
+        })?;
+    let minutes = before.trim_end().rsplit(|character: char| !character.is_ascii_digit() && character != '.').next()?;
+    let days = minutes.parse::<f64>().ok()? * 30.0;
+    Some(AmbiguousDuration { typed: text::quoted(typed), minutes: minutes.to_owned(), days: format!("{days:.0}") })
 }
 
 /// The two largest units, as kubectl prints an age.
@@ -52,7 +83,16 @@ mod tests {
 
     #[test]
     fn durations_are_read_as_people_type_them() {
-        let cases = [("0s", 0), ("90s", 90), ("1h30m", 5400), (" 7D\n", 604_800), ("1.5h", 5400), ("2w", 1_209_600)];
+        let cases = [
+            ("0s", 0),
+            ("90s", 90),
+            ("1h30m", 5400),
+            (" 7D\n", 604_800),
+            ("1.5h", 5400),
+            ("1,5h", 5400),
+            ("1h, 120s", 3720),
+            ("2w", 1_209_600),
+        ];
         for (typed, seconds) in cases {
             assert_eq!(parse(typed), Ok(Duration::from_secs(seconds)), "{typed:?}");
         }
@@ -60,8 +100,21 @@ mod tests {
 
     #[test]
     fn what_is_ambiguous_or_absurd_is_refused() {
-        for typed in ["", "0", "90", "-1h", "1h ago", "1mo", "1y", "soon", "1h30", "99999999999999999999d"] {
+        for typed in ["", "0", "90", "-1h", "1h ago", "1mo", "1y", "soon", "1h30", "1,440m", "99999999999999999999d"] {
             assert!(parse(typed).is_err(), "{typed:?}");
+        }
+    }
+
+    #[test]
+    fn a_capital_m_is_ambiguous_only_as_a_whole_unit() {
+        for (typed, minutes, days) in
+            [("1M", "1m", "30d"), (" 6 M", "6m", "180d"), ("1.5M", "1.5m", "45d"), ("1H2M3S", "2m", "60d")]
+        {
+            let message = ambiguity(typed).unwrap().to_string();
+            assert!(message.ends_with(&format!("write {minutes} for minutes, or {days} for months")), "{message}");
+        }
+        for typed in ["1m", "7D", "5MIN", "5 Minutes", "500MS", "M", ""] {
+            assert_eq!(ambiguity(typed), None, "{typed:?}");
         }
     }
 

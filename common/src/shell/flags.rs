@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
 use clap::{
-    Arg, ArgAction, Args, Command, ValueEnum,
+    Arg, ArgAction, ArgMatches, Args, Command, ValueEnum,
     builder::{BoolishValueParser, PossibleValue},
 };
 use tracing::level_filters::LevelFilter;
@@ -171,6 +171,20 @@ pub(super) fn stray_variables(command: &Command) -> Vec<String> {
     names
         .filter(|name| name.starts_with("OUTRIGGER_") && !name.contains("_PORT") && !name.ends_with("_SERVICE_HOST"))
         .collect()
+}
+
+/// A warning for each duration flag whose value has a capital `M`.
+pub(super) fn ambiguous_durations(command: &Command, matches: &ArgMatches) -> Vec<String> {
+    let durations =
+        command.get_arguments().filter(|flag| flag.get_value_names().is_some_and(|names| names == ["DURATION"]));
+    let warnings = durations.filter_map(|flag| {
+        let ambiguity = duration::ambiguity(matches.get_raw(flag.get_id().as_str())?.next_back()?.to_str()?)?;
+        Some(format!("--{} is read as minutes, but {ambiguity}", flag.get_long()?))
+    });
+    let below = matches
+        .subcommand()
+        .and_then(|(name, matches)| Some(ambiguous_durations(command.find_subcommand(name)?, matches)));
+    warnings.chain(below.into_iter().flatten()).collect()
 }
 
 fn conventional(flag: Arg) -> Arg {

@@ -38,10 +38,13 @@ pub fn main<Command: Subcommand>(
 ) -> ExitCode {
     let grammar = grammar::<Command>(program);
     let strays = flags::stray_variables(&grammar);
-    let outcome = parse(grammar).and_then(|Arguments { command, flags }| {
+    let outcome = parse(&grammar).and_then(|(Arguments { command, flags }, warnings)| {
         start_logging(&flags);
         for variable in strays {
             tracing::warn!("{} is set, but {} has no such flag", text::printable(&variable), program.name);
+        }
+        for warning in warnings {
+            tracing::warn!("{warning}");
         }
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let outcome = runtime.block_on(dispatch(command, Shell { program, flags }));
@@ -61,9 +64,13 @@ fn grammar<Command: Subcommand>(program: Program) -> clap::Command {
     flags::with_conventions(command.about(program.about).long_about(None).after_help(variables))
 }
 
-fn parse<Command: Subcommand>(grammar: clap::Command) -> Result<Arguments<Command>, Fatal> {
-    let matches = grammar.try_get_matches();
-    matches.and_then(|matches| Arguments::from_arg_matches(&matches)).map_err(|error| {
+/// Also returns warnings, which have to wait until logging has started.
+fn parse<Command: Subcommand>(grammar: &clap::Command) -> Result<(Arguments<Command>, Vec<String>), Fatal> {
+    let matches = grammar.clone().try_get_matches();
+    let parsed = matches.and_then(|matches| {
+        Ok((Arguments::from_arg_matches(&matches)?, flags::ambiguous_durations(grammar, &matches)))
+    });
+    parsed.map_err(|error| {
         if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
             error.exit();
         }
