@@ -12,4 +12,6 @@ pub struct Delete {
     pub due: Timestamp,
     /// The Job's own preconditions don't cover an annotation that its Namespace has just been given.
     pub rests_on_namespace: bool,
+    /// The Job did not fall due in the normal course, so it counts towards `--bulk-threshold`.
+    pub is_sudden: bool,
 }

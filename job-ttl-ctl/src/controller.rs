@@ -9,27 +9,30 @@ use crate::{
     flags::Flags,
     metrics,
     objects::{
-        job::{JOBS, Job},
+        job::{JOBS, Job, RawJob},
+        keys::KnownKeys,
         namespace::{Namespace, namespace_source},
+        retention::KeepFor,
     },
-    plan,
+    plan::{self, Rules},
     state::{Key, State},
 };
 
 /// The controller. Pass it to `Shell::run` or `Shell::check`.
 pub struct JobTtl {
-    flags: Flags,
+    rules: Rules,
+    known_keys: KnownKeys,
 }
 
 pub enum Seen {
-    Job(Change<Job>),
+    Job(Change<RawJob>),
     Namespace(Change<Namespace>),
 }
 
 impl JobTtl {
     pub fn new(flags: Flags) -> Self {
         metrics::start_at_zero();
-        Self { flags }
+        Self { known_keys: flags.known_keys(), rules: Rules { markers: flags.markers(), flags } }
     }
 }
 
@@ -40,8 +43,8 @@ impl Controller for JobTtl {
     type Action = Delete;
 
     fn watches(&self, _: &State) -> Vec<Watch<Seen>> {
-        let namespaces = &self.flags.namespaces;
-        let jobs = namespaces.sources(&JOBS).into_iter().map(|jobs| match self.flags.selector() {
+        let namespaces = &self.rules.flags.namespaces;
+        let jobs = namespaces.sources(&JOBS).into_iter().map(|jobs| match self.rules.flags.selector() {
             Some(selector) => Watch::new(jobs.labelled(selector), Seen::Job),
             None => Watch::new(jobs, Seen::Job),
         });
@@ -55,29 +58,37 @@ impl Controller for JobTtl {
     fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
         match seen {
             Seen::Job(change) => {
-                let key = Key::Job(change.object.key().clone());
-                state.jobs.apply(change);
-                vec![key]
+                state.observe_job(change.map(|job| Job::new(job, &self.rules.markers, &self.known_keys)))
             }
             Seen::Namespace(change) => {
-                let name = change.object.key().clone();
-                let was_annotated = state.namespaces.apply(change.filter_map(Namespace::keep_for)).is_some();
-                if !was_annotated && state.namespaces.get(&name).is_none() {
-                    return Vec::new();
-                }
-                let jobs = state.jobs.in_namespace(&name.name).map(|job| Key::Job(job.object.key().clone()));
-                jobs.chain([Key::Namespace(name)]).collect()
+                let name = &change.object.key().name;
+                let affects_others =
+                    self.rules.flags.excludes(name) && state.observe_exclusion(name, change.value.is_some());
+                let keys = state.observe_namespace(change.filter_map(|it| KeepFor::of(&it.metadata, &self.known_keys)));
+                if affects_others { state.keys() } else { keys }
             }
         }
     }
 
     fn keys(&self, state: &State) -> Vec<Key> {
-        let namespaces = state.namespaces.names().cloned().map(Key::Namespace);
-        namespaces.chain(state.jobs.names().cloned().map(Key::Job)).collect()
+        state.keys()
     }
 
     fn plan(&self, state: &State, key: &Key, context: &Context) -> Vec<Finding<Delete>> {
-        plan::plan(&self.flags, state, key, context).into_iter().collect()
+        plan::plan(&self.rules, state, key, context)
+    }
+
+    fn planned(&self, state: &mut State, key: &Key, findings: &[Finding<Delete>], context: &Context) -> Vec<Key> {
+        let Key::Job(name) = key else { return Vec::new() };
+        let delete = findings.iter().find_map(|finding| finding.action.as_ref());
+        if delete.is_none_or(|delete| delete.is_sudden || context.now < delete.due) {
+            state.just_finished.remove(name);
+        }
+        let changed = match delete.filter(|delete| delete.is_sudden).zip(self.rules.flags.bulk_limit()) {
+            Some((delete, limit)) => state.batches.add(&delete.job, context.now, limit),
+            None => state.batches.remove(name),
+        };
+        changed.then_some(Key::Batches).into_iter().collect()
     }
 
     fn evidence(&self, _: &State, delete: &Delete) -> Vec<Source> {
@@ -95,7 +106,7 @@ impl Controller for JobTtl {
         Vec::new()
     }
 
-    fn measure(&self, _: &State, gauges: &mut Gauges) {
-        metrics::measure(gauges);
+    fn measure(&self, state: &State, gauges: &mut Gauges) {
+        metrics::measure(state, gauges);
     }
 }

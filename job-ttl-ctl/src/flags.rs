@@ -1,11 +1,19 @@
 //! Which Jobs to clean, and how long to keep them.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use clap::Parser;
-use outrigger_common::{Namespaces, enum_flag, namespace_name};
+use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
 
-use crate::objects::{manager::Manager, retention::Retention};
+use crate::objects::{
+    keys::KnownKeys,
+    manager::{Manager, Markers},
+    marker::{Marker, is_key_character},
+    metadata::KeyKind,
+    retention::Retention,
+};
+
+const BULK_DELAY: Duration = Duration::from_mins(15);
 
 #[derive(clap::Args, Debug)]
 pub struct Flags {
@@ -28,7 +36,37 @@ pub struct Flags {
     pub keep_failed: Retention,
     /// Also clean the Jobs of these managers; repeatable
     #[arg(long, value_delimiter = ',', value_parser = enum_flag::<Manager>, value_name = "CLASS")]
-    pub include: Vec<Manager>,
+    include: Vec<Manager>,
+    /// Keep the Jobs that have this label; repeatable
+    #[arg(long, value_delimiter = ',', value_parser = |typed: &str| Marker::parse_key(KeyKind::Label, typed), value_name = "KEY[=VALUE]")]
+    managed_label: Vec<Marker>,
+    /// Keep the Jobs that have this annotation; repeatable
+    #[arg(long, value_delimiter = ',', value_parser = |typed: &str| Marker::parse_key(KeyKind::Annotation, typed), value_name = "KEY[=VALUE]")]
+    managed_annotation: Vec<Marker>,
+    /// Keep the Jobs that this field manager wrote, where a final * matches any ending; repeatable
+    #[arg(long, value_delimiter = ',', value_parser = Marker::parse_field_manager, value_name = "NAME")]
+    managed_field_manager: Vec<Marker>,
+    /// When more than this many Jobs become overdue together, wait for --bulk-delay before deleting them
+    #[arg(long, value_name = "N")]
+    bulk_threshold: Option<usize>,
+    /// How long such Jobs wait; 0s turns the wait off [default: 15m]
+    #[arg(long, requires = "bulk_threshold", value_parser = duration::parse, value_name = "DURATION")]
+    bulk_delay: Option<Duration>,
+}
+
+/// `--bulk-threshold` and `--bulk-delay`.
+#[derive(Clone, Copy, Debug)]
+pub struct BulkLimit {
+    pub threshold: usize,
+    pub delay: Duration,
+}
+
+impl BulkLimit {
+    /// Jobs become overdue together if no gap between them is longer than this. A command such as
+    /// `kubectl label jobs --all` changes one Job after another, and the first must wait for the count too.
+    pub fn window(self) -> Duration {
+        (self.delay / 4).min(Duration::from_secs(10))
+    }
 }
 
 /// What an empty command line gives.
@@ -64,6 +102,28 @@ impl Flags {
     /// A second selector narrows the first. Replacing it could widen what is deleted.
     pub fn selector(&self) -> Option<String> {
         (!self.selector.is_empty()).then(|| self.selector.join(","))
+    }
+
+    pub(crate) fn bulk_limit(&self) -> Option<BulkLimit> {
+        let limit = BulkLimit { threshold: self.bulk_threshold?, delay: self.bulk_delay.unwrap_or(BULK_DELAY) };
+        (!limit.delay.is_zero()).then_some(limit)
+    }
+
+    pub(crate) fn markers(&self) -> Markers {
+        Markers::new(&self.include, self.custom_markers().cloned())
+    }
+
+    pub(crate) fn known_keys(&self) -> KnownKeys {
+        KnownKeys::new(self.selector_words().chain(self.custom_markers().filter_map(Marker::key)))
+    }
+
+    /// The keys and values in the selectors. No value has a `/`, so none is taken for a key with a prefix.
+    pub(crate) fn selector_words(&self) -> impl Iterator<Item = &str> {
+        self.selector.iter().flat_map(|selector| selector.split(|character| !is_key_character(character)))
+    }
+
+    fn custom_markers(&self) -> impl Iterator<Item = &Marker> {
+        self.managed_label.iter().chain(&self.managed_annotation).chain(&self.managed_field_manager)
     }
 
     pub fn excludes(&self, namespace: &str) -> bool {

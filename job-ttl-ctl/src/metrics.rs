@@ -8,7 +8,7 @@ use outrigger_common::{
     metrics::{Gauge, Gauges, Histogram, IntCounterVec, counter, histogram},
 };
 
-use crate::{action::Delete, objects::job::Ending, plan::reason::Reason};
+use crate::{action::Delete, objects::job::Ending, plan::reason::Reason, state::State};
 
 static DELETED: LazyLock<IntCounterVec> =
     LazyLock::new(|| counter("outrigger_jobs_deleted_total", "Jobs deleted, by how the Job ended.", &["outcome"]));
@@ -20,6 +20,12 @@ static LAG: LazyLock<Histogram> = LazyLock::new(|| {
 
 const WAITING: Gauge<0> =
     Gauge { name: "outrigger_jobs_waiting", help: "Finished Jobs that are due or will be.", labels: [] };
+
+const BULK_DELAYED: Gauge<0> = Gauge {
+    name: "outrigger_jobs_bulk_delayed",
+    help: "Jobs that were delayed by --bulk-delay, and are not deleted yet.",
+    labels: [],
+};
 
 pub fn start_at_zero() {
     for ending in [Ending::Succeeded, Ending::Failed] {
@@ -33,7 +39,8 @@ pub fn count(delete: &Delete) {
     LAG.observe(duration::between(delete.due, Timestamp::now()).as_secs_f64());
 }
 
-pub fn measure(gauges: &mut Gauges) {
+pub fn measure(state: &State, gauges: &mut Gauges) {
     let waiting = gauges.findings().iter().filter(|(_, reason)| *reason == Reason::FinishedWithoutTtl.as_str()).count();
     gauges.count(&WAITING, [], waiting);
+    gauges.count(&BULK_DELAYED, [], state.batches.bulk().map(|batch| batch.jobs.len()).sum());
 }

@@ -5,18 +5,21 @@ use outrigger_common::{ObservedCondition, Resource};
 use serde::Deserialize;
 
 use super::{
-    manager::{self, Manager, Metadata},
+    keys::{CLEANUP, KEEP_FOR, KnownKeys, UnknownKey},
+    manager::{MarkerId, Markers},
+    metadata::Metadata,
     retention::KeepFor,
 };
 
 pub const JOBS: Resource = Resource::new("batch", "v1", "Job", "jobs");
 
-#[derive(Debug, Deserialize)]
-#[serde(from = "Wire")]
+#[derive(Debug)]
 pub struct Job {
     pub has_ttl: bool,
     pub stage: Stage,
-    pub managers: Box<[Manager]>,
+    /// It is labelled `outrigger.dev/cleanup=false`.
+    pub opts_out: bool,
+    pub markers: Box<[MarkerId]>,
     pub keep_for: Option<Box<KeepFor>>,
 }
 
@@ -43,9 +46,10 @@ impl Ending {
     }
 }
 
+/// A Job as it arrives.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Wire {
+pub struct RawJob {
     metadata: Metadata,
     spec: Spec,
     status: Status,
@@ -57,6 +61,13 @@ struct Spec {
     ttl_seconds_after_finished: Option<i64>,
     suspend: bool,
     managed_by: Option<String>,
+    template: PodTemplate,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PodTemplate {
+    metadata: Metadata,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,8 +76,8 @@ struct Status {
     conditions: Vec<ObservedCondition>,
 }
 
-impl From<Wire> for Job {
-    fn from(Wire { metadata, spec, status }: Wire) -> Self {
+impl Job {
+    pub fn new(RawJob { metadata, spec, status }: RawJob, markers: &Markers, known: &KnownKeys) -> Self {
         // Only these two conditions are final, and a failed Job has no completionTime.
         let finished =
             [("Failed", Ending::Failed), ("Complete", Ending::Succeeded)].into_iter().find_map(|(type_, ending)| {
@@ -78,11 +89,14 @@ impl From<Wire> for Job {
             Some(finished) => finished,
             None => Stage::Unfinished,
         };
+        let is_on_template = spec.template.metadata.annotations.contains_key(KEEP_FOR);
+        let misplaced = || is_on_template.then(|| KeepFor::UnknownKey(UnknownKey::OnPodTemplate.into()));
         Self {
             has_ttl: spec.ttl_seconds_after_finished.is_some(),
             stage,
-            managers: manager::managers(&metadata, spec.managed_by.as_deref()),
-            keep_for: metadata.annotations.keep_for.map(Box::new),
+            opts_out: metadata.labels.get(CLEANUP).is_some_and(|value| value.eq_ignore_ascii_case("false")),
+            markers: markers.find(&metadata, spec.managed_by.as_deref()),
+            keep_for: KeepFor::of(&metadata, known).or_else(misplaced).map(Box::new),
         }
     }
 }

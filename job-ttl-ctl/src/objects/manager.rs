@@ -1,13 +1,18 @@
-//! Who else may manage a Job, and the labels and annotations that show it.
+//! Who else may manage a Job, and the one table of their markers.
+//!
+//! A manager keeps track of its Jobs, and misses one that is deleted. A tool that only launches
+//! Jobs, such as Spinnaker or Dagster, is not a manager.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use clap::ValueEnum;
-use outrigger_common::Present;
-use serde::Deserialize;
 
-use super::retention::KeepFor;
+use super::{
+    marker::Marker,
+    metadata::{KeyKind, Metadata},
+};
 
+/// A class of Jobs, as `--include` names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Manager {
     Cronjob,
@@ -17,6 +22,66 @@ pub enum Manager {
     Argocd,
     Flux,
     Kueue,
+    Terraform,
+    Pulumi,
+    Crossplane,
+    Kapp,
+    ConfigSync,
+    Karmada,
+    JenkinsX,
+    InstanceLabel,
+    /// The user's own markers, which are lifted by removing their flag.
+    #[value(skip)]
+    Custom,
+}
+
+const BUILT_IN: &[(Manager, Marker)] = &[
+    (Manager::Cronjob, Marker::CronJobOwner),
+    (Manager::Owned, Marker::OtherOwner),
+    (Manager::ManagedBy, Marker::SpecManagedBy),
+    (Manager::Helm, annotation("helm.sh/hook")),
+    (Manager::Helm, annotation("meta.helm.sh/release-name")),
+    (Manager::Helm, label("app.kubernetes.io/managed-by=Helm")),
+    (Manager::Argocd, annotation("argocd.argoproj.io/hook")),
+    (Manager::Argocd, annotation("argocd.argoproj.io/tracking-id")),
+    (Manager::Argocd, label("argocd.argoproj.io/instance")),
+    // Argo CD can track by any label, but it always applies under one of these names.
+    (Manager::Argocd, field_manager("argocd-controller")),
+    (Manager::Argocd, field_manager("argocd-application-controller")),
+    (Manager::Flux, label("kustomize.toolkit.fluxcd.io/name")),
+    (Manager::Flux, label("helm.toolkit.fluxcd.io/name")),
+    (Manager::Kueue, label("kueue.x-k8s.io/queue-name")),
+    (Manager::Kueue, label("kueue.x-k8s.io/prebuilt-workload-name")),
+    (Manager::Kueue, label("kueue.x-k8s.io/multikueue-origin")),
+    // kubernetes_job names no field manager, so the API server takes the start of its User-Agent.
+    (Manager::Terraform, field_manager("HashiCorp")),
+    // kubernetes_manifest uses server-side apply.
+    (Manager::Terraform, field_manager("Terraform")),
+    (Manager::Pulumi, label("app.kubernetes.io/managed-by=pulumi")),
+    // With server-side apply, the name has a random suffix.
+    (Manager::Pulumi, field_manager("pulumi-kubernetes*")),
+    (Manager::Crossplane, field_manager("crossplane-kubernetes-provider")),
+    // With server-side apply, the name ends in that of the Object.
+    (Manager::Crossplane, field_manager("provider-kubernetes/*")),
+    (Manager::Kapp, annotation("kapp.k14s.io/identity")),
+    (Manager::Kapp, label("kapp.k14s.io/app")),
+    (Manager::ConfigSync, annotation("configmanagement.gke.io/managed=enabled")),
+    (Manager::ConfigSync, label("app.kubernetes.io/managed-by=configmanagement.gke.io")),
+    (Manager::Karmada, label("karmada.io/managed=true")),
+    // The git operator starts a boot Job whenever it finds none with the latest commit in this label.
+    (Manager::JenkinsX, label("git-operator.jenkins.io/commit-sha")),
+];
+
+const fn label(pattern: &'static str) -> Marker {
+    Marker::Key(KeyKind::Label, Cow::Borrowed(pattern))
+}
+
+const fn annotation(pattern: &'static str) -> Marker {
+    Marker::Key(KeyKind::Annotation, Cow::Borrowed(pattern))
+}
+
+const fn field_manager(name: &'static str) -> Marker {
+    Marker::FieldManager(Cow::Borrowed(name))
 }
 
 impl Manager {
@@ -24,11 +89,20 @@ impl Manager {
         match self {
             Self::Cronjob => "its CronJob has history limits of its own",
             Self::Owned => "it has an owner, which may still need it or create it again",
-            Self::ManagedBy => "spec.managedBy names another controller",
+            Self::ManagedBy => "another controller runs it",
             Self::Helm => "Helm manages it, and --wait-for-jobs fails without it",
             Self::Argocd => "Argo CD manages it, and would run it again",
             Self::Flux => "Flux manages it, and would run it again or fail its release",
             Self::Kueue => "Kueue manages it, and would dispatch it again",
+            Self::Terraform => "Terraform manages it, and would run it again",
+            Self::Pulumi => "Pulumi manages it, and would run it again",
+            Self::Crossplane => "Crossplane manages it, and would run it again",
+            Self::Kapp => "kapp manages it, and would run it again",
+            Self::ConfigSync => "Config Sync manages it, and would run it again",
+            Self::Karmada => "Karmada manages it, and would run it again",
+            Self::JenkinsX => "Jenkins X manages it, and would run it again",
+            Self::InstanceLabel => "its marker is ambiguous: Argo CD 2 tracks Jobs by it, but other tools set it too",
+            Self::Custom => "one of the --managed-* flags matches it",
         }
     }
 }
@@ -40,77 +114,35 @@ impl fmt::Display for Manager {
     }
 }
 
-/// Any label or annotation that is not named here is skipped without being stored.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Metadata {
-    pub annotations: Annotations,
-    labels: Labels,
-    owner_references: Vec<Owner>,
-}
+/// The markers that keep a Job: the user's own, and those of the classes that are not included.
+pub struct Markers(Vec<(Manager, Marker)>);
 
-#[derive(Default, Deserialize)]
-pub struct Annotations {
-    #[serde(rename = "outrigger.dev/keep-for")]
-    pub keep_for: Option<KeepFor>,
-    #[serde(rename = "helm.sh/hook")]
-    helm_hook: Present,
-    #[serde(rename = "meta.helm.sh/release-name")]
-    helm_release: Present,
-    #[serde(rename = "argocd.argoproj.io/hook")]
-    argocd_hook: Present,
-    #[serde(rename = "argocd.argoproj.io/tracking-id")]
-    argocd_tracking_id: Present,
-}
+/// A row of [`Markers`].
+#[derive(Clone, Copy, Debug)]
+pub struct MarkerId(usize);
 
-#[derive(Default, Deserialize)]
-struct Labels {
-    #[serde(rename = "app.kubernetes.io/managed-by")]
-    managed_by: Option<String>,
-    #[serde(rename = "app.kubernetes.io/instance")]
-    instance: Present,
-    #[serde(rename = "argocd.argoproj.io/instance")]
-    argocd_instance: Present,
-    #[serde(rename = "kustomize.toolkit.fluxcd.io/name")]
-    flux_kustomization: Present,
-    #[serde(rename = "helm.toolkit.fluxcd.io/name")]
-    flux_release: Present,
-    #[serde(rename = "kueue.x-k8s.io/queue-name")]
-    kueue_queue: Present,
-    #[serde(rename = "kueue.x-k8s.io/prebuilt-workload-name")]
-    kueue_workload: Present,
-    #[serde(rename = "kueue.x-k8s.io/multikueue-origin")]
-    kueue_origin: Present,
-}
+impl Markers {
+    pub fn new(included: &[Manager], custom: impl Iterator<Item = Marker>) -> Self {
+        // Whoever lets Argo CD's Jobs go also lets go those that may be Argo CD's.
+        let ambiguous =
+            (!included.contains(&Manager::Argocd)).then_some((Manager::InstanceLabel, Marker::InstanceLabel));
+        let rows = custom.map(|marker| (Manager::Custom, marker)).chain(BUILT_IN.iter().cloned()).chain(ambiguous);
+        Self(rows.filter(|(manager, _)| !included.contains(manager)).collect())
+    }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Owner {
-    api_version: String,
-    kind: String,
-}
-
-/// Every class that a Job with this metadata and `spec.managedBy` is in.
-pub fn managers(metadata: &Metadata, managed_by: Option<&str>) -> Box<[Manager]> {
-    let Metadata { annotations, labels, owner_references: owners, .. } = metadata;
-    let any = |markers: &[Present]| markers.iter().any(Option::is_some);
-    let is_cronjob = |owner: &Owner| owner.kind == "CronJob" && owner.api_version.starts_with("batch/");
-    let tool = labels.managed_by.as_deref().map(str::to_ascii_lowercase);
-    // Before 3.0, Argo CD's only marker is this label, which other tools set too. They also name
-    // themselves, though; only kustomize leaves the applying to someone else.
-    let bare_instance = labels
-        .instance
-        .filter(|_| tool.as_ref().is_none_or(|tool| tool.starts_with("kustomize") || tool.starts_with("argo")));
-    let is_in = |class: &Manager| match class {
-        Manager::Cronjob => owners.iter().any(is_cronjob),
-        Manager::Owned => !owners.iter().all(is_cronjob),
-        Manager::ManagedBy => managed_by.is_some_and(|controller| controller != "kubernetes.io/job-controller"),
-        Manager::Helm => any(&[annotations.helm_hook, annotations.helm_release]) || tool.as_deref() == Some("helm"),
-        Manager::Argocd => {
-            any(&[annotations.argocd_hook, annotations.argocd_tracking_id, labels.argocd_instance, bare_instance])
+    /// The first marker of each class that the Job is in.
+    pub fn find(&self, metadata: &Metadata, spec_managed_by: Option<&str>) -> Box<[MarkerId]> {
+        let rows = self.0.iter().enumerate().filter(|(_, (_, marker))| marker.is_on(metadata, spec_managed_by));
+        let mut found: Vec<_> = rows.map(|(row, (manager, _))| (MarkerId(row), *manager)).collect();
+        found.dedup_by_key(|(_, manager)| *manager);
+        // Nothing is ambiguous about a Job that is known to be Argo CD's.
+        if found.iter().any(|(_, manager)| *manager == Manager::Argocd) {
+            found.retain(|(_, manager)| *manager != Manager::InstanceLabel);
         }
-        Manager::Flux => any(&[labels.flux_kustomization, labels.flux_release]),
-        Manager::Kueue => any(&[labels.kueue_queue, labels.kueue_workload, labels.kueue_origin]),
-    };
-    Manager::value_variants().iter().copied().filter(is_in).collect()
+        found.into_iter().map(|(id, _)| id).collect()
+    }
+
+    pub fn get(&self, MarkerId(row): MarkerId) -> Option<&(Manager, Marker)> {
+        self.0.get(row)
+    }
 }

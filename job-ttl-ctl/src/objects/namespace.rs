@@ -3,17 +3,11 @@
 use outrigger_common::{Name, Resource, Source};
 use serde::Deserialize;
 
-use super::{manager::Metadata, retention::KeepFor};
+use super::metadata::Metadata;
 
 #[derive(Deserialize)]
 pub struct Namespace {
-    metadata: Metadata,
-}
-
-impl Namespace {
-    pub fn keep_for(self) -> Option<KeepFor> {
-        self.metadata.annotations.keep_for
-    }
+    pub metadata: Metadata,
 }
 
 pub fn namespace_source(namespace: &str) -> Source {

@@ -2,10 +2,12 @@
 
 use std::{str::FromStr, time::Duration};
 
-use outrigger_common::duration::{self, InvalidDuration};
-use serde::{Deserialize, Deserializer};
+use outrigger_common::duration::{self, AmbiguousDuration, InvalidDuration};
 
-pub const KEEP_FOR: &str = "outrigger.dev/keep-for";
+use super::{
+    keys::{KEEP_FOR, KnownKeys, UnknownKey},
+    metadata::Metadata,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Retention {
@@ -14,9 +16,14 @@ pub enum Retention {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}, or write forever")]
-pub struct InvalidRetention(InvalidDuration);
+pub enum InvalidRetention {
+    #[error("{0}, or write forever")]
+    Invalid(InvalidDuration),
+    #[error("{0}")]
+    Ambiguous(Box<AmbiguousDuration>),
+}
 
+/// As a flag is read. An annotation is stricter.
 impl FromStr for Retention {
     type Err = InvalidRetention;
 
@@ -24,16 +31,27 @@ impl FromStr for Retention {
         if typed.trim().eq_ignore_ascii_case("forever") {
             return Ok(Self::Forever);
         }
-        duration::parse(typed).map(Self::For).map_err(InvalidRetention)
+        duration::parse(typed).map(Self::For).map_err(InvalidRetention::Invalid)
     }
 }
 
-/// The value of [`KEEP_FOR`]. One that makes no sense is kept too, as it is a reason not to delete.
+/// What a Job or a Namespace says about retention. A mistake is stored too, as it is a reason not to delete.
 #[derive(Clone, Debug)]
-pub struct KeepFor(pub Result<Retention, InvalidRetention>);
+pub enum KeepFor {
+    Valid(Retention),
+    Invalid(InvalidRetention),
+    UnknownKey(Box<UnknownKey>),
+}
 
-impl<'de> Deserialize<'de> for KeepFor {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(String::deserialize(deserializer)?.parse()))
+impl KeepFor {
+    pub fn of(metadata: &Metadata, known: &KnownKeys) -> Option<Self> {
+        if let Some(unknown) = known.first_unknown(metadata) {
+            return Some(Self::UnknownKey(unknown.into()));
+        }
+        let typed = metadata.annotations.get(KEEP_FOR)?;
+        Some(match duration::ambiguity(typed) {
+            Some(ambiguity) => Self::Invalid(InvalidRetention::Ambiguous(ambiguity.into())),
+            None => typed.parse().map_or_else(Self::Invalid, Self::Valid),
+        })
     }
 }

@@ -3,10 +3,10 @@
 outrigger_common::reasons! {
     pub enum Reason {
         // The Job is due, or will be.
-        FinishedWithoutTtl,
+        FinishedWithoutTtl, BulkDeleteDelayed,
         // The Job stays until someone fixes something.
-        InvalidKeepFor, NamespaceUnknown,
+        InvalidKeepFor, UnknownKey, MisspeltExclusion, NamespaceUnknown,
         // The Job is left alone.
-        Excluded, HasTtl, Managed, NotFinished, Suspended, Terminating, NoFinishTime, KeptForever,
+        Excluded, HasTtl, Managed, MaybeManaged, NotFinished, Suspended, Terminating, NoFinishTime, KeptForever,
     }
 }

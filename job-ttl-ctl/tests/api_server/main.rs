@@ -5,6 +5,7 @@ mod client;
 mod contract;
 mod kubeconfig;
 mod limits;
+mod mistakes;
 mod races;
 mod rules;
 

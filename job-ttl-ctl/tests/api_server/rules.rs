@@ -169,8 +169,11 @@ fn run_needs_a_scope_and_keeps_to_it() {
     Job::new(&excluded, "selected").label(&label, "yes").succeeded(DAY).create(&cluster);
     assert!(controller.check(&[]).iter().any(|finding| finding.name == "unselected"), "check defaults to everything");
 
+    // It sees every Namespace, and must not add Events to those of other tests.
+    let rules = json!([{"apiGroups": ["batch", ""], "resources": ["jobs", "namespaces"], "verbs": ["get", "list", "watch", "delete"]}]);
     assert_eq!(
         controller
+            .account(cluster.account_with_cluster_role(rules))
             .once(&["-l", &label, "-l", "!other", "--exclude-namespace", "other", "--exclude-namespace", &excluded])
             .code,
         0

@@ -16,7 +16,7 @@ rules:
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]
-# Warn of an annotation that does not parse.
+# Warn of a mistake in a label or annotation, and of a bulk delete.
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]

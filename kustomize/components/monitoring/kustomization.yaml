@@ -4,6 +4,7 @@ kind: Component
 components:
 - shared
 patches:
+- {path: job-ttl-ctl.yaml, target: {kind: PrometheusRule, name: job-ttl-ctl}}
 - {path: netpol-ctl.yaml, target: {kind: PrometheusRule, name: netpol-ctl}}
 - {path: olm-csv-ctl.yaml, target: {kind: PrometheusRule, name: olm-csv-ctl}}
 - {path: scan-status-ctl.yaml, target: {kind: PrometheusRule, name: scan-status-ctl}}

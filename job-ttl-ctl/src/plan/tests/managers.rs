@@ -1,0 +1,133 @@
+//! Jobs that someone else manages.
+
+use serde_json::json;
+
+use super::case::{
+    Case,
+    Fate::{Goes, Stays},
+    assert_fates,
+};
+use crate::objects::{job::Job, marker::Marker, metadata::KeyKind};
+
+#[test]
+fn a_managed_job_stays_until_its_class_is_included() {
+    let job = Case::succeeded;
+    let cases = [
+        (job().owner("batch/v1", "CronJob"), "--include cronjob"),
+        (job().owner("example.com/v1", "CronJob"), "--include owned"),
+        (job().with(&["spec", "managedBy"], "example.com/other"), "--include managed-by"),
+        (job().annotation("helm.sh/hook", "pre-install"), "--include helm"),
+        (job().annotation("meta.helm.sh/release-name", "app"), "--include helm"),
+        (
+            job().label("app.kubernetes.io/managed-by", "Helm").label("app.kubernetes.io/instance", "app"),
+            "--include helm",
+        ),
+        (job().annotation("argocd.argoproj.io/hook", "PreSync"), "--include argocd"),
+        (job().annotation("argocd.argoproj.io/tracking-id", "app:batch/Job:team/job"), "--include argocd"),
+        (job().label("argocd.argoproj.io/instance", "app"), "--include argocd"),
+        (job().field_manager("argocd-controller").label("example.com/app", "shop"), "--include argocd"),
+        (
+            job().field_manager("argocd-application-controller").label("app.kubernetes.io/instance", "app"),
+            "--include argocd",
+        ),
+        (
+            job().field_manager("argocd-controller").label("app.kubernetes.io/managed-by", "Helm"),
+            "--include helm,argocd",
+        ),
+        (job().field_manager("HashiCorp"), "--include terraform"),
+        (job().field_manager("Terraform"), "--include terraform"),
+        (job().label("app.kubernetes.io/managed-by", "pulumi"), "--include pulumi"),
+        (job().field_manager("pulumi-kubernetes-0a1b2c3d"), "--include pulumi"),
+        (job().field_manager("crossplane-kubernetes-provider"), "--include crossplane"),
+        (job().field_manager("provider-kubernetes/migrate"), "--include crossplane"),
+        (job().annotation("kapp.k14s.io/identity", "v1;team/batch/Job/job;batch/v1"), "--include kapp"),
+        (job().label("kapp.k14s.io/app", "17"), "--include kapp"),
+        (job().annotation("configmanagement.gke.io/managed", "enabled"), "--include config-sync"),
+        (job().label("app.kubernetes.io/managed-by", "configmanagement.gke.io"), "--include config-sync"),
+        (job().label("karmada.io/managed", "true"), "--include karmada"),
+        (job().label("git-operator.jenkins.io/commit-sha", "0a1b"), "--include jenkins-x"),
+        (job().label("kustomize.toolkit.fluxcd.io/name", "app"), "--include flux"),
+        (job().label("helm.toolkit.fluxcd.io/name", "app").annotation("helm.sh/hook", "test"), "--include helm,flux"),
+        (job().label("kueue.x-k8s.io/queue-name", "queue"), "--include kueue"),
+    ];
+    for (case, include) in cases {
+        assert_eq!(case.fate(), Stays("Managed"), "{}", case.job);
+        assert!(case.message().ends_with(&format!("; {include} lifts this")), "{}", case.message());
+        assert_eq!(case.flags(include).fate(), Goes(3600), "{include}");
+    }
+    assert_fates([
+        (job().owner("batch/v1", "CronJob").flags("--include owned"), Stays("Managed")),
+        (job().owner("v1", "ConfigMap").annotation("helm.sh/hook", "test").flags("--include owned"), Stays("Managed")),
+        (job().with(&["spec", "managedBy"], "kubernetes.io/job-controller"), Goes(3600)),
+        (
+            job().label("app.kubernetes.io/managed-by", "trivy-operator").label("app.kubernetes.io/instance", "x"),
+            Goes(3600),
+        ),
+    ]);
+}
+
+#[test]
+fn a_chart_that_argo_cd_rendered_needs_both_classes() {
+    let job = || {
+        let chart =
+            Case::succeeded().label("app.kubernetes.io/managed-by", "Helm").label("app.kubernetes.io/instance", "app");
+        chart.field_manager("argocd-controller")
+    };
+    assert_fates([
+        (job().flags("--include helm"), Stays("Managed")),
+        (job().flags("--include argocd"), Stays("Managed")),
+    ]);
+}
+
+#[test]
+fn the_instance_label_alone_is_ambiguous_and_can_be_included_without_argo_cd() {
+    let dagster = || Case::succeeded().label("app.kubernetes.io/instance", "dagster");
+    assert!(dagster().message().contains("ambiguous") && dagster().message().contains("--include instance-label"));
+    assert_fates([
+        (dagster(), Stays("MaybeManaged")),
+        (dagster().flags("--include instance-label"), Goes(3600)),
+        (dagster().flags("--include argocd"), Goes(3600)),
+        (dagster().field_manager("argocd-controller").flags("--include instance-label"), Stays("Managed")),
+    ]);
+}
+
+#[test]
+fn a_tool_that_only_launches_a_job_or_writes_its_status_is_no_manager() {
+    let job = Case::succeeded;
+    assert_fates([
+        (
+            job().label("app.kubernetes.io/managed-by", "spinnaker").field_manager("kubectl-client-side-apply"),
+            Goes(3600),
+        ),
+        (
+            job().with(&["metadata", "managedFields"], json!([{"manager": "Terraform", "subresource": "status"}])),
+            Goes(3600),
+        ),
+        (job().annotation("configmanagement.gke.io/managed", "disabled"), Goes(3600)),
+    ]);
+}
+
+#[test]
+fn users_add_their_own_markers() {
+    let job = || {
+        Case::succeeded()
+            .flags("--managed-label tool=deployer,app --managed-annotation example.com/id --managed-field-manager ci-*")
+    };
+    assert_fates([
+        (job().label("tool", "deployer"), Stays("Managed")),
+        (job().label("app", "any"), Stays("Managed")),
+        (job().annotation("example.com/id", "1"), Stays("Managed")),
+        (job().field_manager("ci-runner"), Stays("Managed")),
+        (job().label("tool", "other").label("example.com/id", "1").field_manager("ci"), Goes(3600)),
+    ]);
+    for never_matches in
+        ["", "=a", "tool=", "tool: a", "tool==a", "tool!=a", "example.com/", "example.com/*", "tool = a"]
+    {
+        assert!(Marker::parse_key(KeyKind::Label, never_matches).is_err(), "{never_matches}");
+    }
+}
+
+#[test]
+fn a_job_takes_little_memory() {
+    assert!(size_of::<Job>() <= 64, "{} bytes", size_of::<Job>());
+}

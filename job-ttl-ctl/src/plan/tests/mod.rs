@@ -1,0 +1,6 @@
+//! The rules as pure functions.
+
+mod bulk;
+mod case;
+mod managers;
+mod retention;

@@ -1,0 +1,10 @@
+- op: add
+  path: /spec/groups/0/rules/-
+  value:
+    alert: OutriggerBulkDeleteDelayed
+    # Without `for`, because the Jobs are deleted when --bulk-delay ends.
+    expr: max by (job) (outrigger_jobs_bulk_delayed) > 0
+    labels: {severity: warning}
+    annotations:
+      summary: '{{ $value }} Jobs became overdue together, and will be deleted unless the change is undone.'
+      runbook: docs/runbook.md#outriggerbulkdeletedelayed
