@@ -127,8 +127,12 @@ impl Controller for Netpol {
                 }
                 Ok(())
             }
-            Action::Record { set, before, after } => {
-                writer.record_status(set, &before.as_ref(), &Some(after)).await.map(drop)
+            Action::Record { set, before, after, warning } => {
+                writer.record_status(set, &before.as_ref(), &Some(after)).await?;
+                if let Some((reason, note)) = warning {
+                    writer.warn(set, reason, note).await;
+                }
+                Ok(())
             }
         }
     }
@@ -154,7 +158,7 @@ impl Controller for Netpol {
                 return vec![Key::Set(set.key().name.clone())];
             }
             Action::EmitEvents { set, events: emitted, at } if let Some(events) = state.pending_events(set) => {
-                events.forget(emitted, *at)
+                events.forget(emitted, *at);
             }
             _ => {}
         }

@@ -16,7 +16,7 @@ enum Command {
     },
     /// List the policies that would change, with a diff of each. Changes nothing
     Check {
-        /// Preview the sets in this file, or - for standard input; repeatable
+        /// Preview the sets in this file or folder, or - for standard input; repeatable
         #[arg(short, long, value_name = "FILE")]
         filename: Vec<PathBuf>,
         #[command(flatten)]

@@ -25,6 +25,12 @@ const POLICIES: Gauge<2> = Gauge {
     labels: ["set", "state"],
 };
 
+const LEFTOVER: Gauge<1> = Gauge {
+    name: "outrigger_policy_set_leftover_policies",
+    help: "The set's NetworkPolicies in namespaces that it no longer selects.",
+    labels: ["set"],
+};
+
 pub fn measure(state: &State, gauges: &mut Gauges) {
     for (name, rollup) in &state.rollups {
         let Some(set) = state.set(name).and_then(Stored::readable) else { continue };
@@ -33,6 +39,7 @@ pub fn measure(state: &State, gauges: &mut Gauges) {
         gauges.add(&READY, [name], rules_in_force(&set).is_some() && is_done);
         gauges.add(&SUSPENDED, [name], set.rules.as_ref().is_ok_and(|rules| rules.suspend));
         gauges.add(&NAMESPACES, [name], total.namespaces);
+        gauges.add(&LEFTOVER, [name], total.leftover);
         for (state, count) in [("ready", total.ready), ("pending", total.pending), ("failed", total.failed)] {
             gauges.add(&POLICIES, [name, state], count);
         }

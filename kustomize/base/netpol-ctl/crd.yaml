@@ -30,6 +30,9 @@ spec:
     - jsonPath: .status.failedPolicies
       name: Failed
       type: integer
+    - jsonPath: .status.leftoverPolicies
+      name: Leftover
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -552,7 +555,7 @@ spec:
                 minimum: 0
                 type: integer
               failures:
-                description: The first 20 of those, by namespace and name.
+                description: The first 20 that failed, by namespace and name.
                 items:
                   properties:
                     message:
@@ -565,7 +568,7 @@ spec:
                       description: The NetworkPolicy's namespace.
                       type: string
                     reason:
-                      description: Conflict, WriteFailed, PruneHeld or Unreadable.
+                      description: Conflict, WriteFailed, PruneHeld, NothingSelected or Unreadable.
                       type: string
                   required:
                   - namespace
@@ -574,6 +577,13 @@ spec:
                   - message
                   type: object
                 type: array
+              leftoverPolicies:
+                default: 0
+                description: >-
+                  How many NetworkPolicies the set has left in namespaces that it no longer
+                  selects. They still apply to traffic.
+                minimum: 0
+                type: integer
               observedGeneration:
                 description: The metadata.generation that this status describes.
                 format: int64

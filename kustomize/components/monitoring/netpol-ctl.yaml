@@ -8,3 +8,13 @@
     annotations:
       summary: NetworkPolicySet {{ $labels.set }} is not ready.
       runbook: docs/runbook.md#outriggerpolicysetnotready
+- op: add
+  path: /spec/groups/0/rules/-
+  value:
+    alert: OutriggerPolicySetLeftovers
+    expr: max by (set) (outrigger_policy_set_leftover_policies) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: NetworkPolicySet {{ $labels.set }} has left policies in namespaces that it no longer selects.
+      runbook: docs/runbook.md#outriggerpolicysetleftovers

@@ -17,8 +17,18 @@ use crate::{
 #[derive(Debug)]
 pub enum Action {
     Write(Write),
-    EmitEvents { set: ObjectRef, events: PendingEvents, at: Timestamp },
-    Record { set: ObjectRef, before: Option<Status>, after: Status },
+    EmitEvents {
+        set: ObjectRef,
+        events: PendingEvents,
+        at: Timestamp,
+    },
+    /// `warning` is the reason and the note of an Event that follows the write.
+    Record {
+        set: ObjectRef,
+        before: Option<Status>,
+        after: Status,
+        warning: Option<(&'static str, String)>,
+    },
 }
 
 /// One write to one policy, on behalf of one set.

@@ -32,6 +32,7 @@ pub fn crd() -> Value {
                     {"name": "Namespaces", "type": "integer", "jsonPath": ".status.selectedNamespaces"},
                     {"name": "Policies", "type": "integer", "jsonPath": ".status.readyPolicies"},
                     {"name": "Failed", "type": "integer", "jsonPath": ".status.failedPolicies"},
+                    {"name": "Leftover", "type": "integer", "jsonPath": ".status.leftoverPolicies"},
                     {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
                     {"name": "Message", "type": "string", "jsonPath": ready("message"), "priority": 1},
                 ],
@@ -53,6 +54,8 @@ fn root_schema() -> Value {
     let additions = [
         ("/properties", "metadata", json!({"type": "object", "properties": {"name": name}})),
         ("/properties", "status", status.to_value()),
+        // So that the controller can tell a status that lacks the field from a CRD that drops it.
+        ("/properties/status/properties/leftoverPolicies", "default", 0.into()),
         ("/properties/spec", "x-kubernetes-validations", rule(one_scope, ONE_SCOPE)),
         (
             "/properties/spec/properties/namespaceSelector",

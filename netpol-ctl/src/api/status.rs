@@ -20,8 +20,19 @@ pub struct Status {
     pub ready_policies: u32,
     /// How many NetworkPolicies could not be created, restored or deleted.
     pub failed_policies: u32,
-    /// The first 20 of those, by namespace and name.
+    /// How many NetworkPolicies the set has left in namespaces that it no longer selects. They still apply to traffic.
+    #[schemars(with = "u32")]
+    pub leftover_policies: Option<u32>,
+    /// The first 20 that failed, by namespace and name.
     pub failures: Vec<Failure>,
+}
+
+impl Status {
+    /// Whether writing `self` would change what is stored. The CRD of version 0.1.0 drops
+    /// `leftoverPolicies`, and later ones default it.
+    pub fn differs_from(&self, stored: &Self) -> bool {
+        *stored != Self { leftover_policies: stored.leftover_policies.and(self.leftover_policies), ..self.clone() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -30,7 +41,7 @@ pub struct Failure {
     pub namespace: String,
     /// The NetworkPolicy's name.
     pub name: String,
-    /// Conflict, WriteFailed, PruneHeld or Unreadable.
+    /// Conflict, WriteFailed, PruneHeld, NothingSelected or Unreadable.
     pub reason: String,
     /// The cause, for a person.
     pub message: String,

@@ -39,6 +39,16 @@ pub struct Body {
 struct Metadata {
     labels: Labels,
     annotations: Labels,
+    /// Only ever removed, so these parts of each reference are enough.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    owner_references: Box<[OwnerReference]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+struct OwnerReference {
+    kind: String,
+    name: String,
 }
 
 /// Holds nothing about its namespace or name, so that a set's policy is the same value in every namespace.
@@ -48,6 +58,8 @@ pub struct Policy {
     ownership: Ownership,
     labels: Labels,
     annotations: Labels,
+    /// A set's policy has none, or the garbage collector could delete it along with its owner.
+    owner_references: Box<[OwnerReference]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -69,13 +81,13 @@ pub struct Declared {
 
 impl Policy {
     pub fn seen(Body { metadata, spec }: Body, object: &ObjectRef) -> Self {
-        let Metadata { labels, mut annotations } = metadata;
+        let Metadata { labels, mut annotations, owner_references } = metadata;
         let ownership =
             annotations.remove(MANAGED_AS).map_or(Ownership::None, |ownership| match ownership.split_once('/') {
                 Some((set, recorded)) if recorded == object.key().to_string() => Ownership::Of(set.into()),
                 _ => Ownership::Copied,
             });
-        Self { spec, ownership, labels, annotations: abridged(annotations) }
+        Self { spec, ownership, labels, annotations: abridged(annotations), owner_references }
     }
 
     /// The set that it belongs to. Either the ownership annotation or the label is enough, so removing one is only drift.
@@ -96,6 +108,10 @@ impl Policy {
         self.labels.get(SET_LABEL).map(String::as_str)
     }
 
+    pub fn has_owner_references(&self) -> bool {
+        !self.owner_references.is_empty()
+    }
+
     pub fn is_copy(&self) -> bool {
         self.ownership == Ownership::Copied
     }
@@ -107,7 +123,8 @@ impl Policy {
             Ownership::Of(set) => Some((MANAGED_AS.to_owned(), format!("{set}/{place}"))),
             Ownership::Copied => Some((MANAGED_AS.to_owned(), "(that of another policy)".to_owned())),
         });
-        let metadata = Metadata { labels: self.labels.clone(), annotations };
+        let metadata =
+            Metadata { labels: self.labels.clone(), annotations, owner_references: self.owner_references.clone() };
         Body { metadata, spec: self.spec.clone() }
     }
 
@@ -124,7 +141,13 @@ impl Declared {
         annotations.extend(records.map(|(record, keys)| (record.to_owned(), keys)));
         labels.insert(SET_LABEL.to_owned(), set.to_owned());
         let (spec, ownership) = (Rc::new(spec.normalised()), Ownership::Of(set.into()));
-        let policy = Policy { spec, ownership, labels, annotations: abridged(annotations.clone()) };
+        let policy = Policy {
+            spec,
+            ownership,
+            labels,
+            annotations: abridged(annotations.clone()),
+            owner_references: Box::default(),
+        };
         Self { policy, annotations }
     }
 
@@ -133,6 +156,7 @@ impl Declared {
         let has_all = |has: &Labels, wants: &Labels| wants.iter().all(|(key, value)| has.get(key) == Some(value));
         stored.spec == wanted.spec
             && stored.ownership == wanted.ownership
+            && !stored.has_owner_references()
             && has_all(&stored.labels, &wanted.labels)
             && has_all(&stored.annotations, &wanted.annotations)
             && RECORDS.iter().all(|record| stored.annotations.get(*record) == wanted.annotations.get(*record))

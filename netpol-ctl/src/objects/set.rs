@@ -84,6 +84,18 @@ pub fn parse(declaration: &Value) -> Result<NetworkPolicySet, Unreadable> {
     Ok(serde_path_to_error::deserialize(declaration)?)
 }
 
+impl Set {
+    /// The stored status, unless the spec has changed since it was written.
+    pub fn current_status(&self) -> Option<&Status> {
+        self.status.as_ref().filter(|status| status.observed_generation == self.generation)
+    }
+
+    /// Whether the stored status gives this reason for the spec as it is now.
+    pub fn status_says(&self, reason: &str) -> bool {
+        self.current_status().is_some_and(|status| status.conditions.iter().any(|it| it.reason == reason))
+    }
+}
+
 /// The set's rules, unless it is invalid, suspended or terminating, so that nothing may be written for it.
 pub fn rules_in_force<'a>(set: &Readable<'a, Set>) -> Option<&'a Rules> {
     set.value.rules.as_deref().ok().filter(|rules| !rules.suspend && !set.object.is_terminating())

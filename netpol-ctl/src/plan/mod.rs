@@ -3,6 +3,7 @@
 //! [`survey`] decides what becomes of each policy in one namespace. [`namespace`] words that as
 //! findings and counts it for each set. [`set`] turns the counts into Events and a status.
 
+mod leftovers;
 pub mod namespace;
 mod reason;
 pub mod set;

@@ -20,6 +20,9 @@ use crate::{
 
 const HELD: &str = "is not deleted until the other policies in this namespace are in place";
 
+const NOTHING_SELECTED: &str = "is not deleted, because the set was changed and now selects no namespace at all; \
+    fix namespaceSelector, or set policies: [] to delete it";
+
 /// A namespace is planned again after each write, so the diffs of a change to a whole set would be
 /// made over and over. With more updates than this to go, the log does without them.
 const MOST_DIFFS: usize = 10;
@@ -86,6 +89,10 @@ fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mo
         SyncState::PruneHeld => {
             Finding::notice(policy, Reason::PruneHeld.as_str(), format!("has left set {set}, but {HELD}")).blocked()
         }
+        SyncState::NothingSelected => {
+            let message = format!("belongs to set {set}, and {NOTHING_SELECTED}");
+            Finding::notice(policy, Reason::NothingSelected.as_str(), message).blocked()
+        }
         // A new generation may resolve a failure, so it does not inherit the backoff.
         SyncState::Write(edit) => {
             return Some(write(decision, policy, edit, wording).about((set, decision.set.generation)));
@@ -100,6 +107,11 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
         Edit::Create(_) => (Reason::Missing, "create", format!("set {set} declares it")),
         Edit::Update(..) if wording == Wording::Brief => (Reason::Drifted, "update", format!("differs from set {set}")),
         Edit::Update(..) => (Reason::Drifted, "update", format!("differs from set {set}: {}", diff().summary())),
+        Edit::Adopt(stored, _) if stored.has_owner_references() => {
+            let message =
+                format!("no set manages it, and set {set} has adopt: true; adopting it removes its owner references");
+            (Reason::Unmanaged, "adopt", message)
+        }
         Edit::Adopt(..) => (Reason::Unmanaged, "adopt", format!("no set manages it, and set {set} has adopt: true")),
         Edit::Delete(_) if decision.set.selects => (Reason::Undeclared, "delete", format!("has left set {set}")),
         Edit::Delete(_) => (
@@ -169,15 +181,18 @@ pub fn counts_by_set(
             SyncState::Conflict(holder) => (Reason::Conflict, conflict(holder)),
             SyncState::Unreadable(why) => (Reason::Unreadable, format!("it does not parse: {why}")),
             SyncState::PruneHeld => (Reason::PruneHeld, format!("it {HELD}")),
+            SyncState::NothingSelected => (Reason::NothingSelected, format!("it {NOTHING_SELECTED}")),
             SyncState::Write(Edit::Delete(_)) if holds_prunes => (Reason::PruneHeld, format!("it {HELD}")),
             SyncState::Write(_) if let Some(error) = errors.get(&**name) => (Reason::WriteFailed, error.to_string()),
             SyncState::Write(_) | SyncState::AsDeclared | SyncState::Kept => {
                 counts.pending += u32::from(matches!(sync, SyncState::Write(_)));
                 counts.ready += u32::from(matches!(sync, SyncState::AsDeclared));
+                counts.leftover += u32::from(matches!(sync, SyncState::Kept));
                 continue;
             }
         };
         counts.failed += 1;
+        counts.held += u32::from(reason == Reason::NothingSelected);
         failures.push(Failure {
             namespace: namespace.to_owned(),
             name: name.to_string(),

@@ -5,11 +5,11 @@ outrigger_common::reasons! {
         // A policy that is written.
         Missing, Drifted, Unmanaged, Undeclared, Deselected,
         // A policy that can't be written.
-        Conflict, PruneHeld, Unreadable, WriteFailed,
+        Conflict, PruneHeld, NothingSelected, Unreadable, WriteFailed,
         // A policy that is left alone.
         AsDeclared, Kept, Orphaned, NotOurs,
         // A set.
-        Reconciled, Progressing, Suspended, Terminating, InvalidSpec, FieldOmitted,
+        Reconciled, Progressing, Suspended, Terminating, InvalidSpec, FieldOmitted, LeftoverPolicies,
         // A set's Events and status, which users never see as findings.
         Events, Status,
     }

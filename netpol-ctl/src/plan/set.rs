@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use outrigger_common::{Condition, Context, Due, Finding, ObjectRef, Stored, duration, text::counted};
 
-use super::reason::Reason;
+use super::{leftovers, reason::Reason};
 use crate::{
     action::Action,
     api::Status,
@@ -38,7 +38,8 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
     let problem = match &set.rules {
         Err(why) => {
             // The status remembers that we have warned, so a restart does not.
-            let finding = if status_says(set, Reason::InvalidSpec) { Finding::notice } else { Finding::warning };
+            let finding =
+                if set.status_says(Reason::InvalidSpec.as_str()) { Finding::notice } else { Finding::warning };
             Some(finding(object, Reason::InvalidSpec.as_str(), why.to_string()).about(set.generation).blocked())
         }
         Ok(rules) if rules.suspend => {
@@ -51,6 +52,7 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
     problem
         .into_iter()
         .chain(omissions(object, set))
+        .chain(leftovers::finding(object, rollup))
         .chain(events)
         .chain(record(object, set, rollup, context))
         .collect()
@@ -64,13 +66,6 @@ fn omissions(object: &ObjectRef, set: &Set) -> impl Iterator<Item = Finding<Acti
             "the cluster's set has {field}: {on}, which kubectl apply may keep and this preview ignores; write {field} in the file"
         );
         Finding::notice(object, Reason::FieldOmitted.as_str(), message).about(field)
-    })
-}
-
-/// Whether the stored status gives this reason for the spec as it is now.
-fn status_says(set: &Set, reason: Reason) -> bool {
-    set.status.as_ref().is_some_and(|stored| {
-        stored.observed_generation == set.generation && stored.conditions.iter().any(|it| it.reason == reason.as_str())
     })
 }
 
@@ -88,15 +83,16 @@ fn emit_events(set: &ObjectRef, events: &PendingEvents, settled: bool, context: 
 fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> Option<Finding<Action>> {
     let settled = rollup.total().pending == 0;
     // After a restart, each write that failed is pending until it has failed again.
-    let knows_better = status_says(set, Reason::WriteFailed);
+    let knows_better = set.status_says(Reason::WriteFailed.as_str());
     if !rollup.is_complete() || (!settled && knows_better) {
         return None;
     }
     let after = status(set, rollup, context);
-    if set.status.as_ref() == Some(&after) {
+    if set.status.as_ref().is_some_and(|stored| !after.differs_from(stored)) {
         return None;
     }
-    let action = Action::Record { set: object.clone(), before: set.status.clone(), after };
+    let warning = leftovers::warning(set.status.as_ref(), rollup);
+    let action = Action::Record { set: object.clone(), before: set.status.clone(), after, warning };
     // Whoever waits for Ready then finds the Events in place.
     let due = if settled { Due::Last } else { Due::After(PROGRESS_GRACE) };
     Some(Finding::chore(object, Reason::Status.as_str(), action).due(due))
@@ -104,6 +100,7 @@ fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> 
 
 fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
     let (reason, message) = readiness(set, rollup);
+    let message = [message].into_iter().chain(leftovers::summary(rollup)).collect::<Vec<_>>().join("; ");
     let ready = Condition::new(
         "Ready",
         (reason == Reason::Reconciled).into(),
@@ -120,18 +117,20 @@ fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
         desired_policies: total.desired,
         ready_policies: total.ready,
         failed_policies: total.failed,
+        leftover_policies: Some(total.leftover),
         failures: rollup.failures().take(MOST_FAILURES).cloned().collect(),
     }
 }
 
 fn readiness(set: &Set, rollup: &Rollup) -> (Reason, String) {
-    let Counts { namespaces, desired, ready, pending, failed } = rollup.total();
+    let Counts { namespaces, desired, ready, pending, failed, .. } = rollup.total();
     let policies = |count: u32| counted(count as usize, "policy", "policies");
     // A held prune is the result of another failure, so it is the last one to name.
     let cause = |reason: Reason| {
         rollup.failures().find(|failure| failure.reason == reason.as_str()).map(|failure| (reason, failure))
     };
-    let failure = cause(Reason::WriteFailed).or_else(|| cause(Reason::Conflict));
+    // The stored reason is what keeps NothingSelected in force, so nothing may hide it.
+    let failure = [Reason::NothingSelected, Reason::WriteFailed, Reason::Conflict].into_iter().find_map(cause);
     match (&set.rules, failure.or_else(|| Some((Reason::WriteFailed, rollup.failures().next()?)))) {
         (Err(why), _) => (Reason::InvalidSpec, why.to_string()),
         (Ok(rules), _) if rules.suspend => {

@@ -1,6 +1,6 @@
 //! Decides what becomes of each policy in one namespace.
 
-use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+use std::{cell::OnceCell, collections::BTreeMap, rc::Rc, sync::Arc};
 
 use jiff::Timestamp;
 use outrigger_common::{ObjectRef, Stored, Unreadable};
@@ -23,6 +23,10 @@ pub struct Active<'a> {
     pub rules: &'a Rules,
     pub selects: bool,
     created: Timestamp,
+    /// The selector has not been seen to match a namespace since the spec was last changed.
+    is_unproven: bool,
+    /// Only worked out when it matters, as it may look at every namespace.
+    selects_any: OnceCell<bool>,
 }
 
 /// What one set makes of one name.
@@ -40,6 +44,8 @@ pub enum SyncState<'a> {
     Unreadable(&'a Unreadable),
     /// It has left the set, but what may be its replacement is not in place.
     PruneHeld,
+    /// It would be deleted, but the selector was changed to one that matches nothing, which is probably a typo.
+    NothingSelected,
     /// The namespace is no longer selected.
     Kept,
 }
@@ -57,22 +63,32 @@ pub enum Holder<'a> {
 pub struct Survey<'a> {
     state: &'a State,
     namespace: &'a str,
+    own_namespace: &'a str,
     pub sets: Vec<Active<'a>>,
     pub policies: BTreeMap<&'a str, &'a Stored<Rc<Policy>>>,
 }
 
 impl<'a> Survey<'a> {
     /// `None` for a namespace that is terminating or gone.
-    pub fn of(state: &'a State, namespace: &'a str, own_namespace: &str) -> Option<Self> {
+    pub fn of(state: &'a State, namespace: &'a str, own_namespace: &'a str) -> Option<Self> {
         let labels = state.namespaces.get(namespace)?;
         let sets = state.sets.readable().filter_map(|set| {
             let rules = rules_in_force(&set)?;
             let selects = rules.selects(namespace, labels, own_namespace);
             let created = set.created.unwrap_or(Timestamp::MAX);
-            Some(Active { object: set.object, generation: set.generation, rules, selects, created })
+            let is_unproven = set.current_status().is_none() || set.status_says(Reason::NothingSelected.as_str());
+            Some(Active {
+                object: set.object,
+                generation: set.generation,
+                rules,
+                selects,
+                created,
+                is_unproven,
+                selects_any: OnceCell::new(),
+            })
         });
         let policies = state.policies.in_namespace(namespace).map(|policy| (policy.object.name(), policy)).collect();
-        Some(Self { state, namespace, sets: sets.collect(), policies })
+        Some(Self { state, namespace, own_namespace, sets: sets.collect(), policies })
     }
 
     pub fn decisions(&'a self) -> Vec<Decision<'a>> {
@@ -143,12 +159,19 @@ impl<'a> Survey<'a> {
             return None;
         } else if !set.selects && set.rules.on_deselect == OnDeselect::Keep {
             SyncState::Kept
+        } else if set.is_unproven && !set.rules.policies.is_empty() && !self.selects_any(set) {
+            SyncState::NothingSelected
         } else if declared.iter().any(is_stuck) {
             SyncState::PruneHeld
         } else {
             SyncState::Write(Edit::Delete(policy.clone()))
         };
         Some(Decision { set, name, stored: Some(&stored.object), sync })
+    }
+
+    fn selects_any(&self, set: &Active) -> bool {
+        let selects = |(name, labels): (&Arc<str>, _)| set.rules.selects(name, labels, self.own_namespace);
+        *set.selects_any.get_or_init(|| self.state.namespaces.iter().any(selects))
     }
 
     fn active(&self, name: &str) -> Option<&Active<'a>> {

@@ -16,6 +16,10 @@ pub struct Counts {
     /// Writes that are yet to be tried.
     pub pending: u32,
     pub failed: u32,
+    /// Policies that stay in a namespace that is no longer selected.
+    pub leftover: u32,
+    /// Those of `failed` that are not deleted because the set selects no namespace.
+    pub held: u32,
 }
 
 /// One set in one namespace.
@@ -60,6 +64,8 @@ impl Rollup {
             ready: total.ready + counts.ready - old.ready,
             pending: total.pending + counts.pending - old.pending,
             failed: total.failed + counts.failed - old.failed,
+            leftover: total.leftover + counts.leftover - old.leftover,
+            held: total.held + counts.held - old.held,
         };
         if counts != Counts::default() {
             self.counts.insert(namespace.clone(), counts);
@@ -77,6 +83,15 @@ impl Rollup {
     /// Whether the total describes the set and the namespaces as they are now.
     pub fn is_complete(&self) -> bool {
         self.unplanned.is_empty()
+    }
+
+    pub fn namespaces_with_leftovers(&self) -> impl Iterator<Item = &str> {
+        self.counts.iter().filter(|(_, counts)| counts.leftover > 0).map(|(namespace, _)| &**namespace)
+    }
+
+    pub fn namespaces_with_held_deletes(&self) -> impl Iterator<Item = &Arc<str>> {
+        let counts = (self.total.held > 0).then_some(&self.counts).into_iter().flatten();
+        counts.filter(|(_, counts)| counts.held > 0).map(|(namespace, _)| namespace)
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {

@@ -77,10 +77,13 @@ impl State {
             Some(labels) => self.namespaces.insert(name.clone(), labels),
             None => self.namespaces.remove(name),
         };
+        // If this namespace now matches a selector that matched nothing, the deletes in the others can go ahead.
+        let held = self.rollups.values().flat_map(Rollup::namespaces_with_held_deletes);
+        let affected: BTreeSet<_> = held.chain([name]).cloned().collect();
         for rollup in self.rollups.values_mut() {
-            rollup.await_plans([name]);
+            rollup.await_plans(&affected);
         }
-        vec![Key::Namespace(name.clone())]
+        affected.into_iter().map(Key::Namespace).collect()
     }
 
     pub fn observe_set(&mut self, change: Change<Set>) -> Vec<Key> {

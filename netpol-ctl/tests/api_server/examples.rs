@@ -24,12 +24,15 @@ fn the_tenant_example_works_with_kubectl_wait_get_and_explain() {
     let Scene { cluster, .. } = &Scene::served();
     let namespace = tenant(cluster, "tenant").name;
     let apply = ["apply", "--server-side", "-f", "-", "-o", "jsonpath={.status}"];
-    assert_eq!(cluster.try_kubectl(&apply, &example("tenant-default-deny")).unwrap(), r#"{"observedGeneration":-1}"#);
+    assert_eq!(
+        cluster.try_kubectl(&apply, &example("tenant-default-deny")).unwrap(),
+        r#"{"leftoverPolicies":0,"observedGeneration":-1}"#
+    );
 
     cluster.kubectl(&["wait", "--for=condition=Ready", "--timeout=90s", "netpolset/tenant-default-deny"]);
     assert_eq!(policies_in(cluster, &namespace), ["allow-dns", "default-deny"]);
     let row = cluster.kubectl(&["get", "netpolset", "tenant-default-deny", "--no-headers"]);
-    assert_eq!(row.split_whitespace().collect::<Vec<_>>()[1..6], ["True", "Reconciled", "1", "2", "0"]);
+    assert_eq!(row.split_whitespace().collect::<Vec<_>>()[1..7], ["True", "Reconciled", "1", "2", "0", "0"]);
     // The API server publishes a new CRD's schema a little later.
     let explain = || cluster.try_kubectl(&["explain", "netpolset.spec.policies.spec.ingress.from"], "").ok();
     assert!(wait_for("kubectl explain", explain).contains("Empty means anywhere"));

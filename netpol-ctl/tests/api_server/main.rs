@@ -4,6 +4,7 @@
 mod admission;
 mod examples;
 mod fail_closed;
+mod mistakes;
 mod normal_form;
 mod ownership;
 mod preview;

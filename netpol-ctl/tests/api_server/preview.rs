@@ -70,6 +70,33 @@ fn a_switch_that_is_on_in_the_cluster_and_not_in_the_file_is_pointed_out() {
 }
 
 #[test]
+fn a_folder_previews_as_kubectl_reads_it_or_is_refused() {
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    scene.tenant();
+    let folder = cluster.file("sets", "") + ".d";
+    std::fs::create_dir(&folder).unwrap();
+    let save = |port: &str| {
+        let set = format!(
+            "apiVersion: outrigger.dev/v1alpha1\nkind: NetworkPolicySet\nmetadata: {{name: {name}}}\nspec:\n  \
+             namespaceSelector: {{matchLabels: {{tier: {name}}}}}\n  policies:\n  - name: web\n    spec:\n      \
+             podSelector: {{matchLabels: {{on: a}}}}\n      ingress: [{{ports: [&dns {{port: 53, protocol: UDP}}, {port}]}}]\n"
+        );
+        std::fs::write(format!("{folder}/set.yaml"), set).unwrap();
+    };
+    for port in ["{<<: *dns, port: 5353}", "{<<: [{port: 80}, *dns]}", "{port: 0443}"] {
+        save(port);
+        let by_kubectl = cluster.kubectl(&["apply", "--dry-run=server", "-o", "json", "-f", &folder]);
+        let [ours, theirs] =
+            [&folder, "-"].map(|path| controller(cluster).stdin(by_kubectl.clone()).check(&["-f", path]));
+        assert_eq!(ours[0].detail, theirs[0].detail, "{port}");
+    }
+    save("{port: 5353, <<: *dns}");
+    controller(cluster)
+        .output(&["check", "-f", &folder])
+        .assert_refused(&["set.yaml: line 10", r#"overwrite the "port""#]);
+}
+
+#[test]
 fn an_error_names_the_file_and_the_field() {
     let cluster = Cluster::shared();
     let set = || PolicySet::new("bad");

@@ -1,101 +1,10 @@
-//! The rules as pure functions, on a small model of a cluster.
+//! Which policies are created, restored and deleted.
 
-use jiff::Timestamp;
-use outrigger_common::{Change, Context, Controller, Finding, Level, Mode, Name, ObjectRef, Resource};
-use serde_json::{Value, json};
+use outrigger_common::{Change, Controller, Level, Mode, Name, ObjectRef, Resource};
+use serde_json::json;
 
-use crate::{
-    action::{Action, Edit, Write},
-    controller::Netpol,
-    flags::Flags,
-    objects::policy::POLICIES,
-    state::{Key, State},
-};
-
-const SET_WATCH: usize = 0;
-const NAMESPACE_WATCH: usize = 1;
-const POLICY_WATCH: usize = 2;
-
-struct World {
-    controller: Netpol,
-    state: State,
-    generation: i64,
-}
-
-fn context() -> Context<'static> {
-    Context::at(Timestamp::UNIX_EPOCH)
-}
-
-impl World {
-    /// It has the namespace `app`.
-    fn new() -> Self {
-        let mut world = Self {
-            controller: Netpol::new(Flags { own_namespace: "own".into() }),
-            state: State::default(),
-            generation: 0,
-        };
-        world.namespace("app", "app");
-        world
-    }
-
-    /// Shows the object to the controller through its watch of that kind.
-    fn observe(&mut self, watch: usize, mut object: Value) {
-        (object["metadata"]["uid"], object["metadata"]["resourceVersion"]) = ("uid".into(), "1".into());
-        let seen = self.controller.watches(&self.state)[watch].parse(&object.to_string()).unwrap();
-        self.controller.observe(&mut self.state, seen);
-    }
-
-    fn namespace(&mut self, name: &str, tier: &str) {
-        let namespace =
-            json!({"metadata": {"name": name, "labels": {"tier": tier, "kubernetes.io/metadata.name": name}}});
-        self.observe(NAMESPACE_WATCH, namespace);
-    }
-
-    /// `overrides` are fields of the spec.
-    fn set(&mut self, name: &str, policies: &[&str], overrides: &Value) {
-        let policies: Vec<_> = policies.iter().map(|name| json!({"name": name, "spec": {}})).collect();
-        let mut spec = json!({"namespaceSelector": {"matchLabels": {"tier": "app"}}, "policies": policies});
-        spec.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
-        self.generation += 1;
-        let set = json!({"metadata": {"name": name, "generation": self.generation}, "spec": spec});
-        self.observe(SET_WATCH, set);
-    }
-
-    /// An empty label or annotation is left out.
-    fn policy(&mut self, name: &str, label: &str, annotation: &str) {
-        let one = |key: &str, value: &str| if value.is_empty() { json!({}) } else { json!({key: value}) };
-        let (labels, annotations) =
-            (one("outrigger.dev/policy-set", label), one("outrigger.dev/managed-as", annotation));
-        let metadata = json!({"namespace": "app", "name": name, "labels": labels, "annotations": annotations});
-        self.observe(POLICY_WATCH, json!({"metadata": metadata, "spec": {"policyTypes": ["Ingress"]}}));
-    }
-
-    fn plan(&mut self, key: &Key) -> Vec<Finding<Action>> {
-        let findings = self.controller.plan(&self.state, key, &context());
-        self.controller.planned(&mut self.state, key, &findings, &context());
-        findings
-    }
-
-    fn reasons(&mut self, namespace: &str) -> Vec<&'static str> {
-        self.plan(&Key::Namespace(namespace.into())).iter().map(|finding| finding.reason).collect()
-    }
-
-    fn next_write(&mut self) -> Option<Write> {
-        self.plan(&Key::Namespace("app".into())).into_iter().find_map(|finding| match finding.action {
-            Some(Action::Write(write)) => Some(write),
-            _ => None,
-        })
-    }
-
-    fn carry_out(&mut self, Write { policy, edit, .. }: Write) {
-        let body = match &edit {
-            Edit::Create(declared) => Some(declared.body(None, policy.key())),
-            Edit::Update(old, declared) | Edit::Adopt(old, declared) => Some(declared.body(Some(old), policy.key())),
-            Edit::Delete(_) => None,
-        };
-        self.state.observe_policy(Change { object: policy, value: body.map(Ok) });
-    }
-}
+use super::world::{World, context};
+use crate::{action::Edit, objects::policy::POLICIES, state::Key};
 
 #[test]
 fn the_label_and_the_ownership_annotation_say_whose_a_policy_is() {

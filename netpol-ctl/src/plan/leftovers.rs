@@ -1,0 +1,45 @@
+//! Reports the policies that a set has left in namespaces that it no longer selects.
+//!
+//! Keeping them opens no traffic, but after a selector that was too wide they may be blocking some.
+
+use outrigger_common::{Finding, ObjectRef, text::counted};
+
+use super::reason::Reason;
+use crate::{action::Action, api::Status, state::counts::Rollup};
+
+const EXAMPLES: usize = 3;
+
+/// For the log and for `check`.
+pub fn finding(set: &ObjectRef, rollup: &Rollup) -> Option<Finding<Action>> {
+    // The count would be too low while namespaces are yet to be planned.
+    let message = advice(rollup).filter(|_| rollup.is_complete())?;
+    Some(Finding::notice(set, Reason::LeftoverPolicies.as_str(), message))
+}
+
+/// A Warning Event, if there are more than the stored status says. So a restart does not repeat it.
+pub fn warning(stored: Option<&Status>, rollup: &Rollup) -> Option<(&'static str, String)> {
+    let summary = summary(rollup)?;
+    let is_known = stored.is_some_and(|stored| match stored.leftover_policies {
+        Some(count) => count >= rollup.total().leftover,
+        // The CRD of version 0.1.0 drops the count.
+        None => stored.conditions.iter().any(|condition| condition.message.ends_with(&format!("; {summary}"))),
+    });
+    Some((Reason::LeftoverPolicies.as_str(), advice(rollup).filter(|_| !is_known)?))
+}
+
+/// For the end of the Ready condition's message.
+pub fn summary(rollup: &Rollup) -> Option<String> {
+    let count = rollup.total().leftover as usize;
+    (count > 0).then(|| {
+        format!("{} left over in namespaces that are no longer selected", counted(count, "policy is", "policies are"))
+    })
+}
+
+fn advice(rollup: &Rollup) -> Option<String> {
+    let summary = summary(rollup)?;
+    let examples: Vec<_> = rollup.namespaces_with_leftovers().take(EXAMPLES).collect();
+    Some(format!(
+        "{summary}, such as {}. Leftover policies still apply to traffic; netpol-ctl check lists them as Kept, and onDeselect: Delete removes them",
+        examples.join(", ")
+    ))
+}

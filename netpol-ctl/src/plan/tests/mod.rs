@@ -1,0 +1,5 @@
+//! The rules as pure functions.
+
+mod mistakes;
+mod rules;
+mod world;
