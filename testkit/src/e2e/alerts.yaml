@@ -21,6 +21,10 @@ tests:
   - {series: 'controller_runtime_reconcile_errors_total{job="netpol-ctl"}', values: 0x65 3x25}
   - {series: 'outrigger_write_loops_total{job="netpol-ctl"}', values: 0+1x90}
   - {series: 'outrigger_write_loops_total{job="olm-csv-ctl"}', values: 4x90}
+  - {series: 'outrigger_jobs_bulk_delayed{job="waiting"}', values: 0x68 500x10}
+  - {series: 'outrigger_jobs_bulk_delayed{job="cancelled"}', values: 0x60 500x5 0x25}
+  - {series: 'outrigger_policy_set_leftover_policies{set="reverted"}', values: 13x90}
+  - {series: 'outrigger_policy_set_leftover_policies{set="fine"}', values: 0x90}
   - {series: 'outrigger_policy_set_ready{set="broken"}', values: 0x90}
   - {series: 'outrigger_policy_set_ready{set="fine"}', values: 1x90}
   - {series: 'outrigger_policy_set_ready{set="suspended"}', values: 0x90}
@@ -46,6 +50,8 @@ tests:
     - {value: 1, labels: '{alertname="OutriggerNotReady", job="scan-status-ctl"}'}
     - {value: 1, labels: '{alertname="OutriggerFailing", job="finalizer-guard"}'}
     - {value: 1, labels: '{alertname="OutriggerWriteLoop", job="netpol-ctl"}'}
+    - {value: 1, labels: '{alertname="OutriggerBulkDeleteDelayed", job="waiting"}'}
+    - {value: 1, labels: '{alertname="OutriggerPolicySetLeftovers", set="reverted"}'}
     - {value: 1, labels: '{alertname="OutriggerPolicySetNotReady", set="broken"}'}
     - {value: 1, labels: '{alertname="OutriggerSubscriptionStuck", target_namespace="stuck"}'}
     - {value: 1, labels: '{alertname="OutriggerScanStalled", target_namespace="n", scan="stalled", reason="a"}'}
