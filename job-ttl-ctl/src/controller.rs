@@ -1,8 +1,6 @@
 //! Connects the watches, the plan and the one write.
 
-use outrigger_common::{
-    Change, Context, Controller, Error, Finding, Outcome, Resource, Source, Watch, Writer, metrics::Gauges,
-};
+use outrigger_common::{Change, Context, Controller, Error, Finding, Resource, Source, Watch, Writer, metrics::Gauges};
 
 use crate::{
     action::Delete,
@@ -96,14 +94,9 @@ impl Controller for JobTtl {
     }
 
     async fn act(&self, delete: &Delete, writer: &Writer) -> Result<(), Error> {
-        writer.delete(&delete.job).await
-    }
-
-    fn acted(&self, _: &mut State, delete: &Delete, outcome: &Outcome) -> Vec<Key> {
-        if *outcome == Outcome::Changed {
-            metrics::count(delete);
-        }
-        Vec::new()
+        writer.delete(&delete.job).await?;
+        metrics::count(delete, writer.now());
+        Ok(())
     }
 
     fn measure(&self, state: &State, gauges: &mut Gauges) {

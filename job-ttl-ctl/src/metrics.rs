@@ -34,9 +34,9 @@ pub fn start_at_zero() {
     LazyLock::force(&LAG);
 }
 
-pub fn count(delete: &Delete) {
+pub fn count(delete: &Delete, deleted_at: Timestamp) {
     DELETED.with_label_values(&[delete.ending.as_str()]).inc();
-    LAG.observe(duration::between(delete.due, Timestamp::now()).as_secs_f64());
+    LAG.observe(duration::between(delete.due, deleted_at).as_secs_f64());
 }
 
 pub fn measure(state: &State, gauges: &mut Gauges) {

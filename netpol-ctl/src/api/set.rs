@@ -13,8 +13,7 @@ use super::{
     syntax,
 };
 
-pub const SETS: Resource =
-    Resource::new("outrigger.dev", "v1alpha1", "NetworkPolicySet", "networkpolicysets").page_size(10);
+pub const SETS: Resource = Resource::new("outrigger.dev", "v1alpha1", "NetworkPolicySet", "networkpolicysets");
 
 const MOST_POLICIES: usize = 200;
 /// Half of what the API server allows an object, which leaves room for ours and other people's.

@@ -5,7 +5,7 @@ use std::time::Instant;
 use testkit::{
     Cluster, Object, Value,
     fixtures::network_policies::{PolicySet, deny_all, policies_in, policy, wait_for_reason, wait_until_ready},
-    json, wait_for, wait_until,
+    json, tools, wait_for, wait_until,
 };
 
 use crate::scene::Scene;
@@ -37,6 +37,9 @@ fn narrow_every_policy(cluster: &Cluster, namespace: &str) -> Object {
 
 #[test]
 fn a_step_that_changes_each_repair_gets_one_warning_and_ever_fewer_writes() {
+    if tools::minor_version() < 34 {
+        return eprintln!("skipped: MutatingAdmissionPolicy is beta from Kubernetes 1.34");
+    }
     let scene @ Scene { cluster, name, .. } = &Scene::served();
     let namespace = scene.tenant().name;
     wait_until_ready(&PolicySet::new(name).policy("old", deny_all()).apply(cluster));
