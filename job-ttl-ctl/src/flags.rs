@@ -114,12 +114,15 @@ impl Flags {
     }
 
     pub(crate) fn known_keys(&self) -> KnownKeys {
-        KnownKeys::new(self.selector_words().chain(self.custom_markers().filter_map(Marker::key)))
+        let selected = self.selector_keys().map(|key| (KeyKind::Label, key));
+        KnownKeys::new(selected.chain(self.custom_markers().filter_map(Marker::key)))
     }
 
-    /// The keys and values in the selectors. No value has a `/`, so none is taken for a key with a prefix.
-    pub(crate) fn selector_words(&self) -> impl Iterator<Item = &str> {
-        self.selector.iter().flat_map(|selector| selector.split(|character| !is_key_character(character)))
+    pub(crate) fn selector_keys(&self) -> impl Iterator<Item = &str> {
+        // Every second part is a list of values, as in `tier in (a,b)`.
+        let outside_lists = self.selector.iter().flat_map(|selector| selector.split(['(', ')']).step_by(2));
+        let requirements = outside_lists.flat_map(|part| part.split(','));
+        requirements.filter_map(|it| it.split(|character| !is_key_character(character)).find(|word| !word.is_empty()))
     }
 
     fn custom_markers(&self) -> impl Iterator<Item = &Marker> {

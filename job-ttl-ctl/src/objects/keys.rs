@@ -16,25 +16,42 @@ const MOST_EDITS: usize = 2;
 pub enum UnknownKey {
     #[error("{KEEP_FOR} is a label here, and only counts as an annotation; move it to metadata.annotations")]
     AsLabel,
-    #[error("{KEEP_FOR} is on the pod template, where it does not count; move it to the Job's metadata.annotations")]
+    #[error(
+        "an outrigger.dev annotation is on the pod template, where it does not count; put {KEEP_FOR} in the Job's metadata.annotations"
+    )]
     OnPodTemplate,
     #[error("the {found} is unknown; did you mean {meant}? Rename or remove it")]
     Misspelt { found: Box<str>, meant: Box<str> },
+    #[error("a flag names the {named}, and the Job has the {found} instead; fix one of them")]
+    NearlyNamed { found: Box<str>, named: Box<str> },
 }
 
 /// The keys that flags name, and [`CLEANUP`].
-pub struct KnownKeys(Vec<String>);
+pub struct KnownKeys(Vec<(KeyKind, String)>);
 
 impl KnownKeys {
-    pub fn new<'a>(named_by_flags: impl Iterator<Item = &'a str>) -> Self {
-        Self(named_by_flags.chain([CLEANUP]).map(str::to_owned).collect())
+    pub fn new<'a>(named_by_flags: impl Iterator<Item = (KeyKind, &'a str)>) -> Self {
+        Self(named_by_flags.chain([(KeyKind::Label, CLEANUP)]).map(|(kind, key)| (kind, key.to_owned())).collect())
+    }
+
+    /// With `-l '!kep'` or `--managed-label kep`, a Job that is labelled `keep` was meant to stay.
+    pub fn first_near_miss(&self, metadata: &Metadata) -> Option<UnknownKey> {
+        let mut absent = self.0.iter().filter(|(kind, key)| key != CLEANUP && !metadata.map(*kind).contains_key(key));
+        absent.find_map(|(named_kind, named)| {
+            let mut unnamed = metadata.keys().filter(|found| !self.0.iter().any(|(kind, key)| (*kind, key) == *found));
+            // Short keys, such as `app` and `api`, are often one edit apart by chance.
+            let is_near = |key: &str| key == named || key.len().max(named.len()) > 3 && is_typo(named, key);
+            let (kind, key) = unnamed.find(|(kind, key)| is_near(key) && (kind == named_kind || *key == named))?;
+            Some(UnknownKey::NearlyNamed {
+                found: format!("{kind} {}", quoted(key)).into(),
+                named: format!("{named_kind} {named}").into(),
+            })
+        })
     }
 
     pub fn first_unknown(&self, metadata: &Metadata) -> Option<UnknownKey> {
-        let kinds = [KeyKind::Annotation, KeyKind::Label].into_iter();
-        let mut keys = kinds.flat_map(|kind| metadata.map(kind).keys().map(move |key| (kind, key)));
-        keys.find_map(|(kind, key)| match kind {
-            _ if !looks_like_ours(key) || self.0.contains(key) => None,
+        metadata.keys().find_map(|(kind, key)| match kind {
+            _ if !looks_like_ours(key) || self.0.iter().any(|(_, known)| known == key) => None,
             KeyKind::Annotation if key == KEEP_FOR => None,
             KeyKind::Label if key == KEEP_FOR => Some(UnknownKey::AsLabel),
             _ => Some(UnknownKey::Misspelt {
@@ -45,7 +62,7 @@ impl KnownKeys {
     }
 
     fn meant_by(&self, key: &str) -> Box<str> {
-        let distances = self.0.iter().map(|known| (osa_distance(key, known), known));
+        let distances = self.0.iter().map(|(_, known)| (osa_distance(key, known), known));
         match distances.min().filter(|(edits, _)| *edits <= MOST_EDITS && *edits < osa_distance(key, KEEP_FOR)) {
             Some((_, known)) => known.as_str().into(),
             None => format!("the annotation {KEEP_FOR}").into(),
@@ -53,14 +70,24 @@ impl KnownKeys {
     }
 }
 
-/// Any key under `outrigger.dev/`, and `keep-for` with a prefix that is missing or misspelt.
-fn looks_like_ours(key: &str) -> bool {
+/// Any key under `outrigger.dev/` or a misspelling of it, and `keep-for` with a prefix that is missing or wrong.
+pub fn looks_like_ours(key: &str) -> bool {
     let (prefix, name) = key.split_once('/').unwrap_or(("", key));
-    if prefix.eq_ignore_ascii_case("outrigger.dev") {
+    if osa_distance(&prefix.to_ascii_lowercase(), "outrigger.dev") <= MOST_EDITS {
         return true;
     }
     let letters = name.bytes().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
     let is_ours = |part: &str| osa_distance(&part.to_ascii_lowercase(), "outrigger") <= 2;
     letters.clone().eq(*b"keepfor") && (prefix.is_empty() || prefix.split('.').any(is_ours))
         || prefix.is_empty() && letters.eq(*b"outriggerdevkeepfor")
+}
+
+/// One edit apart, but not two of a series, such as `team-a` and `team-b` or `pr-17` and `pr-18`.
+pub fn is_typo(typed: &str, meant: &str) -> bool {
+    let series = |name: &str| -> String {
+        let words = name.split('-').filter(|word| word.len() > 1);
+        words.flat_map(str::chars).filter(|character| !character.is_ascii_digit()).collect()
+    };
+    let is_in_series = series(typed) == series(meant) && typed.matches('-').count() == meant.matches('-').count();
+    osa_distance(typed, meant) == 1 && !is_in_series
 }

@@ -45,8 +45,8 @@ impl Marker {
     }
 
     /// The label or annotation that it looks for.
-    pub fn key(&self) -> Option<&str> {
-        if let Self::Key(_, pattern) = self { Some(split(pattern).0) } else { None }
+    pub fn key(&self) -> Option<(KeyKind, &str)> {
+        if let Self::Key(kind, pattern) = self { Some((*kind, split(pattern).0)) } else { None }
     }
 
     pub fn is_on(&self, metadata: &Metadata, spec_managed_by: Option<&str>) -> bool {

@@ -42,6 +42,11 @@ impl Metadata {
         }
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = (KeyKind, &String)> {
+        let kinds = [KeyKind::Annotation, KeyKind::Label].into_iter();
+        kinds.flat_map(|kind| self.map(kind).keys().map(move |key| (kind, key)))
+    }
+
     /// Those that wrote the object itself. One that wrote only its status does not manage it.
     pub fn field_managers(&self) -> impl Iterator<Item = &str> {
         self.managed_fields.iter().filter(|entry| entry.subresource.is_empty()).map(|entry| &*entry.manager)

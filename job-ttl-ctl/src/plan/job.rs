@@ -8,7 +8,7 @@ use crate::{
     flags::Flags,
     objects::{
         job::{Ending, Job, Stage},
-        keys::{CLEANUP, KEEP_FOR},
+        keys::{CLEANUP, KEEP_FOR, is_typo},
         manager::{Manager, Markers},
         namespace::namespace_source,
         retention::{KeepFor, Retention},
@@ -42,8 +42,8 @@ pub fn plan(
     if job.has_ttl {
         return Err(stays(Reason::HasTtl, "it has ttlSecondsAfterFinished, so deleting it is up to Kubernetes"));
     }
-    if job.opts_out && flags.selector_words().all(|word| word != CLEANUP) {
-        return Err(stays(Reason::Excluded, &format!("it is labelled {CLEANUP}=false")));
+    if job.opts_out && flags.selector_keys().all(|key| key != CLEANUP) {
+        return Err(stays(Reason::Excluded, &format!("it has {CLEANUP} with a value other than true")));
     }
     require_unmanaged(object, job, markers)?;
     // A typo is worth knowing about before the Job finishes.
@@ -115,17 +115,6 @@ fn require_no_misspelt_exclusion(job: &ObjectRef, flags: &Flags, state: &State, 
         "it is kept, because --exclude-namespace names {typo}, which does not exist; did you mean {namespace}? Fix or remove that flag"
     );
     Err(Finding::notice(job, Reason::MisspeltExclusion.as_str(), message).into())
-}
-
-/// One edit apart, but not two of a series, such as `team-a` and `team-b` or `pr-17` and `pr-18`.
-fn is_typo(typed: &str, namespace: &str) -> bool {
-    let series = |name: &str| -> String {
-        let words = name.split('-').filter(|word| word.len() > 1);
-        words.flat_map(str::chars).filter(|character| !character.is_ascii_digit()).collect()
-    };
-    let is_in_series =
-        series(typed) == series(namespace) && typed.matches('-').count() == namespace.matches('-').count();
-    strsim::osa_distance(typed, namespace) == 1 && !is_in_series
 }
 
 fn may_read_namespace(job: &ObjectRef, context: &Context) -> OrStays<bool> {

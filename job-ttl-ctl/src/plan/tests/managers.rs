@@ -118,7 +118,7 @@ fn users_add_their_own_markers() {
         (job().label("app", "any"), Stays("Managed")),
         (job().annotation("example.com/id", "1"), Stays("Managed")),
         (job().field_manager("ci-runner"), Stays("Managed")),
-        (job().label("tool", "other").label("example.com/id", "1").field_manager("ci"), Goes(3600)),
+        (job().label("tool", "other").field_manager("ci"), Goes(3600)),
     ]);
     for never_matches in
         ["", "=a", "tool=", "tool: a", "tool==a", "tool!=a", "example.com/", "example.com/*", "tool = a"]

@@ -91,7 +91,8 @@ fn an_unknown_key_keeps_the_job_and_names_the_one_that_was_meant() {
         ("labels", "keep-for", keep_for),
         ("labels", KEEP_FOR, "move it to metadata.annotations"),
         ("labels", "outrigger.dev/clean-up", "did you mean outrigger.dev/cleanup?"),
-        ("labels", "outrigger.dev/taem", "did you mean outrigger.dev/team?"),
+        ("labels", "outrigger.dev/taem", "outrigger.dev/team"),
+        ("annotations", "outriger.dev/keepfro", keep_for),
     ];
     for (map, key, advice) in cases {
         let job = || Case::succeeded().flags("-l !outrigger.dev/team");
@@ -117,9 +118,33 @@ fn keys_that_flags_name_and_other_peoples_keys_are_not_mistakes() {
         (job().annotation("example.com/keep-for", "ever").label("guard.outrigger.dev/a", ""), Goes(3600)),
         (on_template(), Stays("UnknownKey")),
         (on_template().annotation(KEEP_FOR, "90s"), Goes(90)),
+        (
+            job().with(&["spec", "template", "metadata", "annotations", "outrigger.dev/keepfor"], "7d"),
+            Stays("UnknownKey"),
+        ),
         (job().label(CLEANUP, "false"), Stays("Excluded")),
+        (job().label(CLEANUP, "flase"), Stays("Excluded")),
+        (job().annotation(CLEANUP, "no"), Stays("Excluded")),
         (job().label(CLEANUP, "false").flags("-l outrigger.dev/cleanup=false"), Goes(3600)),
     ]);
+}
+
+#[test]
+fn a_job_stays_if_a_flag_that_protects_jobs_nearly_names_its_key() {
+    let job = |flags| Case::succeeded().label("keep", "yes").label("api", "v1").label("shard-1", "").flags(flags);
+    assert_fates([
+        (job("-l !kep"), Stays("UnknownKey")),
+        (job("-l api=v1,kepe!=yes").annotation(KEEP_FOR, "0s"), Stays("UnknownKey")),
+        (job("--managed-label kep=yes"), Stays("UnknownKey")),
+        (job("--managed-annotation keep"), Stays("UnknownKey")),
+        (job("-l !app,!shard-2"), Goes(3600)),
+        (job("-l keep,!keeps"), Goes(3600)),
+        (job("-l tier!=kep"), Goes(3600)),
+        (job("--managed-label keep=no"), Goes(3600)),
+    ]);
+    assert!(
+        job("-l !kep").message().contains(r#"a flag names the label kep, and the Job has the label "keep" instead"#)
+    );
 }
 
 #[test]
