@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use outrigger_common::{Error, ObjectRef, Source, Writer, Written};
 use serde_json::json;
 
-use crate::objects::{Backup, Link, Nudges};
+use crate::objects::{Annotations, Backup, Link};
 
 #[derive(Debug)]
 pub struct Action {
@@ -16,22 +16,53 @@ pub struct Action {
 
 #[derive(Debug)]
 pub enum Step {
-    Relink { subscription: ObjectRef, before: Link, csv: ObjectRef },
-    BackUp { csv: ObjectRef, place: ObjectRef, backup: Backup },
-    Delete { subscription: ObjectRef, csv: ObjectRef, backup: ObjectRef },
-    Nudge { subscription: ObjectRef, before: Nudges, after: Nudges },
-    Discard { backup: ObjectRef },
+    /// `why_not_deleted` is set if a delete would have been the remedy.
+    Relink {
+        subscription: ObjectRef,
+        before: Link,
+        csv: ObjectRef,
+        why_not_deleted: Option<String>,
+        /// The API server's time, as of the plan that comes just before the write.
+        planned_at: Timestamp,
+    },
+    BackUp {
+        csv: ObjectRef,
+        place: ObjectRef,
+        backup: Backup,
+    },
+    Delete {
+        subscription: ObjectRef,
+        csv: ObjectRef,
+        backup: ObjectRef,
+    },
+    Nudge {
+        subscription: ObjectRef,
+        before: Annotations,
+        after: Annotations,
+    },
+    /// Notes that we wait for a reinstall, or that the wait is over.
+    Record {
+        subscription: ObjectRef,
+        before: Annotations,
+        after: Annotations,
+    },
+    Discard {
+        backup: ObjectRef,
+    },
 }
 
 impl Step {
     pub async fn take(&self, writer: &Writer) -> Result<(), Error> {
         match self {
-            Self::Relink { subscription, before, csv } => {
-                let last_updated =
-                    before.last_updated.clone().or_else(|| Some(format!("{:.0}", Timestamp::now()).into()));
+            Self::Relink { subscription, before, csv, why_not_deleted, .. } => {
+                let last_updated = before.last_updated.clone().or_else(|| Some(format!("{:.0}", writer.now()).into()));
                 let after = Link { installed: Some(csv.name().into()), current: Some(csv.name().into()), last_updated };
                 if writer.patch_status(subscription, before, &after).await? == Written::Changed {
-                    let note = format!("set installedCSV and currentCSV to {}, which kept running", csv.name());
+                    let why = why_not_deleted
+                        .as_ref()
+                        .map(|why| format!(". It was not deleted, because {why}"))
+                        .unwrap_or_default();
+                    let note = format!("set installedCSV and currentCSV to {}{why}", csv.name());
                     writer.event(subscription, "Relinked", &note).await;
                 }
             }
@@ -40,19 +71,43 @@ impl Step {
                 writer.create(place, &body).await?;
             }
             Self::Delete { subscription, csv, backup } => {
-                writer.delete(csv).await?;
-                let note = format!("deleted CSV {} so that OLM installs it again; {backup} has a copy", csv.name());
+                writer.delete_orphaning(csv).await?;
+                let note = format!(
+                    "deleted CSV {} so that OLM installs it again, and kept the objects that it owned; {backup} has a copy",
+                    csv.name()
+                );
                 writer.event(subscription, "CsvDeleted", &note).await;
             }
             Self::Nudge { subscription, before, after } => {
-                let [old, new] = [before, after].map(|nudges| json!({"metadata": {"annotations": nudges}}));
-                if writer.patch(subscription, &old, &new).await? == Written::Changed {
-                    let gone = after.gone.as_deref().unwrap_or_default();
+                if annotate(writer, subscription, before, after).await? == Written::Changed {
+                    let gone = after.nudged_for.as_deref().unwrap_or_default();
                     writer.event(subscription, "Nudged", &format!("asked OLM to resolve again without {gone}")).await;
+                }
+            }
+            Self::Record { subscription, before, after } => {
+                if annotate(writer, subscription, before, after).await? == Written::Changed && after.awaited.is_none() {
+                    let csv = before.awaited.as_deref().unwrap_or_default();
+                    writer
+                        .event(
+                            subscription,
+                            "Reinstalled",
+                            &format!("the operator is Succeeded again after the delete of CSV {csv}"),
+                        )
+                        .await;
                 }
             }
             Self::Discard { backup } => writer.delete(backup).await?,
         }
         Ok(())
     }
+}
+
+async fn annotate(
+    writer: &Writer,
+    subscription: &ObjectRef,
+    before: &Annotations,
+    after: &Annotations,
+) -> Result<Written, Error> {
+    let [before, after] = [before, after].map(|annotations| json!({"metadata": {"annotations": annotations}}));
+    writer.patch(subscription, &before, &after).await
 }

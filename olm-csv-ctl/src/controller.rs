@@ -1,15 +1,18 @@
 //! Connects the watches, the plan and the writes.
 
-use jiff::Timestamp;
-use outrigger_common::{Context, Controller, Error, Finding, Outcome, Source, Timer, Watch, Writer, metrics::Gauges};
+use outrigger_common::{
+    Context, Controller, Error, Finding, Outcome, Resource, Source, Timer, Watch, Writer, metrics::Gauges,
+};
 
 use crate::{
     action::{Action, Step},
     flags::{Flags, Remedy},
     metrics,
-    objects::{BACKUPS, CATALOGS, CSVS, NOT_A_COPY, SUBSCRIPTIONS, backup::IS_A_BACKUP},
+    objects::{
+        BACKUPS, CATALOGS, CSVS, INSTALL_PLANS, NOT_A_COPY, OPERATOR_GROUPS, SUBSCRIPTIONS, backup::IS_A_BACKUP,
+    },
     plan,
-    state::{Key, Seen, State, distinct},
+    state::{Key, Seen, State, distinct, namespace_of},
 };
 
 pub struct OlmCsv {
@@ -56,6 +59,17 @@ impl Controller for OlmCsv {
             let backups = backups.map(|source| Watch::new(source.labelled(IS_A_BACKUP), Seen::Backup));
             watches.extend(catalogs.chain(backups).map(Watch::optional));
         }
+        // These are rarely needed and InstallPlans are large, so they are watched only where a plan reads them.
+        let where_needed = |resource: Resource, namespaces: Vec<Key>| {
+            namespaces.into_iter().map(move |namespace| Source::in_namespace(resource.clone(), namespace))
+        };
+        let deletes = plan::namespaces_with_possible_deletes(&self.flags, state);
+        let crowded =
+            state.csvs.readable().filter(|csv| csv.has_too_many_operator_groups()).map(|csv| namespace_of(csv.object));
+        let groups = where_needed(OPERATOR_GROUPS, distinct(crowded.chain(deletes.clone())))
+            .map(|source| Watch::new(source, Seen::OperatorGroup));
+        let plans = where_needed(INSTALL_PLANS, deletes).map(|source| Watch::new(source, Seen::InstallPlan));
+        watches.extend(groups.chain(plans).map(|watch| watch.optional().or_else("no CSV there is deleted")));
         watches
     }
 
@@ -85,8 +99,8 @@ impl Controller for OlmCsv {
 
     fn acted(&self, state: &mut State, action: &Action, outcome: &Outcome) -> Vec<Key> {
         metrics::count(&action.step, outcome);
-        if let (Step::Relink { subscription, csv, .. }, Outcome::Changed) = (&action.step, outcome) {
-            state.count_relink(subscription, csv, Timestamp::now());
+        if let (Step::Relink { subscription, csv, planned_at, .. }, Outcome::Changed) = (&action.step, outcome) {
+            state.count_relink(subscription, csv, *planned_at);
         }
         Vec::new()
     }

@@ -7,7 +7,7 @@ use outrigger_common::{
     metrics::{Gauge, Gauges, IntCounterVec, counter},
 };
 
-use crate::{action::Step, objects::SUBSCRIPTIONS};
+use crate::{action::Step, objects::SUBSCRIPTIONS, plan::Reason};
 
 static REPAIRS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     counter("outrigger_olm_repairs_total", "Attempts to repair a Subscription.", &["remedy", "outcome"])
@@ -39,15 +39,21 @@ pub fn count(step: &Step, outcome: &Outcome) {
         Step::Nudge { .. } => "nudge",
         // No backup, no delete.
         Step::BackUp { .. } if outcome == "error" => "delete",
-        Step::BackUp { .. } | Step::Discard { .. } => return,
+        Step::BackUp { .. } | Step::Record { .. } | Step::Discard { .. } => return,
     };
     REPAIRS.with_label_values(&[remedy, outcome]).inc();
 }
 
 pub fn measure(gauges: &mut Gauges) {
-    let findings = gauges.findings().into_iter().filter(|(object, _)| *object.resource() == SUBSCRIPTIONS);
-    // Each counts once, under its last finding: a refusal comes after its repair.
-    let stuck: BTreeMap<_, _> = findings.map(|(subscription, reason)| (subscription.key(), reason)).collect();
+    let mut findings = gauges.findings();
+    findings.retain(|(object, reason)| {
+        *object.resource() == SUBSCRIPTIONS && Reason::parse(reason).is_none_or(Reason::means_stuck)
+    });
+    // Each counts once, under its last finding: a refusal comes after its repair. An alert selects ReinstallFailed,
+    // so nothing may hide that.
+    findings.sort_by_key(|(_, reason)| *reason == Reason::ReinstallFailed.as_str());
+    let stuck: BTreeMap<_, _> =
+        findings.into_iter().map(|(subscription, reason)| (subscription.key(), reason)).collect();
     for (subscription, reason) in stuck {
         gauges.add(&STUCK, [subscription.namespace.as_deref().unwrap_or_default(), reason], 1);
     }

@@ -9,8 +9,9 @@ use std::{
 
 use jiff::Timestamp;
 use outrigger_common::{Change, Name, ObjectRef, Store, duration};
+use serde::de::IgnoredAny;
 
-use crate::objects::{Backup, Catalog, Conflict, Csv, Subscription, backup::ConfigMap};
+use crate::objects::{Backup, Catalog, Conflict, Csv, InstallPlan, Subscription, backup::ConfigMap};
 
 /// OLM resolves a whole namespace at a time, and so do we.
 pub type Key = Arc<str>;
@@ -20,6 +21,8 @@ pub enum Seen {
     Csv(Change<Csv>),
     Catalog(Change<Catalog>),
     Backup(Change<ConfigMap>),
+    OperatorGroup(Change<IgnoredAny>),
+    InstallPlan(Change<InstallPlan>),
 }
 
 #[derive(Default)]
@@ -28,6 +31,8 @@ pub struct State {
     pub csvs: Store<Csv>,
     pub catalogs: Store<Catalog>,
     pub backups: Store<Backup>,
+    pub operator_groups: Store<IgnoredAny>,
+    pub failed_install_plans: Store<()>,
     /// By the CSV's UID.
     memories: BTreeMap<Box<str>, Memory>,
 }
@@ -89,6 +94,16 @@ impl State {
                 }
                 self.namespaces_where(|subscription| subscription.catalog.namespace == name.namespace)
             }
+            Seen::OperatorGroup(change) => {
+                let namespace = namespace_of(&change.object);
+                self.operator_groups.apply(change);
+                vec![namespace]
+            }
+            Seen::InstallPlan(change) => {
+                let namespace = namespace_of(&change.object);
+                self.failed_install_plans.apply(change.filter_map(|plan| plan.has_failed().then_some(())));
+                vec![namespace]
+            }
             Seen::Backup(change) => {
                 let (home, name) = (namespace_of(&change.object), change.object.key().clone());
                 let old = self.backups.apply(change.map(Backup::from));
@@ -141,7 +156,7 @@ impl State {
     }
 }
 
-fn namespace_of(object: &ObjectRef) -> Key {
+pub fn namespace_of(object: &ObjectRef) -> Key {
     object.key().namespace.clone().unwrap_or_default()
 }
 

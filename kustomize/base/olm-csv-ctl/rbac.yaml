@@ -8,7 +8,7 @@ kind: ClusterRole
 metadata:
   name: outrigger-olm-csv-ctl
 rules:
-# Find stuck Subscriptions, and annotate one to make OLM resolve.
+# Find stuck Subscriptions, and annotate one to make OLM resolve and to record a delete.
 - apiGroups: [operators.coreos.com]
   resources: [subscriptions]
   verbs: [get, list, watch, patch]
@@ -24,7 +24,11 @@ rules:
 - apiGroups: [operators.coreos.com]
   resources: [catalogsources]
   verbs: [get, list, watch]
-# Tell of each repair, and of what blocks one, on the Subscription.
+# Delete only while the namespace has exactly one OperatorGroup and no failed InstallPlan.
+- apiGroups: [operators.coreos.com]
+  resources: [operatorgroups, installplans]
+  verbs: [get, list, watch]
+# Report each repair, and what blocks one, on the Subscription.
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]

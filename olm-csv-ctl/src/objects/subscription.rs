@@ -1,14 +1,18 @@
-//! The little that we keep of a Subscription, and the two parts of it that we write.
+//! The little that we keep of a Subscription.
 
 use std::{rc::Rc, sync::Arc};
 
+use jiff::Timestamp;
 use outrigger_common::{Name, ObservedCondition, Resource, namespace_name};
 use serde::{Deserialize, Serialize};
 
-use super::message::{Bundle, Conflict};
+use super::{
+    Annotations,
+    message::{Bundle, Conflict},
+};
 
-pub const SUBSCRIPTIONS: Resource =
-    Resource::new("operators.coreos.com", "v1alpha1", "Subscription", "subscriptions").page_size(20);
+pub const SUBSCRIPTIONS: Resource = Resource::new("operators.coreos.com", "v1alpha1", "Subscription", "subscriptions");
+const FAILED_INSTALL: [&str; 2] = ["BundleUnpackFailed", "InstallPlanFailed"];
 
 #[derive(Debug, Deserialize)]
 #[serde(from = "Wire")]
@@ -22,7 +26,10 @@ pub struct Subscription {
     pub link: Link,
     /// What its `ResolutionFailed` condition says. OLM gives the same to every Subscription in a namespace.
     pub conflict: Option<Rc<Conflict>>,
-    pub nudges: Nudges,
+    /// The type of a condition that says that OLM could not unpack a bundle or carry out an InstallPlan.
+    pub failed_install: Option<Box<str>>,
+    pub created: Timestamp,
+    pub annotations: Annotations,
 }
 
 /// The fields of the status that a relink writes.
@@ -36,17 +43,6 @@ pub struct Link {
     /// The CRD refuses a status without it, and a new Subscription has none yet.
     #[serde(rename = "lastUpdated")]
     pub last_updated: Option<Box<str>>,
-}
-
-/// Our annotations. Any change makes OLM resolve; their values keep us from doing that twice.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub struct Nudges {
-    /// The names of the CSVs that were gone, joined by commas.
-    #[serde(rename = "outrigger.dev/nudged-for")]
-    pub gone: Option<Box<str>>,
-    /// The UID of the CSV that we deleted last. A CSV that is reinstalled has its old name again.
-    #[serde(rename = "outrigger.dev/deleted-csv-uid")]
-    pub deleted_uid: Option<Box<str>>,
 }
 
 impl Subscription {
@@ -65,8 +61,22 @@ impl Subscription {
         self.catalog.namespace.as_ref().filter(|home| namespace_name(home).as_ref() == Ok(home))
     }
 
-    pub fn was_nudged_for(&self, csv: &str) -> bool {
-        self.nudges.gone.iter().flat_map(|names| names.split(',')).any(|name| name == csv)
+    /// Changes whenever OLM writes the status. `lastUpdated` alone has only whole seconds.
+    pub fn status_id(&self) -> Box<str> {
+        let fields = [&self.link.last_updated, &self.link.installed];
+        fields.into_iter().flatten().map(|field| &**field).collect::<Vec<_>>().join(",").into()
+    }
+
+    /// Whether we nudged OLM about `csv` and it has not answered. If the status was written since and still
+    /// names that CSV, then a CSV of the same name has gone again.
+    pub fn awaits_answer_about(&self, csv: &str) -> bool {
+        let Annotations { nudged_for, nudged_status, deleted_uid, .. } = &self.annotations;
+        let is_unanswered = match nudged_status {
+            Some(status) => *status == self.status_id(),
+            // Version 0.1.0 recorded no status. A link that came after its delete shows that OLM answered.
+            None => deleted_uid.is_none() || self.link.installed.is_none(),
+        };
+        is_unanswered && nudged_for.iter().flat_map(|names| names.split(',')).any(|name| name == csv)
     }
 }
 
@@ -81,7 +91,8 @@ struct Wire {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
-    annotations: Nudges,
+    annotations: Annotations,
+    creation_timestamp: Timestamp,
 }
 
 #[derive(Default, Deserialize)]
@@ -126,7 +137,12 @@ impl From<Wire> for Subscription {
                 current: named(status.current),
                 last_updated: status.last_updated,
             },
-            nudges: metadata.annotations,
+            failed_install: FAILED_INSTALL
+                .into_iter()
+                .find(|type_| status.conditions.iter().any(|one| one.is(type_, "True")))
+                .map(Box::from),
+            created: metadata.creation_timestamp,
+            annotations: metadata.annotations,
         }
     }
 }

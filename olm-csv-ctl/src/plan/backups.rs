@@ -24,9 +24,14 @@ pub fn source(view: &View) -> Source {
     Source::in_namespace(BACKUPS, view.flags.backup_home(view.namespace))
 }
 
+/// If a delete followed `backup`, it was before this time.
+pub fn latest_delete(backup: &Backup) -> Timestamp {
+    duration::later(backup.saved_at, FRESH)
+}
+
 /// When the delete that followed `backup` is surely a day old.
 pub fn counts_until(backup: &Backup) -> Timestamp {
-    duration::later(backup.saved_at, FRESH + DAY)
+    duration::later(latest_delete(backup), DAY)
 }
 
 pub fn is_outdated(view: &View, backup: &Backup, csv: &Csv) -> bool {

@@ -1,16 +1,20 @@
 //! All the rules, for one namespace.
 //!
-//! [`orphan`] tells an orphaned CSV from the states that look like one, and hands it to [`relink`]
-//! or [`delete`]. [`obstacles`] holds a delete back while OLM could not reinstall, and [`nudge`]
-//! makes OLM notice that a CSV is gone.
+//! [`orphan`] tells an orphaned CSV from the states that look like one. [`remedy`] hands it to [`relink`], unless
+//! only a reinstall can fix it, its [`preconditions`] hold and there are no [`obstacles`]: then it goes to [`delete`].
+//! [`health`] and [`reinstall`] report what a repair left unfixed, and [`nudge`] makes OLM notice that a CSV is gone.
 
 mod backups;
 mod delete;
+mod health;
 mod nudge;
 mod obstacles;
 mod orphan;
+mod preconditions;
 mod reason;
+mod reinstall;
 mod relink;
+mod remedy;
 #[cfg(test)]
 mod tests;
 mod upgrade;
@@ -18,8 +22,13 @@ mod view;
 
 use outrigger_common::{Context, Level, Store, Timer};
 
-use self::{orphan::Decision, reason::Reason, view::View};
-use crate::{action::Action, flags::Flags, state::State};
+use self::{orphan::Decision, view::View};
+pub use self::{reason::Reason, remedy::namespaces_with_possible_deletes};
+use crate::{
+    action::{Action, Step},
+    flags::Flags,
+    state::State,
+};
 
 type Finding = outrigger_common::Finding<Action>;
 
@@ -30,18 +39,22 @@ pub fn plan(flags: &Flags, state: &State, namespace: &str, context: &Context) ->
     }
     let view = View::new(flags, state, namespace, context);
     let mut findings: Vec<_> = unreadable(&view, &state.subscriptions).chain(unreadable(&view, &state.csvs)).collect();
-    findings.extend(nudge::plan(&view));
+    findings.extend(view.subscriptions.iter().filter_map(|subscription| reinstall::plan(&view, subscription)));
+    // One nudge makes OLM resolve the whole namespace.
+    if !findings.iter().any(|finding| matches!(finding.action, Some(Action { step: Step::Nudge { .. }, .. }))) {
+        findings.extend(nudge::stale_condition(&view));
+    }
     findings.extend(orphan::duplicates(&view));
     findings.extend(upgrade::plan(&view));
-    let mut deletes = Vec::new();
+    findings.extend(view.csvs.iter().filter_map(|csv| health::plan(&view, csv)));
+    let mut orphans = Vec::new();
     for csv in &view.csvs {
         match orphan::decide(&view, csv) {
             Decision::Report(found) => findings.extend(found),
-            Decision::Delete(orphan) => deletes.push(orphan),
+            Decision::Repair(orphan) => orphans.push(orphan),
         }
     }
-    let obstacle = obstacles::longest(&findings);
-    findings.extend(deletes.iter().map(|orphan| delete::plan(&view, orphan, obstacle.as_ref())));
+    let mut findings = remedy::plan(&view, &orphans, findings);
     findings.extend(backups::surplus(&view));
     findings.extend(refusals(&findings, context));
     if context.explain {
@@ -53,7 +66,7 @@ pub fn plan(flags: &Flags, state: &State, namespace: &str, context: &Context) ->
 /// The times at which the plan changes although no object does.
 pub fn timers(flags: &Flags, state: &State, namespace: &str, context: &Context) -> Vec<Timer> {
     let view = View::new(flags, state, namespace, context);
-    relink::timers(&view).chain(backups::timers(&view)).collect()
+    relink::timers(&view).chain(backups::timers(&view)).chain(reinstall::timers(&view)).collect()
 }
 
 /// In a namespace where OLM calls a CSV unreferenced, what does not parse may be what needs the repair.
@@ -76,7 +89,10 @@ fn refusals(findings: &[Finding], context: &Context) -> Vec<Finding> {
 }
 
 fn bystanders(view: &View, findings: &[Finding]) -> Vec<Finding> {
-    let unmentioned = view.subscriptions.iter().filter(|one| findings.iter().all(|found| found.object != *one.object));
+    let unmentioned = view
+        .subscriptions
+        .iter()
+        .filter(|one| findings.iter().all(|found| found.object != *one.object || found.level == Level::Chore));
     let explained = unmentioned.map(|subscription| {
         let (reason, why) = match &subscription.conflict {
             None => (Reason::NotStuck, "it has no orphaned CSV and no unsatisfiable constraints"),

@@ -35,7 +35,7 @@ fn holds_deletes(reason: Reason) -> Option<Until> {
     match reason {
         Reason::LinkLost => Some(Until::OurRelink),
         Reason::CsvTerminating => Some(Until::CsvIsGone),
-        Reason::Upgrading | Reason::Installing | Reason::Syncing => Some(Until::InstallEnds),
+        Reason::Upgrading | Reason::Installing => Some(Until::InstallEnds),
         Reason::UpgradeWedged
         | Reason::HandInstalledCsv
         | Reason::DuplicateSubscriptions
@@ -46,7 +46,13 @@ fn holds_deletes(reason: Reason) -> Option<Until> {
         | Reason::RepairRefused
         | Reason::Unreadable
         | Reason::UnreadableNeighbour
-        | Reason::DeleteNotAllowed
+        | Reason::RelinkNotAllowed
+        | Reason::ReinstallFailed
+        | Reason::ServesApi
+        | Reason::InstallFailed
+        | Reason::InstallPlansUnknown
+        | Reason::NotOneOperatorGroup
+        | Reason::OperatorGroupsUnknown
         | Reason::InstalledCsvGone
         | Reason::ManualApproval
         | Reason::VersionWouldChange
@@ -65,6 +71,11 @@ fn holds_deletes(reason: Reason) -> Option<Until> {
         | Reason::NotAtFault
         | Reason::OtherFailure
         | Reason::Terminating
-        | Reason::NoSubscription => None,
+        | Reason::NoSubscription
+        | Reason::Resting
+        | Reason::Syncing
+        | Reason::RecordReinstall
+        | Reason::CsvUnhealthy
+        | Reason::DeleteNotAllowed => None,
     }
 }

@@ -1,25 +1,21 @@
-//! Which CSVs are orphans, and which remedy each gets.
+//! Which CSVs are orphans, and which only look like one.
 
 use std::time::Duration;
 
 use outrigger_common::{Due, ObjectRef, Readable, text::quoted};
 
 use super::{
-    Finding, Reason, delete, relink, upgrade,
+    Finding, Reason, upgrade,
     view::{Orphan, View},
 };
-use crate::{
-    flags::Remedy,
-    objects::{Csv, Phase, Subscription},
-};
+use crate::objects::{Csv, Phase, Subscription};
 
 /// OLM's finalizer takes seconds.
 const CLEANUP: Duration = Duration::from_mins(1);
 
 pub enum Decision<'a> {
     Report(Vec<Finding>),
-    /// Nothing about the orphan itself rules a delete out. Its neighbours still may.
-    Delete(Orphan<'a>),
+    Repair(Orphan<'a>),
 }
 
 pub fn decide<'a>(view: &'a View, csv: &'a Readable<Csv>) -> Decision<'a> {
@@ -29,21 +25,11 @@ pub fn decide<'a>(view: &'a View, csv: &'a Readable<Csv>) -> Decision<'a> {
     let subscribers = view.package_of(csv).map(|package| view.subscribers_of(package)).unwrap_or_default();
     match subscribers[..] {
         [] => Decision::Report(unsubscribed(view, csv)),
-        [subscription] => choose_remedy(view, Orphan { csv, subscription }),
+        [subscription] => {
+            let orphan = Orphan { csv, subscription };
+            untouchable(view, &orphan).map_or(Decision::Repair(orphan), |finding| Decision::Report(vec![finding]))
+        }
         _ => Decision::Report(Vec::new()),
-    }
-}
-
-fn choose_remedy<'a>(view: &View, orphan: Orphan<'a>) -> Decision<'a> {
-    if let Some(finding) = untouchable(view, &orphan) {
-        return Decision::Report(vec![finding]);
-    }
-    if orphan.csv.phase == Phase::Succeeded && view.flags.allows(Remedy::Relink) {
-        return Decision::Report(vec![relink::plan(view, &orphan)]);
-    }
-    match delete::check(view, &orphan) {
-        Ok(()) => Decision::Delete(orphan),
-        Err(blocker) => Decision::Report(vec![*blocker]),
     }
 }
 
@@ -98,8 +84,11 @@ fn terminating(view: &View, Orphan { csv, subscription }: &Orphan) -> Finding {
     if subscription.link.installed.is_some() {
         return Finding::fine(csv.object, Reason::Terminating.as_str(), "it is being deleted");
     }
-    let message =
-        format!("CSV {} is being deleted; if it stays, see to its finalizers and to olm-operator", csv.name());
+    let message = format!(
+        "CSV {} is being deleted; if it stays, check that olm-operator and the garbage collector run. Do not remove \
+         the finalizer orphan by hand, because everything that the CSV owns would then be deleted",
+        csv.name()
+    );
     let finding = view.blocked(subscription.object, Reason::CsvTerminating, message).about(csv.object.uid());
     finding.due(Due::After(view.flags.grace.max(CLEANUP)))
 }
@@ -107,7 +96,7 @@ fn terminating(view: &View, Orphan { csv, subscription }: &Orphan) -> Finding {
 fn unsettled(view: &View, orphan: &Orphan) -> Finding {
     match view.patient_until(orphan.csv) {
         Some(end) => {
-            let message = format!("{}; its remedy depends on how the install ends", orphan.describe());
+            let message = format!("{}; its remedy depends on how the install ends", orphan.describe(view));
             Finding::fine(orphan.subscription.object, Reason::Installing.as_str(), message).due(Due::Expiry(end))
         }
         None => orphan.blocked(view, Reason::CsvUnsettled, "it neither succeeds nor fails; see its status.message"),

@@ -10,8 +10,13 @@ outrigger_common::reasons! {
         StaleCondition,
         AwaitingResolution,
         SurplusBackup,
+        RecordReinstall,
 
         // States that only a person can resolve.
+        ReinstallFailed,
+        CsvUnhealthy,
+        DeleteNotAllowed,
+        RelinkNotAllowed,
         UpgradeWedged,
         HandInstalledCsv,
         DuplicateSubscriptions,
@@ -25,13 +30,17 @@ outrigger_common::reasons! {
         UnreadableNeighbour,
 
         // Preconditions of a delete that failed.
-        DeleteNotAllowed,
         InstalledCsvGone,
         ManualApproval,
         VersionWouldChange,
         CatalogNotReady,
         CatalogUnknown,
         BackupsUnknown,
+        ServesApi,
+        InstallFailed,
+        InstallPlansUnknown,
+        NotOneOperatorGroup,
+        OperatorGroupsUnknown,
         DeleteBudgetSpent,
         NamespaceBlocked,
 
@@ -43,6 +52,14 @@ outrigger_common::reasons! {
         Installing,
         Terminating,
         NoSubscription,
+        Resting,
         Syncing,
+    }
+}
+
+impl Reason {
+    /// An unhealthy CSV that has its link does not keep OLM from resolving.
+    pub fn means_stuck(self) -> bool {
+        !matches!(self, Self::CsvUnhealthy | Self::DeleteNotAllowed)
     }
 }

@@ -20,7 +20,7 @@ const OVERWRITE_WINDOW: Duration = Duration::from_mins(1);
 /// How long `run --once` stays to see that a link holds.
 const SETTLING: Duration = Duration::from_secs(5);
 
-pub fn plan(view: &View, orphan: &Orphan) -> Finding {
+pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Finding {
     let (Orphan { csv, subscription }, now) = (orphan, view.context.now);
     let relinks = view.state.memory(csv.object).and_then(|memory| memory.relinks.as_ref());
     let due = match relinks.filter(|run| run.go_on(subscription.object, now)) {
@@ -39,9 +39,12 @@ pub fn plan(view: &View, orphan: &Orphan) -> Finding {
         subscription: subscription.object.clone(),
         before: subscription.link.clone(),
         csv: csv.object.clone(),
+        why_not_deleted: why_not_deleted.map(str::to_owned),
+        planned_at: now,
     };
     let action = Action { step, evidence: vec![view.source(SUBSCRIPTIONS), view.source(CSVS)] };
-    let message = format!("{}; installedCSV should name it", orphan.describe());
+    let why = why_not_deleted.map(|why| format!(". It is not deleted, because {why}")).unwrap_or_default();
+    let message = format!("{}; installedCSV should name it{why}", orphan.describe(view));
     Finding::notice(subscription.object, Reason::LinkLost.as_str(), message)
         .about(csv.object.uid())
         .action("relink", action)

@@ -69,6 +69,46 @@ impl<'a> View<'a> {
         self.subscriptions.iter().filter_map(|subscription| subscription.conflict.as_deref())
     }
 
+    /// The conditions that call `csv` unreferenced at this moment.
+    pub fn conflicts_over(&self, csv: &ObjectRef) -> impl Iterator<Item = &Conflict> {
+        self.conflicts().filter(|conflict| conflict.unreferenced.contains(csv.name()))
+    }
+
+    pub fn operator_group_names(&self) -> String {
+        let names: Vec<_> =
+            self.state.operator_groups.in_namespace(self.namespace).map(|group| group.object.name()).collect();
+        names.join(" and ")
+    }
+
+    /// Why a Failed or Pending CSV is so, in OLM's words.
+    fn trouble_of(&self, csv: &Csv) -> Option<String> {
+        /// A message is cut at 1 kB, and the command at its end must stay whole.
+        const LONGEST: usize = 300;
+
+        let trouble = csv.trouble.as_ref()?;
+        let details = if !trouble.unmet.is_empty() {
+            trouble.unmet.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+        } else if csv.has_too_many_operator_groups()
+            && self.state.operator_groups.in_namespace(self.namespace).count() > 1
+        {
+            format!("the namespace has OperatorGroups {}, and must have exactly one", self.operator_group_names())
+        } else {
+            trouble.message.clone()
+        };
+        let parts: Vec<_> = [&*trouble.reason, &details].into_iter().filter(|part| !part.is_empty()).collect();
+        let mut text = parts.join(": ");
+        if text.len() > LONGEST {
+            text.truncate(text.floor_char_boundary(LONGEST));
+            text.push_str("...");
+        }
+        Some(text).filter(|text| !text.is_empty())
+    }
+
+    /// As in `Pending (RequirementsNotMet: ...)`.
+    pub fn phase_of(&self, csv: &Csv) -> String {
+        format!("{:?}{}", csv.phase, self.trouble_of(csv).map(|why| format!(" ({why})")).unwrap_or_default())
+    }
+
     /// The last message that called `csv` unreferenced. It may have moved on to another CSV since.
     pub fn last_conflict(&self, csv: &ObjectRef) -> Option<&'a Conflict> {
         self.state.memory(csv)?.last_conflict.as_deref()
@@ -95,14 +135,22 @@ impl<'a> View<'a> {
 }
 
 impl Orphan<'_> {
-    /// Says what stands in the way of the repair, and what a person can do.
+    /// Says what blocks the repair, and what a person can do.
     pub fn blocked(&self, view: &View, reason: Reason, why: &str) -> Finding {
-        view.blocked(self.subscription.object, reason, format!("{}, but {why}", self.describe()))
+        view.blocked(self.subscription.object, reason, format!("{}, but {why}", self.describe(view)))
             .about(self.csv.object.uid())
     }
 
-    pub fn describe(&self) -> String {
-        format!("CSV {} is {:?} and unreferenced", self.csv.name(), self.csv.phase)
+    pub fn describe(&self, view: &View) -> String {
+        format!("CSV {} is {} and unreferenced", self.csv.name(), view.phase_of(self.csv))
+    }
+
+    /// Whether OLM would install from the Subscription's own catalog and channel.
+    pub fn is_offered_by(&self, conflict: &Conflict) -> bool {
+        conflict
+            .first_candidates
+            .get(self.subscription.name())
+            .is_some_and(|bundle| self.subscription.draws_from(bundle))
     }
 }
 

@@ -4,11 +4,15 @@
 mod backups;
 mod permissions;
 mod races;
+mod reinstall;
 mod states;
+
+use std::process::Command;
 
 use testkit::{
     Cluster, Launcher, Object, Request,
     fixtures::olm::{self, Scene, V1},
+    tools,
 };
 
 /// Where the overlay keeps its backups.
@@ -49,12 +53,25 @@ impl Staged {
         Self::new(|namespace| Scene::orphan(namespace, phase))
     }
 
+    fn broken() -> Self {
+        Self::new(Scene::broken_orphan)
+    }
+
     fn controller(&self) -> Launcher {
         controller(&self.cluster).env("OUTRIGGER_NAMESPACE", &self.namespace)
     }
 
     fn events(&self) -> Vec<String> {
         self.cluster.event_reasons(&self.subscription)
+    }
+
+    /// Runs commands as the cluster's admin would, and returns what they print.
+    fn shell(&self, commands: &str) -> String {
+        let path = format!("{}:{}", tools::repo(".tools/bin").display(), std::env::var("PATH").unwrap());
+        let kubeconfig = self.cluster.kubeconfig();
+        let mut shell = Command::new("bash");
+        shell.args(["-euo", "pipefail", "-c", commands]).env_clear().env("PATH", path).env("KUBECONFIG", kubeconfig);
+        tools::stdout(shell.env("HOME", kubeconfig.parent().unwrap()), "").unwrap()
     }
 
     fn backups_in(&self, home: &str) -> Vec<String> {

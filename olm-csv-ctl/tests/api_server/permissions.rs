@@ -2,14 +2,21 @@
 
 use testkit::{
     Launcher, Value,
-    fixtures::olm::{Scene, V1},
+    fixtures::olm::{self, Scene, V1},
     json, tools, wait_eq,
 };
 
-use crate::{HOME, Staged, bare_controller};
+use crate::{HOME, Staged, bare_controller, controller, summary};
 
 fn with_role(staged: &Staged, verbs: &[&str], more_rules: &[Value]) -> Launcher {
-    let resources = ["subscriptions", "subscriptions/status", "clusterserviceversions", "catalogsources"];
+    let resources = [
+        "subscriptions",
+        "subscriptions/status",
+        "clusterserviceversions",
+        "catalogsources",
+        "operatorgroups",
+        "installplans",
+    ];
     let olm = json!({"apiGroups": ["operators.coreos.com"], "resources": resources, "verbs": verbs});
     let account = staged.cluster.account_with_role(&staged.namespace, json!([&[olm], more_rules].concat()));
     bare_controller(&staged.cluster).account(account).env("OUTRIGGER_NAMESPACE", &staged.namespace)
@@ -24,22 +31,23 @@ fn config_maps(verbs: &[&str]) -> [Value; 1] {
 
 #[test]
 fn check_needs_read_permissions_alone() {
-    let staged = Staged::orphan("Failed");
+    let staged = Staged::broken();
     let findings = with_role(&staged, READ, &config_maps(READ)).check(&[]);
     assert_eq!((findings.len(), findings[0].action.as_deref()), (1, Some("delete")));
 }
 
 #[test]
 fn backups_go_beside_the_subscription_by_default() {
-    let staged = Staged::orphan("Failed");
+    let staged = Staged::broken();
     assert_eq!(with_role(&staged, WRITE, &config_maps(WRITE)).once(&[]).code, 0);
     assert_eq!((staged.csv.exists(), staged.backups_in(&staged.namespace).len()), (false, 1));
 }
 
 #[test]
 fn the_single_namespace_example_has_the_permissions_for_both_remedies() {
-    for (phase, end) in [("Succeeded", (true, json!(V1))), ("Failed", (false, Value::Null))] {
-        let staged @ Staged { cluster, namespace, .. } = &Staged::orphan(phase);
+    for (phase, end) in [("Succeeded", (true, json!(V1))), ("Pending", (false, Value::Null))] {
+        let staged @ Staged { cluster, namespace, .. } =
+            &Staged::new(|ns| Scene::orphan(ns, phase).without_service_account(V1));
         let example = tools::kustomization("examples/single-namespace/olm-csv-ctl", namespace, &[]);
         let account = cluster.install_rights(tools::render(example.path()));
         let finished = bare_controller(cluster).account(account).once(&["-n", namespace]);
@@ -54,16 +62,15 @@ fn a_missing_permission_blocks_the_delete_by_name_and_not_the_relink() {
     let cases = [(Some("default"), "CatalogUnknown", "catalogsources"), (None, "BackupsUnknown", "configmaps")];
     for (catalog_home, reason, resource) in cases {
         let staged = Staged::new(|ns| {
-            Scene::orphan(ns, "Failed").set("foo", &["spec", "sourceNamespace"], catalog_home.unwrap_or(ns))
+            Scene::broken_orphan(ns).set("foo", &["spec", "sourceNamespace"], catalog_home.unwrap_or(ns))
         });
         let controller = with_role(&staged, WRITE, &[]);
-        let finding = controller.check(&[]).remove(0);
+        let finding = controller.check(&["--remedy=delete"]).remove(0);
         assert_eq!(finding.reason, reason);
         assert!(finding.message.contains(&format!("resources: [{resource}]")), "{}", finding.message);
-        let finished = controller.once(&[]);
+        let finished = controller.once(&["--remedy=delete"]);
         assert_eq!((finished.code, finished.repairs()), (1, Vec::new()));
 
-        staged.csv.patch_status(json!({"phase": "Succeeded"}));
         assert_eq!(controller.once(&[]).code, 0);
         assert_eq!(staged.subscription.field("/status/installedCSV"), V1);
     }
@@ -78,8 +85,11 @@ fn the_overlay_passes_its_own_namespace_and_can_reach_no_other_config_maps() {
     assert!(deployment["spec"]["template"]["spec"]["containers"][0]["env"].as_array().unwrap().contains(&own));
     assert_eq!(deployment["metadata"]["namespace"], HOME);
 
-    let staged = Staged::orphan("Failed");
-    assert_eq!(bare_controller(&staged.cluster).check(&["-n", &staged.namespace])[0].reason, "BackupsUnknown");
+    let staged = Staged::broken();
+    assert_eq!(
+        bare_controller(&staged.cluster).check(&["-n", &staged.namespace, "--remedy=delete"])[0].reason,
+        "BackupsUnknown"
+    );
 }
 
 #[test]
@@ -91,4 +101,26 @@ fn a_relink_without_the_permission_exits_2_and_counts_its_subscription_once() {
     wait_eq(|| [stuck(&[("reason", "RepairRefused")]), stuck(&[])], [Some(1.0); 2]);
     let finished = controller.once(&[]);
     assert_eq!(finished.code, 2, "{}", finished.stderr);
+}
+
+#[test]
+fn with_the_rbac_of_version_0_1_it_relinks_and_says_why_it_does_not_delete() {
+    let staged = Staged::broken();
+    let deployment = olm::create_deployment(&staged.cluster, &staged.csv);
+    staged.controller().install();
+    let rbac = tools::render(&tools::repo("olm-csv-ctl/tests/api_server/rbac-0.1"));
+    let controller = controller(&staged.cluster)
+        .account(staged.cluster.install_rights(rbac))
+        .env("OUTRIGGER_NAMESPACE", &staged.namespace);
+    let missing_rule = "resources: [operatorgroups]";
+
+    let finding = controller.check(&[]).remove(0);
+    assert!(finding.action.as_deref() == Some("relink") && finding.message.contains(missing_rule), "{finding:?}");
+    let finished = controller.once(&["--remedy=delete"]);
+    assert_eq!((finished.code, finished.repairs()), (1, Vec::new()));
+    let finished = controller.once(&[]);
+    assert_eq!((finished.code, summary(&finished.repairs())), (0, vec!["patch subscriptions 200".to_owned()]));
+    assert_eq!(staged.events(), ["OperatorGroupsUnknown", "Relinked", "CsvUnhealthy"]);
+    assert!(staged.cluster.events(&staged.subscription)[1].note.contains(missing_rule));
+    assert_eq!(deployment.field("/metadata/ownerReferences"), json!([staged.csv.as_owner()]));
 }

@@ -52,8 +52,12 @@ fn five_overwritten_patches_end_in_one_warning_and_no_write_loop() {
 
 #[test]
 fn two_orphans_that_take_turns_in_the_message_are_both_deleted_after_the_grace() {
-    let staged =
-        Staged::new(|ns| Scene::orphan(ns, "Failed").subscription("bar", "bar").csv("bar.v1", "bar", "Failed"));
+    let staged = Staged::new(|ns| {
+        Scene::broken_orphan(ns)
+            .subscription("bar", "bar")
+            .csv("bar.v1", "bar", "Failed")
+            .without_service_account("bar.v1")
+    });
     let Staged { cluster, namespace, .. } = &staged;
     let orphans = [("foo", V1), ("bar", "bar.v1")].map(|(name, csv)| (name, olm::csv(cluster, namespace, csv)));
     let started = Instant::now();
@@ -73,17 +77,17 @@ fn two_orphans_that_take_turns_in_the_message_are_both_deleted_after_the_grace()
 
 #[test]
 fn a_link_that_olm_restores_during_the_backup_saves_the_csv() {
-    let staged = Staged::orphan("Failed");
+    let staged = Staged::broken();
     let (proxy, subscription) = (staged.cluster.proxy(), staged.subscription.clone());
     proxy.hold_watches("subscriptions");
     proxy.before_first(Request::is_write, move || drop(subscription.patch_status(json!({"installedCSV": V1}))));
     let finished = staged.controller().via(&proxy).once(&[]);
-    assert_eq!(summary(&finished.writes()), ["create configmaps 201"]);
+    assert_eq!(summary(&finished.repairs()), ["create configmaps 201"]);
 }
 
 #[test]
 fn a_csv_that_recovers_just_before_the_delete_is_relinked() {
-    let staged = Staged::orphan("Failed");
+    let staged = Staged::broken();
     let (proxy, csv) = (staged.cluster.proxy(), staged.csv.clone());
     proxy.hold_watches("clusterserviceversions");
     proxy.before_first(
@@ -99,7 +103,7 @@ fn a_csv_that_recovers_just_before_the_delete_is_relinked() {
 #[test]
 fn the_nudge_waits_for_olms_finalizer_and_survives_a_crash() {
     let finalizers = json!(["operators.coreos.com/csv-cleanup"]);
-    let staged = Staged::new(|ns| Scene::orphan(ns, "Failed").set(V1, &["metadata", "finalizers"], finalizers));
+    let staged = Staged::new(|ns| Scene::broken_orphan(ns).set(V1, &["metadata", "finalizers"], finalizers));
     let running = staged.controller().run(&[]);
     wait_eq(|| staged.events(), ["CsvDeleted"]);
     running.assert_quiet();
@@ -114,7 +118,7 @@ fn the_nudge_waits_for_olms_finalizer_and_survives_a_crash() {
 
 #[test]
 fn a_delete_follows_its_neighbours_relink_and_is_not_made_if_that_is_refused() {
-    let staged = Staged::new(|ns| Scene::orphan(ns, "Failed").healthy_neighbour().linked("bar", ""));
+    let staged = Staged::new(|ns| Scene::broken_orphan(ns).healthy_neighbour().linked("bar", ""));
     let mut previewed: Vec<_> = staged.controller().check(&[]).into_iter().filter_map(|found| found.action).collect();
     previewed.sort();
     assert_eq!(previewed, ["delete", "relink"]);
@@ -128,12 +132,28 @@ fn a_delete_follows_its_neighbours_relink_and_is_not_made_if_that_is_refused() {
 
 #[test]
 fn another_catalog_that_goes_down_during_the_backup_saves_the_csv() {
-    let staged = Staged::new(|ns| Scene::orphan(ns, "Failed").another_catalog("other", "READY"));
+    let staged = Staged::new(|ns| Scene::broken_orphan(ns).another_catalog("other", "READY"));
     let other = staged.cluster.object(olm::API_VERSION, "CatalogSource", &staged.namespace, "other");
     let proxy = staged.cluster.proxy();
     proxy.hold_watches("catalogsources");
     let down = json!({"connectionState": {"lastObservedState": "TRANSIENT_FAILURE"}});
     proxy.before_first(Request::is_write, move || drop(other.patch_status(down)));
-    assert_eq!((staged.controller().via(&proxy).once(&[]).code, staged.csv.exists()), (1, true));
-    assert_eq!(staged.events(), ["CatalogNotReady"]);
+    assert_eq!((staged.controller().via(&proxy).once(&[]).code, staged.csv.exists()), (0, true));
+    assert_eq!(staged.events(), ["Relinked", "CsvUnhealthy"]);
+}
+
+#[test]
+fn an_operator_group_or_a_failed_install_plan_that_appears_during_the_backup_saves_the_csv() {
+    let additions: [fn(Scene) -> Scene; 2] =
+        [|scene| scene.operator_group("second"), |scene| scene.install_plan("plan", "Failed")];
+    for add in additions {
+        let staged = Staged::broken();
+        let (proxy, cluster, scene) =
+            (staged.cluster.proxy(), staged.cluster.clone(), add(Scene::empty(&staged.namespace)));
+        proxy.hold_watches("operatorgroups");
+        proxy.hold_watches("installplans");
+        proxy.before_first(Request::is_write, move || scene.create(&cluster));
+        let finished = staged.controller().via(&proxy).once(&["--remedy=delete"]);
+        assert_eq!(summary(&finished.repairs()), ["create configmaps 201"]);
+    }
 }

@@ -10,16 +10,24 @@ use crate::{Staged, controller};
 
 const RELINKED: &str = "Relinked";
 const DELETED: &str = "CsvDeleted Nudged";
-const REFUSED: &str = "DeleteNotAllowed";
+const STILL_UNHEALTHY: &str = "Relinked CsvUnhealthy";
+const NOT_REINSTALLED: &str = "Relinked DeleteNotAllowed";
 
 /// A scene, and the Events on `foo` under `relink,delete`, `relink` and `delete`.
 type Case = (fn(&str) -> Scene, [&'static str; 3]);
 
-const CASES: [Case; 16] = [
+const CASES: [Case; 20] = [
     (running, [RELINKED, RELINKED, DELETED]),
     (|ns| running(ns).healthy_neighbour().accusing(V1, "foo", &[V1]), [RELINKED, RELINKED, DELETED]),
-    (|ns| Scene::orphan(ns, "Pending").accusing(V1, "foo", &[V1, "foo.v0.9.0"]), [DELETED, REFUSED, DELETED]),
-    (|ns| Scene::orphan(ns, "Failed"), [DELETED, REFUSED, DELETED]),
+    (|ns| Scene::broken_orphan(ns).accusing(V1, "foo", &[V1, "foo.v0.9.0"]), [DELETED, NOT_REINSTALLED, DELETED]),
+    (|ns| Scene::orphan(ns, "Failed"), [STILL_UNHEALTHY, STILL_UNHEALTHY, "RelinkNotAllowed"]),
+    (|ns| Scene::broken_orphan(ns).without("group"), [STILL_UNHEALTHY, NOT_REINSTALLED, "NotOneOperatorGroup"]),
+    (|ns| running(ns).operator_group("second"), [RELINKED, RELINKED, "NotOneOperatorGroup"]),
+    (|ns| running(ns).install_plan("plan", "Failed"), [RELINKED, RELINKED, "InstallFailed"]),
+    (
+        |ns| running(ns).set(V1, &["spec", "webhookdefinitions"], conversion_webhook()),
+        [RELINKED, RELINKED, "ServesApi"],
+    ),
     (|ns| running(ns).manual("foo"), [RELINKED, RELINKED, "ManualApproval"]),
     (|ns| running(ns).healthy_neighbour().manual("bar"), [RELINKED, RELINKED, "ManualApproval"]),
     (|ns| running(ns).catalog_is("TRANSIENT_FAILURE"), [RELINKED, RELINKED, "CatalogNotReady"]),
@@ -44,6 +52,10 @@ fn running(namespace: &str) -> Scene {
     Scene::orphan(namespace, "Succeeded")
 }
 
+fn conversion_webhook() -> testkit::Value {
+    json!([{"type": "ConversionWebhook", "generateName": "convert", "admissionReviewVersions": ["v1"], "sideEffects": "None"}])
+}
+
 fn run_every_case(remedy: &str, column: usize) {
     let cluster = Cluster::shared();
     let staged = CASES.map(|(scene, _)| Staged::on(&cluster, scene));
@@ -57,7 +69,7 @@ fn run_every_case(remedy: &str, column: usize) {
     let repairs = finished.repairs();
     for (row, (staged, (_, events))) in staged.iter().zip(CASES).enumerate() {
         let (action, writes): (_, &[&str]) = match events[column] {
-            RELINKED => (Some("relink"), &["patch subscriptions/status foo"]),
+            RELINKED | STILL_UNHEALTHY | NOT_REINSTALLED => (Some("relink"), &["patch subscriptions/status foo"]),
             DELETED => (Some("delete"), &["delete clusterserviceversions/ foo.v1.0.0", "patch subscriptions/ foo"]),
             "Nudged" => (Some("nudge"), &["patch subscriptions/ foo"]),
             _ => (None, &[]),
@@ -111,6 +123,7 @@ fn a_reported_message_gives_a_csv_without_properties_its_package() {
             Scene::empty(ns)
                 .subscription(name, "ibm-cpd-wsl")
                 .set(name, &["spec"], spec.clone())
+                .operator_group("group")
                 .bare_csv(csv, "Succeeded")
                 .message(REPORTED_MESSAGE)
         });
@@ -133,9 +146,9 @@ fn the_server_keeps_copies_from_us() {
 #[test]
 fn metrics_count_the_subscription_at_fault_and_each_repair() {
     let staged = Staged::new(|ns| {
-        Scene::orphan(ns, "Failed").healthy_neighbour().accusing(V1, "foo", &[V1]).catalog_is("TRANSIENT_FAILURE")
+        Scene::broken_orphan(ns).healthy_neighbour().accusing(V1, "foo", &[V1]).catalog_is("TRANSIENT_FAILURE")
     });
-    let running = staged.controller().run(&[]);
+    let running = staged.controller().run(&["--remedy=delete"]);
     let stuck = |labels: &[_]| running.metrics().get("outrigger_olm_stuck_subscriptions", labels);
     let repairs =
         |remedy| running.metrics().get("outrigger_olm_repairs_total", &[("remedy", remedy), ("outcome", "success")]);
@@ -155,10 +168,10 @@ fn metrics_count_the_subscription_at_fault_and_each_repair() {
 
 #[test]
 fn remedies_are_read_as_people_type_them_and_the_last_flag_wins() {
-    let staged = Staged::orphan("Failed");
+    let staged = Staged::broken();
     let reason = |flags: &[&str]| staged.controller().check(flags).remove(0).reason;
     assert_eq!(reason(&["--remedy", "Relink, delete"]), "OrphanedCsv");
-    assert_eq!(reason(&["--remedy", "relink,delete", "--remedy", "relink"]), REFUSED);
+    assert_eq!(reason(&["--remedy", "relink,delete", "--remedy", "relink"]), "LinkLost");
     for typed in ["", "reinstall"] {
         staged.controller().output(&["check", "--remedy", typed]).assert_refused(&["--remedy", "relink, delete"]);
     }
@@ -178,7 +191,7 @@ fn a_subscription_that_has_no_status_yet_is_relinked() {
 
 #[test]
 fn a_dry_run_says_that_it_would_delete() {
-    let finished = Staged::orphan("Failed").controller().once(&["--dry-run"]);
+    let finished = Staged::broken().controller().once(&["--dry-run"]);
     assert!(finished.stderr.contains("would delete"), "{}", finished.stderr);
 }
 

@@ -1,4 +1,4 @@
-//! A running operator is relinked to its Subscription. A broken one is backed up and deleted.
+//! A running operator is relinked to its Subscription. The CSV of one that needs a reinstall is backed up and deleted.
 
 use super::{Stage, say};
 use crate::{
@@ -10,12 +10,13 @@ pub(super) fn show(stage: &Stage) {
     let cluster = &stage.cluster;
     olm::install_crds(cluster);
     let running_operator = Scene::orphan("operators", "Succeeded").healthy_neighbour().accusing(V1, "foo", &[V1]);
-    for scene in [running_operator, Scene::orphan("broken-operator", "Failed")] {
+    for scene in [running_operator, Scene::broken_orphan("broken-operator")] {
         cluster.create(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": scene.namespace}}));
         scene.create(cluster);
     }
     let [relinked, reinstalled] = ["operators", "broken-operator"].map(|name| olm::subscription(cluster, name, "foo"));
     let [kept, deleted] = ["operators", "broken-operator"].map(|name| olm::csv(cluster, name, V1));
+    let deployment = olm::create_deployment(cluster, &deleted);
     let kept_version = kept.field("/metadata/resourceVersion");
     let columns = "custom-columns=NAMESPACE:.metadata.namespace,KIND:.kind,NAME:.metadata.name,\
                    INSTALLED:.status.installedCSV,PHASE:.status.phase";
@@ -31,6 +32,7 @@ pub(super) fn show(stage: &Stage) {
     let flags = ["--grace", "2s", "--backup-namespace", &home];
     stage.check(&[&flags[..], &["--verbose"]].concat());
 
+    say("The delete ends once the garbage collector knows OLM's new CRDs, which can take 30 s.");
     let running = stage.run(&flags);
     wait_eq(|| cluster.event_reasons(&relinked), ["Relinked"]);
     wait_eq(|| cluster.event_reasons(&reinstalled), ["CsvDeleted", "Nudged"]);
@@ -38,11 +40,13 @@ pub(super) fn show(stage: &Stage) {
     assert_eq!(relinked.field("/status/installedCSV"), V1);
     assert_eq!(kept.field("/metadata/resourceVersion"), kept_version, "the running operator was touched");
     assert!(!deleted.exists(), "the broken CSV is still there");
+    assert!(deployment.exists(), "the operator's Deployment went with its CSV");
     assert_eq!(olm::backups(cluster, &home, "broken-operator").len(), 1);
-    say(
-        "The foo that runs is linked again, with no downtime. The Failed one is saved and deleted, for OLM to reinstall.",
-    );
+    say("The foo that runs is linked again, with no downtime. The other one lost its ServiceAccount, so its CSV is \
+         saved and deleted for OLM to reinstall. Its Deployment stays.");
     show_operators();
     stage.kubectl(&["get", "configmaps", "-n", &home, "-l", "outrigger.dev/csv-backup-of=broken-operator"]);
-    say("No OLM runs here. A real one resolves on these changes, and clears the condition.");
+    stage.kubectl(&["get", "deployments", "-n", "broken-operator"]);
+    say("No OLM runs here, so the CSV is not back. After five minutes, AwaitingReinstall would become a Warning.");
+    stage.check(&["-n", "broken-operator"]);
 }

@@ -32,6 +32,7 @@ tests:
   - {series: 'outrigger_policy_set_suspended{set="suspended"}', values: 1x90}
   - {series: 'outrigger_olm_stuck_subscriptions{target_namespace="stuck", reason="a"}', values: 1x90}
   - {series: 'outrigger_olm_stuck_subscriptions{target_namespace="in-grace", reason="a"}', values: _x68 1x2}
+  - {series: 'outrigger_olm_stuck_subscriptions{target_namespace="not-back", reason="ReinstallFailed"}', values: _x60 1x30}
   - {series: 'outrigger_scan_stalled{target_namespace="n", scan="stalled", reason="a"}', values: 1x90}
   - {series: 'outrigger_scan_stalled{target_namespace="n", scan="healed", reason="a"}', values: 1x30 stale}
   - {series: 'outrigger_suite_stalled{target_namespace="n", suite="stalled", reason="a"}', values: 1x90}
@@ -54,6 +55,7 @@ tests:
     - {value: 1, labels: '{alertname="OutriggerPolicySetLeftovers", set="reverted"}'}
     - {value: 1, labels: '{alertname="OutriggerPolicySetNotReady", set="broken"}'}
     - {value: 1, labels: '{alertname="OutriggerSubscriptionStuck", target_namespace="stuck"}'}
+    - {value: 1, labels: '{alertname="OutriggerReinstallFailed", target_namespace="not-back"}'}
     - {value: 1, labels: '{alertname="OutriggerScanStalled", target_namespace="n", scan="stalled", reason="a"}'}
     - {value: 1, labels: '{alertname="OutriggerSuiteStalled", target_namespace="n", suite="stalled", reason="a"}'}
     - {value: 1, labels: '{alertname="OutriggerGuardBlocked", guard="blocked"}'}

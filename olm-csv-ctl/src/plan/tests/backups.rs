@@ -4,8 +4,13 @@ use testkit::fixtures::olm::earlier_backup;
 
 use super::*;
 
+/// Its Subscription is newer than the earlier deletes.
+fn recreated() -> Scene {
+    broken().set("foo", &["metadata", "creationTimestamp"], testkit::ago(0))
+}
+
 fn after_deletes(hours_ago: &[i64]) -> World {
-    let mut world = World::new(&failed(), "");
+    let mut world = World::new(&recreated(), "--remedy delete");
     for &hours in hours_ago {
         world.see(&earlier_backup(NS, NS, hours));
     }
@@ -24,16 +29,15 @@ fn a_backup_comes_first_then_the_delete_and_then_one_nudge() {
     assert_eq!(world.told(), "foo OrphanedCsv delete");
     world.lose_csv(V1);
     assert_eq!((&*world.told(), world.only().due), ("foo AwaitingReinstall nudge", Due::Now));
-    let Step::Nudge { after, .. } = world.only().action.unwrap().step else { panic!() };
-    world.see_all(&failed().without(V1).set("foo", &["metadata", "annotations"], json!(after)));
-    assert_eq!(world.told(), "foo AwaitingResolution");
+    world.annotate(broken().without(V1));
+    assert_eq!(world.told(), "foo AwaitingReinstall; foo AwaitingResolution");
 }
 
 #[test]
 fn a_second_delete_of_the_same_name_gets_its_own_nudge() {
     let mut world = after_deletes(&[1]);
     let nudged = json!({"outrigger.dev/nudged-for": V1, "outrigger.dev/deleted-csv-uid": "ns-1h"});
-    world.see_all(&failed().set("foo", &["metadata", "annotations"], nudged));
+    world.see_all(&broken().set("foo", &["metadata", "annotations"], nudged));
     world.back_up();
     world.lose_csv(V1);
     assert_eq!(world.told(), "foo AwaitingReinstall nudge");
@@ -50,7 +54,10 @@ fn three_deletes_in_a_day_spend_the_budget() {
         (&[-9, -1, 1], spent),
     ];
     for (hours_ago, expected) in cases {
-        assert_eq!(after_deletes(hours_ago).told(), expected, "{hours_ago:?}");
+        let mut world = after_deletes(hours_ago);
+        assert_eq!(world.told(), expected, "{hours_ago:?}");
+        world.flags = Flags::default();
+        assert_eq!(world.told(), if expected == spent { RELINK } else { allowed }, "{hours_ago:?}");
     }
 }
 
@@ -77,7 +84,7 @@ fn the_fourth_backup_displaces_the_oldest_only_once_its_csv_is_gone() {
 fn a_backup_that_is_old_or_of_an_earlier_spec_is_replaced_and_costs_no_budget() {
     let outdate: [fn(&mut World); 2] = [
         |world| world.wait(Duration::from_mins(11)),
-        |world| world.see_all(&failed().set(V1, &["metadata", "generation"], 2)),
+        |world| world.see_all(&broken().set(V1, &["metadata", "generation"], 2)),
     ];
     for outdate in outdate {
         let mut world = after_deletes(&[1]);
@@ -86,7 +93,7 @@ fn a_backup_that_is_old_or_of_an_earlier_spec_is_replaced_and_costs_no_budget() 
         assert!(discarded(&world).is_empty());
         assert_ne!(world.back_up(), first);
         assert_eq!((&*world.told(), discarded(&world)), ("foo OrphanedCsv delete", vec![first]));
-        world.see_all(&failed().set(V1, &["metadata", "uid"], "reinstalled"));
+        world.see_all(&broken().set(V1, &["metadata", "uid"], "reinstalled"));
         assert_eq!(world.told(), "foo OrphanedCsv backup");
     }
 }

@@ -1,5 +1,7 @@
 mod backups;
 mod properties;
+mod reinstall;
+mod remedies;
 mod states;
 mod timing;
 
@@ -14,11 +16,13 @@ use testkit::fixtures::olm::{Scene, V1, V2};
 use super::*;
 use crate::{
     action::Step,
-    objects::{BACKUPS, CATALOGS, CSVS, SUBSCRIPTIONS},
+    objects::{BACKUPS, CATALOGS, CSVS, INSTALL_PLANS, OPERATOR_GROUPS, SUBSCRIPTIONS},
     state::Seen,
 };
 
 const NS: &str = "ns";
+const RELINK: &str = "foo LinkLost relink";
+const BACKUP: &str = "foo OrphanedCsv backup";
 const GRACE: Due = Due::After(Duration::from_mins(2));
 
 /// A state, and the flags and time to plan it with. Objects without a creation time are decades old.
@@ -88,6 +92,17 @@ impl World {
         shown.remove(0)
     }
 
+    /// Makes the first change to annotations that the plan asks for, and returns `scene` with it.
+    fn annotate(&mut self, scene: Scene) -> Scene {
+        let after = self.plan().into_iter().find_map(|finding| match finding.action?.step {
+            Step::Nudge { after, .. } | Step::Record { after, .. } => Some(after),
+            _ => None,
+        });
+        let scene = scene.set("foo", &["metadata", "annotations"], json!(after.unwrap()));
+        self.see_all(&scene);
+        scene
+    }
+
     /// Takes the backup that the plan asks for, and returns its name.
     fn back_up(&mut self) -> String {
         let Step::BackUp { place, backup, .. } = self.only().action.unwrap().step else { panic!("{}", self.told()) };
@@ -108,6 +123,8 @@ fn seen(object: &Value) -> Seen {
         "Subscription" => Watch::new(Source::all(SUBSCRIPTIONS), Seen::Subscription),
         "ClusterServiceVersion" => Watch::new(Source::all(CSVS), Seen::Csv),
         "CatalogSource" => Watch::new(Source::all(CATALOGS), Seen::Catalog),
+        "OperatorGroup" => Watch::new(Source::all(OPERATOR_GROUPS), Seen::OperatorGroup),
+        "InstallPlan" => Watch::new(Source::all(INSTALL_PLANS), Seen::InstallPlan),
         _ => Watch::new(Source::all(BACKUPS), Seen::Backup),
     };
     watch.parse(&object.to_string()).unwrap()
@@ -121,6 +138,6 @@ fn running() -> Scene {
     Scene::orphan(NS, "Succeeded")
 }
 
-fn failed() -> Scene {
-    Scene::orphan(NS, "Failed")
+fn broken() -> Scene {
+    Scene::broken_orphan(NS)
 }

@@ -4,8 +4,6 @@ use testkit::ago;
 
 use super::*;
 
-const RELINK: &str = "foo LinkLost relink";
-const BACKUP: &str = "foo OrphanedCsv backup";
 const PROPERTIES: &str = "operatorframework.io/properties";
 
 #[track_caller]
@@ -19,13 +17,6 @@ fn status(scene: Scene, field: &str, value: &str) -> Scene {
     scene.set("foo", &["status", field], value)
 }
 
-fn condition(field: &str, value: &str) -> Scene {
-    let mut scene = failed();
-    let subscription = scene.objects.iter_mut().find(|object| object["kind"] == "Subscription").unwrap();
-    subscription["status"]["conditions"][1][field] = value.into();
-    scene
-}
-
 #[test]
 fn a_running_orphan_is_relinked_unless_another_csv_is_on_its_way() {
     assert_told(&[
@@ -37,7 +28,7 @@ fn a_running_orphan_is_relinked_unless_another_csv_is_on_its_way() {
         (status(running(), "currentCSV", "foo.v0").set(V1, &["spec", "replaces"], "foo.v0"), RELINK),
         (status(running(), "currentCSV", V2), "foo OtherCsvOnItsWay"),
         (status(running().linked("foo", "foo.v0"), "currentCSV", V2), "foo OtherCsvOnItsWay"),
-        (status(failed(), "currentCSV", V2), "foo OtherCsvOnItsWay"),
+        (status(broken(), "currentCSV", V2), "foo OtherCsvOnItsWay"),
     ]);
 }
 
@@ -52,65 +43,12 @@ fn what_only_looks_like_an_orphan_is_left() {
         (quiet().csv(V1, "foo", "Succeeded").set(V1, &["status", "reason"], "Copied"), ""),
         (running().without(V1).csv(V1, "another-package", "Succeeded"), "foo HandInstalledCsv"),
         (running().set(V1, &["metadata", "deletionTimestamp"], ago(1)), "foo CsvTerminating"),
-        (failed().set("foo", &["metadata", "deletionTimestamp"], ago(1)), ""),
+        (broken().set("foo", &["metadata", "deletionTimestamp"], ago(1)), ""),
         (running().csv(V2, "foo", "Succeeded").linked("foo", V2), "foo SeveralCsvs"),
         (running().csv(V2, "foo", "Failed"), "foo SeveralCsvs; foo SeveralCsvs"),
         (running().bare_csv("mine", "Succeeded").linked("foo", "mine"), "foo SeveralCsvs"),
         (running().subscription("twin", "foo"), "foo DuplicateSubscriptions; twin DuplicateSubscriptions"),
         (running().subscription("twin", "foo").linked("twin", V1), "foo DuplicateSubscriptions"),
-    ]);
-}
-
-#[test]
-fn a_delete_needs_every_one_of_its_conditions() {
-    let only_itself = format!(
-        "clusterserviceversion {V1} exists and is not referenced by a subscription, \
-         subscription foo requires @existing/{NS}//{V1}"
-    );
-    assert_told(&[
-        (failed(), BACKUP),
-        (failed().accusing(V1, "foo", &[V1, "foo.v0.9", "foo.v0.8"]), BACKUP),
-        (failed().set("foo", &["spec", "startingCSV"], V1), BACKUP),
-        (condition("status", "False"), "foo OrphanedCsv"),
-        (condition("reason", "ErrorPreventedResolution"), "foo OrphanedCsv"),
-        (condition("type", "BundleUnpackFailed"), "foo OrphanedCsv"),
-        (failed().accusing(V1, "someone-else", &[V1]), "foo OrphanedCsv"),
-        (failed().set("foo", &["spec", "channel"], ""), BACKUP),
-        (failed().set("foo", &["spec", "channel"], "beta"), "foo OrphanedCsv"),
-        (failed().another_catalog("other", "READY").set("foo", &["spec", "source"], "other"), "foo OrphanedCsv"),
-        (failed().message(&only_itself), "foo OrphanedCsv"),
-        (failed().accusing(V1, "foo", &[V2, V1]), "foo VersionWouldChange"),
-        (failed().set("foo", &["spec", "startingCSV"], "foo.v0"), "foo VersionWouldChange"),
-        (failed().linked("foo", "foo.v0"), "foo InstalledCsvGone"),
-        (failed().healthy_neighbour().manual("bar"), "foo ManualApproval"),
-        (failed().catalog_is("CONNECTING"), "foo CatalogNotReady"),
-        (failed().another_catalog("other", "READY"), BACKUP),
-        (failed().another_catalog("other", "TRANSIENT_FAILURE"), "foo CatalogNotReady"),
-        (failed().without("catalog"), "foo CatalogNotReady"),
-        (failed().set("foo", &["spec", "sourceNamespace"], "../x"), "foo CatalogNotReady"),
-    ]);
-}
-
-#[test]
-fn no_csv_is_deleted_while_something_else_would_stop_its_reinstall() {
-    let bar = |scene: Scene, phase| scene.subscription("bar", "bar").csv("bar.v1", "bar", phase);
-    let upgrading = |scene, seconds| {
-        let scene = bar(scene, "Replacing").csv("bar.v2", "bar", "Pending").linked("bar", "bar.v2");
-        scene.set("bar.v2", &["metadata", "creationTimestamp"], ago(seconds))
-    };
-    assert_told(&[
-        (upgrading(failed(), 600), "bar UpgradeWedged; foo NamespaceBlocked"),
-        (upgrading(failed(), 5), "foo OrphanedCsv"),
-        (bar(failed(), "Installing").set("bar.v1", &["metadata", "creationTimestamp"], ago(5)), "foo OrphanedCsv"),
-        (bar(failed(), "Failed"), "bar OrphanedCsv; foo OrphanedCsv backup"),
-        (upgrading(running(), 600), "bar UpgradeWedged; foo LinkLost relink"),
-        (bar(failed(), "Failed").linked("bar", "bar.v0"), "bar InstalledCsvGone; foo NamespaceBlocked"),
-        (failed().healthy_neighbour().subscription("twin", "bar"), "twin DuplicateSubscriptions; foo NamespaceBlocked"),
-        (bar(failed(), "Succeeded"), "bar LinkLost relink; foo OrphanedCsv"),
-        (
-            bar(failed(), "Failed").set("bar.v1", &["metadata", "deletionTimestamp"], ago(1)),
-            "bar CsvTerminating; foo OrphanedCsv",
-        ),
     ]);
 }
 

@@ -10,7 +10,7 @@ fn identity(mut finding: Finding) -> String {
 
 #[test]
 fn the_grace_runs_on_while_the_message_turns_to_another_csv() {
-    let both = failed().healthy_neighbour();
+    let both = broken().healthy_neighbour();
     let mut world = World::new(&both, "");
     let before = identity(world.only());
     world.see_all(&both.accusing("bar.v1.0.0", "bar", &["bar.v1.0.0"]));
@@ -20,7 +20,7 @@ fn the_grace_runs_on_while_the_message_turns_to_another_csv() {
 
 #[test]
 fn the_grace_starts_over_for_a_new_csv_of_the_same_name() {
-    for scene in [running(), failed()] {
+    for scene in [running(), broken()] {
         let again = scene.clone().set(V1, &["metadata", "uid"], "new");
         assert_ne!(identity(World::new(&scene, "").only()), identity(World::new(&again, "").only()));
     }
@@ -41,10 +41,10 @@ fn a_package_from_the_message_is_remembered_for_that_csv_alone() {
 fn a_blocker_from_the_message_persists_while_the_message_turns_away() {
     let cases = [
         (Scene::hand_installed(NS, "Succeeded"), "foo HandInstalledCsv"),
-        (failed().accusing(V1, "foo", &[V2]), "foo VersionWouldChange"),
+        (broken().accusing(V1, "foo", &[V2]), "foo VersionWouldChange"),
     ];
     for (scene, expected) in cases {
-        let mut world = World::new(&scene, "");
+        let mut world = World::new(&scene, "--remedy delete");
         world.see_all(&scene.healthy_neighbour().accusing("bar.v1.0.0", "bar", &["bar.v1.0.0"]));
         assert_eq!(world.told(), expected);
     }
@@ -76,14 +76,14 @@ fn a_link_that_is_lost_later_or_by_a_new_subscription_gets_a_new_grace() {
 
 #[test]
 fn the_grace_of_a_delete_runs_on_while_it_waits_for_a_neighbour() {
-    let unlinked = failed().healthy_neighbour().linked("bar", "");
+    let unlinked = broken().healthy_neighbour().linked("bar", "");
     let held = World::new(&unlinked, "").plan().into_iter().find(|finding| finding.object.name() == "foo").unwrap();
-    assert_eq!(identity(held), identity(World::new(&failed(), "").only()));
+    assert_eq!(identity(held), identity(World::new(&broken(), "").only()));
 }
 
 #[test]
 fn a_catalog_wakes_its_namespaces_only_when_its_connection_changes() {
-    let mut world = World::new(&failed(), "");
+    let mut world = World::new(&broken(), "");
     for (connection, woken) in [("READY", 0), ("CONNECTING", 1), ("CONNECTING", 0), ("READY", 1)] {
         let catalog = &Scene::with_catalog(NS).catalog_is(connection).objects[0];
         assert_eq!(world.state.observe(seen(catalog)).len(), woken, "{connection}");

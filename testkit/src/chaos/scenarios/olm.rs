@@ -1,4 +1,4 @@
-//! olm-csv-ctl: a relink, a delete and a stale condition, among operators that must keep running.
+//! olm-csv-ctl: relinks, a delete and a stale condition, among operators that must keep running.
 
 use crate::{
     Cluster, Launcher, Object, Value,
@@ -9,6 +9,8 @@ use crate::{
 
 pub struct Subscriptions {
     cluster: Cluster,
+    /// Owned by the CSV that is deleted.
+    deployment: Object,
     /// Where the backups go.
     home: String,
     lost: String,
@@ -29,6 +31,13 @@ impl Subscriptions {
         olm::csv(&self.cluster, namespace, V1)
     }
 
+    /// After permissions are restored, a watch that a delete needs can stay in backoff for longer than our short
+    /// grace period. A relink is then the correct remedy.
+    fn was_relinked_for_lack_of_permission(&self) -> bool {
+        let events = self.cluster.events(&self.subscription(&self.broken));
+        events.iter().any(|event| event.reason == "Relinked" && event.note.contains("is forbidden"))
+    }
+
     fn patched_subscriptions(&self) -> [Object; 3] {
         [&self.lost, &self.broken, &self.stale].map(|namespace| self.subscription(namespace))
     }
@@ -47,16 +56,17 @@ impl Scenario for Subscriptions {
             ["lost", "broken", "stale", "upgrading", "manual", "annex"].map(|prefix| cluster.namespace(prefix).name);
         let scenes = [
             Scene::orphan(&lost, "Succeeded").healthy_neighbour().accusing(V1, "foo", &[V1]),
-            Scene::orphan(&broken, "Failed").healthy_neighbour().accusing(V1, "foo", &[V1]),
+            Scene::broken_orphan(&broken).healthy_neighbour().accusing(V1, "foo", &[V1]),
             Scene::upgrade(&stale, "Succeeded").without(V1),
             Scene::upgrade(&upgrading, "Installing"),
-            Scene::orphan(&manual, "Failed").manual("foo"),
+            Scene::broken_orphan(&manual).manual("foo"),
         ];
         // One delete is left in the budget, so a backup that is made or counted twice shows.
         let home = controller.install().namespace;
         let backups = [1, 2, 30].map(|hours| olm::earlier_backup(&home, &broken, hours));
         cluster.create_all(scenes.into_iter().flat_map(|scene| scene.objects).chain(backups));
-        Self { cluster: cluster.clone(), home, lost, broken, stale, upgrading, manual, annex }
+        let deployment = olm::create_deployment(cluster, &olm::csv(cluster, &broken, V1));
+        Self { cluster: cluster.clone(), deployment, home, lost, broken, stale, upgrading, manual, annex }
     }
 
     fn flags(&self) -> Vec<String> {
@@ -68,9 +78,7 @@ impl Scenario for Subscriptions {
     fn bait(&self) -> Vec<Object> {
         let Self { cluster, home, lost, broken, stale, upgrading, manual, .. } = self;
         let mut bait = vec![self.csv(lost), olm::csv(cluster, stale, V2), olm::csv(cluster, upgrading, V2)];
-        for namespace in [upgrading, manual] {
-            bait.extend([self.subscription(namespace), self.csv(namespace)]);
-        }
+        bait.extend([self.subscription(upgrading), self.csv(upgrading), self.csv(manual), self.deployment.clone()]);
         for namespace in [lost, broken] {
             bait.extend([olm::subscription(cluster, namespace, "bar"), olm::csv(cluster, namespace, "bar.v1.0.0")]);
         }
@@ -82,21 +90,27 @@ impl Scenario for Subscriptions {
         let [lost, broken, stale] = self.patched_subscriptions().map(|one| one.get().unwrap_or_default());
         let backups = olm::backups(&self.cluster, &self.home, &self.broken);
         let deleted_uid = broken["metadata"]["annotations"]["outrigger.dev/deleted-csv-uid"].as_str();
+        let is_saved = deleted_uid.is_some_and(|uid| backups.contains(&format!("csv-backup-{uid}")));
+        let is_deleted = is_saved && !self.csv(&self.broken).exists();
         json!({
             "link": [lost["status"]["installedCSV"], lost["status"]["currentCSV"]],
-            "brokenCsvExists": self.csv(&self.broken).exists(),
+            "manualLink": self.subscription(&self.manual).field("/status/installedCSV"),
+            "brokenRepaired": is_deleted || self.was_relinked_for_lack_of_permission(),
+            "deploymentExists": self.deployment.exists(),
             "backups": backups.len(),
-            "savedAndNudged": deleted_uid.is_some_and(|uid| backups.contains(&format!("csv-backup-{uid}"))),
             "nudgedFor": stale["metadata"]["annotations"]["outrigger.dev/nudged-for"],
         })
     }
 
     fn repaired(&self) -> Value {
-        json!({"link": [V1, V1], "brokenCsvExists": false, "backups": 3, "savedAndNudged": true, "nudgedFor": V1})
+        json!({
+            "link": [V1, V1], "manualLink": V1, "brokenRepaired": true, "deploymentExists": true, "backups": 3,
+            "nudgedFor": V1,
+        })
     }
 
     fn tempt(&self, which: &str) -> Temptation {
-        Scene::orphan(&self.annex, "Installing").create(&self.cluster);
+        Scene::orphan(&self.annex, "Installing").without_service_account(V1).create(&self.cluster);
         let (cluster, subscription, csv) =
             (self.cluster.clone(), self.subscription(&self.annex), self.csv(&self.annex));
         let (phase, lagging, victim, move_on): (_, _, _, Box<dyn FnOnce()>) = match which {

@@ -1,0 +1,192 @@
+//! What must hold before a CSV is deleted: OLM has to install the very same version again, at once.
+
+use outrigger_common::{IfAbsent, Name, NotSynced, Source, Stored, text::quoted};
+
+use super::{
+    Reason, backups,
+    view::{Orphan, View},
+};
+use crate::{
+    objects::{CATALOGS, CSVS, INSTALL_PLANS, OPERATOR_GROUPS, SUBSCRIPTIONS},
+    state::{Key, distinct},
+};
+
+/// A precondition that is not known to hold.
+pub struct Blocker {
+    pub certainty: Certainty,
+    pub reason: Reason,
+    /// Completes the sentence "it is not deleted, because ...".
+    pub cause: String,
+    /// What a person who wants the delete can do.
+    pub advice: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Fails,
+    /// This comes before a watch that fails, so that which one we name does not depend on which answers first.
+    Syncing,
+    /// We have no permission to find out.
+    Forbidden,
+    /// A watch fails in a way that may pass.
+    Unknown,
+}
+
+type Check = Result<(), Blocker>;
+
+/// The first of the most certain blockers.
+pub fn check(view: &View, orphan: &Orphan) -> Check {
+    let checks = [
+        has_no_link(orphan),
+        serves_no_api(orphan),
+        needs_no_approval(view),
+        keeps_its_version(view, orphan),
+        has_its_catalogs(view, orphan),
+        has_known_backups(view),
+        is_within_budget(view, orphan),
+        has_one_operator_group(view),
+        has_no_failed_install(view),
+    ];
+    checks.into_iter().filter_map(Result::err).min_by_key(|blocker| blocker.certainty).map_or(Ok(()), Err)
+}
+
+/// Everything that the checks read. The CSV is guarded by its version, so it comes first.
+pub fn evidence(view: &View) -> Vec<Source> {
+    let rest = [OPERATOR_GROUPS, INSTALL_PLANS, SUBSCRIPTIONS].map(|resource| view.source(resource));
+    [view.source(CSVS), backups::source(view)].into_iter().chain(catalog_sources(view)).chain(rest).collect()
+}
+
+pub fn fails(reason: Reason, cause: String, advice: &'static str) -> Blocker {
+    Blocker { certainty: Certainty::Fails, reason, cause, advice }
+}
+
+fn has_no_link(orphan: &Orphan) -> Check {
+    let Some(gone) = &orphan.subscription.link.installed else { return Ok(()) };
+    let cause = format!("installedCSV names {}, which is gone, so OLM would not reinstall", quoted(gone));
+    Err(fails(Reason::InstalledCsvGone, cause, "set installedCSV and currentCSV to this CSV"))
+}
+
+fn serves_no_api(orphan: &Orphan) -> Check {
+    if !orphan.csv.serves_an_api {
+        return Ok(());
+    }
+    let cause = "it serves an APIService or a conversion webhook, which OLM would remove with it".to_owned();
+    Err(fails(Reason::ServesApi, cause, "add relink to --remedy"))
+}
+
+/// OLM makes one InstallPlan for the namespace, and one Manual Subscription makes all of it wait.
+fn needs_no_approval(view: &View) -> Check {
+    let Some(manual) = view.subscriptions.iter().find(|subscription| subscription.is_manual) else { return Ok(()) };
+    let cause = format!("Subscription {} has Manual approval, so a reinstall would wait", manual.name());
+    Err(fails(
+        Reason::ManualApproval,
+        cause,
+        "delete the CSV yourself with --cascade=orphan, and approve the InstallPlan",
+    ))
+}
+
+fn keeps_its_version(view: &View, Orphan { csv, subscription }: &Orphan) -> Check {
+    let conflicts = view.conflicts_over(csv.object).chain(view.last_conflict(csv.object));
+    let candidates = conflicts.filter_map(|conflict| Some(&*conflict.first_candidates.get(subscription.name())?.csv));
+    let Some(other) = candidates.chain(subscription.starting_csv.as_deref()).find(|name| *name != csv.name()) else {
+        return Ok(());
+    };
+    let cause = format!("OLM would install {} in its place", quoted(other));
+    Err(fails(
+        Reason::VersionWouldChange,
+        cause,
+        "delete the CSV yourself if you want that, or set startingCSV to this one",
+    ))
+}
+
+/// OLM resolves nothing in a namespace while any catalog that it can see from there is down.
+fn has_its_catalogs(view: &View, orphan: &Orphan) -> Check {
+    catalog_sources(view).try_for_each(|source| is_watched(view, &source, Reason::CatalogUnknown))?;
+    let not_ready = |name: &Name, condition: &str| {
+        let cause = format!("CatalogSource {} {condition}, so OLM could not reinstall", quoted(&name.to_string()));
+        Err(fails(Reason::CatalogNotReady, cause, "bring it up"))
+    };
+    if view.state.catalogs.get(&orphan.subscription.catalog).is_none() {
+        return not_ready(&orphan.subscription.catalog, "does not exist");
+    }
+    for Stored { object, value } in catalog_homes(view).iter().flat_map(|home| view.state.catalogs.in_namespace(home)) {
+        match value {
+            Ok(catalog) if catalog.connection() == "READY" => {}
+            Ok(catalog) => return not_ready(object.key(), &format!("is {}, not READY", quoted(catalog.connection()))),
+            Err(why) => return not_ready(object.key(), &format!("does not parse ({why})")),
+        }
+    }
+    Ok(())
+}
+
+/// The backups are the count of our deletes, so every one must be known.
+fn has_known_backups(view: &View) -> Check {
+    is_watched(view, &backups::source(view), Reason::BackupsUnknown)?;
+    let mut backups = view.state.backups.in_namespace(view.flags.backup_home(view.namespace));
+    let Some((backup, why)) = backups.find_map(|stored| Some((&stored.object, stored.value.as_ref().err()?))) else {
+        return Ok(());
+    };
+    Err(fails(Reason::BackupsUnknown, format!("the backup {backup} does not parse ({why})"), "remove it"))
+}
+
+fn is_within_budget(view: &View, orphan: &Orphan) -> Check {
+    let Some(until) = backups::budget_spent_until(view, orphan) else { return Ok(()) };
+    let cause = format!(
+        "its package's CSV was deleted here {} times in 24 hours, which is the limit until {until:.0}",
+        backups::MOST_DELETES
+    );
+    Err(fails(Reason::DeleteBudgetSpent, cause, "see its status.message"))
+}
+
+/// OLM installs nothing in a namespace that has no OperatorGroup, or several.
+fn has_one_operator_group(view: &View) -> Check {
+    is_watched(view, &view.source(OPERATOR_GROUPS), Reason::OperatorGroupsUnknown)?;
+    let groups: Vec<_> = view.state.operator_groups.in_namespace(view.namespace).collect();
+    let cause = match groups[..] {
+        [only] if !only.object.is_terminating() => return Ok(()),
+        [] | [_] => "the namespace has no OperatorGroup, so OLM could not reinstall".to_owned(),
+        _ => format!("the namespace has OperatorGroups {}, so OLM could not reinstall", view.operator_group_names()),
+    };
+    Err(fails(Reason::NotOneOperatorGroup, cause, "leave exactly one OperatorGroup"))
+}
+
+/// A Subscription that was created again has lost the condition about its InstallPlan, so both are read.
+fn has_no_failed_install(view: &View) -> Check {
+    let failed = |what: String| {
+        Err(fails(Reason::InstallFailed, format!("{what}, so a reinstall may fail too"), "resolve that first"))
+    };
+    if let Some((name, condition)) =
+        view.subscriptions.iter().find_map(|one| Some((one.name(), one.failed_install.as_ref()?)))
+    {
+        return failed(format!("Subscription {name} has the condition {condition}"));
+    }
+    is_watched(view, &view.source(INSTALL_PLANS), Reason::InstallPlansUnknown)?;
+    match view.state.failed_install_plans.in_namespace(view.namespace).next() {
+        Some(Stored { object, value: Ok(()) }) => failed(format!("InstallPlan {} is Failed", object.name())),
+        Some(Stored { object, value: Err(why) }) => {
+            failed(format!("InstallPlan {} does not parse ({why})", object.name()))
+        }
+        None => Ok(()),
+    }
+}
+
+fn is_watched(view: &View, source: &Source, reason: Reason) -> Check {
+    view.context.require(source, IfAbsent::Empty).map_err(|why| {
+        let (certainty, cause) = match why {
+            NotSynced::Syncing => (Certainty::Syncing, format!("{source} are not listed yet")),
+            NotSynced::Failing(error) => {
+                let certainty = if why.is_forbidden() { Certainty::Forbidden } else { Certainty::Unknown };
+                (certainty, format!("a delete needs to read {source}: {error}"))
+            }
+        };
+        Blocker { certainty, reason, cause, advice: "resolve that first" }
+    })
+}
+
+fn catalog_homes(view: &View) -> Vec<Key> {
+    distinct(view.subscriptions.iter().filter_map(|subscription| subscription.catalog_home().cloned()))
+}
+
+fn catalog_sources(view: &View) -> impl Iterator<Item = Source> {
+    catalog_homes(view).into_iter().map(|home| Source::in_namespace(CATALOGS, home))
+}

@@ -1,0 +1,141 @@
+//! Follows a delete through, until the operator is back and Succeeded.
+//!
+//! The backup is the record of a delete until the CSV is gone. The nudge then copies that record to the
+//! Subscription's annotations, where a restarted controller and `check` find it whatever their flags are.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use outrigger_common::{Name, Readable, Timer, duration, text::quoted};
+
+use super::{Finding, Reason, backups, nudge, view::View};
+use crate::{
+    action::{Action, Step},
+    objects::{Annotations, Backup, CSVS, Csv, Phase, SUBSCRIPTIONS, Subscription},
+};
+
+/// OLM's own limit on an install.
+const PATIENCE: Duration = Duration::from_mins(5);
+
+pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Finding> {
+    if subscription.object.is_terminating() {
+        return None;
+    }
+    let csv = current_csv(view, subscription);
+    match unrecorded_delete(view, subscription, csv) {
+        Some(backup) => Some(start_waiting(view, subscription, backup, csv.is_some())),
+        None => follow_up(view, subscription, csv),
+    }
+}
+
+pub fn timers(view: &View) -> impl Iterator<Item = Timer> {
+    view.subscriptions
+        .iter()
+        .filter(|one| one.annotations.awaited.is_some())
+        .filter_map(|one| deadline(view, one))
+        .map(Timer::at)
+}
+
+fn deadline(view: &View, subscription: &Subscription) -> Option<Timestamp> {
+    Some(duration::later(subscription.annotations.deletion_time()?, view.flags.grace.max(PATIENCE)))
+}
+
+fn current_csv<'a>(view: &'a View, subscription: &Subscription) -> Option<&'a Readable<'a, Csv>> {
+    let linked = view.csvs.iter().find(|csv| subscription.references(csv.name()));
+    linked.or_else(|| view.csvs.iter().find(|csv| view.package_of(csv) == Some(&*subscription.package)))
+}
+
+/// The backup of a delete that the annotations do not have yet. Not every backup is followed by a delete.
+fn unrecorded_delete<'a>(
+    view: &'a View,
+    subscription: &Subscription,
+    csv: Option<&Readable<Csv>>,
+) -> Option<&'a Readable<'a, Backup>> {
+    let backup = view.backups.iter().find(|backup| backup.package == subscription.package)?;
+    let (annotations, now, latest_delete) =
+        (&subscription.annotations, view.context.now, backups::latest_delete(backup));
+    let is_known = annotations.deleted_uid.as_ref() == Some(&backup.uid);
+    let is_unrecorded = if let Some(csv) = csv {
+        // OLM was faster than our nudge. Wait for its link, as a write now could make it lose that again.
+        let is_reinstall =
+            *csv.name() == *backup.csv && *csv.object.uid() != *backup.uid && csv.created < latest_delete;
+        !is_known && is_reinstall && subscription.references(csv.name())
+    } else {
+        // With a link, the delete is ours only if OLM restored the link just as we deleted.
+        let ours_until =
+            if subscription.link.installed.is_some() { latest_delete } else { backups::counts_until(backup) };
+        // Version 0.1.0 recorded the UID alone.
+        !(is_known && annotations.deleted_at.is_some()) && view.csv_named(&backup.csv).is_none() && now < ours_until
+    };
+    // A Subscription that was created later has nothing to do with the delete.
+    (is_unrecorded && (is_known || subscription.created < latest_delete)).then_some(backup)
+}
+
+fn start_waiting(
+    view: &View,
+    subscription: &Readable<Subscription>,
+    backup: &Readable<Backup>,
+    is_back: bool,
+) -> Finding {
+    let recorded = Annotations {
+        deleted_uid: Some(backup.uid.clone()),
+        deleted_at: Some(format!("{:.0}", view.context.now.min(backups::latest_delete(backup))).into()),
+        backup: Some(backup.object.key().to_string().into()),
+        awaited: Some(backup.csv.clone()),
+        ..subscription.annotations.clone()
+    };
+    if is_back {
+        return record(view, subscription, recorded);
+    }
+    let mut gone = nudge::gone(view);
+    gone.insert(&backup.csv);
+    let message = format!("CSV {} is deleted, and OLM should install it again now", backup.csv);
+    let finding = Finding::notice(subscription.object, Reason::AwaitingReinstall.as_str(), message);
+    finding.about(&backup.uid).action("nudge", nudge::action(view, subscription, &gone, recorded))
+}
+
+fn follow_up(view: &View, subscription: &Readable<Subscription>, csv: Option<&Readable<Csv>>) -> Option<Finding> {
+    let annotations = &subscription.annotations;
+    let name = quoted(annotations.awaited.as_deref()?);
+    let progress = match csv {
+        Some(csv) if csv.phase == Phase::Succeeded && !csv.object.is_terminating() => {
+            let finished = Annotations { awaited: None, ..annotations.clone() };
+            return subscription.references(csv.name()).then(|| record(view, subscription, finished));
+        }
+        Some(csv) => format!("its replacement is {}", view.phase_of(csv)),
+        None => "OLM has not installed it again".to_owned(),
+    };
+    let when = annotations.deletion_time().map(|time| format!(" at {time}")).unwrap_or_default();
+    let summary = format!("CSV {name} was deleted{when} for a reinstall, and {progress}");
+    let finding = if let Some(deadline) = deadline(view, subscription).filter(|deadline| view.context.now < *deadline) {
+        let message = format!("{summary}; it should be Succeeded by {deadline}");
+        Finding::notice(subscription.object, Reason::AwaitingReinstall.as_str(), message)
+    } else {
+        let message = format!("{summary}; {}", how_to_restore(subscription, csv.is_some()));
+        Finding::warning(subscription.object, Reason::ReinstallFailed.as_str(), message).blocked()
+    };
+    Some(finding.about(annotations.deleted_uid.as_deref().unwrap_or_default()))
+}
+
+fn how_to_restore(subscription: &Subscription, is_back: bool) -> String {
+    // The replacement is the same version, so applying the backup over it would change nothing.
+    if is_back {
+        return "fix that, and do not delete the replacement, which may own the operator's Deployment by now"
+            .to_owned();
+    }
+    let first = "resolve what the Subscription's conditions say";
+    let Some(Name { namespace: Some(namespace), name }) = subscription.annotations.backup_name() else {
+        return format!("{first}, or restore the CSV from its backup");
+    };
+    format!(
+        "{first}, or restore the CSV with `kubectl get configmap {name} -n {namespace} \
+         -o 'jsonpath={{.binaryData.csv\\.json\\.gz}}' | base64 -d | gunzip | kubectl apply --server-side -f -`"
+    )
+}
+
+fn record(view: &View, subscription: &Readable<Subscription>, after: Annotations) -> Finding {
+    let step =
+        Step::Record { subscription: subscription.object.clone(), before: subscription.annotations.clone(), after };
+    let action = Action { step, evidence: vec![view.source(SUBSCRIPTIONS), view.source(CSVS)] };
+    Finding::chore(subscription.object, Reason::RecordReinstall.as_str(), action)
+}
