@@ -79,6 +79,17 @@ fn no_plan_reads_a_clock_logs_or_does_io() {
     assert_eq!(found, [""; 0]);
 }
 
+/// The machine's clock can be ahead of the cluster's.
+#[test]
+fn no_controller_reads_the_wall_clock() {
+    for controller in CONTROLLERS {
+        let tokens = Source::of(controller).tokens();
+        let is_clock = |token| ["Timestamp", "SystemTime", "Zoned"].iter().any(|name| is(token, name));
+        let reads = tokens.windows(4).any(|call| is_clock(&call[0]) && is(&call[1], ":") && is(&call[3], "now"));
+        assert!(!reads, "{controller} must take the time from its Context or its Writer");
+    }
+}
+
 #[test]
 fn a_controller_depends_on_no_sibling_and_common_on_no_controller() {
     for member in members() {
