@@ -64,9 +64,11 @@ image-%: $(if $(filter prebuilt,$(STAGE)),dist/%) FORCE
 push: images ## Build the images and push them to REGISTRY=
 	@for controller in $(CONTROLLERS); do hack/image.sh push $(REGISTRY)/$$controller:$(VERSION) || exit; done
 
-# In one go, because each binary's link-time optimisation uses a single core.
+# The controllers in one go, because each binary's link-time optimisation uses a single core.
+# The CLI apart, so that its features of kube stay out of the images.
 binaries:
 	$(call static,$(CONTROLLERS))
+	$(call static,outrigger)
 
 dist/%: FORCE
 	$(call static,$*)

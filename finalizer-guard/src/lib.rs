@@ -14,4 +14,5 @@ pub use self::{
     controller::Guards,
     flags::{Files, Flags},
     manifests::{print_crd, print_roles},
+    plan::finding::Reason,
 };

@@ -11,4 +11,4 @@ mod objects;
 mod plan;
 mod state;
 
-pub use self::{controller::JobTtl, flags::Flags};
+pub use self::{controller::JobTtl, flags::Flags, plan::reason::Reason};

@@ -14,4 +14,4 @@ mod plan;
 mod preview;
 mod state;
 
-pub use self::{api::crd, controller::Netpol, flags::Flags};
+pub use self::{api::crd, controller::Netpol, flags::Flags, plan::reason::Reason};

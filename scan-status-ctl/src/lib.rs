@@ -12,3 +12,4 @@ mod state;
 
 pub use controller::ScanStatus;
 pub use flags::{Flags, Repair};
+pub use plan::Reason;

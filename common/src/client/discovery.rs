@@ -98,8 +98,8 @@ impl Connection {
         Ok(resources)
     }
 
-    /// We only ask for documents that must exist, so a 404 here is never a sign of absence.
-    async fn discovery_document<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
+    /// Reads a document that must exist, such as `/apis`, so a 404 here is never a sign of absence.
+    pub async fn discovery_document<T: DeserializeOwned>(&self, path: &str) -> Result<T, Error> {
         self.rate_limiter.charge();
         let request = Request::get(path).body(Vec::new()).map_err(Error::unexpected_response)?;
         let mut body = self.request(request).await.map_err(|error| match error.cause {

@@ -1,9 +1,11 @@
 //! Gets, lists and watches.
 
+use std::sync::Arc;
+
 use kube::api::{GetParams, ListMeta, ListParams, WatchEvent, WatchParams};
 
 use super::{Connection, Form, Listed, Pager, body::BodyReader, requests};
-use crate::{Cause, Error, Source, types::RawObject};
+use crate::{Cause, Error, ObjectRef, Source, types::RawObject};
 
 /// The server ends each watch after this long, so a silent connection is noticed soon after.
 pub(crate) const WATCH_SECONDS: u32 = 60;
@@ -46,6 +48,12 @@ impl Connection {
             }
         }
         Ok(())
+    }
+
+    /// Reads all of `source` live, and passes each object to `each` with its JSON.
+    pub async fn read_json(&self, source: &Source, mut each: impl FnMut(ObjectRef, &str)) -> Result<(), Error> {
+        let resource = Arc::new(source.resource.clone());
+        self.read(source, |raw| each(raw.object(&resource), raw.json())).await
     }
 
     /// Watches `source` for the changes after `version`.

@@ -31,6 +31,7 @@ use self::loops::Permit;
 use crate::{
     Cause, Error, ObjectRef, Source,
     client::{self, Connection},
+    leader::Leadership,
     metrics::SHARED,
     types::hash,
     types::{Lifecycle, RawObject, Sequence},
@@ -43,6 +44,7 @@ pub struct Writer {
     responses: RefCell<Vec<WriteResponse>>,
     conflicted: Cell<Option<ObjectRef>>,
     has_written: Cell<bool>,
+    dry_run: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +90,14 @@ impl Writer {
             responses: RefCell::default(),
             conflicted: Cell::default(),
             has_written: Cell::default(),
+            dry_run: false,
         }
+    }
+
+    /// A writer for a command that runs no controller. With `dry_run`, the API server admits each
+    /// write as usual, and stores nothing.
+    pub fn standalone(connection: Connection, dry_run: bool) -> Self {
+        Self { dry_run, ..Self::new(connection, Rc::new(WriteLimiter::new(Leadership::new(false)))) }
     }
 
     /// The API server's time, for timestamps that an action writes.
@@ -101,7 +110,7 @@ impl Writer {
         let mut body = with_metadata(serde_json::to_value(body)?, "name", object.name())?;
         body.insert("apiVersion".to_owned(), object.resource().api_version().into());
         body.insert("kind".to_owned(), object.resource().kind.as_ref().into());
-        let params = PostParams { field_manager: Some(self.connection.program.name.to_owned()), dry_run: false };
+        let params = PostParams { field_manager: Some(self.connection.program.name.to_owned()), dry_run: self.dry_run };
         self.send(Verb::Create, object, requests(object).create(&params, serde_json::to_vec(&body)?)).await
     }
 
@@ -144,7 +153,7 @@ impl Writer {
     async fn delete_with(&self, params: DeleteParams, object: &ObjectRef) -> Result<(), Error> {
         let resource_version = Some(decided_version(object)?.to_owned());
         let preconditions = Preconditions { uid: Some(object.uid().to_owned()), resource_version };
-        let params = params.preconditions(preconditions);
+        let params = DeleteParams { dry_run: self.dry_run, ..params.preconditions(preconditions) };
         self.send(Verb::Delete, object, requests(object).delete(object.name(), &params)).await
     }
 
@@ -171,8 +180,11 @@ impl Writer {
     async fn merge(&self, verb: Verb, object: &ObjectRef, before: &Value, after: &Value) -> Result<Written, Error> {
         let Some(patch) = merge_patch::between(before, after) else { return Ok(Written::Unchanged) };
         let patch = Patch::Merge(with_metadata(patch, "resourceVersion", decided_version(object)?)?);
-        let params =
-            PatchParams { field_manager: Some(self.connection.program.name.to_owned()), ..PatchParams::default() };
+        let params = PatchParams {
+            field_manager: Some(self.connection.program.name.to_owned()),
+            dry_run: self.dry_run,
+            ..PatchParams::default()
+        };
         let request = match verb.for_rbac() {
             (_, Some(subresource)) => requests(object).patch_subresource(subresource, object.name(), &params, &patch),
             (_, None) => requests(object).patch(object.name(), &params, &patch),

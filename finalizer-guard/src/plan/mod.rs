@@ -6,7 +6,7 @@
 //!                                     └─► report   phase, status and Events
 //! ```
 
-mod finding;
+pub mod finding;
 mod hold;
 mod notes;
 mod obstacle;

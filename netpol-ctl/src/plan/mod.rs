@@ -5,7 +5,7 @@
 
 mod leftovers;
 pub mod namespace;
-mod reason;
+pub mod reason;
 pub mod set;
 mod survey;
 #[cfg(test)]

@@ -1,0 +1,64 @@
+//! finalizer-guard: objects that wait for an operator which is gone.
+
+use finalizer_guard::{Flags, Guards, Reason};
+use outrigger_common::{Fatal, Finding};
+
+use super::{Rules, Subject};
+use crate::{
+    fix::Fix,
+    report::Severity::{self, Error, Info, Warning},
+};
+
+/// An operator that seems gone may run in a namespace that a snapshot lacks, so nothing narrows this check.
+pub const RULES: Rules =
+    Rules { installed_with: Some("finalizerguards.outrigger.dev"), has_leftovers: true, per_namespace: &[], assess };
+
+pub fn controller() -> Result<Guards, Fatal> {
+    Guards::new(&Flags::default())
+}
+
+pub fn is_failed_read(finding: &Finding<()>) -> bool {
+    matches!(Reason::parse(finding.reason), Some(Reason::MissingRight | Reason::ApiFailing))
+}
+
+fn assess(Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
+    let run = |advice| commands.run(advice, &["finalizer-guard", "run", "--once"]);
+    let edit = |advice| commands.kubectl(advice, "edit", &[]);
+    let guards = |advice| commands.run(advice, &["kubectl", "get", "finalizerguards.outrigger.dev", "-o", "wide"]);
+    let if_stuck = if finding.object.is_terminating() { Error } else { Warning };
+    Some(match Reason::parse(finding.reason)? {
+        Reason::OperatorGone | Reason::CrdDeleted => (if_stuck, run("Remove the finalizers that the guards list.")),
+        Reason::Stuck => (Error, guards("Resolve what keeps the guard that the message names from working.")),
+        Reason::HoldMissing => (Warning, run("Add the hold.")),
+        Reason::HoldUnneeded => (Info, run("Remove the hold.")),
+        Reason::HoldOver | Reason::HoldStale => (if_stuck, run("Remove the hold.")),
+        Reason::Unarmed => (Warning, edit("Correct spec.operators, install the operator, or set assumeInstalled.")),
+        Reason::InvalidSpec => (Error, edit("Correct the field that the message names.")),
+        Reason::FinalizerPutBack => {
+            (Error, edit("The operator may still run. Name its real workload in spec.operators."))
+        }
+        Reason::MissingRight => (Error, Fix::advice("Grant finalizer-guard's ServiceAccount the rule in the message.")),
+        Reason::WebhookFailing => {
+            (Error, Fix::advice("Restore the server of the webhook that the message names, or remove the webhook."))
+        }
+        Reason::WriteRefused => (Error, Fix::advice("Exempt finalizer-guard from the policy that refuses its write.")),
+        Reason::ApiFailing => {
+            let advice = "Look for an APIService that is not available, or a CRD that serves no version.";
+            (Error, commands.run(advice, &["kubectl", "get", "apiservices"]))
+        }
+        Reason::GuardUnreadable => (Error, guards("Correct or delete the guard that the message names.")),
+        Reason::Guarded
+        | Reason::NotDeleted
+        | Reason::Held
+        | Reason::Guarding
+        | Reason::Waiting
+        | Reason::Releasing
+        | Reason::Released
+        | Reason::NotInstalled
+        | Reason::Matched
+        | Reason::NothingMatched
+        | Reason::HoldEnabled
+        | Reason::Status
+        | Reason::Summary => return None,
+    })
+}

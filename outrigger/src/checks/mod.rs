@@ -1,0 +1,195 @@
+//! Runs the controllers' plans, and turns each result into coverage and findings.
+//!
+//! There is a module for each controller. It builds the controller with its default flags, and gives
+//! each of its reasons a severity and a fix.
+//!
+//! # Adding a reason
+//!
+//! Each module's `assess` matches on the controller's `enum Reason` with no wildcard, so this crate
+//! does not compile until a new reason has an arm there:
+//!
+//! ```text
+//! Reason::UnknownKey => (Warning, commands.kubectl("Remove the key that the message names.", "edit", &[])),
+//! ```
+//!
+//! - The severity is `Error` if something is stuck or unprotected now, `Warning` if something needs a
+//!   repair that nothing waits for, and `Info` if nothing has to be done yet.
+//! - The fix is a sentence and, where there is one, a command. [`Commands`] quotes each word, and adds
+//!   `--context`. Use [`Fix::advice`] for a sentence alone.
+//! - A reason that the plan only uses for `Fine` findings or chores goes in the arm that returns `None`.
+//!
+//! If the plan gains a required watch, add its resource to the module's `per_namespace`. Then put an
+//! example in `tests/snapshots/`, and run `UPDATE_GOLDEN=1 cargo test -p outrigger --test offline`.
+
+mod deletions;
+mod jobs;
+mod olm;
+mod outcome;
+mod policies;
+mod scans;
+
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use jiff::Timestamp;
+use outrigger_common::{Cause, Connection, Error, Fatal, Finding, Namespaces, Report, check, text};
+
+use crate::{
+    discovery,
+    fix::{Commands, Fix},
+    report::{Check, Outcome, Severity, Status},
+    snapshot::{GroupResource, Snapshot},
+};
+
+/// The flags that reach the controllers.
+pub struct Options {
+    pub only: Vec<Check>,
+    pub namespaces: Namespaces,
+    pub operator_namespace: Option<Arc<str>>,
+    pub backup_namespace: Option<Arc<str>>,
+}
+
+impl Options {
+    pub fn notes(&self) -> Vec<String> {
+        let flags =
+            [("--operator-namespace", &self.operator_namespace), ("--backup-namespace", &self.backup_namespace)];
+        let given: Vec<_> =
+            flags.iter().filter_map(|(flag, value)| Some(format!("{flag}={}", value.as_ref()?))).collect();
+        let except = if given.is_empty() { String::new() } else { format!(", except for {}", given.join(" and ")) };
+        let defaults = format!("Each check uses its controller's default flags{except}.");
+        let scope = (!self.namespaces.is_all())
+            .then(|| format!("Only these namespaces are checked: {}.", self.namespaces.only.join(", ")));
+        [defaults].into_iter().chain(scope).collect()
+    }
+}
+
+/// What a controller's module needs to judge one finding.
+struct Subject<'a> {
+    finding: &'a Finding<()>,
+    /// Whether the finding has an action that the controller would take now.
+    is_due: bool,
+    commands: Commands<'a>,
+    options: &'a Options,
+}
+
+/// What the CLI knows of a controller.
+struct Rules {
+    /// The custom resource without which the check is `NotInstalled`.
+    installed_with: Option<&'static str>,
+    /// Whether the controller can leave something behind that is worth finding after its CRD has gone.
+    has_leftovers: bool,
+    /// What a snapshot must have of a namespace for the check to run there, starting with what the check is about.
+    /// It is empty if the plan needs the whole cluster.
+    per_namespace: &'static [&'static str],
+    /// `None` for a reason that is not the controller's own, or that it never reports.
+    assess: fn(&Subject) -> Option<(Severity, Fix)>,
+}
+
+impl Check {
+    fn rules(self) -> &'static Rules {
+        match self {
+            Self::Jobs => &jobs::RULES,
+            Self::Policies => &policies::RULES,
+            Self::Olm => &olm::RULES,
+            Self::Scans => &scans::RULES,
+            Self::Deletions => &deletions::RULES,
+        }
+    }
+}
+
+/// The plurals that the checks are about.
+pub fn plurals() -> Vec<&'static str> {
+    let rules = Check::value_variants().iter().map(|check| check.rules());
+    let names = rules.flat_map(|rules| rules.per_namespace.iter().chain(&rules.installed_with));
+    names.filter_map(|name| name.split('.').next()).collect()
+}
+
+/// One check on one connection.
+struct Run<'a> {
+    check: Check,
+    connection: &'a Connection,
+    /// `None` for the API server's time.
+    now: Option<Timestamp>,
+    options: &'a Options,
+    /// The user's namespaces, or those of them that a snapshot covers.
+    namespaces: Namespaces,
+    cluster_flags: &'a [String],
+}
+
+pub async fn on_cluster(check: Check, connection: &Connection, options: &Options, cluster_flags: &[String]) -> Outcome {
+    Run { check, connection, now: None, options, namespaces: options.namespaces.clone(), cluster_flags }.outcome().await
+}
+
+pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp, options: &Options) -> Outcome {
+    let resources: Vec<_> = check.rules().per_namespace.iter().map(|name| GroupResource::parse(name)).collect();
+    let scope = snapshot.scope(&resources, &options.namespaces.only);
+    // netpol-ctl has no --namespace, but it plans each namespace on its own.
+    let connection = snapshot.connect(scope.namespaces.clone().filter(|_| check == Check::Policies));
+    let namespaces = Namespaces { only: scope.namespaces.clone().unwrap_or_default() };
+    let run = Run { check, connection: &connection, now: Some(now), options, namespaces, cluster_flags: &[] };
+    let mut outcome = match &scope.namespaces {
+        Some(none) if none.is_empty() && run.is_installed().await == Ok(false) => {
+            Outcome::new(check, Status::NotInstalled, "")
+        }
+        Some(none) if none.is_empty() => Outcome::new(check, Status::NotChecked, ""),
+        _ => run.outcome().await,
+    };
+    if outcome.coverage.status != Status::NotInstalled {
+        scope.gaps.iter().for_each(|gap| outcome.add_gap(gap));
+    }
+    snapshot.unidentified_files().for_each(|error| outcome.add_gap(error));
+    if outcome.has_planned {
+        if let Some(covered) = scope.namespaces.filter(|covered| *covered != options.namespaces.only) {
+            outcome
+                .add_note(&format!("the snapshot covers {}", text::counted(covered.len(), "namespace", "namespaces")));
+            outcome.coverage.namespaces = Some(covered);
+        }
+        let assumed: Vec<_> =
+            snapshot.assumed_whole(&resources).iter().map(|resource| resource.plural.as_str()).collect();
+        if !assumed.is_empty() {
+            outcome.add_note(&format!("its {} are assumed to be all that there were", assumed.join(" and ")));
+        }
+    }
+    outcome
+}
+
+impl Run<'_> {
+    async fn outcome(&self) -> Outcome {
+        // RBAC is checked first, so a list of a kind that is not installed can be forbidden. Discovery is open to all.
+        let is_installed = self.is_installed().await;
+        match &is_installed {
+            Ok(false) if !self.check.rules().has_leftovers => {
+                return Outcome::new(self.check, Status::NotInstalled, "");
+            }
+            Err(error) if error.cause == Cause::Unreachable => {
+                return Outcome::new(self.check, Status::NotChecked, &error.to_string());
+            }
+            _ => {}
+        }
+        let outcome = match self.plan().await {
+            Ok(report) => self.interpret(&report),
+            Err(error) => Outcome::new(self.check, Status::NotChecked, &error.to_string()),
+        };
+        if is_installed == Ok(false) && outcome.findings.is_empty() {
+            return Outcome::new(self.check, Status::NotInstalled, "");
+        }
+        outcome
+    }
+
+    async fn is_installed(&self) -> Result<bool, Error> {
+        let Some(resource) = self.check.rules().installed_with.map(GroupResource::parse) else { return Ok(true) };
+        discovery::serves(self.connection, &resource.group, &resource.plural).await
+    }
+
+    async fn plan(&self) -> Result<Report, Fatal> {
+        let Self { connection, now, options, .. } = *self;
+        let namespaces = self.namespaces.clone();
+        Ok(match self.check {
+            Check::Jobs => check(&jobs::controller(namespaces), connection, now).await,
+            Check::Policies => check(&policies::controller(), connection, now).await,
+            Check::Olm => check(&olm::controller(namespaces, options), connection, now).await,
+            Check::Scans => check(&scans::controller(namespaces, options), connection, now).await,
+            Check::Deletions => check(&deletions::controller()?, connection, now).await,
+        })
+    }
+}

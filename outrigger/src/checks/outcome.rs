@@ -1,0 +1,112 @@
+//! Turns a controller's report into coverage and findings.
+
+use outrigger_common::{Cause, FailedWatch, Finding as Planned, ObjectRef, Report, text};
+
+use super::{Run, Subject};
+use crate::{
+    fix::{Commands, Fix},
+    report::{Check, Finding, Outcome, Severity, Status},
+};
+
+impl Run<'_> {
+    pub(super) fn interpret(&self, report: &Report) -> Outcome {
+        if let Some(watch) = report.required_failure() {
+            return Outcome::new(self.check, Status::NotChecked, &why(watch));
+        }
+        let mut outcome = Outcome { has_planned: true, ..Outcome::new(self.check, Status::Checked, "") };
+        let shown = report
+            .findings
+            .iter()
+            .filter(|finding| self.includes(&finding.object) && !self.is_about_us(finding, report));
+        outcome.findings = shown.map(|finding| self.finding(finding, report)).collect();
+
+        // An optional watch helps to judge other objects. olm-csv-ctl's only explain a Subscription that is stuck.
+        let has_objects_to_judge =
+            !report.findings.is_empty() || (self.check != Check::Olm && !report.left_alone.is_empty());
+        let (skipped, failed): (Vec<_>, Vec<_>) =
+            report.failed_watches.iter().partition(|watch| is_forbidden_secrets(watch));
+        let mut kinds = Vec::new();
+        for watch in failed.iter().filter(|_| has_objects_to_judge) {
+            // The same watch can fail in every namespace.
+            if !kinds.contains(&watch.source.resource()) {
+                kinds.push(watch.source.resource());
+                outcome.add_gap(
+                    &watch.consequence.map_or_else(|| why(watch), |loss| format!("{}, so {loss}", why(watch))),
+                );
+            }
+        }
+        if !skipped.is_empty() {
+            outcome.add_note("skipped Secrets, which it may not list");
+        }
+        for namespace in
+            report.missing_namespaces.iter().filter(|name| self.options.namespaces.only.contains(&name.as_str().into()))
+        {
+            outcome.add_note(&format!("there is no namespace {}", text::quoted(namespace)));
+        }
+        outcome
+    }
+
+    /// Two controllers have no `--namespace`. Their own cluster-scoped objects bear on every namespace.
+    fn includes(&self, object: &ObjectRef) -> bool {
+        let namespace = object.namespace().or((object.resource().kind == "Namespace").then(|| object.name()));
+        namespace.is_none_or(|namespace| self.options.namespaces.includes(namespace))
+    }
+
+    /// finalizer-guard blames a guard for what it can't read. If the cause is this user's permissions
+    /// or the snapshot, that is a gap in our coverage, and no fault of the cluster.
+    fn is_about_us(&self, finding: &Planned<()>, report: &Report) -> bool {
+        let mut ours = report
+            .failed_watches
+            .iter()
+            .filter(|watch| matches!(watch.error.cause, Cause::MissingRight | Cause::NotCaptured));
+        self.check == Check::Deletions
+            && super::deletions::is_failed_read(finding)
+            && ours.any(|watch| finding.message.contains(&watch.error.to_string()))
+    }
+
+    fn finding(&self, finding: &Planned<()>, report: &Report) -> Finding {
+        let (object, due_at) = (&finding.object, report.due_at(finding));
+        let commands = Commands { object, cluster_flags: self.cluster_flags };
+        let is_due = due_at.is_some_and(|time| time <= report.now);
+        let subject = Subject { finding, is_due, commands, options: self.options };
+        let (severity, fix) = (self.check.rules().assess)(&subject).unwrap_or_else(|| match finding.reason {
+            // This reason comes from `common`.
+            "Unreadable" => subject.unreadable(),
+            _ => (Severity::Warning, subject.commands.kubectl("Resolve what the message says.", "describe", &[])),
+        });
+        Finding {
+            check: self.check,
+            severity,
+            api_version: object.resource().api_version(),
+            kind: object.resource().kind.to_string(),
+            namespace: object.namespace().map(str::to_owned),
+            name: object.name().to_owned(),
+            reason: finding.reason,
+            message: finding.message.clone(),
+            action: finding.action.map(|()| finding.verb),
+            due_at: due_at.map(|time| format!("{time:.0}")),
+            detail: finding.detail.clone(),
+            fix,
+        }
+    }
+}
+
+impl Subject<'_> {
+    pub(super) fn unreadable(&self) -> (Severity, Fix) {
+        (Severity::Warning, self.commands.kubectl("Correct the field that the message names.", "edit", &[]))
+    }
+}
+
+fn is_forbidden_secrets(watch: &FailedWatch) -> bool {
+    watch.error.cause == Cause::MissingRight && watch.source.resource().to_string() == "secrets"
+}
+
+fn why(FailedWatch { source, error, .. }: &FailedWatch) -> String {
+    let is_denied = |verb| error.to_string().contains(&format!("cannot {verb} resource"));
+    match error.cause {
+        Cause::MissingRight if is_denied("list") => format!("may not list {source}"),
+        Cause::MissingRight if is_denied("get") => format!("may not get {source}"),
+        Cause::NotCaptured | Cause::Unreachable => error.to_string(),
+        _ => format!("cannot read {source}: {error}"),
+    }
+}

@@ -1,0 +1,62 @@
+//! netpol-ctl: NetworkPolicies that differ from their NetworkPolicySet.
+
+use netpol_ctl::{Flags, Netpol, Reason};
+
+use super::{Rules, Subject};
+use crate::{
+    fix::Fix,
+    report::Severity::{self, Error, Info, Warning},
+};
+
+pub const RULES: Rules = Rules {
+    installed_with: Some("networkpolicysets.outrigger.dev"),
+    has_leftovers: true,
+    per_namespace: &["networkpolicies.networking.k8s.io", "namespaces"],
+    assess,
+};
+
+pub fn controller() -> Netpol {
+    Netpol::new(Flags::default())
+}
+
+fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
+    let apply =
+        || commands.run("Apply every set. `netpol-ctl check` shows the diffs first.", &["netpol-ctl", "run", "--once"]);
+    let list_sets = |advice| commands.run(advice, &["kubectl", "describe", "networkpolicysets.outrigger.dev"]);
+    Some(match Reason::parse(finding.reason)? {
+        Reason::Missing | Reason::Drifted => (Error, apply()),
+        Reason::Unmanaged | Reason::Undeclared | Reason::Deselected => (Warning, apply()),
+        Reason::Conflict => {
+            let advice = "See whose it is. Then delete it, rename the policy in the set, or give the set adopt: true.";
+            (Error, commands.kubectl(advice, "get", &["-o", "yaml", "--show-managed-fields"]))
+        }
+        Reason::WriteFailed => (Error, list_sets("Resolve the failure that the set's status names.")),
+        Reason::PruneHeld => (Warning, list_sets("Resolve the other policy in this namespace that is not in place.")),
+        Reason::NothingSelected => {
+            (Warning, list_sets("Correct the set's namespaceSelector, or give it policies: []."))
+        }
+        Reason::InvalidSpec => (Error, commands.kubectl("Correct the field that the message names.", "edit", &[])),
+        Reason::LeftoverPolicies => (
+            Warning,
+            commands.kubectl("Delete the policies that it left behind, or set onDeselect: Delete.", "describe", &[]),
+        ),
+        Reason::Kept | Reason::Orphaned => (
+            Info,
+            commands.kubectl(
+                "It is still in force. Delete it only if the namespace no longer needs it.",
+                "delete",
+                &[],
+            ),
+        ),
+        Reason::Unreadable => subject.unreadable(),
+        Reason::AsDeclared
+        | Reason::NotOurs
+        | Reason::Reconciled
+        | Reason::Progressing
+        | Reason::Suspended
+        | Reason::Terminating
+        | Reason::FieldOmitted
+        | Reason::Events
+        | Reason::Status => return None,
+    })
+}

@@ -1,0 +1,115 @@
+//! The resources that a cluster serves. An API group that fails to answer does not hide the others.
+
+use std::{cmp::Reverse, collections::BTreeSet, fmt};
+
+use futures::{StreamExt, stream};
+use kube::core::Version;
+use outrigger_common::{Connection, Error, Resource};
+use serde::Deserialize;
+
+/// A cluster has hundreds of resources, and each takes a request.
+pub const REQUESTS_AT_ONCE: usize = 32;
+
+#[derive(Default)]
+pub struct Discovery {
+    /// Each at its most stable version, in the server's order of priority. Subresources are left out.
+    pub resources: Vec<Served>,
+    pub failures: Vec<Failure>,
+}
+
+pub struct Served {
+    pub resource: Resource,
+    verbs: Vec<String>,
+}
+
+pub struct Failure {
+    pub group: String,
+    pub version: String,
+    pub error: Error,
+}
+
+#[derive(Deserialize)]
+struct GroupList {
+    groups: Vec<Group>,
+}
+
+#[derive(Deserialize)]
+struct Group {
+    name: String,
+    versions: Vec<GroupVersion>,
+}
+
+#[derive(Deserialize)]
+struct GroupVersion {
+    version: String,
+}
+
+#[derive(Deserialize)]
+struct ResourceList {
+    resources: Option<Vec<Listed>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Listed {
+    name: String,
+    kind: String,
+    verbs: Option<Vec<String>>,
+}
+
+impl Discovery {
+    pub async fn read(connection: &Connection) -> Result<Self, Error> {
+        Self::of_groups(connection, |_| true).await
+    }
+
+    async fn of_groups(connection: &Connection, is_wanted: impl Fn(&str) -> bool) -> Result<Self, Error> {
+        let GroupList { groups } = connection.discovery_document("/apis").await?;
+        let mut versions = vec![(String::new(), "v1".to_owned())];
+        for mut group in groups {
+            group.versions.sort_by_cached_key(|served| Reverse(Version::parse(&served.version).priority()));
+            versions.extend(group.versions.into_iter().map(|served| (group.name.clone(), served.version)));
+        }
+        versions.retain(|(group, _)| is_wanted(group));
+        let answers = stream::iter(versions).map(async |(group, version)| {
+            let path = if group.is_empty() { format!("/api/{version}") } else { format!("/apis/{group}/{version}") };
+            (connection.discovery_document::<ResourceList>(&path).await, group, version)
+        });
+        let (mut discovery, mut seen) = (Self::default(), BTreeSet::new());
+        for (answer, group, version) in answers.buffered(REQUESTS_AT_ONCE).collect::<Vec<_>>().await {
+            match answer {
+                Ok(list) => {
+                    let listed = list.resources.into_iter().flatten();
+                    let new =
+                        listed.filter(|one| !one.name.contains('/') && seen.insert((group.clone(), one.name.clone())));
+                    discovery.resources.extend(new.map(|one| Served::new(&group, &version, one)));
+                }
+                Err(error) => discovery.failures.push(Failure { group, version, error }),
+            }
+        }
+        Ok(discovery)
+    }
+}
+
+/// Says no only if every version of `group` has answered.
+pub async fn serves(connection: &Connection, group: &str, plural: &str) -> Result<bool, Error> {
+    let Discovery { resources, failures } = Discovery::of_groups(connection, |name| name == group).await?;
+    let is_served = resources.iter().any(|served| served.resource.plural == plural);
+    failures.into_iter().find(|_| !is_served).map_or(Ok(is_served), |failure| Err(failure.error))
+}
+
+impl Served {
+    fn new(group: &str, version: &str, listed: Listed) -> Self {
+        let resource = Resource::discovered(group, version, &listed.kind, &listed.name);
+        Self { resource, verbs: listed.verbs.unwrap_or_default() }
+    }
+
+    pub fn supports(&self, verb: &str) -> bool {
+        self.verbs.iter().any(|supported| supported == verb)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the discovery of {}/{} failed: {}", self.group, self.version, self.error)
+    }
+}

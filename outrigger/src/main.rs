@@ -1,0 +1,5 @@
+//! The outrigger command.
+
+fn main() -> std::process::ExitCode {
+    outrigger::main()
+}

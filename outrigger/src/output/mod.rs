@@ -1,0 +1,43 @@
+//! Prints a report for a terminal, a ticket or a program.
+
+mod markdown;
+mod rows;
+mod table;
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use clap::ValueEnum;
+use outrigger_common::Fatal;
+
+use crate::report::Report;
+
+pub const BOLD: Style = Style::new().bold();
+pub const COMMAND: Style = AnsiColor::Cyan.on_default();
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Table,
+    Json,
+    Markdown,
+}
+
+/// With `verbose`, like findings are not folded into one row, and each has its detail.
+pub fn render(report: &Report, format: Format, verbose: bool) -> Result<String, Fatal> {
+    Ok(match format {
+        Format::Table => table::render(report, verbose),
+        Format::Json => serde_json::to_string_pretty(report)? + "\n",
+        Format::Markdown => markdown::render(report, verbose),
+    })
+}
+
+/// Prints to standard output, without the colours if that is no terminal or `NO_COLOR` is set.
+/// A reader that has seen enough, such as `head`, is no error.
+pub fn print(text: &str) -> Result<(), Fatal> {
+    let written = anstream::stdout().write_all(text.as_bytes());
+    Ok(written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?)
+}
+
+pub fn paint(text: &str, style: Style) -> String {
+    format!("{style}{text}{style:#}")
+}

@@ -1,0 +1,167 @@
+//! What `outrigger check` found, and what it could not see. Its JSON form is these types.
+
+use std::{fmt, sync::Arc};
+
+use clap::ValueEnum;
+use jiff::Timestamp;
+use outrigger_common::text;
+use serde::Serialize;
+
+use crate::fix::Fix;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub clusters: Vec<ClusterReport>,
+    /// What holds for every cluster.
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ClusterReport {
+    /// The context, or the path of the snapshot.
+    pub name: String,
+    /// For a snapshot, the time that the plans took for the present.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub as_of: Option<Timestamp>,
+    pub checks: Vec<Coverage>,
+    /// The most severe come first.
+    pub findings: Vec<Finding>,
+}
+
+/// One controller's rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Jobs,
+    Policies,
+    Olm,
+    Scans,
+    Deletions,
+}
+
+/// How much of a cluster one check saw.
+#[derive(Serialize)]
+pub struct Coverage {
+    pub name: Check,
+    pub status: Status,
+    /// Why it is `NotChecked`, or else what limits the result.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub message: String,
+    /// Set if the check ran only in the namespaces that a snapshot covers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespaces: Option<Vec<Arc<str>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Status {
+    Checked,
+    NotInstalled,
+    /// Something could not be seen. The check may still have findings from the rest.
+    NotChecked,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Something is stuck or unprotected now.
+    Error,
+    /// Something needs a repair, but nothing waits for it.
+    Warning,
+    /// Nothing has to be done yet.
+    Info,
+}
+
+/// An entry of a controller's `check -o json`, with a check, a severity and a fix.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub check: Check,
+    pub severity: Severity,
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: Option<String>,
+    pub name: String,
+    pub reason: &'static str,
+    pub message: String,
+    pub action: Option<&'static str>,
+    pub due_at: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub detail: Vec<String>,
+    #[serde(flatten)]
+    pub fix: Fix,
+}
+
+/// The result of one check on one cluster.
+pub struct Outcome {
+    pub coverage: Coverage,
+    pub findings: Vec<Finding>,
+    /// Whether the plans ran at all, if only on a part of the cluster.
+    pub has_planned: bool,
+}
+
+impl Outcome {
+    pub fn new(check: Check, status: Status, message: &str) -> Self {
+        let coverage = Coverage { name: check, status, message: text::printable(message), namespaces: None };
+        Self { coverage, findings: Vec::new(), has_planned: false }
+    }
+
+    /// Records something that the check could not see.
+    pub fn add_gap(&mut self, why: &str) {
+        self.coverage.status = Status::NotChecked;
+        self.add_note(why);
+    }
+
+    pub fn add_note(&mut self, note: &str) {
+        let (message, note) = (&mut self.coverage.message, text::printable(note));
+        if !message.contains(&note) {
+            message.push_str(if message.is_empty() { "" } else { "; " });
+            message.push_str(&note);
+        }
+    }
+}
+
+impl ClusterReport {
+    pub fn new(name: String, mut outcomes: Vec<Outcome>) -> Self {
+        outcomes.sort_by_key(|outcome| outcome.coverage.name);
+        let (checks, findings): (Vec<_>, Vec<_>) = outcomes.into_iter().map(|one| (one.coverage, one.findings)).unzip();
+        let mut findings: Vec<_> = findings.into_iter().flatten().collect();
+        findings.sort_by_key(|finding| finding.severity);
+        Self { name, as_of: None, checks, findings }
+    }
+}
+
+impl Report {
+    /// 1 if a finding is at least as severe as `threshold`; otherwise 2 if anything was not checked; otherwise 0.
+    pub fn exit_code(&self, threshold: Option<Severity>) -> u8 {
+        let mut findings = self.clusters.iter().flat_map(|cluster| &cluster.findings);
+        if threshold.is_some_and(|threshold| findings.any(|finding| finding.severity <= threshold)) {
+            1
+        } else if self.is_complete() {
+            0
+        } else {
+            2
+        }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.clusters.iter().flat_map(|cluster| &cluster.checks).all(|check| check.status != Status::NotChecked)
+    }
+}
+
+/// As `--only` spells it.
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Info => "info",
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Parses a file into objects. It may hold single objects, lists and bare arrays, in any number.
+
+use std::fmt;
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, MapAccess, SeqAccess},
+};
+use serde_json::{Map, Value};
+use serde_saphyr::UserMessageFormatter;
+
+use super::{files::File, kinds::ObjectType, limits, object::Object};
+
+#[derive(Default)]
+pub(super) struct Contents {
+    /// Values that are not Kubernetes objects are here too, with no name.
+    pub objects: Vec<Object>,
+    /// Whether any document is a list with `items`, as the API server and kubectl write them.
+    pub has_list: bool,
+    /// Whether any document is a bare array.
+    pub has_array: bool,
+    /// The item type of each list such as `JobList`, which is the API server's own answer.
+    pub typed_lists: Vec<ObjectType>,
+}
+
+pub(super) fn parse(file: &File) -> Result<Contents, String> {
+    let text = file.text()?;
+    let documents = if file.is_json() { json(&text) } else { yaml(&text) }?;
+    let mut contents = Contents::default();
+    documents.into_iter().try_for_each(|document| contents.add(document))?;
+    Ok(contents)
+}
+
+fn json(text: &str) -> Result<Vec<Document>, String> {
+    let documents = serde_json::Deserializer::from_str(text).into_iter();
+    documents.collect::<Result<_, _>>().map_err(|error| error.to_string())
+}
+
+fn yaml(text: &str) -> Result<Vec<Document>, String> {
+    // The file's size limits everything but aliases, which keep the parser's own limits.
+    let budget = serde_saphyr::budget! {
+        max_depth: limits::NESTING,
+        max_documents: usize::MAX,
+        max_events: usize::MAX,
+        max_nodes: text.len() + 250_000,
+        max_total_scalar_bytes: text.len() * 2 + (64 << 20),
+        enforce_alias_anchor_ratio: false,
+    };
+    serde_saphyr::from_str_multiple_with_options(text, serde_saphyr::options! { budget: budget })
+        .map_err(|error| error.without_snippet().render_with_formatter(&UserMessageFormatter))
+}
+
+impl Contents {
+    fn add(&mut self, document: Document) -> Result<(), String> {
+        match document {
+            Document::Null | Document::Scalar => {}
+            Document::Array(items) => {
+                self.has_array = true;
+                self.objects.extend(items);
+            }
+            Document::Mapping { fields, items } => {
+                let fields = Value::Object(fields);
+                let text = |pointer| fields.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+                let (api_version, kind) = (text("/apiVersion"), text("/kind"));
+                let Some(mut items) = items.filter(|_| text("/metadata/name").is_empty()) else {
+                    self.objects.push(fields.into());
+                    return Ok(());
+                };
+                // YAML that is cut short often still parses. A list's kind comes after its items.
+                if !api_version.is_empty() && !kind.ends_with("List") {
+                    return Err("a list has no kind, so the file was probably cut short".to_owned());
+                }
+                if !text("/metadata/continue").is_empty() {
+                    return Err("it holds only one page of a list".to_owned());
+                }
+                if let Some(kind) = kind.strip_suffix("List").filter(|kind| !kind.is_empty()) {
+                    let item_type = ObjectType::new(api_version, kind);
+                    for item in &mut items {
+                        item.type_meta.get_or_insert_with(|| item_type.clone());
+                    }
+                    self.typed_lists.push(item_type);
+                }
+                if kind == "List" && items.iter().any(|item| item.type_meta.is_none()) {
+                    return Err("an item of its List has no apiVersion or no kind".to_owned());
+                }
+                self.has_list = true;
+                self.objects.extend(items);
+            }
+        }
+        Ok(())
+    }
+}
+
+enum Document {
+    Null,
+    Scalar,
+    Array(Vec<Object>),
+    Mapping { fields: Map<String, Value>, items: Option<Vec<Object>> },
+}
+
+impl<'de> Deserialize<'de> for Document {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(DocumentVisitor)
+    }
+}
+
+struct DocumentVisitor;
+
+macro_rules! visit_scalars {
+    ($($method:ident: $scalar:ty),*) => {
+        $(fn $method<E: de::Error>(self, _: $scalar) -> Result<Document, E> {
+            Ok(Document::Scalar)
+        })*
+    };
+}
+
+impl<'de> de::Visitor<'de> for DocumentVisitor {
+    type Value = Document;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a Kubernetes object or a list")
+    }
+
+    visit_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E: de::Error>(self) -> Result<Document, E> {
+        Ok(Document::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Document, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(items)).map(Document::Array)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Document, A::Error> {
+        let (mut fields, mut items) = (Map::new(), None);
+        while let Some(key) = entries.next_key::<String>()? {
+            if key != "items" {
+                fields.insert(key, entries.next_value()?);
+                continue;
+            }
+            items = match entries.next_value()? {
+                Document::Array(items) => Some(items),
+                // Go writes null for a list with no items.
+                Document::Null => Some(Vec::new()),
+                Document::Scalar | Document::Mapping { .. } => None,
+            };
+        }
+        Ok(Document::Mapping { fields, items })
+    }
+}

@@ -1,0 +1,14 @@
+//! The most that a snapshot may hold. docs/outrigger.md states the same figures.
+
+/// Bytes in one YAML or JSON file.
+pub const FILE: u64 = 256 << 20;
+/// Bytes in an archive once it is unpacked, logs included.
+pub const ARCHIVE: u64 = 8 << 30;
+/// Bytes of YAML and JSON in an archive, which stay in memory.
+pub const IN_MEMORY: u64 = 1 << 30;
+/// Files and folders.
+pub const ENTRIES: usize = 500_000;
+/// Folders inside folders.
+pub const FOLDER_DEPTH: usize = 32;
+/// Mappings and sequences inside each other. It is serde_json's own limit.
+pub const NESTING: usize = 128;

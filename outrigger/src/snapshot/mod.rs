@@ -1,0 +1,89 @@
+//! A cluster on disk: a must-gather, a support bundle, or the output of `kubectl get`.
+//!
+//! ```text
+//! files ──► layout ──► parts ──► coverage ──► service ──► the controllers' own plans
+//!           what a     objects,  what the     a read-only
+//!           path says  on demand files prove  API server
+//! ```
+
+mod coverage;
+mod discovery;
+mod document;
+mod files;
+mod kinds;
+mod layout;
+mod limits;
+mod load;
+mod object;
+mod part;
+mod scope;
+mod selector;
+mod service;
+mod time;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    sync::OnceLock,
+};
+
+use jiff::Timestamp;
+use outrigger_common::Fatal;
+
+pub use self::kinds::GroupResource;
+use self::{files::File, kinds::Served, load::BrokenFile, part::Part};
+
+#[derive(Default)]
+pub struct Snapshot {
+    /// By resource, and then by namespace.
+    parts: BTreeMap<GroupResource, BTreeMap<Option<String>, Vec<Part>>>,
+    broken_files: Vec<BrokenFile>,
+    /// The user vouches that an object which is not in the snapshot did not exist.
+    assume_complete: bool,
+    /// From must-gather's `timestamp` files.
+    started_at: Option<Timestamp>,
+    /// The namespaces that a support bundle collected.
+    bundle_namespaces: BTreeSet<String>,
+    bundle_errors: Vec<File>,
+    definitions: OnceLock<BTreeMap<GroupResource, Served>>,
+}
+
+impl Snapshot {
+    /// A file that does not parse is taken to hold one of `custom_plurals` if it is named for it.
+    pub fn open(path: &Path, assume_complete: bool, custom_plurals: &[&str]) -> Result<Self, Fatal> {
+        let refusal = |why: &dyn std::fmt::Display| format!("cannot read {}: {why}", path.display());
+        let mut snapshot = Self { assume_complete, ..Self::default() };
+        if !snapshot.load(files::find(path).map_err(|error| refusal(&error))?, custom_plurals) {
+            return Err(refusal(&"it holds no Kubernetes objects in YAML or JSON").into());
+        }
+        if snapshot.mixes_clusters() {
+            return Err(refusal(&"it holds snapshots of several clusters; pass one at a time").into());
+        }
+        Ok(snapshot)
+    }
+
+    /// The errors of the files that don't parse and don't show which kinds they hold.
+    pub fn unidentified_files(&self) -> impl Iterator<Item = &str> {
+        self.broken_files.iter().filter(|file| file.plurals.is_empty()).map(|file| file.error.as_str())
+    }
+
+    /// These two namespaces can't be deleted, so their UIDs identify a cluster.
+    fn mixes_clusters(&self) -> bool {
+        ["default", "kube-system"].into_iter().any(|name| {
+            let copies = self.objects(&GroupResource::namespaces(), None).filter(|namespace| namespace.name == name);
+            copies.map(|namespace| &namespace.uid).filter(|uid| !uid.is_empty()).collect::<BTreeSet<_>>().len() > 1
+        })
+    }
+
+    /// `None` is for every namespace.
+    fn parts_of<'a>(
+        &'a self,
+        resource: &GroupResource,
+        namespace: Option<&str>,
+    ) -> impl Iterator<Item = &'a Part> + use<'a> {
+        let by_namespace = self.parts.get(resource);
+        let all = by_namespace.filter(|_| namespace.is_none()).into_iter().flat_map(BTreeMap::values);
+        let one = by_namespace.zip(namespace).and_then(|(by_namespace, name)| by_namespace.get(&Some(name.to_owned())));
+        all.chain(one).flatten()
+    }
+}

@@ -1,0 +1,65 @@
+//! The objects of one resource and namespace that come from one file.
+
+use std::sync::LazyLock;
+
+use super::{
+    document,
+    files::File,
+    kinds::{self, GroupResource},
+    layout::Form,
+    object::Object,
+};
+
+type Parse = Box<dyn FnOnce() -> Result<Parsed, String> + Send>;
+
+/// Most of a must-gather is of no use to any check, so a file is parsed when it is first read.
+pub(super) struct Part {
+    pub form: Form,
+    parsed: LazyLock<Result<Parsed, String>, Parse>,
+}
+
+pub(super) struct Parsed {
+    pub objects: Vec<Object>,
+    /// Whether the API server listed these, so that nobody has chosen among them.
+    pub is_whole: bool,
+}
+
+impl Part {
+    /// A file whose path says that it holds `resource`.
+    pub fn collected(file: File, resource: GroupResource, form: Form) -> Self {
+        let parse = move || parse(&file, &resource, form).map_err(|why| unreadable(&file, &why));
+        Self { form, parsed: LazyLock::new(Box::new(parse)) }
+    }
+
+    pub fn selection(parsed: Parsed) -> Self {
+        Self { form: Form::Selection, parsed: LazyLock::new(Box::new(|| Ok(parsed))) }
+    }
+
+    pub fn read(&self) -> Result<&Parsed, &str> {
+        self.parsed.as_ref().map_err(String::as_str)
+    }
+}
+
+fn parse(file: &File, resource: &GroupResource, form: Form) -> Result<Parsed, String> {
+    let contents = document::parse(file)?;
+    if contents.objects.is_empty() && !contents.has_list && !contents.has_array {
+        return Err("it holds no objects".to_owned());
+    }
+    for object in &contents.objects {
+        if object.name.is_empty() {
+            return Err("it holds something that has no metadata.name".to_owned());
+        }
+        // A custom resource may have any plural.
+        let other = object.type_meta.as_ref().filter(|of| {
+            of.group != resource.group || (!resource.group.contains('.') && kinds::plural(&of.kind) != resource.plural)
+        });
+        if let Some(other) = other {
+            return Err(format!("it holds a {} where its path promises {resource}", other.kind));
+        }
+    }
+    Ok(Parsed { objects: contents.objects, is_whole: form == Form::List && contents.has_list })
+}
+
+pub(super) fn unreadable(file: &File, why: &str) -> String {
+    format!("cannot parse {}: {why}", file.path)
+}

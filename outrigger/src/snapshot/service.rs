@@ -1,0 +1,146 @@
+//! Answers GET requests from a snapshot, as an API server would.
+//!
+//! What was not collected is never a 404, which reads as "none exist", nor a 403, on which a plan may
+//! carry on. It is an error with [`Cause::NotCaptured`].
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use http::{Method, Request, Response, StatusCode};
+use kube::{Client, client::Body};
+use outrigger_common::{Cause, Connection, Error, program};
+use serde_json::{Value, json};
+
+use super::{Snapshot, coverage::Gap, kinds::GroupResource, object::Object, selector::Selectors};
+
+impl Snapshot {
+    /// With `only`, the cluster seems to consist of those namespaces. That suits only a plan that
+    /// decides each namespace on its own.
+    pub fn connect(self: &Arc<Self>, only: Option<Vec<Arc<str>>>) -> Connection {
+        let server = Server { snapshot: self.clone(), only };
+        let service = tower::service_fn(move |request| std::future::ready(server.respond(&request)));
+        Connection::from_client(Client::new(service, "default"), program!())
+    }
+}
+
+struct Server {
+    snapshot: Arc<Snapshot>,
+    only: Option<Vec<Arc<str>>>,
+}
+
+type Answer = Result<Response<Body>, Error>;
+
+impl Server {
+    fn respond(&self, request: &Request<Body>) -> Answer {
+        if request.method() != Method::GET {
+            return Err(Error::new(Cause::Refused, "a snapshot can only be read"));
+        }
+        let selectors = Selectors::parse(request.uri().query().unwrap_or_default()).map_err(not_captured)?;
+        let path: Vec<_> = request.uri().path().split('/').skip(1).collect();
+        let (group, version, rest) = match path.as_slice() {
+            ["apis"] => return self.groups(),
+            ["api", version, rest @ ..] => ("", *version, rest),
+            ["apis", group, version, rest @ ..] => (*group, *version, rest),
+            _ => return Err(not_captured(format!("a snapshot has no {}", request.uri().path()))),
+        };
+        let resource = |plural| GroupResource::new(group, plural);
+        match *rest {
+            [] => Ok(self.resources(group, version)),
+            [plural] => self.list(&resource(plural), None, &selectors),
+            [plural, name] => self.get(&resource(plural), None, name),
+            ["namespaces", namespace, plural] => self.list(&resource(plural), Some(namespace), &selectors),
+            ["namespaces", namespace, plural, name] => self.get(&resource(plural), Some(namespace), name),
+            _ => Err(not_captured(format!("a snapshot has no {}", request.uri().path()))),
+        }
+    }
+
+    fn list(&self, resource: &GroupResource, namespace: Option<&str>, selectors: &Selectors) -> Answer {
+        let objects = self.select(resource, namespace, selectors);
+        let is_found_by_name = selectors.name.is_some() && !objects.is_empty();
+        if !is_found_by_name && !self.is_served(resource, namespace, selectors.name.as_deref())? {
+            return Ok(not_found(None));
+        }
+        let items: Vec<_> = objects.iter().map(|object| object.json.as_str()).collect();
+        Ok(ok(format!(r#"{{"metadata":{{"resourceVersion":"1"}},"items":[{}]}}"#, items.join(","))))
+    }
+
+    fn get(&self, resource: &GroupResource, namespace: Option<&str>, name: &str) -> Answer {
+        Ok(match self.select(resource, namespace, &Selectors::named(name)).first() {
+            Some(object) => ok(object.json.clone()),
+            None => not_found(self.is_served(resource, namespace, Some(name))?.then_some(name)),
+        })
+    }
+
+    /// The newest copy of each object that matches.
+    fn select(&self, resource: &GroupResource, namespace: Option<&str>, selectors: &Selectors) -> Vec<&Object> {
+        let is_namespace = *resource == GroupResource::namespaces();
+        let is_shown = |object: &Object| {
+            let home = if is_namespace { Some(&object.name) } else { object.namespace.as_ref() };
+            self.only.as_ref().zip(home).is_none_or(|(only, home)| only.iter().any(|name| **name == **home))
+        };
+        let mut newest = BTreeMap::new();
+        for object in self.snapshot.objects(resource, namespace) {
+            let kept = newest.entry((&object.namespace, &object.name)).or_insert(object);
+            if object.resource_version > kept.resource_version {
+                *kept = object;
+            }
+        }
+        newest.into_values().filter(|object| selectors.matches(object) && is_shown(object)).collect()
+    }
+
+    /// Fails if the snapshot may lack objects that existed.
+    fn is_served(&self, resource: &GroupResource, namespace: Option<&str>, name: Option<&str>) -> Result<bool, Error> {
+        let snapshot = &self.snapshot;
+        let is_in_view = |only: &Vec<Arc<str>>| {
+            !only.is_empty() && only.iter().all(|name| snapshot.covers_for_check(resource, Some(name)).is_ok())
+        };
+        match snapshot.covers(resource, namespace) {
+            Ok(()) => Ok(true),
+            Err(Gap::NotServed) => Ok(false),
+            Err(_) if namespace.is_none() && self.only.as_ref().is_some_and(is_in_view) => Ok(true),
+            Err(Gap::Unreadable(error)) => Err(not_captured(error)),
+            Err(Gap::NotCollected) => Err(not_captured(match name {
+                Some(name) => format!("the snapshot has no {resource} named {name}"),
+                None => snapshot.not_collected(resource, namespace.as_slice()),
+            })),
+        }
+    }
+
+    /// Discovery is how a client proves that a resource is not served, so it needs every CRD.
+    fn groups(&self) -> Answer {
+        self.is_served(&GroupResource::crds(), None, None)?;
+        let groups = self.snapshot.groups().into_iter().map(|group| {
+            let versions: BTreeSet<_> = self.snapshot.served_in(&group).into_values().map(|served| served.version).collect();
+            json!({"name": group, "versions": versions.iter().map(|version| json!({"version": version})).collect::<Value>()})
+        });
+        Ok(ok(json!({"groups": groups.collect::<Value>()}).to_string()))
+    }
+
+    fn resources(&self, group: &str, version: &str) -> Response<Body> {
+        let resources = self.snapshot.served_in(group).into_iter().filter(|(_, served)| served.version == version).map(|(resource, served)| {
+            json!({"name": resource.plural, "kind": served.kind, "namespaced": served.namespaced, "verbs": ["get", "list"]})
+        });
+        ok(json!({"resources": resources.collect::<Value>()}).to_string())
+    }
+}
+
+fn ok(json: String) -> Response<Body> {
+    Response::new(json.into_bytes().into())
+}
+
+/// With a name, the object does not exist. Without, the resource is not served.
+fn not_found(name: Option<&str>) -> Response<Body> {
+    let status = json!({
+        "apiVersion": "v1", "kind": "Status", "status": "Failure", "reason": "NotFound", "code": 404,
+        "message": "not found in the snapshot", "details": {"name": name.unwrap_or_default()},
+    });
+    let mut response = ok(status.to_string());
+    *response.status_mut() = StatusCode::NOT_FOUND;
+    response
+}
+
+fn not_captured(why: String) -> Error {
+    Error::new(Cause::NotCaptured, why)
+}

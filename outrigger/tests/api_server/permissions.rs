@@ -1,0 +1,47 @@
+//! What a user may not read is `NotChecked`, and `outrigger rbac` grants the rest.
+
+use testkit::{
+    Cluster,
+    fixtures::{
+        jobs::Job,
+        olm::{self, Scene},
+    },
+    json, tools, wait_for,
+};
+
+use crate::{BINARY, as_admin, each, read_json};
+
+#[test]
+fn the_view_role_checks_what_it_can_and_the_printed_role_checks_everything() {
+    let cluster = Cluster::shared();
+    let namespace = cluster.namespace("viewer").name;
+    olm::install_crds(&cluster);
+    Scene::orphan(&namespace, "Succeeded").create(&cluster);
+    Job::new(&namespace, "old").succeeded(7200).create(&cluster);
+    let check = ["check", "-n", &namespace];
+
+    let rules = wait_for("the view role", || {
+        let rules = cluster.object("rbac.authorization.k8s.io/v1", "ClusterRole", "", "view").field("/rules");
+        rules[0].is_object().then_some(rules)
+    });
+    let viewer = cluster.account_with_cluster_role(rules);
+    let impersonation = format!("--as=system:serviceaccount:{}:{}", viewer.namespace, viewer.name);
+    let (finished, report) = read_json(&cluster.controller(BINARY).account(viewer), &check);
+    let (checks, findings) = (&report["clusters"][0]["checks"], &report["clusters"][0]["findings"]);
+    assert_eq!((finished.code, each(findings, "reason")), (1, vec!["FinishedWithoutTtl"]));
+    assert_eq!(each(checks, "status")[..4], ["Checked", "NotInstalled", "NotChecked", "NotInstalled"]);
+    assert!(each(checks, "message")[2].starts_with("may not list "), "{checks}");
+    let (_, impersonated) = read_json(&as_admin(&cluster), &[&check[..], &[&impersonation]].concat());
+    assert_eq!(each(&impersonated["clusters"][0]["checks"], "status"), each(checks, "status"));
+
+    let printed = as_admin(&cluster).output(&["rbac"]);
+    assert_eq!((printed.code, printed.writes()), (0, vec![]));
+    let rules = tools::yaml(&printed.stdout).remove(0)["rules"].take();
+    for rule in rules.as_array().unwrap() {
+        assert_eq!(rule["verbs"], json!(["get", "list"]));
+        assert!(["*", "/", "\"secrets\""].iter().all(|word| !rule.to_string().contains(word)), "{rule}");
+    }
+    let (_, report) = read_json(&cluster.controller(BINARY).account(cluster.account_with_cluster_role(rules)), &check);
+    assert!(!each(&report["clusters"][0]["checks"], "status").contains(&"NotChecked"), "{report}");
+    assert_eq!(each(&report["clusters"][0]["findings"], "reason"), ["LinkLost", "FinishedWithoutTtl"]);
+}

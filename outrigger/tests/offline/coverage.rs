@@ -1,0 +1,87 @@
+//! What a snapshot lacks is never called healthy.
+
+use testkit::json;
+
+use crate::{check, check_jobs, folder, list, namespace, old_job};
+
+const CI: (&str, &str) = ("namespaces/ci/ci.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: ci}}");
+const JOBS: &str = "namespaces/ci/batch/jobs.yaml";
+const NO_JOBS: &str = "{apiVersion: batch/v1, items: [], kind: JobList}";
+
+#[test]
+fn an_empty_list_is_checked_and_a_missing_one_is_not() {
+    let (code, cluster) = check_jobs(folder(&[CI, (JOBS, NO_JOBS)]).path(), &[]);
+    assert_eq!((code, &cluster["checks"][0]["status"]), (0, &json!("Checked")));
+    assert_eq!(cluster["checks"][0]["namespaces"], json!(["ci"]));
+
+    let without = folder(&[CI]);
+    let (code, cluster) = check_jobs(without.path(), &[]);
+    assert_eq!((code, &cluster["checks"][0]["status"]), (2, &json!("NotChecked")));
+    assert!(cluster["checks"][0]["message"].as_str().unwrap().starts_with("the snapshot has no jobs.batch"));
+    assert_eq!(check_jobs(without.path(), &["--assume-complete"]).0, 0);
+}
+
+#[test]
+fn nothing_is_called_not_installed_without_the_list_of_crds() {
+    let report = check(folder(&[CI]).path(), &["-o=json"]).stdout;
+    assert_eq!(report.matches("NotChecked").count(), 5, "{report}");
+}
+
+#[test]
+fn a_namespace_that_the_snapshot_lacks_is_not_checked() {
+    let (code, cluster) = check_jobs(folder(&[CI, (JOBS, NO_JOBS)]).path(), &["-n", "ci", "-n", "shop"]);
+    assert_eq!(code, 2);
+    assert!(cluster["checks"][0]["message"].as_str().unwrap().contains("from namespace shop"), "{cluster}");
+}
+
+#[test]
+fn a_file_that_is_damaged_is_named_even_with_assume_complete() {
+    let bomb = (1..30).fold("a0: &a0 [x, x]\n".to_owned(), |text, level| {
+        text + &format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)
+    });
+    let damaged = [
+        "items: [",
+        "",
+        "error: You must be logged in to the server",
+        "apiVersion: batch/v1\nitems:\n- {apiVersion: batch/v1, kind: Job, metadata: {name: a, namespace: ci}}\n",
+        "{apiVersion: batch/v1, kind: JobList, metadata: {continue: abc}, items: []}",
+        &"[".repeat(100_000),
+        &bomb,
+    ];
+    for content in damaged {
+        for path in [JOBS, "jobs.yaml"] {
+            let (code, cluster) = check_jobs(folder(&[CI, (path, content)]).path(), &["--assume-complete"]);
+            let message = cluster["checks"][0]["message"].as_str().unwrap_or_default();
+            assert!(code == 2 && message.contains(&format!("cannot parse {path}")), "{content:.40}: {cluster}");
+        }
+    }
+}
+
+#[test]
+fn a_file_gives_the_same_findings_however_it_was_saved() {
+    let objects = [namespace("ci"), old_job("build")];
+    let yaml = objects.iter().map(|object| serde_saphyr::to_string(object).unwrap()).collect::<Vec<_>>().join("---\n");
+    let utf16: Vec<_> = format!("\u{feff}{yaml}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms = [
+        ("dump.json", list(objects.clone()).into_bytes()),
+        ("dump.JSON", format!("\u{feff}{}\n{}\n", objects[0], objects[1]).into_bytes()),
+        ("dump", list(objects.clone()).into_bytes()),
+        ("dump.yml", format!("---\n# Taken on Monday.\n{yaml}---\n").replace('\n', "\r\n").into_bytes()),
+        ("powershell.yaml", utf16),
+    ];
+    for (name, content) in forms {
+        let (code, cluster) = check_jobs(&folder(&[(name, content)]).path().join(name), &[]);
+        assert_eq!((code, &cluster["findings"][0]["name"]), (1, &json!("build")), "{name}: {cluster}");
+    }
+}
+
+#[test]
+fn what_is_no_snapshot_of_one_cluster_is_refused() {
+    check("no-such-folder".as_ref(), &[]).assert_refused("cannot read no-such-folder");
+    check(folder(&[("values.yaml", "replicas: 3")]).path(), &[]).assert_refused("holds no Kubernetes objects");
+    let [one, other] = ["1", "2"].map(|uid| {
+        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "default", "uid": uid}}).to_string()
+    });
+    check(folder(&[("eu/all.json", one), ("us/all.json", other)]).path(), &[]).assert_refused("several clusters");
+    check(folder(&[(&("a/".repeat(40) + "jobs.yaml"), NO_JOBS)]).path(), &[]).assert_refused("limit of 32");
+}

@@ -1,0 +1,35 @@
+//! Whole reports, as users see them. `UPDATE_GOLDEN=1` writes the files in `tests/golden/` again.
+
+use std::{env, fs};
+
+use testkit::tools;
+
+use crate::{command, run};
+
+#[track_caller]
+fn assert_golden(file: &str, args: &str, code: i32) {
+    let ran = run(&mut command(&args.split(' ').collect::<Vec<_>>()));
+    let path = tools::repo("outrigger/tests/golden").join(file);
+    if env::var_os("UPDATE_GOLDEN").is_some() {
+        fs::write(&path, &ran.stdout).unwrap();
+    }
+    assert!(ran.stdout == fs::read_to_string(path).unwrap(), "{file} is now:\n{}{}", ran.stdout, ran.stderr);
+    assert_eq!((ran.code, ran.stderr.as_str()), (code, ""));
+}
+
+#[test]
+fn a_must_gather_in_each_format() {
+    assert_golden("must-gather.txt", "check --from must-gather", 1);
+    assert_golden("must-gather.json", "check --from must-gather -o json", 1);
+    assert_golden("must-gather.md", "check --from must-gather -o markdown", 1);
+}
+
+#[test]
+fn a_support_bundle_with_a_file_that_redaction_broke() {
+    assert_golden("support-bundle.txt", "check --from support-bundle --fail-on error", 2);
+}
+
+#[test]
+fn the_output_of_kubectl_get() {
+    assert_golden("kubectl.txt", "check --from kubectl --assume-complete --as-of 2026-03-01T12:00:00Z -v", 1);
+}

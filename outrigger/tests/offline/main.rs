@@ -1,0 +1,75 @@
+//! The real binary on snapshots. These tests need no control plane.
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a test reports trouble by panicking")]
+
+mod archives;
+mod coverage;
+mod golden;
+mod report;
+mod usage;
+
+use std::{fs, path::Path, process::Command};
+
+use tempfile::TempDir;
+use testkit::{Value, fixtures::jobs::Job, json, tools};
+
+struct Ran {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+/// Sees no kubeconfig, and runs among the committed snapshots.
+fn command(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_outrigger"));
+    command.env_clear().env("KUBECONFIG", "no-such-kubeconfig");
+    command.current_dir(tools::repo("outrigger/tests/snapshots")).args(args);
+    command
+}
+
+fn run(command: &mut Command) -> Ran {
+    let output = tools::output(command, b"");
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { code: output.status.code().unwrap(), stdout, stderr }
+}
+
+fn check(path: &Path, flags: &[&str]) -> Ran {
+    run(command(&["check", "--from"]).arg(path).args(flags))
+}
+
+/// The exit code, and the one cluster of `check --only jobs -o json`.
+fn check_jobs(path: &Path, flags: &[&str]) -> (i32, Value) {
+    let ran = check(path, &[&["--only=jobs", "-o=json"], flags].concat());
+    assert_eq!(ran.stderr, "");
+    (ran.code, serde_json::from_str::<Value>(&ran.stdout).unwrap()["clusters"][0].take())
+}
+
+fn folder(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, content) in files {
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+    folder
+}
+
+/// As `kubectl get -o json` prints it.
+fn list(items: impl IntoIterator<Item = Value>) -> String {
+    json!({"apiVersion": "v1", "items": items.into_iter().collect::<Value>(), "kind": "List"}).to_string()
+}
+
+fn namespace(name: &str) -> Value {
+    json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
+}
+
+fn old_job(name: &str) -> Value {
+    Job::new("ci", name).succeeded(30 * 86400).0
+}
+
+impl Ran {
+    #[track_caller]
+    fn assert_refused(&self, words: &str) {
+        assert_eq!((self.code, self.stdout.as_str()), (2, ""), "{}", self.stderr);
+        assert!(self.stderr.contains(words), "{}", self.stderr);
+    }
+}

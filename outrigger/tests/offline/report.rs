@@ -1,0 +1,54 @@
+//! Exit codes, folding, colour and escaping.
+
+use testkit::{ago, fixtures::jobs::Job};
+
+use crate::{check, check_jobs, command, folder, list, namespace, old_job, run};
+
+#[test]
+fn a_finding_decides_the_exit_code_before_a_gap_does() {
+    let now = format!("--as-of={}", ago(0));
+    let (due, early) = (old_job("due"), Job::new("ci", "early").succeeded(60).0);
+    let cases = [
+        (&due, "jobs", "warning", 1),
+        (&due, "jobs", "error", 0),
+        (&due, "jobs", "never", 0),
+        (&early, "jobs", "warning", 0),
+        (&early, "jobs", "info", 1),
+        (&due, "jobs,olm", "warning", 1),
+        (&due, "jobs,olm", "never", 2),
+    ];
+    for (job, only, fail_on, code) in cases {
+        let dump = folder(&[("dump.json", list([namespace("ci"), job.clone()]))]);
+        let ran = check(dump.path(), &[&now, "--only", only, "--fail-on", fail_on]);
+        assert_eq!(ran.code, code, "--only {only} --fail-on {fail_on}:\n{}", ran.stdout);
+    }
+}
+
+#[test]
+fn like_findings_share_a_row_unless_verbose() {
+    let jobs = (0..5000).map(|number| old_job(&format!("build-{number}")));
+    let dump = folder(&[("dump.json", list(jobs.chain([namespace("ci")])))]);
+    let folded = check(dump.path(), &["--only=jobs"]).stdout;
+    assert!(folded.contains("5000 × Job") && folded.matches("FinishedWithoutTtl").count() == 1, "{folded}");
+    assert_eq!(check(dump.path(), &["--only=jobs", "-v"]).stdout.matches("FinishedWithoutTtl").count(), 5000);
+}
+
+#[test]
+fn text_from_the_cluster_stays_text() {
+    let name = "a|b\n<img>[x](y)`\u{1b}[2J";
+    let dump = folder(&[("dump.json", list([namespace("ci"), old_job(name)]))]);
+    assert_eq!(check_jobs(dump.path(), &[]).1["findings"][0]["name"], name);
+    let table = check(dump.path(), &["--only=jobs"]).stdout;
+    assert!(table.contains(r"job/a|b\n<img>[x](y)`\u{1b}[2J"), "{table}");
+    let markdown = check(dump.path(), &["--only=jobs", "-o=markdown"]).stdout;
+    assert!(markdown.contains(r"job/a\|b\\n&lt;img&gt;\[x\](y)\`") && !markdown.contains("<img"), "{markdown}");
+}
+
+#[test]
+fn colour_needs_a_terminal_or_a_request_and_no_color_wins() {
+    let has_colour = |variables: &[&str]| {
+        let mut check = command(&["check", "--from=must-gather"]);
+        run(check.envs(variables.iter().map(|name| (name, "1")))).stdout.contains('\u{1b}')
+    };
+    assert_eq!([&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]].map(has_colour), [false, true, false]);
+}

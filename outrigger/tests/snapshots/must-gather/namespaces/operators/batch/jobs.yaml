@@ -1,0 +1,3 @@
+apiVersion: batch/v1
+items: []
+kind: JobList
