@@ -34,11 +34,11 @@ impl Connection {
 
     /// Reads all of `source` live.
     pub(crate) async fn read(&self, source: &Source, mut each: impl FnMut(RawObject)) -> Result<(), Error> {
-        match (&source.name, &source.labels) {
+        match (&source.name, source.has_selector()) {
             (Some(group), _) if source.is_discovery() => {
                 self.discover(group).await?.map(|json| serde_json::from_str(&json)).transpose()?.map(each);
             }
-            (Some(name), None) if !source.in_any_namespace => drop(self.get(source, name).await?.map(each)),
+            (Some(name), false) if !source.in_any_namespace => drop(self.get(source, name).await?.map(each)),
             _ => {
                 let mut pager = Pager::new(self, source);
                 let needing_list = |error: Error| error.needing("list", &source.resource, None);

@@ -171,8 +171,8 @@ impl<Seen> Cache<Seen> {
     /// Takes in the answer to our own write, so that the next plan does not repeat it.
     pub fn written(&mut self, WriteResponse { object, sent_at, answer }: &WriteResponse) {
         for (source, informer) in &mut self.informers {
-            // Whether a new object matches a label selector is for the server to say.
-            let selected = source.labels.is_none() || informer.versions.knows(object.key());
+            // Whether a new object matches a selector is for the server to say.
+            let selected = !source.has_selector() || informer.versions.knows(object.key());
             if source.resource != *object.resource() || !source.includes(object.key()) || !selected {
                 continue;
             }

@@ -13,13 +13,14 @@ pub struct Source {
     pub(crate) namespace: Option<Arc<str>>,
     pub(crate) name: Option<Arc<str>>,
     pub(crate) labels: Option<Arc<str>>,
+    pub(crate) fields: Option<Arc<str>>,
     /// Whether `name` may match several objects, so that they have to be listed.
     pub(crate) in_any_namespace: bool,
 }
 
 impl Source {
     pub fn all(resource: Resource) -> Self {
-        Self { resource, namespace: None, name: None, labels: None, in_any_namespace: false }
+        Self { resource, namespace: None, name: None, labels: None, fields: None, in_any_namespace: false }
     }
 
     pub fn in_namespace(resource: Resource, namespace: impl Into<Arc<str>>) -> Self {
@@ -67,6 +68,19 @@ impl Source {
         self
     }
 
+    /// Has the server filter by a field selector, such as `status.phase=Failed`. Two watches of one kind
+    /// may have different ones, if no object can match both.
+    #[must_use]
+    pub fn with_fields(mut self, selector: impl Into<Arc<str>>) -> Self {
+        self.fields = Some(selector.into());
+        self
+    }
+
+    /// Whether only the server can say if an object belongs to it.
+    pub(crate) fn has_selector(&self) -> bool {
+        self.labels.is_some() || self.fields.is_some()
+    }
+
     pub(crate) fn includes(&self, name: &Name) -> bool {
         (self.namespace.is_none() || self.namespace == name.namespace)
             && self.name.as_ref().is_none_or(|only| *only == name.name)
@@ -78,19 +92,22 @@ impl Source {
             |ours: &Option<Arc<str>>, theirs: &Option<Arc<str>>| ours.is_some() && theirs.is_some() && ours != theirs;
         let overlaps = self.resource == wanted.resource
             && !clash(&self.namespace, &wanted.namespace)
-            && !clash(&self.name, &wanted.name);
+            && !clash(&self.name, &wanted.name)
+            && !clash(&self.fields, &wanted.fields);
         overlaps.then(|| Self {
             resource: self.resource.clone(),
             namespace: self.namespace.clone().or_else(|| wanted.namespace.clone()),
             name: self.name.clone().or_else(|| wanted.name.clone()),
             labels: self.labels.clone(),
+            fields: self.fields.clone(),
             in_any_namespace: self.in_any_namespace || wanted.in_any_namespace,
         })
     }
 
     pub(crate) fn field_selector(&self) -> Option<String> {
         let escape = |name: &str| name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
-        self.name.as_deref().map(|name| format!("metadata.name={}", escape(name)))
+        let name = self.name.as_deref().map(|name| format!("metadata.name={}", escape(name)));
+        name.into_iter().chain(self.fields.as_deref().map(str::to_owned)).reduce(|name, fields| name + "," + &fields)
     }
 }
 
@@ -104,5 +121,20 @@ impl fmt::Display for Source {
             write!(f, " in namespace {namespace:?}")?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_live_read_keeps_the_field_selector_of_its_watch() {
+        let pods = || Source::all(Resource::new("", "v1", "Pod", "pods"));
+        let failed = pods().with_fields("status.phase=Failed");
+        let one = Source::one(pods().resource, Name::namespaced("shop", "web"));
+        let read = failed.narrowed_to(&one).unwrap();
+        assert_eq!(read.field_selector().unwrap(), "metadata.name=web,status.phase=Failed");
+        assert_eq!(failed.narrowed_to(&pods().with_fields("status.phase=Running")), None);
     }
 }
