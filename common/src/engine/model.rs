@@ -18,7 +18,7 @@ use super::{
     scheduler::{Scheduler, Task},
 };
 use crate::{
-    Connection, Context, Controller, Finding, Source, WatchStatus,
+    Connection, Context, Controller, Finding, Mode, Source, WatchStatus,
     metrics::{SHARED, WorkQueue},
     types::Clock,
 };
@@ -137,6 +137,10 @@ impl<'c, C: Controller> Model<'c, C> {
         }
     }
 
+    fn is_standby(&self) -> bool {
+        self.settings.mode != Mode::Check && !self.leading
+    }
+
     pub fn now(&self) -> Timestamp {
         self.settings.now.unwrap_or_else(|| self.connection.now())
     }
@@ -178,8 +182,8 @@ impl<'c, C: Controller> Model<'c, C> {
     pub fn plan(&mut self, key: &C::Key) -> Vec<Task<C::Action>> {
         let (now, instant) = (self.now(), Instant::now());
         let (history, watches) = (self.scheduler.history(key), Some(&self.cache.statuses));
-        let context =
-            Context { now, explain: false, mode: self.settings.mode, clock: Clock::Frozen(instant), history, watches };
+        let (mode, is_standby, clock) = (self.settings.mode, self.is_standby(), Clock::Frozen(instant));
+        let context = Context { now, explain: false, mode, is_standby, clock, history, watches };
         let findings = self.controller.plan(&self.state, key, &context);
         let dependants = self.controller.planned(&mut self.state, key, &findings, &context);
         let timers = self.controller.timers(&self.state, key, &context);
@@ -192,7 +196,16 @@ impl<'c, C: Controller> Model<'c, C> {
     pub fn explain(&self, now: Timestamp) -> Vec<Finding<C::Action>> {
         let keys: BTreeSet<_> = self.controller.keys(&self.state).into_iter().collect();
         let (mode, clock, watches) = (self.settings.mode, Clock::Frozen(Instant::now()), Some(&self.cache.statuses));
-        let context = |key| Context { now, explain: true, mode, clock, history: self.scheduler.history(key), watches };
+        let is_standby = self.is_standby();
+        let context = |key| Context {
+            now,
+            explain: true,
+            mode,
+            is_standby,
+            clock,
+            history: self.scheduler.history(key),
+            watches,
+        };
         keys.iter().flat_map(|key| self.controller.plan(&self.state, key, &context(key))).collect()
     }
 

@@ -15,6 +15,7 @@ pub struct Context<'a> {
     /// that work if not, but must decide the same either way.
     pub explain: bool,
     pub(crate) mode: Mode,
+    pub(crate) is_standby: bool,
     pub(crate) clock: Clock,
     pub(crate) history: &'a History,
     pub(crate) watches: Option<&'a BTreeMap<Source, WatchStatus>>,
@@ -67,13 +68,20 @@ impl<'a> Context<'a> {
     /// For tests of plans: as in `check`, every watch is synced, and nothing has happened yet.
     pub fn at(now: Timestamp) -> Self {
         let clock = Clock::Aged(Duration::ZERO);
-        Self { now, explain: true, mode: Mode::Check, clock, history: History::EMPTY, watches: None }
+        Self { now, explain: true, mode: Mode::Check, is_standby: false, clock, history: History::EMPTY, watches: None }
     }
 
     /// For tests of plans: this command is running.
     #[must_use]
     pub fn with_mode(mut self, mode: Mode) -> Self {
         self.mode = mode;
+        self
+    }
+
+    /// For tests of plans: whether another replica holds the lease.
+    #[must_use]
+    pub fn with_standby(mut self, is_standby: bool) -> Self {
+        self.is_standby = is_standby;
         self
     }
 
@@ -93,6 +101,11 @@ impl<'a> Context<'a> {
 
     pub fn mode(&self) -> Mode {
         self.mode
+    }
+
+    /// Whether this replica is waiting for the lease. It plans, but nobody is told of its findings.
+    pub fn is_standby(&self) -> bool {
+        self.is_standby
     }
 
     /// Succeeds if the state holds every object of `source`, so that a missing one does not exist.

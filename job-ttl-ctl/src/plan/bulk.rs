@@ -17,6 +17,10 @@ use crate::{action::Delete, flags::BulkLimit, state::State};
 const LONGEST_LAG: Duration = Duration::from_mins(1);
 
 pub fn delay(mut finding: Finding<Delete>, state: &State, limit: BulkLimit, context: &Context) -> Finding<Delete> {
+    // A wait that nobody was warned of does not count, so the finding is a new one when we take the lease.
+    if context.is_standby() {
+        return finding.about("standby");
+    }
     let known_since = context.since(&finding);
     let Some(delete) = &mut finding.action else { return finding };
     let job = delete.job.key();

@@ -100,6 +100,24 @@ fn a_bulk_delete_waits_and_reverting_the_change_cancels_it() {
 }
 
 #[test]
+fn a_standby_with_a_wrong_flag_waits_in_full_once_it_leads() {
+    let (cluster, namespace) = setup();
+    cluster.create_all(["a", "b"].map(|name| Job::new(&namespace, name).succeeded(DAY).0));
+    let controller = controller(&cluster).as_admin().env("OUTRIGGER_LEADER_ELECTION_NAMESPACE", &namespace);
+    let replica =
+        |keep| controller.run(&["-n", &namespace, "--leader-elect", "--bulk-threshold=1", "--bulk-delay=2s", keep]);
+    let leader = replica("--keep-succeeded=7d");
+    wait_eq(|| leader.metrics().get("outrigger_jobs_waiting", &[]), Some(2.0));
+    let standby = replica("--keep-succeeded=7m");
+    std::thread::sleep(Duration::from_secs(2));
+
+    leader.stop();
+    standby.wait_for_log("2 Jobs became overdue together");
+    assert_eq!(jobs_in(&cluster, &namespace), ["a", "b"]);
+    wait_eq(|| jobs_in(&cluster, &namespace).len(), 0);
+}
+
+#[test]
 fn check_shows_the_wait_at_start_up_and_once_stays_for_it() {
     let (cluster, namespace) = setup();
     cluster.create_all(["a", "b"].map(|name| Job::new(&namespace, name).succeeded(DAY).0));
