@@ -62,7 +62,8 @@ impl Controller for JobTtl {
                 let name = &change.object.key().name;
                 let affects_others =
                     self.rules.flags.excludes(name) && state.observe_exclusion(name, change.value.is_some());
-                let keys = state.observe_namespace(change.filter_map(|it| KeepFor::of(&it.metadata, &self.known_keys)));
+                let keys = state
+                    .observe_namespace(change.filter_map(|it| KeepFor::of_namespace(&it.metadata, &self.known_keys)));
                 if affects_others { state.keys() } else { keys }
             }
         }

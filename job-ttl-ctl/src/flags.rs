@@ -118,7 +118,7 @@ impl Flags {
         KnownKeys::new(selected.chain(self.custom_markers().filter_map(Marker::key)))
     }
 
-    pub(crate) fn selector_keys(&self) -> impl Iterator<Item = &str> {
+    fn selector_keys(&self) -> impl Iterator<Item = &str> {
         // Every second part is a list of values, as in `tier in (a,b)`.
         let outside_lists = self.selector.iter().flat_map(|selector| selector.split(['(', ')']).step_by(2));
         let requirements = outside_lists.flat_map(|part| part.split(','));

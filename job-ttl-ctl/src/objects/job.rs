@@ -5,7 +5,7 @@ use outrigger_common::{ObservedCondition, Resource};
 use serde::Deserialize;
 
 use super::{
-    keys::{CLEANUP, KnownKeys, UnknownKey, looks_like_ours},
+    keys::KnownKeys,
     manager::{MarkerId, Markers},
     metadata::Metadata,
     retention::KeepFor,
@@ -17,8 +17,6 @@ pub const JOBS: Resource = Resource::new("batch", "v1", "Job", "jobs");
 pub struct Job {
     pub has_ttl: bool,
     pub stage: Stage,
-    /// It has `outrigger.dev/cleanup` with a value other than `true`, such as `false` or `no`.
-    pub opts_out: bool,
     pub markers: Box<[MarkerId]>,
     pub keep_for: Option<Box<KeepFor>>,
 }
@@ -89,17 +87,11 @@ impl Job {
             Some(finished) => finished,
             None => Stage::Unfinished,
         };
-        let is_on_template =
-            spec.template.metadata.annotations.keys().any(|key| key != CLEANUP && looks_like_ours(key));
-        let misplaced = || is_on_template.then(|| KeepFor::UnknownKey(UnknownKey::OnPodTemplate.into()));
-        let near_miss = known.first_near_miss(&metadata).map(|key| KeepFor::UnknownKey(key.into()));
-        let mut cleanup = [&metadata.labels, &metadata.annotations].into_iter().filter_map(|map| map.get(CLEANUP));
         Self {
             has_ttl: spec.ttl_seconds_after_finished.is_some(),
             stage,
-            opts_out: cleanup.any(|value| !value.eq_ignore_ascii_case("true")),
             markers: markers.find(&metadata, spec.managed_by.as_deref()),
-            keep_for: near_miss.or_else(|| KeepFor::of(&metadata, known)).or_else(misplaced).map(Box::new),
+            keep_for: KeepFor::of_object(&metadata, &spec.template.metadata, known).map(Box::new),
         }
     }
 }

@@ -17,7 +17,7 @@ pub enum UnknownKey {
     #[error("{KEEP_FOR} is a label here, and only counts as an annotation; move it to metadata.annotations")]
     AsLabel,
     #[error(
-        "an outrigger.dev annotation is on the pod template, where it does not count; put {KEEP_FOR} in the Job's metadata.annotations"
+        "an outrigger.dev key is on the pod template, where it does not count; put {KEEP_FOR} in the Job's metadata.annotations"
     )]
     OnPodTemplate,
     #[error("the {found} is unknown; did you mean {meant}? Rename or remove it")]
@@ -27,18 +27,28 @@ pub enum UnknownKey {
 }
 
 /// The keys that flags name, and [`CLEANUP`].
-pub struct KnownKeys(Vec<(KeyKind, String)>);
+pub struct KnownKeys {
+    keys: Vec<(KeyKind, String)>,
+    /// A flag names the label [`CLEANUP`], and so decides what its values mean.
+    pub names_cleanup: bool,
+}
 
 impl KnownKeys {
     pub fn new<'a>(named_by_flags: impl Iterator<Item = (KeyKind, &'a str)>) -> Self {
-        Self(named_by_flags.chain([(KeyKind::Label, CLEANUP)]).map(|(kind, key)| (kind, key.to_owned())).collect())
+        let mut keys: Vec<_> = named_by_flags.map(|(kind, key)| (kind, key.to_owned())).collect();
+        let cleanup = (KeyKind::Label, CLEANUP.to_owned());
+        let names_cleanup = keys.contains(&cleanup);
+        keys.push(cleanup);
+        Self { keys, names_cleanup }
     }
 
     /// With `-l '!kep'` or `--managed-label kep`, a Job that is labelled `keep` was meant to stay.
     pub fn first_near_miss(&self, metadata: &Metadata) -> Option<UnknownKey> {
-        let mut absent = self.0.iter().filter(|(kind, key)| key != CLEANUP && !metadata.map(*kind).contains_key(key));
+        let mut absent =
+            self.keys.iter().filter(|(kind, key)| key != CLEANUP && !metadata.map(*kind).contains_key(key));
         absent.find_map(|(named_kind, named)| {
-            let mut unnamed = metadata.keys().filter(|found| !self.0.iter().any(|(kind, key)| (*kind, key) == *found));
+            let mut unnamed =
+                metadata.keys().filter(|found| !self.keys.iter().any(|(kind, key)| (*kind, key) == *found));
             // Short keys, such as `app` and `api`, are often one edit apart by chance.
             let is_near = |key: &str| key == named || key.len().max(named.len()) > 3 && is_typo(named, key);
             let (kind, key) = unnamed.find(|(kind, key)| is_near(key) && (kind == named_kind || *key == named))?;
@@ -51,7 +61,7 @@ impl KnownKeys {
 
     pub fn first_unknown(&self, metadata: &Metadata) -> Option<UnknownKey> {
         metadata.keys().find_map(|(kind, key)| match kind {
-            _ if !looks_like_ours(key) || self.0.iter().any(|(_, known)| known == key) => None,
+            _ if !looks_like_ours(key) || self.keys.iter().any(|(_, known)| known == key) => None,
             KeyKind::Annotation if key == KEEP_FOR => None,
             KeyKind::Label if key == KEEP_FOR => Some(UnknownKey::AsLabel),
             _ => Some(UnknownKey::Misspelt {
@@ -62,7 +72,7 @@ impl KnownKeys {
     }
 
     fn meant_by(&self, key: &str) -> Box<str> {
-        let distances = self.0.iter().map(|(_, known)| (osa_distance(key, known), known));
+        let distances = self.keys.iter().map(|(_, known)| (osa_distance(key, known), known));
         match distances.min().filter(|(edits, _)| *edits <= MOST_EDITS && *edits < osa_distance(key, KEEP_FOR)) {
             Some((_, known)) => known.as_str().into(),
             None => format!("the annotation {KEEP_FOR}").into(),
@@ -71,7 +81,7 @@ impl KnownKeys {
 }
 
 /// Any key under `outrigger.dev/` or a misspelling of it, and `keep-for` with a prefix that is missing or wrong.
-pub fn looks_like_ours(key: &str) -> bool {
+fn looks_like_ours(key: &str) -> bool {
     let (prefix, name) = key.split_once('/').unwrap_or(("", key));
     if osa_distance(&prefix.to_ascii_lowercase(), "outrigger.dev") <= MOST_EDITS {
         return true;

@@ -5,8 +5,8 @@ use std::{str::FromStr, time::Duration};
 use outrigger_common::duration::{self, AmbiguousDuration, InvalidDuration};
 
 use super::{
-    keys::{KEEP_FOR, KnownKeys, UnknownKey},
-    metadata::Metadata,
+    keys::{CLEANUP, KEEP_FOR, KnownKeys, UnknownKey},
+    metadata::{KeyKind, Metadata},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,10 +41,35 @@ pub enum KeepFor {
     Valid(Retention),
     Invalid(InvalidRetention),
     UnknownKey(Box<UnknownKey>),
+    /// `outrigger.dev/cleanup` has a value other than `true`, such as `false` or `no`.
+    OptedOut,
 }
 
 impl KeepFor {
-    pub fn of(metadata: &Metadata, known: &KnownKeys) -> Option<Self> {
+    pub fn of_namespace(metadata: &Metadata, known: &KnownKeys) -> Option<Self> {
+        if opts_out(metadata, KeyKind::Label) || opts_out(metadata, KeyKind::Annotation) {
+            return Some(Self::OptedOut);
+        }
+        Self::annotated(metadata, known)
+    }
+
+    /// `template` is the metadata of the object's pod template, where nothing counts but much is put by mistake.
+    pub fn of_object(metadata: &Metadata, template: &Metadata, known: &KnownKeys) -> Option<Self> {
+        let has_opted_out =
+            |it| opts_out(it, KeyKind::Annotation) || !known.names_cleanup && opts_out(it, KeyKind::Label);
+        if has_opted_out(metadata) || has_opted_out(template) {
+            return Some(Self::OptedOut);
+        }
+        let unknown = |key: UnknownKey| Self::UnknownKey(key.into());
+        let misplaced = || {
+            let is_annotated = template.annotations.contains_key(KEEP_FOR);
+            (is_annotated || known.first_unknown(template).is_some()).then_some(UnknownKey::OnPodTemplate)
+        };
+        let near_miss = known.first_near_miss(metadata).map(unknown);
+        near_miss.or_else(|| Self::annotated(metadata, known)).or_else(|| misplaced().map(unknown))
+    }
+
+    fn annotated(metadata: &Metadata, known: &KnownKeys) -> Option<Self> {
         if let Some(unknown) = known.first_unknown(metadata) {
             return Some(Self::UnknownKey(unknown.into()));
         }
@@ -54,4 +79,8 @@ impl KeepFor {
             None => typed.parse().map_or_else(Self::Invalid, Self::Valid),
         })
     }
+}
+
+fn opts_out(metadata: &Metadata, kind: KeyKind) -> bool {
+    metadata.map(kind).get(CLEANUP).is_some_and(|value| !value.eq_ignore_ascii_case("true"))
 }

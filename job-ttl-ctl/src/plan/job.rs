@@ -42,9 +42,6 @@ pub fn plan(
     if job.has_ttl {
         return Err(stays(Reason::HasTtl, "it has ttlSecondsAfterFinished, so deleting it is up to Kubernetes"));
     }
-    if job.opts_out && flags.selector_keys().all(|key| key != CLEANUP) {
-        return Err(stays(Reason::Excluded, &format!("it has {CLEANUP} with a value other than true")));
-    }
     require_unmanaged(object, job, markers)?;
     // A typo is worth knowing about before the Job finishes.
     let own = job.keep_for.as_deref().map(|keep_for| retention(object, "it is", keep_for)).transpose()?;
@@ -96,6 +93,9 @@ fn require_unmanaged(object: &ObjectRef, job: &Job, markers: &Markers) -> OrStay
 fn retention(object: &ObjectRef, kept: &str, keep_for: &KeepFor) -> OrStays<Retention> {
     let (reason, message) = match keep_for {
         KeepFor::Valid(retention) => return Ok(*retention),
+        KeepFor::OptedOut => {
+            return Err(fine(object, Reason::Excluded, &format!("it has {CLEANUP} with a value other than true")));
+        }
         KeepFor::Invalid(why) => (Reason::InvalidKeepFor, format!("{kept} kept until {KEEP_FOR} is fixed: {why}")),
         KeepFor::UnknownKey(why) => (Reason::UnknownKey, format!("{kept} kept, because {why}")),
     };
@@ -143,6 +143,9 @@ fn nearest_retention(
         // We can't tell what the key was meant to do, so even the Job's own annotation does not override it.
         (_, Some(Ok(KeepFor::UnknownKey(why))), _) => {
             Err(fine(job, Reason::UnknownKey, &format!("on its Namespace, {why}")))
+        }
+        (_, Some(Ok(KeepFor::OptedOut)), _) => {
+            Err(fine(job, Reason::Excluded, &format!("its Namespace has {CLEANUP} with a value other than true")))
         }
         (Some(own), ..) => Ok((own, "its keep-for annotation")),
         (_, Some(Ok(KeepFor::Valid(retention))), _) => Ok((*retention, "its Namespace's keep-for annotation")),

@@ -125,6 +125,14 @@ fn keys_that_flags_name_and_other_peoples_keys_are_not_mistakes() {
         (job().label(CLEANUP, "false"), Stays("Excluded")),
         (job().label(CLEANUP, "flase"), Stays("Excluded")),
         (job().annotation(CLEANUP, "no"), Stays("Excluded")),
+        (
+            job().label(CLEANUP, "true").annotation(CLEANUP, "no").flags("-l outrigger.dev/cleanup=true"),
+            Stays("Excluded"),
+        ),
+        (job().in_namespace_with("labels", CLEANUP, "false").annotation(KEEP_FOR, "1h"), Stays("Excluded")),
+        (job().in_namespace_with("annotations", CLEANUP, "false").flags("-l outrigger.dev/cleanup"), Stays("Excluded")),
+        (job().with(&["spec", "template", "metadata", "annotations", CLEANUP], "false"), Stays("Excluded")),
+        (job().with(&["spec", "template", "metadata", "labels", KEEP_FOR], "forever"), Stays("UnknownKey")),
         (job().label(CLEANUP, "false").flags("-l outrigger.dev/cleanup=false"), Goes(3600)),
     ]);
 }
