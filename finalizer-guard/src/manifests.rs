@@ -15,7 +15,14 @@ const AGGREGATE: &str = "outrigger.dev/aggregate-to-finalizer-guard";
 
 /// Prints the CustomResourceDefinition of FinalizerGuard.
 pub fn print_crd() -> Result<(), Fatal> {
-    manifest::print(&FinalizerGuard::crd())
+    let mut crd = FinalizerGuard::crd();
+    // A field that strays to the top level has to reach the controller, which refuses it.
+    for schema in
+        crd.spec.versions.iter_mut().filter_map(|version| version.schema.as_mut()?.open_api_v3_schema.as_mut())
+    {
+        schema.x_kubernetes_preserve_unknown_fields = Some(true);
+    }
+    manifest::print(&crd)
 }
 
 /// Prints the ClusterRole that each guard in the files needs.

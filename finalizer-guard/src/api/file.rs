@@ -1,14 +1,18 @@
 //! Guards from files.
 
-use std::path::PathBuf;
+use std::{fmt::Display, path::PathBuf};
 
 use outrigger_common::{
-    Fatal,
+    Fatal, Unreadable,
     manifest::{self, Manifest},
 };
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::spec::{GUARDS, Spec};
+use super::{
+    fields,
+    spec::{GUARDS, Spec},
+};
 
 /// A guard in a file. A status that came with it says nothing about this cluster, and is ignored.
 #[derive(Deserialize)]
@@ -18,9 +22,13 @@ pub struct GuardManifest {
 
 /// Reads guards from files, and refuses them all if one is invalid.
 pub fn read(paths: &[PathBuf]) -> Result<Vec<Manifest<GuardManifest>>, Fatal> {
-    let guards = manifest::read::<GuardManifest>(paths, &GUARDS)?;
-    for Manifest { origin, object, value } in &guards {
-        value.spec.validate(object.name()).map_err(|error| format!("{origin}: {error}"))?;
-    }
-    Ok(guards)
+    let parse = |Manifest { origin, object, value }: Manifest<Value>| {
+        let invalid = |error: &dyn Display| format!("{origin}: InvalidSpec: {error}");
+        fields::check(&value).map_err(|error| invalid(&error))?;
+        let value: GuardManifest =
+            serde_path_to_error::deserialize(value).map_err(|error| invalid(&Unreadable::from(error)))?;
+        value.spec.validate(object.name()).map_err(|error| invalid(&error))?;
+        Ok(Manifest { origin, object, value })
+    };
+    manifest::read(paths, &GUARDS)?.into_iter().map(parse).collect()
 }

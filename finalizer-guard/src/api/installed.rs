@@ -5,9 +5,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
+    fields,
     resource::GroupResource,
     spec::{Guarded, Spec},
     status::Status,
+    validate::FieldError,
 };
 
 #[derive(Deserialize)]
@@ -20,6 +22,9 @@ pub struct Installed {
     pub spec: Spec,
     #[serde(default)]
     pub status: Status,
+    /// A mistake that `spec` does not show, because parsing ignores it.
+    #[serde(skip)]
+    pub typo: Option<FieldError>,
 }
 
 #[derive(Deserialize)]
@@ -48,9 +53,12 @@ impl From<Unreadable> for UnreadableGuard {
 
 impl From<Value> for Found {
     fn from(guard: Value) -> Self {
-        Self(serde_path_to_error::deserialize(&guard).map_err(|error| UnreadableGuard {
-            why: error.into(),
-            resources: guard.pointer("/spec/resources").and_then(|listed| Vec::deserialize(listed).ok()),
+        let parsed = serde_path_to_error::deserialize(&guard);
+        Self(parsed.map(|parsed| Installed { typo: fields::check(&guard).err(), ..parsed }).map_err(|error| {
+            UnreadableGuard {
+                why: error.into(),
+                resources: guard.pointer("/spec/resources").and_then(|listed| Vec::deserialize(listed).ok()),
+            }
         }))
     }
 }

@@ -1,5 +1,6 @@
 //! The FinalizerGuard API.
 
+mod fields;
 mod file;
 mod finalizer;
 mod installed;

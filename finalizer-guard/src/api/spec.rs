@@ -27,8 +27,8 @@ pub const GUARDS: Resource = Resource::new("outrigger.dev", "v1alpha1", "Finaliz
     printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#,
     printcolumn = r#"{"name": "Message", "type": "string", "priority": 1, "jsonPath": ".status.conditions[?(@.type==\"Ready\")].message"}"#
 )]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[schemars(!deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct Spec {
     /// The operator's workloads. It is gone when all of them and their pods are gone.
     #[schemars(length(min = 1, max = 32))]
@@ -66,8 +66,7 @@ pub enum Release {
 
 /// Some finalizers on the objects of one kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(!deny_unknown_fields)]
+#[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct Guarded {
     /// The API group. Empty for the core group.
     #[serde(default)]

@@ -14,6 +14,12 @@ pub struct FieldError {
     problem: String,
 }
 
+impl FieldError {
+    pub(super) fn new(field: String, problem: &str) -> Self {
+        Self { field, problem: problem.to_owned() }
+    }
+}
+
 impl Spec {
     /// Returns the grace period of a valid guard.
     pub fn validate(&self, name: &str) -> Result<Duration, FieldError> {
@@ -48,7 +54,7 @@ impl Guarded {
         }
         let field = format!("{path}.namespaces");
         if namespaces.as_ref().is_some_and(Vec::is_empty) {
-            return Err(FieldError { field, problem: "is empty; leave it out to mean every namespace".to_owned() });
+            return Err(FieldError::new(field, "is empty; leave it out to mean every namespace"));
         }
         namespaces.iter().flatten().try_for_each(|namespace| require_namespace(namespace, &field))
     }

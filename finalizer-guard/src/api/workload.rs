@@ -10,8 +10,7 @@ const PODS: Resource = Resource::new("", "v1", "Pod", "pods").metadata_only();
 
 /// A Deployment or a StatefulSet.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(!deny_unknown_fields)]
+#[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct Workload {
     /// Deployment or StatefulSet.
     pub kind: Kind,

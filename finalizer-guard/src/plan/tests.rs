@@ -169,7 +169,7 @@ fn a_guard_that_does_not_parse_protects_the_resources_that_it_may_list() {
         let (mut world, context) = (World::new(), Context::at(NOW));
         world.guard("a", &json!({"assumeInstalled": true}));
         world.widget("stuck", metadata(&[LISTED], true));
-        world.guard("b", &json!({"resources": resources, "fromALaterVersion": true}));
+        world.guard("b", &json!({"resources": resources, "release": "FromALaterVersion"}));
         assert_eq!(plan(&world.0, &Key::Report("b".into()), &context)[0].reason, "Unreadable");
         assert_eq!(world.due(&context).is_empty(), protects, "{resources}");
         assert_eq!(world.findings(&context)[0].message.contains("guard b does not parse"), protects);

@@ -74,8 +74,9 @@ impl Guard {
     }
 
     /// Takes in a new version of the guard. Returns whether its objects need another look.
-    pub fn update(&mut self, object: ObjectRef, Installed { metadata, spec, status }: Installed) -> bool {
-        let edited = metadata.generation != self.generation || spec != self.spec;
+    pub fn update(&mut self, object: ObjectRef, Installed { metadata, spec, status, typo }: Installed) -> bool {
+        let grace = typo.map_or_else(|| spec.validate(object.name()), Err);
+        let edited = metadata.generation != self.generation || spec != self.spec || grace != self.grace;
         if edited {
             if self.operators() != spec.operators.iter().collect() {
                 (self.operator.seen, self.operator.was_held) = (BTreeSet::new(), false);
@@ -87,7 +88,7 @@ impl Guard {
         let recorded = status.put_back_at(metadata.generation);
         let stopped = self.put_back.is_none() && recorded.is_some();
         self.put_back = self.put_back.take().or(recorded);
-        self.grace = spec.validate(object.name());
+        self.grace = grace;
         (self.object, self.generation, self.spec, self.status) = (object, metadata.generation, spec, status);
         edited || stopped
     }

@@ -117,6 +117,41 @@ fn a_guard_that_can_not_work_says_why_and_strips_nothing() {
 }
 
 #[test]
+fn a_typo_that_would_widen_a_guard_makes_it_invalid_however_it_is_applied() {
+    let scene = Scene::served();
+    let stuck = scene.stuck_widget("stuck");
+    let mut manifest = scene.guard_manifest(json!({"assumeInstalled": true, "gracePeriod": "0s"}));
+    let typos = [
+        ("/spec/resources/0", "namespace", json!("shop"), "did you mean spec.resources[].namespaces?"),
+        ("/spec/resources/0", "namespaces", json!(null), "namespaces: has no value"),
+        ("", "namespaces", json!(["shop"]), "the top level: unknown field `namespaces`"),
+    ];
+    for (index, (parent, key, value, words)) in typos.into_iter().enumerate() {
+        let mut typed = manifest.clone();
+        typed.pointer_mut(parent).unwrap()[key] = value;
+        let laptop = scene.controller.clone().stdin(typed.to_string());
+        laptop.once(&["-f", "-"]).assert_refused(&["InvalidSpec", words]);
+        for server_side in [false, true] {
+            typed["metadata"]["name"] = json!(format!("{}-{index}-{server_side}", scene.namespace));
+            let apply = ["apply", &format!("--server-side={server_side}"), "-f", "-"];
+            scene.cluster.try_kubectl(&apply, &typed.to_string()).unwrap();
+            let guard = scene.cluster.object_of(&typed);
+            wait_until_blocked(&guard, "InvalidSpec", words);
+            guard.delete();
+        }
+    }
+
+    // This fix changes only kubectl's annotation, and so not the generation.
+    manifest["spec"]["resources"][0]["namespaces"] = json!(null);
+    scene.cluster.try_kubectl(&["apply", "-f", "-"], &manifest.to_string()).unwrap();
+    wait_until_blocked(&scene.cluster.object_of(&manifest), "InvalidSpec", "has no value");
+    assert!(stuck.exists());
+    manifest["spec"]["resources"][0].as_object_mut().unwrap().remove("namespaces");
+    scene.cluster.try_kubectl(&["apply", "-f", "-"], &manifest.to_string()).unwrap();
+    stuck.wait_until_gone();
+}
+
+#[test]
 fn an_operator_that_lives_on_is_noticed_even_if_nothing_was_stripped() {
     let scene = Scene::served();
     let guard = scene.guarded(json!({}));

@@ -77,6 +77,7 @@ spec:
                   - name
                   - namespace
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 maxItems: 32
                 minItems: 1
                 type: array
@@ -131,6 +132,7 @@ spec:
                   - finalizers
                   - resource
                   type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 maxItems: 128
                 minItems: 1
                 type: array
@@ -138,6 +140,7 @@ spec:
             - operators
             - resources
             type: object
+            x-kubernetes-preserve-unknown-fields: true
           status:
             description: What the guard has seen, and what it is doing.
             nullable: true
@@ -221,6 +224,7 @@ spec:
                       - name
                       - namespace
                       type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   required:
                   - seen
                   - workload
@@ -270,6 +274,7 @@ spec:
         - spec
         title: FinalizerGuard
         type: object
+        x-kubernetes-preserve-unknown-fields: true
         x-kubernetes-validations:
         - message: a guard's name has at most 63 characters
           rule: size(self.metadata.name) <= 63
