@@ -55,6 +55,14 @@ rules:
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   verbs: [get, list, watch]
+# Optional, to say why an object can't be deleted or stripped: its namespace, or a webhook whose Service is gone.
+- apiGroups: [""]
+  resources: [namespaces, services]
+  verbs: [list, watch]
+# Optional, to name the configuration of a failing webhook.
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  verbs: [list, watch]
 # Strip the finalizers. `finalizer-guard rbac -f guard.yaml` prints this rule.
 - apiGroups: [example.com]
   resources: [widgets]

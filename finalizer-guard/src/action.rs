@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use outrigger_common::{Error, ObjectRef, Source, Writer, text};
+use outrigger_common::{Cause, Error, Name, ObjectRef, Source, Writer, text};
 use serde_json::json;
 
 use crate::{
@@ -48,6 +48,24 @@ pub struct Edit {
     pub after: Box<[Box<str>]>,
 }
 
+impl Edit {
+    async fn apply(&self, writer: &Writer) -> Result<(), Error> {
+        let [before, after] = [&self.before, &self.after].map(|list| json!({"metadata": {"finalizers": list}}));
+        match writer.patch(&self.object, &before, &after).await {
+            // The engine takes a NotFound for a lost race, and would try again in silence.
+            Err(error) if is_namespace_missing(self.object.key(), &error) => {
+                Err(Error::new(Cause::Refused, error.to_string()))
+            }
+            result => result.map(drop),
+        }
+    }
+}
+
+/// Whether the API server refused a write because the object has outlived its namespace.
+pub fn is_namespace_missing(object: &Name, error: &Error) -> bool {
+    object.namespace.as_ref().is_some_and(|name| error.to_string() == format!("namespaces \"{name}\" not found"))
+}
+
 impl Action {
     pub fn evidence(&self) -> &[Source] {
         match self {
@@ -58,10 +76,7 @@ impl Action {
 
     pub async fn carry_out(&self, writer: &Writer) -> Result<(), Error> {
         match self {
-            Self::Strip(Strip { edit, .. }) | Self::Hold { edit, .. } => {
-                let [before, after] = [&edit.before, &edit.after].map(|list| json!({"metadata": {"finalizers": list}}));
-                writer.patch(&edit.object, &before, &after).await?;
-            }
+            Self::Strip(Strip { edit, .. }) | Self::Hold { edit, .. } => edit.apply(writer).await?,
             Self::Record { guard, before, after, message } => {
                 writer.record_status(guard, before, after).await?;
                 if let Some(phase @ (Phase::Guarding | Phase::Waiting)) = after.phase

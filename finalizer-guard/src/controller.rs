@@ -1,36 +1,43 @@
 //! Connects the watches, the plans and the writes.
 
-use std::{collections::BTreeSet, sync::Arc};
-
 use outrigger_common::{
     Context, Controller, Error, Fatal, Outcome, Source, Timer, Watch, Writer, manifest::Manifest, metrics::Gauges,
 };
 
 use crate::{
     action::Action,
-    api::{self, GUARDS, GroupResource, GuardManifest, Kind, Workload},
+    api::{self, GuardManifest},
     flags::Flags,
     metrics,
     plan::{self, Finding, operator, report},
     state::{Guard, GuardsFrom, Key, Origin, Seen, State},
+    watches,
 };
 
 /// The controller.
 pub struct Guards {
-    guards_from: GuardsFrom,
+    from: GuardsFrom,
     files: Vec<Manifest<GuardManifest>>,
+    flags: Flags,
 }
 
 impl Guards {
     /// The guards from files or, if there are none, those in the cluster.
     pub fn new(flags: &Flags) -> Result<Self, Fatal> {
+        if flags.files.filename.is_empty() && !flags.namespaces.is_all() {
+            return Err("--namespace needs --filename; to limit an installed guard, set namespaces in its spec".into());
+        }
         let files = api::read(&flags.files.filename)?;
-        Ok(Self { guards_from: if files.is_empty() { GuardsFrom::Cluster } else { GuardsFrom::Files }, files })
+        Ok(Self {
+            from: if flags.files.filename.is_empty() { GuardsFrom::Cluster } else { GuardsFrom::Files },
+            files,
+            flags: flags.clone(),
+        })
     }
 
     /// Acts as if no guard existed, which drops every hold.
     pub fn none() -> Self {
-        Self { guards_from: GuardsFrom::Nowhere, files: Vec::new() }
+        Self { from: GuardsFrom::Nowhere, files: Vec::new(), flags: Flags::default() }
     }
 }
 
@@ -44,37 +51,16 @@ impl Controller for Guards {
         let guards =
             self.files.iter().map(|file| Guard::new(file.object.clone(), Origin::File, file.value.spec.clone()));
         State {
-            guards_from: self.guards_from,
+            guards_from: self.from,
+            scope: self.flags.namespaces.clone(),
+            ignored_workloads: self.flags.ignore_workload.clone(),
             guards: guards.map(|guard| (guard.name().clone(), guard)).collect(),
             ..State::default()
         }
     }
 
     fn watches(&self, state: &State) -> Vec<Watch<Seen>> {
-        // Any workload may have a hold whose guard was deleted while we were down.
-        let workloads =
-            |kind: Kind| Watch::new(Source::all(kind.resource()), move |change| Seen::Workload(kind, change));
-        let mut watches = Vec::from(Kind::ALL.map(workloads));
-        let guards = Watch::new(Source::all(GUARDS), |change| Seen::Guard(Box::new(change)));
-        watches.push(match self.guards_from {
-            GuardsFrom::Nowhere => guards.optional().or_else("there is no warning of holds that may come back"),
-            GuardsFrom::Cluster | GuardsFrom::Files => guards,
-        });
-        let valid = || state.guards.values().filter(|guard| guard.grace.is_ok());
-        let pods: BTreeSet<_> = valid().flat_map(Guard::awaited).map(Workload::pods).collect();
-        watches.extend(pods.into_iter().map(|pods| Watch::new(pods, Seen::Pod)));
-
-        let acting = || valid().filter(|guard| guard.origin != Origin::Bystander);
-        let groups: BTreeSet<_> =
-            acting().flat_map(|guard| &guard.operator.without_crd).map(GroupResource::discovery).collect();
-        watches.extend(groups.into_iter().map(|group| Watch::new(group, Seen::Discovery).optional()));
-        for resource in acting().flat_map(Guard::resources).collect::<BTreeSet<_>>().into_iter().map(Arc::new) {
-            watches.push(Watch::new(resource.crd(), Seen::Crd));
-            if let Some(objects) = state.source(&resource) {
-                watches.push(Watch::new(objects, move |change| Seen::Object(resource.clone(), change)).optional());
-            }
-        }
-        watches
+        watches::all(state)
     }
 
     fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
@@ -114,12 +100,7 @@ impl Controller for Guards {
     }
 
     fn timers(&self, state: &State, key: &Key, context: &Context) -> Vec<Timer> {
-        match key {
-            Key::Operator(name) if let Some(guard) = state.guards.get(name) => {
-                operator::assess(state, guard, context).1
-            }
-            _ => Vec::new(),
-        }
+        plan::timers(state, key, context)
     }
 
     fn evidence(&self, _: &State, action: &Action) -> Vec<Source> {

@@ -2,12 +2,19 @@
 
 use std::path::PathBuf;
 
+use outrigger_common::{Name, Namespaces, namespace_name};
+
 /// The flags of `run` and `check`. By default, the guards come from the cluster.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub struct Flags {
     #[command(flatten)]
     pub files: Files,
+    #[command(flatten)]
+    pub namespaces: Namespaces,
+    /// This workload is not a guard's operator, although its name is the same or similar; repeatable
+    #[arg(long, value_name = "NAMESPACE/NAME", value_delimiter = ',', value_parser = workload_name)]
+    pub ignore_workload: Vec<Name>,
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -15,4 +22,10 @@ pub struct Files {
     /// Take the guards from this file, or - for standard input; repeatable
     #[arg(short, long, value_name = "FILE")]
     pub filename: Vec<PathBuf>,
+}
+
+fn workload_name(typed: &str) -> Result<Name, &'static str> {
+    let parts = typed.trim().split_once('/').filter(|(_, name)| !name.is_empty() && !name.contains('/'));
+    let (namespace, name) = parts.ok_or("write NAMESPACE/NAME, such as keda/keda-operator")?;
+    Ok(Name::namespaced(namespace_name(namespace)?, name))
 }

@@ -9,6 +9,7 @@ mod metrics;
 mod objects;
 mod plan;
 mod state;
+mod watches;
 
 pub use self::{
     controller::Guards,

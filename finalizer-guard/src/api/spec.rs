@@ -53,6 +53,17 @@ pub struct Spec {
     pub assume_installed: bool,
 }
 
+impl Spec {
+    /// Whether every entry of `resources` has `namespaces`.
+    pub fn limits_namespaces(&self) -> bool {
+        self.resources.iter().all(|guarded| guarded.namespaces.is_some())
+    }
+
+    pub fn namespaces(&self) -> impl Iterator<Item = &str> {
+        self.resources.iter().flat_map(|guarded| guarded.namespaces.iter().flatten()).map(String::as_str)
+    }
+}
+
 fn five_minutes() -> String {
     "5m".to_owned()
 }

@@ -42,14 +42,40 @@ impl Workload {
         Self { kind, namespace: name.namespace.clone().unwrap_or_default(), name: name.name.clone() }
     }
 
+    pub fn key(&self) -> Name {
+        Name::namespaced(self.namespace.clone(), self.name.clone())
+    }
+
     pub fn source(&self) -> Source {
-        Source::one(self.kind.resource(), Name::namespaced(self.namespace.clone(), self.name.clone()))
+        Source::one(self.kind.resource(), self.key())
+    }
+
+    /// The workloads of its kind and name, in every namespace.
+    pub fn in_any_namespace(&self) -> Source {
+        Source::named(self.kind.resource(), self.name.clone())
+    }
+
+    pub fn has_kind_and_name_of(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.name == other.name
+    }
+
+    pub fn is_named_like(&self, other: &Self) -> bool {
+        is_within_two_edits(&self.name, &other.name)
+    }
+
+    pub fn has_namespace_like(&self, other: &Self) -> bool {
+        is_within_two_edits(&self.namespace, &other.namespace)
     }
 
     /// Every pod in its namespace: the selector goes with the workload.
     pub fn pods(&self) -> Source {
         Source::in_namespace(PODS, self.namespace.clone())
     }
+}
+
+/// Swapping two neighbouring letters is one edit.
+fn is_within_two_edits(one: &str, other: &str) -> bool {
+    one.len().abs_diff(other.len()) <= 2 && strsim::osa_distance(one, other) <= 2
 }
 
 impl fmt::Display for Workload {

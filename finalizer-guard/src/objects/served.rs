@@ -1,9 +1,14 @@
 //! At which version to ask for a guarded resource: its CRD says, or else discovery.
 
-use outrigger_common::{Resource, Source};
+use outrigger_common::Resource;
 use serde::Deserialize;
 
+use super::webhook::{Address, Operation, Request};
 use crate::api::GroupResource;
+
+/// Differs from the default so that the engine tells the watch of a guarded resource from our own watch of
+/// the same kind, as when Services or Deployments are guarded.
+const PAGE_SIZE: u32 = 4000;
 
 /// How a resource is served.
 #[derive(Clone, Debug, Deserialize)]
@@ -14,9 +19,12 @@ pub struct Served {
 }
 
 impl Served {
-    /// The page size also keeps this apart from our own watches, if pods or Deployments are guarded.
-    pub fn source(&self, GroupResource { group, resource }: &GroupResource) -> Source {
-        Source::all(Resource::discovered(group, &self.version, &self.kind, resource).metadata_only().page_size(500))
+    pub fn resource(&self, GroupResource { group, resource }: &GroupResource) -> Resource {
+        Resource::discovered(group, &self.version, &self.kind, resource).metadata_only().page_size(PAGE_SIZE)
+    }
+
+    pub fn request<'a>(&'a self, operation: Operation, resource: &'a GroupResource) -> Request<'a> {
+        Request { operation, resource, version: &self.version, namespaced: self.namespaced }
     }
 }
 
@@ -45,7 +53,9 @@ pub struct Crd {
     /// `None` if it serves no version.
     pub served: Option<Served>,
     /// Where its conversion webhook is.
-    pub converter: Option<String>,
+    pub converter: Option<Address>,
+    /// Whether the version that kubectl and Kubernetes' controllers prefer is not the storage version.
+    pub prefers_converted: bool,
 }
 
 #[derive(Deserialize)]
@@ -84,31 +94,19 @@ struct Webhook {
     client_config: Address,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Address {
-    Service { service: Service },
-    Url { url: String },
-}
-
-#[derive(Deserialize)]
-struct Service {
-    namespace: String,
-    name: String,
-}
-
 impl From<Wire> for Crd {
     fn from(Wire { spec }: Wire) -> Self {
+        let served = spec.versions.iter().filter(|version| version.served);
+        let preferred = served.max_by_key(|version| kube::core::Version::parse(&version.name).priority());
+        let prefers_converted = preferred.is_some_and(|version| !version.storage);
         // The conversion webhook goes with its operator, and only the storage version works without it.
         let version = spec.versions.into_iter().filter(|version| version.served).max_by_key(|version| version.storage);
         let namespaced = spec.scope == "Namespaced";
         let webhook = spec.conversion.and_then(|conversion| conversion.webhook);
         Self {
             served: version.map(|version| Served { kind: spec.names.kind, version: version.name, namespaced }),
-            converter: webhook.map(|webhook| match webhook.client_config {
-                Address::Service { service } => format!("Service {}/{}", service.namespace, service.name),
-                Address::Url { url } => url,
-            }),
+            converter: webhook.map(|webhook| webhook.client_config),
+            prefers_converted,
         }
     }
 }

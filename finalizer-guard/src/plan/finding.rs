@@ -35,15 +35,27 @@ outrigger_common::reasons! {
         ApiFailing,
         FinalizerPutBack,
         GuardUnreadable,
+        OperatorMoved,
+        SimilarName,
+        NamespaceMissing,
 
         // Further information about a guard.
         NotInstalled,
         Matched,
         NothingMatched,
+        OutOfScope,
+        NoSuchNamespace,
+        StillTerminating,
         HoldEnabled,
 
         // The writes of a guard's status and Events.
         Status,
         Summary,
     }
+}
+
+/// What blocks a guard, and what a person can do about it.
+pub struct Obstacle {
+    pub reason: Reason,
+    pub message: String,
 }

@@ -22,6 +22,9 @@ struct Case<'a> {
 
 pub fn plan(state: &State, workload: &Workload, context: &Context) -> Vec<Finding> {
     let Some(Stored { object, value: Ok(finalizers) }) = state.workloads.get(workload) else { return Vec::new() };
+    if !state.is_in_scope(object.key()) {
+        return Vec::new();
+    }
     let case = Case { state, workload, object, finalizers, context };
     // The API server accepts a finalizer that is listed twice. One patch removes every copy.
     let holders: BTreeSet<_> = finalizers.iter().filter_map(api::holder).collect();
@@ -82,9 +85,8 @@ impl Case<'_> {
         let keep = |why| {
             Some(Finding::fine(self.object, Reason::Held.as_str(), format!("guard {name} holds it {why}")).about(name))
         };
-        let sees_all = self.state.sees_all(guard, self.context);
         if !self.object.is_terminating() {
-            if guard.counts.objects() > 0 || !sees_all {
+            if guard.counts.objects() > 0 || !self.state.sees_all(guard, self.context) {
                 return keep("while objects carry a listed finalizer");
             }
             return Some(self.unhold(name, Reason::HoldUnneeded, "no object carries a listed finalizer", Vec::new()));
@@ -95,8 +97,8 @@ impl Case<'_> {
                 return keep("until its objects are stripped");
             }
             Stage::Held(wait) => wait.due(grace, self.context.now),
-            // Another of the guard's workloads lives on, so nothing is stripped.
-            _ if guard.counts.terminating() == 0 && sees_all => Due::Now,
+            // Another workload lives on, so nothing is stripped.
+            _ if self.state.has_no_terminating_objects(guard, self.context) => Due::Now,
             _ => Due::After(grace),
         };
         // The pods go with the hold, so an object that was deleted a moment ago must not be missed.

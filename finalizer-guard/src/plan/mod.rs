@@ -15,8 +15,9 @@ pub mod report;
 mod strip;
 #[cfg(test)]
 mod tests;
+mod webhook;
 
-use outrigger_common::Context;
+use outrigger_common::{Context, Timer};
 
 pub use self::finding::Finding;
 use self::finding::Reason;
@@ -31,6 +32,16 @@ pub fn plan(state: &State, key: &Key, context: &Context) -> Vec<Finding> {
     }
 }
 
+pub fn timers(state: &State, key: &Key, context: &Context) -> Vec<Timer> {
+    match key {
+        Key::Operator(name) if let Some(guard) = state.guards.get(name) => operator::assess(state, guard, context).1,
+        Key::Report(name) if let Some(guard) = state.guards.get(name) => {
+            Vec::from_iter(notes::timer(state, guard, context))
+        }
+        _ => Vec::new(),
+    }
+}
+
 fn of_guard(state: &State, name: &str, context: &Context) -> Option<Vec<Finding>> {
     if let Some(holder) = state.holders.get(name) {
         let message = "a running controller puts this guard's holds back; delete the guard, or set hold: false";
@@ -41,6 +52,6 @@ fn of_guard(state: &State, name: &str, context: &Context) -> Option<Vec<Finding>
         return Some(vec![Finding::unreadable(object, &unreadable.why).blocked()]);
     };
     let report = report::of(state, guard, context).filter(|_| guard.origin != Origin::Bystander)?;
-    let notes = notes::plan(state, guard, &report);
+    let notes = notes::plan(state, guard, &report, context);
     Some(report::plan(guard, report, context).into_iter().chain(notes).collect())
 }

@@ -1,17 +1,16 @@
 //! What is in a guard's way, and what a person can do about it.
 
-use outrigger_common::{Cause, Condition, Context, Error, WatchStatus};
+use outrigger_common::{Cause, Condition, Context, Error, Mode, WatchStatus};
 
-use super::finding::Reason;
-use crate::{
-    api::GroupResource,
-    state::{Guard, State},
+use super::{
+    finding::{Obstacle, Reason},
+    webhook,
 };
-
-pub struct Obstacle {
-    pub reason: Reason,
-    pub message: String,
-}
+use crate::{
+    action,
+    api::GroupResource,
+    state::{Guard, Lookalike, ObjectKey, Origin, State},
+};
 
 /// The first thing that blocks the guard.
 pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle> {
@@ -26,6 +25,9 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
         );
         return Some(Obstacle { reason: Reason::FinalizerPutBack, message });
     }
+    if let Some(lookalike) = &guard.operator.lookalike {
+        return Some(of_lookalike(guard, lookalike));
+    }
     let shared = |resource| Some((state.unreadable_guard(&resource)?, resource));
     if let Some((other, resource)) = guard.resources().into_iter().find_map(shared) {
         let message = format!(
@@ -34,7 +36,11 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
         return Some(Obstacle { reason: Reason::GuardUnreadable, message });
     }
     let unreadable = guard.resources().iter().find_map(|resource| of_resource(state, guard, resource, context));
-    unreadable.or_else(|| of_strips(guard)).or_else(|| of_holds(guard))
+    unreadable
+        .or_else(|| of_strips(state, guard))
+        .or_else(|| of_holds(guard))
+        .or_else(|| foreseen(state, guard, context))
+        .or_else(|| webhook::blocking_deletes(state, guard, context))
 }
 
 /// What the controller last ran into. `check` can't find that itself: it has other permissions, and tries no write.
@@ -48,6 +54,7 @@ pub fn recorded(guard: &Guard) -> Option<Obstacle> {
         Reason::ApiFailing,
         Reason::GuardUnreadable,
         Reason::InvalidSpec,
+        Reason::NamespaceMissing,
     ];
     let reason = reasons.into_iter().find(|reason| reason.as_str() == ready.reason)?;
     Some(Obstacle { reason, message: format!("the controller last reported: {}", ready.message) })
@@ -82,11 +89,56 @@ fn of_resource(state: &State, guard: &Guard, resource: &GroupResource, context: 
     }
 }
 
-fn of_strips(guard: &Guard) -> Option<Obstacle> {
+fn of_lookalike(guard: &Guard, Lookalike { listed, found }: &Lookalike) -> Obstacle {
+    let pass = if guard.origin == Origin::File { "pass" } else { "run the controller with" };
+    let ignore = format!("If it is unrelated, {pass} --ignore-workload={}", found.key());
+    if found.has_kind_and_name_of(listed) && !guard.spec.limits_namespaces() {
+        let message = format!(
+            "{listed} is gone, but {found} exists, so nothing is stripped. If that is the operator, put it in \
+             spec.operators. If it is another instance, set namespaces in each entry of spec.resources. {ignore}"
+        );
+        return Obstacle { reason: Reason::OperatorMoved, message };
+    }
+    let message = format!(
+        "{listed} was never seen, but {found} exists, so nothing is stripped. If you meant that one, correct \
+         spec.operators. {ignore}"
+    );
+    Obstacle { reason: Reason::SimilarName, message }
+}
+
+fn of_strips(state: &State, guard: &Guard) -> Option<Obstacle> {
     guard.counts.failures().find_map(|(key, error)| {
-        let reason = lasting(error)?;
-        Some(Obstacle { reason, message: format!("cannot strip {} {}: {error}", key.resource, key.name) })
+        if action::is_namespace_missing(&key.name, error) {
+            return of_missing_namespace(key);
+        }
+        let fix = webhook::named_in(state, &error.to_string()).map(|fix| format!("{fix}. The API server said: "));
+        let message = format!("cannot strip {key}: {}{error}", fix.unwrap_or_default());
+        Some(Obstacle { reason: lasting(error)?, message })
     })
+}
+
+/// What a strip would run into, for the commands that try none.
+fn foreseen(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle> {
+    if context.mode() == Mode::Run || !guard.needs_surroundings() {
+        return None;
+    }
+    let mut objects = guard.resources().into_iter().flat_map(|resource| guard.counts.of(resource, None));
+    let has_no_namespace = |key: &ObjectKey| {
+        key.name.namespace.as_ref().is_some_and(|namespace| state.surroundings.lacks_namespace(namespace, context))
+    };
+    match objects.find(|(key, object)| guard.wants(*object) && has_no_namespace(key)) {
+        Some((key, _)) => of_missing_namespace(key),
+        None => webhook::blocking_strips(state, guard, context),
+    }
+}
+
+fn of_missing_namespace(key: &ObjectKey) -> Option<Obstacle> {
+    let namespace = key.name.namespace.as_ref()?;
+    let message = format!(
+        "cannot strip {key}, because namespace {namespace} no longer exists. Create it again to let the strip \
+         through: kubectl create namespace {namespace}. You can delete it afterwards"
+    );
+    Some(Obstacle { reason: Reason::NamespaceMissing, message })
 }
 
 /// A hold that comes and goes with a short-lived object can look like a write loop, and is none.

@@ -6,7 +6,7 @@ use outrigger_common::{Context, Timer, TimerId, duration};
 
 use crate::{
     api::{GroupResource, Workload},
-    state::{Guard, OperatorState, Stage, State, Wait},
+    state::{Guard, Lookalike, OperatorState, Origin, Stage, State, Wait},
 };
 
 /// How long we allow for the watch of an object to trail that of the pods.
@@ -31,6 +31,12 @@ pub fn assess(state: &State, guard: &Guard, context: &Context) -> (OperatorState
     }
     if operator.seen.len() < guard.operators().len() && !guard.spec.assume_installed {
         return (OperatorState { stage: Stage::Unarmed, ..operator }, Vec::new());
+    }
+    let is_deleted = |listed| state.workloads.get(listed).is_none_or(|workload| workload.object.is_terminating());
+    if guard.awaited().all(is_deleted)
+        && let Some(lookalike) = lookalike(state, guard, &operator.seen)
+    {
+        return (OperatorState { stage: Stage::Ambiguous, lookalike: Some(lookalike), ..operator }, Vec::new());
     }
     operator.stage = departure(state, guard, grace, &mut operator.was_held, &mut timers);
     operator.long_gone = matches!(operator.stage, Stage::Gone(_))
@@ -58,6 +64,28 @@ fn sightings(state: &State, guard: &Guard) -> BTreeSet<Workload> {
     guard.spec.operators.iter().filter(was_seen).cloned().collect()
 }
 
+/// A workload that may be a listed operator, either moved to another namespace or spelt correctly.
+fn lookalike(state: &State, guard: &Guard, seen: &BTreeSet<Workload>) -> Option<Lookalike> {
+    let pairs = || guard.awaited().flat_map(|listed| guard.lookalikes.iter().map(move |found| (listed, found)));
+    let has_moved = |(listed, found): &(&Workload, &Workload)| {
+        found.has_kind_and_name_of(listed) && !guard.spec.limits_namespaces()
+    };
+    let is_misspelt = |(listed, found): &(&Workload, &Workload)| {
+        let is_near = found.has_namespace_like(listed) || guard.spec.namespaces().any(|it| *it == *found.namespace);
+        let counts = match guard.origin {
+            // Elsewhere, the same name is another instance, which is what `namespaces` is for.
+            Origin::File => is_near || !found.has_kind_and_name_of(listed),
+            // Over the years a name elsewhere would match by chance. One that a guard lists has a guard of its own.
+            Origin::Cluster | Origin::Bystander => {
+                is_near && state.guards.values().all(|other| !other.spec.operators.contains(found))
+            }
+        };
+        counts && guard.spec.operators.contains(listed) && !seen.contains(*listed) && found.is_named_like(listed)
+    };
+    let (listed, found) = pairs().find(has_moved).or_else(|| pairs().find(is_misspelt))?;
+    Some(Lookalike { listed: listed.clone(), found: found.clone() })
+}
+
 fn departure(state: &State, guard: &Guard, grace: Duration, was_held: &mut bool, timers: &mut Timers) -> Stage {
     let workloads = || guard.awaited().filter_map(|operator| state.workloads.get(operator));
     if workloads().any(|workload| !workload.object.is_terminating()) {
@@ -74,9 +102,7 @@ fn departure(state: &State, guard: &Guard, grace: Duration, was_held: &mut bool,
     let before = if let Stage::Held(wait) | Stage::Gone(wait) = guard.operator.stage { Some(wait) } else { None };
     let wait = timers.run(guard.operators(), grace, before);
     match (held, has_pods) {
-        (true, _) if guard.counts.terminating() == 0 && state.sees_all(guard, timers.context) => {
-            Stage::Held(Wait::Over)
-        }
+        (true, _) if state.has_no_terminating_objects(guard, timers.context) => Stage::Held(Wait::Over),
         (true, _) => Stage::Held(wait),
         (false, true) => Stage::Leaving,
         (false, false) => Stage::Gone(wait),

@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, time::Duration};
 use outrigger_common::{Condition, Context, Due, Mode, WatchStatus, text};
 
 use super::{
-    finding::{Finding, Reason},
-    obstacle::{self, Obstacle},
+    finding::{Finding, Obstacle, Reason},
+    obstacle,
 };
 use crate::{
     action::Action,
@@ -64,10 +64,11 @@ pub fn plan(guard: &Guard, report: Report, context: &Context) -> Vec<Finding> {
 
 /// `None` until the counts are known.
 pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
-    let resources = guard.resources();
+    let (resources, surroundings) = (guard.resources(), state.surroundings_of(guard));
     let with_status =
         |list_status| resources.iter().filter(move |resource| *state.list_status(resource, context) == list_status);
-    let is_listing = with_status(WatchStatus::Syncing).next().is_some();
+    let is_listing = with_status(WatchStatus::Syncing).next().is_some()
+        || surroundings.iter().any(|source| *context.status(source) == WatchStatus::Syncing);
     let obstacle = match guard.operator.stage {
         Stage::Unknown => return None,
         _ if is_listing && guard.grace.is_ok() => return None,
@@ -82,6 +83,12 @@ pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
     if !not_installed.is_empty() {
         message = format!("{message}; not installed: {}", listed(&not_installed));
     }
+    let failing = surroundings.iter().filter(|source| !context.status(source).is_current());
+    let unread: BTreeSet<_> = failing.map(|source| &source.resource().plural).collect();
+    if !unread.is_empty() {
+        message =
+            format!("{message}; not checked for failing webhooks, because these cannot be read: {}", listed(unread));
+    }
     Some(Report { phase, not_installed, reason: reason_of(phase)?, message })
 }
 
@@ -92,7 +99,7 @@ fn reason_of(phase: Phase) -> Option<Reason> {
 
 fn progress(guard: &Guard) -> Option<(Phase, String)> {
     Some(match guard.operator.stage {
-        Stage::Unknown | Stage::Invalid => return None,
+        Stage::Unknown | Stage::Invalid | Stage::Ambiguous => return None,
         Stage::Unarmed => (
             Phase::Unarmed,
             format!("{}; check spec.operators, or set assumeInstalled if it is already gone", unseen(guard)),

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     action::{Action, Edit, Strip},
+    api::Workload,
     state::{Claims, Guard, ObjectKey, Origin, Stage, State, Wait},
 };
 
@@ -49,8 +50,11 @@ fn strip(claims: &Claims, wait: Wait, context: &Context) -> Option<Finding> {
 
 /// All the guards, since a new one may claim the object, and then whatever each operator's state rests on.
 fn evidence(claims: &Claims, guards: &[&Guard], context: &Context) -> Vec<Source> {
-    let operators = guards.iter().flat_map(|guard| guard.awaited());
-    let mut sources: BTreeSet<_> = operators.flat_map(|operator| [operator.source(), operator.pods()]).collect();
+    let mut sources = BTreeSet::new();
+    for guard in guards {
+        let workloads = if guard.spec.limits_namespaces() { Workload::source } else { Workload::in_any_namespace };
+        sources.extend(guard.awaited().flat_map(|operator| [workloads(operator), operator.pods()]));
+    }
     if guards.iter().any(|guard| claims.crd_wait(guard).is_some()) {
         sources.insert(claims.key.resource.crd());
     }
@@ -88,6 +92,7 @@ fn spare(claims: &Claims, explain: bool) -> Option<Finding> {
     let why = match keeper.operator.stage {
         Stage::Unknown => return None,
         Stage::Guarding => "has an operator that exists",
+        Stage::Ambiguous => "has stopped, because another workload may be its operator",
         Stage::Invalid => "is invalid",
         Stage::Unarmed => "is unarmed",
         Stage::Held(_) | Stage::Leaving | Stage::Gone(_) => "has stopped, because a finalizer was put back",

@@ -36,7 +36,7 @@ impl<'a> Claims<'a> {
             Stage::Held(_) if guard.stripped_once.contains(self.key) => Some(Wait::ForPods),
             Stage::Held(wait) | Stage::Gone(wait) => Some(wait),
             Stage::Leaving => Some(Wait::ForPods),
-            Stage::Unknown | Stage::Invalid | Stage::Unarmed | Stage::Guarding => None,
+            Stage::Unknown | Stage::Invalid | Stage::Unarmed | Stage::Guarding | Stage::Ambiguous => None,
         };
         departure.into_iter().chain(self.crd_wait(guard)).min().filter(|_| guard.put_back.is_none())
     }

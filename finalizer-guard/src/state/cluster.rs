@@ -1,16 +1,22 @@
 //! What we have seen of the cluster.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use outrigger_common::{Context, Name, ObjectRef, Source, Store, Stored, WatchStatus};
+use outrigger_common::{Context, Name, Namespaces, ObjectRef, Source, Store, Stored, WatchStatus};
 
 use super::{
     guard::Guard,
     key::{Key, ObjectKey},
+    surroundings::Surroundings,
 };
 use crate::{
     api::{GUARDS, GroupResource, UnreadableGuard, Workload},
-    objects::{Crd, Discovery, Finalizers, PodOwner, Served},
+    objects::{
+        Address, Crd, Discovery, Finalizers, NAMESPACES, Operation, PodOwner, Served, Service, WEBHOOK_CONFIGURATIONS,
+    },
 };
 
 /// Whose guards count.
@@ -26,6 +32,10 @@ pub enum GuardsFrom {
 #[derive(Default)]
 pub struct State {
     pub guards_from: GuardsFrom,
+    /// From `--namespace`.
+    pub scope: Namespaces,
+    /// From `--ignore-workload`.
+    pub ignored_workloads: Vec<Name>,
     pub guards: BTreeMap<Arc<str>, Guard>,
     pub unreadable_guards: BTreeMap<Arc<str>, (ObjectRef, UnreadableGuard)>,
     /// For `unhold`, the installed guards that have `hold: true`.
@@ -37,6 +47,7 @@ pub struct State {
     pub discovery: Store<Discovery>,
     /// Also those without finalizers: an edit of a guard may list others, and causes no new list.
     pub objects: BTreeMap<Arc<GroupResource>, Store<Finalizers>>,
+    pub surroundings: Surroundings,
 }
 
 impl State {
@@ -80,7 +91,7 @@ impl State {
 
     /// The watch of a guarded resource, if it is served.
     pub fn source(&self, resource: &GroupResource) -> Option<Source> {
-        Some(self.served(resource)?.source(resource))
+        Some(Source::all(self.served(resource)?.resource(resource)))
     }
 
     /// How far our list of a resource's objects can be trusted.
@@ -98,6 +109,39 @@ impl State {
     /// Whether the guard's counts are complete.
     pub fn sees_all(&self, guard: &Guard, context: &Context) -> bool {
         guard.resources().iter().all(|resource| self.list_status(resource, context).is_current())
+    }
+
+    /// Whether no object that the guard lists is terminating, in any namespace.
+    pub fn has_no_terminating_objects(&self, guard: &Guard, context: &Context) -> bool {
+        guard.counts.terminating() == 0 && self.scope.is_all() && self.sees_all(guard, context)
+    }
+
+    /// Whether `--namespace` lets us change the object.
+    pub fn is_in_scope(&self, name: &Name) -> bool {
+        name.namespace.as_ref().map_or(self.scope.is_all(), |namespace| self.scope.includes(namespace))
+    }
+
+    /// The Services of the webhooks that a strip or a delete of the guard's objects has to pass.
+    pub fn webhook_services(&self, guard: &Guard) -> BTreeSet<Source> {
+        let mut addresses = Vec::new();
+        for resource in guard.resources() {
+            let Some(served) = self.served(&resource) else { continue };
+            let requests = [Operation::Update, Operation::Delete].map(|operation| served.request(operation, &resource));
+            let webhooks = self.surroundings.webhooks().map(|(_, webhook)| webhook);
+            let required = webhooks.filter(|webhook| requests.iter().any(|request| webhook.is_required_for(request)));
+            addresses.extend(required.map(|webhook| &webhook.client_config));
+            addresses.extend(self.crd(&resource).and_then(|crd| crd.converter.as_ref()));
+        }
+        addresses.into_iter().filter_map(Address::service).map(Service::source).collect()
+    }
+
+    /// The watches of the surroundings that the guard's report rests on.
+    pub fn surroundings_of(&self, guard: &Guard) -> Vec<Source> {
+        if !guard.needs_surroundings() {
+            return Vec::new();
+        }
+        let lists = [NAMESPACES].into_iter().chain(WEBHOOK_CONFIGURATIONS).map(Source::all);
+        lists.chain(self.webhook_services(guard)).collect()
     }
 
     /// The installed guards, unless there can be none to read.

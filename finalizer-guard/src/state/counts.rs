@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use outrigger_common::Error;
+use outrigger_common::{Error, Name};
 
 use super::key::ObjectKey;
+use crate::api::GroupResource;
 
 #[derive(Debug, Default)]
 pub struct Counts {
@@ -46,6 +47,22 @@ impl Counts {
 
     fn is_due(&self, key: &ObjectKey) -> bool {
         self.states.get(key).is_some_and(|state| state.due)
+    }
+
+    /// The objects of one resource, in one namespace or in all.
+    pub fn of<'a>(
+        &'a self,
+        resource: GroupResource,
+        namespace: Option<&'a str>,
+    ) -> impl Iterator<Item = (&'a ObjectKey, ObjectState)> {
+        let first = ObjectKey {
+            resource: resource.into(),
+            name: Name { namespace: namespace.map(Into::into), name: "".into() },
+        };
+        let states = self.states.range(first.clone()..).map(|(key, state)| (key, *state));
+        states.take_while(move |(key, _)| {
+            key.resource == first.resource && (namespace.is_none() || key.name.namespace == first.name.namespace)
+        })
     }
 
     pub fn objects(&self) -> usize {

@@ -9,7 +9,7 @@ use std::{
 use outrigger_common::{Error, ObjectRef};
 
 use super::{
-    counts::Counts,
+    counts::{Counts, ObjectState},
     key::ObjectKey,
     operator::{OperatorState, Stage},
 };
@@ -40,6 +40,8 @@ pub struct Guard {
     pub namesake_operators: Vec<Workload>,
 
     pub operator: OperatorState,
+    /// The workloads that are not listed, and whose name is the same as or similar to that of one that is.
+    pub lookalikes: BTreeSet<Workload>,
     pub counts: Counts,
     pub phase: Option<Phase>,
     pub put_back: Option<PutBack>,
@@ -49,6 +51,8 @@ pub struct Guard {
     pub stripped_once: BTreeSet<ObjectKey>,
     /// Strips that no Event has told of yet.
     pub unreported: usize,
+    /// For a guard from a file, the namespaces in which an object has carried a listed finalizer.
+    pub matched_in: BTreeSet<Option<Arc<str>>>,
     pub hold_failures: BTreeMap<Workload, Error>,
 }
 
@@ -63,12 +67,14 @@ impl Guard {
             status: Status::default(),
             namesake_operators: Vec::new(),
             operator: OperatorState::default(),
+            lookalikes: BTreeSet::new(),
             counts: Counts::default(),
             phase: None,
             put_back: None,
             seen_bare: BTreeSet::new(),
             stripped_once: BTreeSet::new(),
             unreported: 0,
+            matched_in: BTreeSet::new(),
             hold_failures: BTreeMap::new(),
         }
     }
@@ -146,6 +152,32 @@ impl Guard {
         is_after_the_pods && gained.iter().any(|finalizer| self.lists(key, finalizer))
     }
 
+    /// Whether the guard's report needs the surroundings. Until its operator goes, they are not watched.
+    pub fn needs_surroundings(&self) -> bool {
+        let is_releasing = matches!(self.operator.stage, Stage::Held(_) | Stage::Leaving | Stage::Gone(_))
+            || !self.operator.crd_waits.is_empty();
+        is_releasing
+            && match self.origin {
+                Origin::Cluster => self.counts.objects() > 0,
+                Origin::File => true,
+                Origin::Bystander => false,
+            }
+    }
+
+    /// Keeps `workload` among the lookalikes while it exists and is named like an operator. Returns
+    /// whether that changed them.
+    pub fn compare_with(&mut self, workload: &Workload, exists: bool) -> bool {
+        let is_like = exists
+            && self.awaited().all(|operator| operator != workload)
+            && self.awaited().any(|operator| operator.is_named_like(workload));
+        if is_like { self.lookalikes.insert(workload.clone()) } else { self.lookalikes.remove(workload) }
+    }
+
+    /// Its objects in one namespace that carry a listed finalizer.
+    pub fn objects_in<'a>(&'a self, namespace: &'a str) -> impl Iterator<Item = (&'a ObjectKey, ObjectState)> {
+        self.resources().into_iter().flat_map(move |resource| self.counts.of(resource, Some(namespace)))
+    }
+
     /// A guard from a file honours the hold of its namesake, which a rescue has to drop.
     pub fn may_hold(&self) -> bool {
         self.spec.hold || self.origin == Origin::File
@@ -154,6 +186,15 @@ impl Guard {
     /// `assumeInstalled` alone is not enough to strip what nobody has deleted.
     pub fn releases_all(&self) -> bool {
         self.spec.release == Release::All && self.has_seen_all()
+    }
+
+    /// Whether the guard strips such an object once its operator is gone.
+    pub fn wants(&self, object: ObjectState) -> bool {
+        object.terminating || self.releases_all()
+    }
+
+    pub fn has_matched_in(&self, namespace: &str) -> bool {
+        self.matched_in.contains(&Some(namespace.into()))
     }
 
     pub fn has_seen_all(&self) -> bool {

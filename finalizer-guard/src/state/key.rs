@@ -1,6 +1,6 @@
 //! The keys of the work queue.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use outrigger_common::Name;
 
@@ -22,4 +22,10 @@ pub enum Key {
 pub struct ObjectKey {
     pub resource: Arc<GroupResource>,
     pub name: Name,
+}
+
+impl fmt::Display for ObjectKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.resource, self.name)
+    }
 }

@@ -7,6 +7,7 @@ mod guard;
 mod key;
 mod observe;
 mod operator;
+mod surroundings;
 
 pub use self::{
     claims::Claims,
@@ -14,5 +15,6 @@ pub use self::{
     guard::{Guard, Origin},
     key::{Key, ObjectKey},
     observe::Seen,
-    operator::{OperatorState, Stage, Wait},
+    operator::{Lookalike, OperatorState, Stage, Wait},
+    surroundings::SurroundingsChange,
 };

@@ -10,6 +10,7 @@ use super::{
     guard::{Guard, Origin},
     key::{Key, ObjectKey},
     operator::{OperatorState, Stage},
+    surroundings::SurroundingsChange,
 };
 use crate::{
     api::{Found, GroupResource, Kind, PutBack, Workload},
@@ -23,6 +24,7 @@ pub enum Seen {
     Crd(Change<Crd>),
     Discovery(Change<Discovery>),
     Object(Arc<GroupResource>, Change<Finalizers>),
+    Surroundings(SurroundingsChange),
 }
 
 impl State {
@@ -31,11 +33,17 @@ impl State {
             Seen::Guard(change) => self.observe_guard(*change),
             Seen::Workload(kind, Change { object, value }) => {
                 let workload = Workload::new(kind, object.key());
+                let counts = value.is_some() && !self.ignored_workloads.contains(object.key());
                 match value {
                     Some(value) => self.workloads.insert(workload.clone(), Stored { object, value }),
                     None => self.workloads.remove(&workload),
                 };
                 let mut keys = self.keys_of_guards(|guard| guard.awaited().any(|operator| *operator == workload));
+                for (name, guard) in &mut self.guards {
+                    if guard.compare_with(&workload, counts) {
+                        keys.extend([Key::Operator(name.clone()), Key::Report(name.clone())]);
+                    }
+                }
                 keys.push(Key::Workload(workload.into()));
                 keys
             }
@@ -52,6 +60,12 @@ impl State {
                 self.discovery.apply(change);
                 self.keys_of_guards(|_| true)
             }
+            Seen::Surroundings(change) => {
+                self.surroundings.apply(change);
+                let concerned = self.guards.iter().filter(|(_, guard)| guard.needs_surroundings());
+                concerned.map(|(name, _)| Key::Report(name.clone())).collect()
+            }
+            Seen::Object(_, change) if !self.is_in_scope(change.object.key()) => Vec::new(),
             Seen::Object(resource, change) => {
                 self.observe_object(&ObjectKey { resource, name: change.object.key().clone() }, change)
             }
@@ -78,6 +92,7 @@ impl State {
         }
         if let Some(guard) = self.guards.get_mut(&name).filter(|guard| guard.origin == Origin::File) {
             guard.stand_in_for(installed);
+            self.find_lookalikes(&name);
             return self.reconsider();
         }
         let known = self.guards.remove(&name).filter(|guard| guard.object.uid() == object.uid());
@@ -89,8 +104,16 @@ impl State {
             if !matters {
                 return vec![Key::Operator(name.clone()), Key::Report(name)];
             }
+            self.find_lookalikes(&name);
         }
         self.reconsider()
+    }
+
+    fn find_lookalikes(&mut self, name: &str) {
+        let Some(guard) = self.guards.get_mut(name) else { return };
+        for (workload, stored) in &self.workloads {
+            guard.compare_with(workload, !self.ignored_workloads.contains(stored.object.key()));
+        }
     }
 
     fn observe_object(&mut self, key: &ObjectKey, change: Change<Finalizers>) -> Vec<Key> {
@@ -177,6 +200,9 @@ impl State {
         let states: Vec<_> = self.guards.values().map(|guard| claims::object_state(self, guard, key)).collect();
         for (guard, state) in self.guards.values_mut().zip(states) {
             guard.counts.set(key, state);
+            if state.is_some() && guard.origin == Origin::File {
+                guard.matched_in.insert(key.name.namespace.clone());
+            }
         }
     }
 

@@ -13,6 +13,8 @@ use crate::api::{GroupResource, Workload};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct OperatorState {
     pub stage: Stage,
+    /// Why the stage is `Ambiguous`.
+    pub lookalike: Option<Lookalike>,
     /// The operators that have existed since the list of them last changed.
     pub seen: BTreeSet<Workload>,
     /// This uninstall met a hold, so its grace counts from the deletion and not from the last pod.
@@ -34,11 +36,20 @@ pub enum Stage {
     Unarmed,
     /// An operator exists, and nobody has deleted it.
     Guarding,
+    /// All are deleted or were never seen, but another workload may be one of them.
+    Ambiguous,
     /// All are deleted, and our hold keeps one running.
     Held(Wait),
     /// All are deleted, but a workload or a pod is still there.
     Leaving,
     Gone(Wait),
+}
+
+/// A workload that may be the operator that a guard lists.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lookalike {
+    pub listed: Workload,
+    pub found: Workload,
 }
 
 /// From the shortest to the longest.

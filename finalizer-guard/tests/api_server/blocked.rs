@@ -8,7 +8,7 @@ use testkit::{
     json, wait_eq, wait_until,
 };
 
-use crate::{Scene, readiness};
+use crate::{Scene, readiness, wait_until_blocked};
 
 /// The address of a webhook that hangs up on every caller.
 fn dead_webhook() -> String {
@@ -16,13 +16,6 @@ fn dead_webhook() -> String {
     let url = format!("https://{}/", listener.local_addr().unwrap());
     std::thread::spawn(move || listener.incoming().for_each(drop));
     url
-}
-
-#[track_caller]
-fn wait_until_blocked(guard: &Object, reason: &str, words: &str) {
-    wait_for_phase(guard, "Blocked");
-    wait_eq(|| readiness(guard).0, reason);
-    assert!(readiness(guard).1.contains(words), "{:?}", readiness(guard));
 }
 
 /// An admin's `check` has every permission and tries no write, so it meets no obstacle itself.
@@ -50,7 +43,11 @@ fn a_dead_admission_webhook_is_named_and_outlasted_and_does_not_keep_the_hold() 
     wait_until("the webhook to take effect", || stuck.try_patch(json!({})).is_err());
     wait_eq(|| finalizers(&scene.workload), [scene.hold()]);
     scene.uninstall();
-    wait_until_blocked(&guard, "WebhookFailing", "validate.example.com");
+    wait_until_blocked(
+        &guard,
+        "WebhookFailing",
+        &format!("kubectl delete validatingwebhookconfiguration {}", webhook.name),
+    );
     assert_check_reports(&scene, &guard, "WebhookFailing", "validate.example.com");
     webhook.delete();
     stuck.wait_until_gone();

@@ -2,7 +2,7 @@
 
 use testkit::{
     Cluster, Finding,
-    fixtures::finalizers::{FINALIZER, FOREIGN, Operator, finalizers, set_finalizers, wait_for_phase, workload},
+    fixtures::finalizers::{FINALIZER, FOREIGN, Operator, finalizers, set_finalizers, wait_for_phase},
     json, tools, wait_until,
 };
 
@@ -54,7 +54,8 @@ fn a_file_does_not_override_an_installed_guard_of_another_name() {
 fn the_helm_hook_waits_for_the_last_pod_with_just_its_own_permissions() {
     let scene = Scene::on(Cluster::shared());
     let chart = std::fs::read_to_string(tools::repo("finalizer-guard/examples/helm-post-delete-hook.yaml")).unwrap();
-    let chart = chart.replace("{{ .Release.Namespace }}", &scene.namespace).replace("widget-operator", "operator");
+    let chart =
+        chart.replace("{{ .Release.Namespace }}", &scene.namespace).replace("widget-operator", &scene.workload.name);
     let chart = chart.replace("group: example.com", &format!("group: {}", scene.group()));
     let chart = chart.replace("[example.com]", &format!("[{}]", scene.group())).replace("Period: 30s", "Period: 1s");
     scene.cluster.try_kubectl(&["apply", "--dry-run=server", "-n", &scene.namespace, "-f", "-"], &chart).unwrap();
@@ -77,7 +78,7 @@ fn the_helm_hook_waits_for_the_last_pod_with_just_its_own_permissions() {
 fn a_rescue_drops_the_hold_of_its_namesake_and_no_other() {
     let scene = Scene::alone();
     let stuck = scene.stuck_widget("stuck");
-    scene.cluster.create(workload("Deployment", &scene.namespace, "operator", 0));
+    scene.cluster.create(scene.deployment(0));
     set_finalizers(&scene.workload, &[&scene.hold(), "guard.outrigger.dev/another"]);
     scene.workload.delete();
     let laptop = scene.controller.clone().stdin(scene.guard_manifest(json!({})).to_string());
@@ -97,14 +98,17 @@ fn a_rescue_names_the_workload_it_looked_for_and_says_when_it_has_nothing_to_do(
         guard["spec"]["resources"][0]["finalizers"] = json!([finalizer]);
         scene.controller.clone().stdin(guard.to_string())
     };
-    let unseen = format!("never seen: Deployment {}/opertaor", scene.namespace);
-    let findings = rescue("opertaor", FINALIZER).check(&["-f", "-"]);
+    let unseen = format!("never seen: Deployment {}/another", scene.namespace);
+    let findings = rescue("another", FINALIZER).check(&["-f", "-"]);
     assert!(findings.iter().any(|it| it.name == "stuck" && it.message.contains(&unseen)), "{findings:?}");
 
-    let found = format!("found Deployment {}/operator", scene.namespace);
+    let found = format!("found Deployment {}/{}", scene.namespace, scene.workload.name);
     for (laptop, words) in [
-        (rescue("opertaor", "example.com/typo"), [&*unseen, "0 objects carry a listed finalizer"]),
-        (rescue("operator", FINALIZER), [&*found, "1 terminating; none is due"]),
+        (
+            rescue("another", "example.com/typo"),
+            [&*unseen, "0 objects carry a listed finalizer, 0 terminating; nothing matched"],
+        ),
+        (rescue(&scene.workload.name, FINALIZER), [&*found, "1 terminating; none is due"]),
     ] {
         for finished in [laptop.once(&["-f", "-"]), laptop.output(&["check", "-f", "-"])] {
             assert_eq!((finished.code, words.map(|words| finished.stderr.matches(words).count())), (0, [1, 1]));

@@ -75,8 +75,8 @@ fn one_of_two_workloads_can_be_deleted_and_nothing_is_stripped() {
     let scene = Scene::served();
     let stuck = scene.stuck_widget("stuck");
     let second = scene.cluster.create(workload("Deployment", &scene.namespace, "second", 0));
-    let operators =
-        ["operator", "second"].map(|name| json!({"kind": "Deployment", "namespace": scene.namespace, "name": name}));
+    let operators = [&*scene.workload.name, "second"]
+        .map(|name| json!({"kind": "Deployment", "namespace": scene.namespace, "name": name}));
     let guard = scene.guarded(json!({"hold": true, "operators": operators}));
     wait_eq(|| [&scene.workload, &second].map(finalizers), [[scene.hold()], [scene.hold()]]);
     second.delete();
@@ -85,4 +85,21 @@ fn one_of_two_workloads_can_be_deleted_and_nothing_is_stripped() {
 
     guard.delete();
     wait_eq(|| finalizers(&scene.workload).len(), 0);
+}
+
+#[test]
+fn a_hold_that_is_listed_twice_is_dropped_with_one_patch() {
+    let scene = Scene::alone();
+    scene.cluster.create(scene.deployment(0));
+    set_finalizers(&scene.workload, &[&scene.hold(), FOREIGN, &scene.hold()]);
+    assert_eq!(finalizers(&scene.workload).len(), 3);
+    let running = scene.controller.run(&[]);
+    wait_eq(|| finalizers(&scene.workload), [FOREIGN]);
+    running.assert_quiet();
+    let requests = running.requests();
+    let patches = requests.iter().filter(|request| request.is_write() && request.is_for(&scene.workload));
+    let lists = requests.iter().filter(|request| request.verb == "list" && request.resource == "finalizerguards");
+    assert_eq!(patches.count(), 1);
+    assert!(lists.count() <= 4, "{requests:#?}");
+    set_finalizers(&scene.workload, &[]);
 }

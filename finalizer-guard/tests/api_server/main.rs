@@ -4,9 +4,13 @@
 mod blocked;
 mod files;
 mod holds;
+mod lookalikes;
 mod manifests;
+mod namespaces;
+mod proxies;
 mod releases;
 mod restarts;
+mod webhooks;
 
 use std::{
     ops::Deref,
@@ -14,8 +18,9 @@ use std::{
 };
 
 use testkit::{
-    Cluster, Launcher, Object, Running, Value,
-    fixtures::finalizers::{Operator, wait_for_phase},
+    Cluster, Launcher, Object, Running, ServiceAccount, Value,
+    fixtures::finalizers::{FINALIZER, Operator, wait_for_phase},
+    json, wait_eq,
 };
 
 const BINARY: &str = env!("CARGO_BIN_EXE_finalizer-guard");
@@ -69,6 +74,36 @@ impl Scene {
         guard
     }
 
+    /// The controller, reading from standard input a guard that strips at once.
+    fn rescue(&self, edit: impl FnOnce(&mut Value)) -> Launcher {
+        let mut guard = self.guard_manifest(json!({"assumeInstalled": true, "gracePeriod": "0s"}));
+        edit(&mut guard["spec"]);
+        self.controller.clone().stdin(guard.to_string())
+    }
+
+    /// An account with the permissions of version 0.1.0, which can't read namespaces, webhooks or Services.
+    fn released_account(&self) -> ServiceAccount {
+        let read = ["get", "list", "watch"];
+        self.cluster.account_with_cluster_role(json!([
+            {"apiGroups": ["outrigger.dev"], "resources": ["finalizerguards"], "verbs": read},
+            {"apiGroups": ["outrigger.dev"], "resources": ["finalizerguards/status"], "verbs": ["patch"]},
+            {"apiGroups": ["apps"], "resources": ["deployments", "statefulsets"], "verbs": read},
+            {"apiGroups": [""], "resources": ["pods"], "verbs": ["list", "watch"]},
+            {"apiGroups": ["apiextensions.k8s.io"], "resources": ["customresourcedefinitions"], "verbs": read},
+            {"apiGroups": ["events.k8s.io"], "resources": ["events"], "verbs": ["create"]},
+            {"apiGroups": [self.group()], "resources": ["widgets"], "verbs": ["get", "list", "watch", "patch"]},
+        ]))
+    }
+
+    /// A Widget in another namespace that was deleted, and waits for the operator.
+    fn stuck_widget_in(&self, namespace: &str) -> Object {
+        let mut widget = self.widget_manifest("stuck", &[FINALIZER]);
+        widget["metadata"]["namespace"] = json!(namespace);
+        let widget = self.cluster.create(widget);
+        widget.delete();
+        widget
+    }
+
     fn hold(&self) -> String {
         format!("guard.outrigger.dev/{}", self.namespace)
     }
@@ -96,4 +131,11 @@ fn readiness(guard: &Object) -> (String, String) {
     let ready = guard.field("/status/conditions/1");
     assert_eq!(ready["type"], "Ready");
     (ready["reason"].as_str().unwrap().to_owned(), ready["message"].as_str().unwrap().to_owned())
+}
+
+#[track_caller]
+fn wait_until_blocked(guard: &Object, reason: &str, words: &str) {
+    wait_for_phase(guard, "Blocked");
+    wait_eq(|| readiness(guard).0, reason);
+    assert!(readiness(guard).1.contains(words), "{:?}", readiness(guard));
 }

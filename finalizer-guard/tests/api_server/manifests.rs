@@ -8,7 +8,7 @@ use testkit::{
     json, tools, wait_eq,
 };
 
-use crate::{BINARY, Scene};
+use crate::{BINARY, Scene, wait_until_blocked};
 
 fn printed(args: &[&str], input: &str) -> Result<Vec<Value>, String> {
     tools::stdout(Command::new(BINARY).env_clear().args(args), input).map(|text| tools::yaml(&text))
@@ -27,7 +27,7 @@ fn the_committed_crd_is_what_the_binary_prints() {
 fn each_preset_is_accepted_and_has_the_role_that_rbac_prints() {
     let scene = Scene::on(Cluster::shared());
     let (mut guards, mut roles) = (Vec::new(), Vec::new());
-    for preset in ["cert-manager", "config-policy-controller", "flux", "keda"] {
+    for preset in ["cert-manager", "config-policy-controller", "flux", "flux-source-watcher", "keda"] {
         let folder = tools::repo(&format!("kustomize/presets/{preset}"));
         scene.cluster.kubectl(&["apply", "--dry-run=server", "-k", folder.to_str().unwrap()]);
         guards.push(shipped(&format!("presets/{preset}/guard.yaml")));
@@ -54,12 +54,27 @@ fn the_config_policy_preset_reproduces_the_original_fix() {
     let (first, preset) = (policy("first"), tools::repo("kustomize/presets/config-policy-controller"));
     cluster.kubectl(&["apply", "-k", preset.to_str().unwrap()]);
     wait_eq(|| finalizers(&operator), ["guard.outrigger.dev/config-policy-controller"]);
+    // An instance in hosted mode has the same name, and owns the policies in its own namespace.
+    let hosted = cluster.create(workload("Deployment", &scene.namespace, "config-policy-controller", 0));
+    operator.delete();
+    operator.wait_until_gone();
+    let guard = cluster.object("outrigger.dev/v1alpha1", "FinalizerGuard", "", &operator.name);
+    wait_until_blocked(&guard, "OperatorMoved", &scene.namespace);
+    assert_eq!(finalizers(&first), listed);
+    hosted.delete();
+    wait_for_phase(&guard, "Released");
+    assert_eq!(finalizers(&first).len(), 0);
+
+    cluster.create(workload("Deployment", namespace, "config-policy-controller", 1));
+    wait_for_phase(&guard, "Guarding");
+    first.patch(json!({"metadata": {"finalizers": listed}}));
+    wait_eq(|| finalizers(&operator).len(), 1);
     operator.delete();
     operator.wait_until_gone();
     assert_eq!((first.exists(), finalizers(&first).len()), (true, 0));
 
     cluster.create(workload("Deployment", namespace, "config-policy-controller", 1));
-    wait_for_phase(&cluster.object("outrigger.dev/v1alpha1", "FinalizerGuard", "", &operator.name), "Guarding");
+    wait_for_phase(&guard, "Guarding");
     policy("second");
     crd.delete();
     crd.wait_until_gone();

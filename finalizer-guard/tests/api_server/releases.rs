@@ -98,7 +98,7 @@ fn a_reinstall_inside_the_grace_strips_nothing() {
     let guard = scene.guarded(json!({"gracePeriod": "1h", "release": "All"}));
     scene.uninstall();
     wait_for_phase(&guard, "Waiting");
-    scene.cluster.create(workload("Deployment", &scene.namespace, "operator", 0));
+    scene.cluster.create(scene.deployment(0));
     wait_for_phase(&guard, "Guarding");
     // Had the first wait gone on, this would end it.
     guard.patch(json!({"spec": {"gracePeriod": "0s"}}));
@@ -112,7 +112,7 @@ fn the_grace_starts_when_the_last_pod_of_the_last_workload_has_gone() {
     let stuck = scene.stuck_widget("stuck");
     let set = scene.cluster.create(workload("StatefulSet", &scene.namespace, "shard", 1));
     let pod = scene.pod();
-    let operators = [("Deployment", "operator"), ("StatefulSet", "shard")]
+    let operators = [("Deployment", &*scene.workload.name), ("StatefulSet", "shard")]
         .map(|(kind, name)| json!({"kind": kind, "namespace": scene.namespace, "name": name}));
     let guard = scene.guarded(json!({"operators": operators, "gracePeriod": "0s"}));
     scene.workload.delete();
@@ -145,13 +145,14 @@ fn a_typo_disarms_the_guard_and_assume_installed_frees_only_what_is_deleted() {
 fn what_another_guard_still_guards_is_not_stripped() {
     let scene = Scene::served();
     let elsewhere = scene.cluster.namespace("tenant").name;
-    let second = scene.cluster.create(workload("Deployment", &elsewhere, "operator", 0));
+    let second = scene.cluster.create(workload("Deployment", &elsewhere, &elsewhere, 0));
     let mut widget = scene.widget_manifest("theirs", &[FINALIZER]);
     widget["metadata"]["namespace"] = json!(elsewhere);
     let (theirs, ours) = (scene.cluster.create(widget), scene.widget("ours", &[FINALIZER]));
     let mut other = scene.guard_manifest(json!({}));
     other["metadata"]["name"] = json!(format!("{}-tenant", scene.namespace));
     other["spec"]["operators"][0]["namespace"] = json!(elsewhere);
+    other["spec"]["operators"][0]["name"] = json!(elsewhere);
     other["spec"]["resources"][0]["namespaces"] = json!([elsewhere]);
     wait_for_phase(&scene.cluster.create(other), "Guarding");
 

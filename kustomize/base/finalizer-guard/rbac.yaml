@@ -28,7 +28,15 @@ rules:
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   verbs: [get, list, watch]
-# Tell of strips and obstacles on the guard.
+# Optional, to say why an object can't be deleted or stripped: its namespace, or a webhook whose Service is gone.
+- apiGroups: [""]
+  resources: [namespaces, services]
+  verbs: [list, watch]
+# Optional, to name the configuration of a failing webhook.
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  verbs: [list, watch]
+# Record Events about strips and obstacles on the guard.
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]

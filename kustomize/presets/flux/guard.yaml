@@ -4,6 +4,7 @@
 #
 # These are the four default controllers. If you run the image controllers or shards, add them: a
 # listed operator that never exists keeps the guard Unarmed, and one that is not listed is not waited for.
+# The optional source-watcher has its own preset, flux-source-watcher.
 apiVersion: outrigger.dev/v1alpha1
 kind: FinalizerGuard
 metadata:

@@ -11,7 +11,7 @@ use crate::{
     CONTROLLERS, Cluster, Running,
     fixtures::{
         compliance,
-        finalizers::{FINALIZER, Operator, wait_for_phase, workload},
+        finalizers::{FINALIZER, Operator, wait_for_phase},
         olm::{self, Scene},
     },
     json, wait_eq,
@@ -111,7 +111,7 @@ pub(super) fn guard(bench: &mut Bench) {
     let guarding = || {
         let operator = Operator::new(&cluster, &cluster.namespace("operator").name);
         operator.grant(&controller.install());
-        cluster.create(workload("Deployment", &operator.namespace, "operator", 0));
+        cluster.create(operator.deployment(0));
         cluster
             .create_all((0..OBJECTS).map(|number| operator.widget_manifest(&format!("widget-{number}"), &[FINALIZER])));
         let guard = cluster.create(operator.guard_manifest(json!({"release": "All"})));

@@ -6,7 +6,7 @@ use crate::{
     Cluster, Object,
     fixtures::{
         compliance::{self, check_count},
-        finalizers::{Operator, wait_for_phase, workload},
+        finalizers::{Operator, wait_for_phase},
         jobs::{Job, KEEP_FOR},
         network_policies::{self, PolicySet, deny_all},
         olm::{self, Scene, V1},
@@ -76,7 +76,7 @@ impl Faults<'_> {
     /// An operator at zero replicas, and its armed guard, with the role that `rbac` prints.
     pub fn guarded_operator(&self, namespace: &str, hold: bool) -> (Operator, Object) {
         let operator = Operator::new(self.cluster, namespace);
-        self.cluster.create(workload("Deployment", namespace, "operator", 0));
+        self.cluster.create(operator.deployment(0));
         let manifest = operator.guard_manifest(json!({"hold": hold}));
         let mut rbac = Command::new(self.binaries.join("finalizer-guard"));
         self.cluster.apply(&tools::stdout(rbac.args(["rbac", "-f", "-"]), &manifest.to_string()).expect("a role"));

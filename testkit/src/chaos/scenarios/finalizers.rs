@@ -31,14 +31,15 @@ impl Scenario for Finalizers {
     const CONTROLLER: &str = "finalizer-guard";
     const COMPONENTS: &[&str] = &["hold"];
     const CRD: Option<&str> = Some("finalizerguards.outrigger.dev");
-    const TEMPTATIONS: &[&str] = &["operator-reinstalled", "guard-deleted", "guard-added", "object-recreated"];
+    const TEMPTATIONS: &[&str] =
+        &["operator-reinstalled", "operator-moved", "guard-deleted", "guard-added", "object-recreated"];
 
     fn stage(cluster: &Cluster, controller: &Launcher) -> Self {
         let operators = ["gone", "staying", "annex"].map(|name| Operator::new(cluster, &cluster.namespace(name).name));
         let roles = operators.iter().map(|operator| operator.grant(&controller.install())).collect();
         let [gone, staying, annex] = operators;
         for operator in [&gone, &staying] {
-            cluster.create(workload("Deployment", &operator.namespace, "operator", 0));
+            cluster.create(operator.deployment(0));
         }
         cluster.create(gone.guard_manifest(json!({"release": "All"})));
         cluster.create(staying.guard_manifest(json!({"release": "All"})));
@@ -97,13 +98,18 @@ impl Scenario for Finalizers {
         let mut guard = annex.guard_manifest(json!({}));
         let (lagging, move_on): (_, Box<dyn FnOnce()>) = match which {
             "operator-reinstalled" => {
-                let operator = workload("Deployment", &annex.namespace, "operator", 0);
+                let operator = annex.deployment(0);
+                ("deployments", Box::new(move || drop(cluster.create(operator))))
+            }
+            "operator-moved" => {
+                let operator = workload("Deployment", &self.staying.namespace, &annex.workload.name, 0);
                 ("deployments", Box::new(move || drop(cluster.create(operator))))
             }
             "guard-deleted" => ("finalizerguards", Box::new(move || cluster.object_of(&guard).delete())),
             "guard-added" => {
                 guard["metadata"]["name"] = json!(format!("{}-second", annex.namespace));
                 guard["spec"]["operators"][0]["namespace"] = json!(self.staying.namespace);
+                guard["spec"]["operators"][0]["name"] = json!(self.staying.workload.name);
                 ("finalizerguards", Box::new(move || drop(cluster.create(guard))))
             }
             _ => (

@@ -1,100 +1,13 @@
-use std::sync::Arc;
+use outrigger_common::{Cause, Condition, Context, Due, Error, Level, Mode, Name, WatchStatus};
+use serde_json::json;
 
-use jiff::Timestamp;
-use outrigger_common::{
-    Cause, Change, Condition, Context, Due, Error, Level, Mode, Name, ObjectRef, Resource, Source, Watch, WatchStatus,
-};
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-
-use super::{Finding, operator, plan, report};
+use super::world::{HOLD, LISTED, NOW, World, change, metadata, widgets};
 use crate::{
     action::Action,
-    api::{GUARDS, GroupResource, Kind, Phase},
-    state::{Guard, GuardsFrom, Key, Origin, Seen, Stage, State},
+    api::{GUARDS, Phase},
+    plan::{Finding, operator, plan, report},
+    state::{Guard, GuardsFrom, Key, Origin, Seen, Stage},
 };
-
-const NOW: Timestamp = Timestamp::UNIX_EPOCH;
-const LISTED: &str = "example.com/cleanup";
-const HOLD: &str = "guard.outrigger.dev/a";
-
-/// A state that takes changes as the engine gives it. Each guard's operator has the guard's name.
-struct World(State);
-
-fn change<T: DeserializeOwned>(resource: Resource, name: Name, value: Option<Value>) -> Change<T> {
-    let Some(mut object) = value else { return Change::gone(ObjectRef::stored(resource, name, "uid", "1")) };
-    let identity = json!({"namespace": name.namespace, "name": name.name, "uid": "uid", "resourceVersion": "1"});
-    object["metadata"].as_object_mut().unwrap().extend(identity.as_object().unwrap().clone());
-    Watch::new(Source::all(resource), |change| change).parse(&object.to_string()).unwrap()
-}
-
-#[expect(clippy::unnecessary_wraps, reason = "its callers also pass None, for an object that is gone")]
-fn metadata(finalizers: &[&str], terminating: bool) -> Option<Value> {
-    Some(json!({"metadata": {"finalizers": finalizers, "deletionTimestamp": terminating.then_some(NOW)}}))
-}
-
-impl World {
-    fn new() -> Self {
-        let mut world = Self(State::default());
-        world.crd(false);
-        world
-    }
-
-    fn see(&mut self, seen: Seen) {
-        self.0.observe(seen);
-        for name in self.0.guards.keys().cloned().collect::<Vec<_>>() {
-            let (operator, _) = operator::assess(&self.0, &self.0.guards[&name], &Context::at(NOW));
-            self.0.set_operator_state(&name, operator);
-        }
-    }
-
-    fn guard(&mut self, name: &str, fields: &Value) {
-        let mut spec = json!({
-            "operators": [{"kind": "Deployment", "namespace": "ns", "name": name}],
-            "resources": [{"group": "example.com", "resource": "widgets", "finalizers": [LISTED]}],
-            "gracePeriod": "0s",
-        });
-        spec.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-        let guard = json!({"metadata": {"generation": 1}, "spec": spec});
-        self.see(Seen::Guard(Box::new(change(GUARDS, Name::cluster(name), Some(guard)))));
-    }
-
-    fn operator(&mut self, name: &str, value: Option<Value>) {
-        self.see(Seen::Workload(Kind::Deployment, change(GUARDS, Name::namespaced("ns", name), value)));
-    }
-
-    fn pod(&mut self, name: &str, exists: bool) {
-        let pod = json!({"metadata": {"generateName": format!("{name}-x-"), "labels": {"pod-template-hash": "x"}}});
-        self.see(Seen::Pod(change(GUARDS, Name::namespaced("ns", name), exists.then_some(pod))));
-    }
-
-    fn crd(&mut self, terminating: bool) {
-        let mut crd = metadata(&[], terminating).unwrap();
-        let versions = [("v1", true), ("v2", false)]
-            .map(|(name, storage)| json!({"name": name, "served": true, "storage": storage}));
-        crd["spec"] = json!({"names": {"kind": "Widget"}, "scope": "Namespaced", "versions": versions});
-        self.see(Seen::Crd(change(GUARDS, Name::cluster("widgets.example.com"), Some(crd))));
-    }
-
-    fn widget(&mut self, name: &str, value: Option<Value>) {
-        self.see(Seen::Object(widgets(), change(GUARDS, Name::namespaced("ns", name), value)));
-    }
-
-    fn findings(&self, context: &Context) -> Vec<Finding> {
-        let keys = self.0.keys().into_iter().filter(|key| matches!(key, Key::Object(_) | Key::Workload(_)));
-        keys.flat_map(|key| plan(&self.0, &key, context)).collect()
-    }
-
-    /// Each write that is due now, as `verb name`.
-    fn due(&self, context: &Context) -> String {
-        let due = self.findings(context).into_iter().filter(|it| it.action.is_some() && it.due == Due::Now);
-        due.map(|finding| format!("{} {}", finding.verb, finding.object.name())).collect::<Vec<_>>().join(", ")
-    }
-}
-
-fn widgets() -> Arc<GroupResource> {
-    Arc::new(GroupResource { group: "example.com".into(), resource: "widgets".into() })
-}
 
 #[test]
 fn the_phase_and_the_writes_follow_from_the_spec_and_the_operators_history() {

@@ -1,0 +1,4 @@
+mod lookalikes;
+mod releases;
+mod surroundings;
+mod world;

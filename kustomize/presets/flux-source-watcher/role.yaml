@@ -1,0 +1,17 @@
+# From `finalizer-guard rbac -f guard.yaml`: find the guarded objects, and strip their finalizers.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    outrigger.dev/aggregate-to-finalizer-guard: "true"
+  name: outrigger-guard-flux-source-watcher
+rules:
+- apiGroups:
+  - source.extensions.fluxcd.io
+  resources:
+  - artifactgenerators
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
