@@ -19,7 +19,7 @@ pub struct Flags {
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct Files {
-    /// Take the guards from this file, or - for standard input; repeatable
+    /// Take the guards from this file or folder, or - for standard input; repeatable
     #[arg(short, long, value_name = "FILE")]
     pub filename: Vec<PathBuf>,
 }

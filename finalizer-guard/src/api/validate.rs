@@ -35,8 +35,11 @@ impl Spec {
         for (index, guarded) in self.resources.iter().enumerate() {
             guarded.validate(&format!("spec.resources[{index}]"))?;
         }
-        duration::parse(&self.grace_period)
-            .map_err(|error| FieldError { field: "spec.gracePeriod".to_owned(), problem: error.to_string() })
+        let invalid = |problem| FieldError { field: "spec.gracePeriod".to_owned(), problem };
+        match duration::ambiguity(&self.grace_period) {
+            Some(ambiguity) => Err(invalid(ambiguity.to_string())),
+            None => duration::parse(&self.grace_period).map_err(|error| invalid(error.to_string())),
+        }
     }
 }
 

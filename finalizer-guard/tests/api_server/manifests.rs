@@ -37,6 +37,13 @@ fn each_preset_is_accepted_and_has_the_role_that_rbac_prints() {
 }
 
 #[test]
+fn a_folder_gives_its_guards_and_one_without_any_is_refused() {
+    let role_of = |folder| printed(&["rbac", "-f", tools::repo(folder).to_str().unwrap()], "");
+    assert_eq!(role_of("kustomize/presets/keda").unwrap(), tools::yaml(&shipped("presets/keda/role.yaml")));
+    assert!(role_of("kustomize/base/finalizer-guard").unwrap_err().contains("exit status: 2"));
+}
+
+#[test]
 fn the_config_policy_preset_reproduces_the_original_fix() {
     let scene = Scene::served();
     let (cluster, api_version) = (&scene.cluster, "policy.open-cluster-management.io/v1");
@@ -123,6 +130,8 @@ fn a_mistake_in_a_file_is_named() {
         ("kind: Deployment", "kind: DaemonSet", "spec.operators[0].kind"),
         ("namespace: keda", "namespace: ''", "spec.operators[0].namespace"),
         ("spec:", "spec:\n  gracePeriod: soon", "spec.gracePeriod"),
+        ("spec:", "spec:\n  gracePeriod: 1M", "write 1m for minutes, or 30d for months"),
+        ("spec:", "spec:\n  release: Terminating\n  <<: {release: All}", "move << to the top"),
     ];
     for (right, wrong, named) in mistakes {
         let error =
