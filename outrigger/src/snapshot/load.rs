@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use outrigger_common::text;
+
 use super::{
     Snapshot, document,
     files::File,
@@ -112,6 +114,10 @@ fn select(file: &File, must_hold_objects: bool, selections: &mut Selections) -> 
     };
     if contents.objects.iter().any(is_cut_short) {
         return Err("an object has no metadata.name".to_owned());
+    }
+    let mut types = contents.objects.iter().filter(|object| is_object(object)).flat_map(|object| &object.type_meta);
+    if let Some(odd) = types.find(|of| !of.kind.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-')) {
+        return Err(format!("{} is not the name of a kind", text::quoted(&odd.kind)));
     }
     // That is what `kubectl get jobs > jobs.yaml` leaves when it fails.
     if must_hold_objects && !contents.has_list && !contents.objects.iter().any(is_object) {

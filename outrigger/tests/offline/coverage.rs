@@ -45,6 +45,7 @@ fn a_file_that_is_damaged_is_named_even_with_assume_complete() {
         "error: You must be logged in to the server",
         "apiVersion: batch/v1\nitems:\n- {apiVersion: batch/v1, kind: Job, metadata: {name: a, namespace: ci}}\n",
         "{apiVersion: batch/v1, kind: JobList, metadata: {continue: abc}, items: []}",
+        "{apiVersion: batch/v1, kind: 'Job ', metadata: {name: a, namespace: ci}}",
         &"[".repeat(100_000),
         &bomb,
     ];

@@ -15,6 +15,12 @@ impl Meter {
         self.status("VmHWM:")
     }
 
+    /// For a process that may end at any moment.
+    pub fn peak_mib_if_alive(&self) -> Option<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.0)).ok()?;
+        Some(first_number(status.split_once("VmHWM:")?.1) / 1024.0)
+    }
+
     pub fn resident_mib(&self) -> f64 {
         self.status("VmRSS:")
     }

@@ -3,6 +3,7 @@
 //! It prints a table and judges each row against its target. It is no timed test: a miss is not a failure.
 
 mod churn;
+mod cli;
 mod jobs;
 mod meter;
 mod others;
@@ -19,8 +20,10 @@ const UNLIMITED: &str = "--kube-api-qps=0";
 type Section = (&'static str, fn(&mut Bench));
 
 /// The timed ones come first, while no loaded cluster is around.
-const SECTIONS: [Section; 10] = [
+const SECTIONS: [Section; 12] = [
     ("empty", others::empty),
+    ("fleet", cli::fleet),
+    ("must-gather", cli::must_gather),
     ("drain", jobs::drain),
     ("policies", policies::rollout),
     ("guard", others::guard),

@@ -1,9 +1,10 @@
-//! `make demo`: each of the five faults, staged on a real API server and repaired by the real binary.
+//! `make demo`: `outrigger check`, and then each of the five faults, staged on a real API server and repaired by the real binary.
 //!
 //! Every state that is shown is read back from the API server, and every claim is asserted.
 
 mod compliance;
 mod finalizers;
+mod fleet;
 mod jobs;
 mod network_policies;
 mod olm;
@@ -23,11 +24,17 @@ const ACTS: [Act; 5] = [
     ("finalizer-guard", "an uninstalled operator leaves its CRD stuck", finalizers::show),
 ];
 
-/// Shows the faults of the controllers in `only`, or all five. Panics if one is not repaired.
+/// Shows the programs in `only`, or all. Panics if a fault is not repaired.
 pub fn show(cluster: &Cluster, binaries: &Path, only: &[String]) {
-    assert!(only.iter().all(|name| ACTS.iter().any(|(known, ..)| known == name)), "{only:?} are not all controllers");
+    let is_known = |name: &String| name == "outrigger" || ACTS.iter().any(|(known, ..)| known == name);
+    assert!(only.iter().all(is_known), "{only:?} are not all Outrigger's programs");
+    let is_wanted = |name| only.is_empty() || only.iter().any(|wanted| wanted == name);
+    if is_wanted("outrigger") {
+        println!("\n━━ outrigger check: what is stuck, and what could not be checked");
+        fleet::show(cluster, &binaries.join("outrigger"));
+    }
     for (number, (name, fault, act)) in (1..).zip(ACTS) {
-        if only.is_empty() || only.iter().any(|wanted| wanted == name) {
+        if is_wanted(name) {
             println!("\n━━ {number}/5  {name}: {fault}");
             act(&Stage { cluster: cluster.clone(), controller: cluster.controller(binaries.join(name)) });
             println!("\n✓ repaired");

@@ -45,7 +45,7 @@ fn members() -> impl Iterator<Item = &'static str> {
 #[test]
 fn no_modules_import_each_other() {
     let mut found = Vec::new();
-    for member in members() {
+    for member in members().chain(["outrigger"]) {
         let dependencies = dependencies(&Source::of(member));
         let cycles = cycles(&dependencies).into_iter();
         found.extend(cycles.map(|(user, used)| format!("{member}: {} uses {}", user.join("::"), used.join("::"))));
