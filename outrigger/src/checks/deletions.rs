@@ -34,7 +34,7 @@ fn assess(Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)
         Reason::HoldOver | Reason::HoldStale => (if_stuck, run("Remove the hold.")),
         Reason::Unarmed => (Warning, edit("Correct spec.operators, install the operator, or set assumeInstalled.")),
         Reason::InvalidSpec => (Error, edit("Correct the field that the message names.")),
-        Reason::FinalizerPutBack => {
+        Reason::FinalizerPutBack | Reason::OperatorMoved | Reason::SimilarName => {
             (Error, edit("The operator may still run. Name its real workload in spec.operators."))
         }
         Reason::MissingRight => (Error, Fix::advice("Grant finalizer-guard's ServiceAccount the rule in the message.")),
@@ -47,6 +47,10 @@ fn assess(Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)
             (Error, commands.run(advice, &["kubectl", "get", "apiservices"]))
         }
         Reason::GuardUnreadable => (Error, guards("Correct or delete the guard that the message names.")),
+        Reason::NamespaceMissing => (
+            Error,
+            Fix::advice("Create the namespace that the message names, and delete it once its objects are gone."),
+        ),
         Reason::Guarded
         | Reason::NotDeleted
         | Reason::Held
@@ -57,6 +61,9 @@ fn assess(Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)
         | Reason::NotInstalled
         | Reason::Matched
         | Reason::NothingMatched
+        | Reason::OutOfScope
+        | Reason::NoSuchNamespace
+        | Reason::StillTerminating
         | Reason::HoldEnabled
         | Reason::Status
         | Reason::Summary => return None,
