@@ -89,12 +89,8 @@ impl Controller for Netpol {
 
     fn planned(&self, state: &mut State, key: &Key, findings: &[Finding<Action>], context: &Context) -> Vec<Key> {
         let Key::Namespace(namespace) = key else { return Vec::new() };
-        let mut counts_by_set =
-            plan::namespace::counts_by_set(state, namespace, &self.own_namespace, findings, context);
-        let changed = state.rollups.iter_mut().filter_map(|(set, rollup)| {
-            rollup.record(namespace, counts_by_set.remove(set).unwrap_or_default()).then(|| Key::Set(set.clone()))
-        });
-        changed.collect()
+        let counts = plan::counts::by_set(state, namespace, &self.own_namespace, findings, context);
+        state.rollups.record(namespace, counts).into_iter().map(Key::Set).collect()
     }
 
     /// A policy in the wrong namespace cuts traffic, so every write confirms the namespace. One

@@ -32,7 +32,7 @@ const LEFTOVER: Gauge<1> = Gauge {
 };
 
 pub fn measure(state: &State, gauges: &mut Gauges) {
-    for (name, rollup) in &state.rollups {
+    for (name, rollup) in state.rollups.all() {
         let Some(set) = state.set(name).and_then(Stored::readable) else { continue };
         let total = rollup.total();
         let is_done = rollup.is_complete() && total.pending == 0 && total.failed == 0;

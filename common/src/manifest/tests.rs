@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 
@@ -129,4 +129,17 @@ fn a_folder_gives_the_manifests_that_are_directly_in_it() {
     assert_eq!(names().unwrap(), ["a.yaml", "b.yml", "c.json"]);
     write("broken.yaml", "kind: Thing");
     assert!(names().unwrap_err().contains("broken.yaml: document 1: apiVersion is missing"));
+}
+
+#[test]
+fn several_kinds_are_read_in_one_pass_with_their_namespaces() {
+    let (things, pods) = (THINGS, Resource::new("", "v1", "Pod", "pods"));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let list = "apiVersion: v1\nkind: PodList\nitems: [{metadata: {name: a}}, {metadata: {name: a, namespace: shop}}]";
+    std::fs::write(&file, format!("{THING}---\n{list}\n---\napiVersion: example.org/v1\nkind: Pod")).unwrap();
+    let mut reader = Reader::new(vec![Kind::ClusterScoped(&things), Kind::Namespaced(&pods, "home")]);
+    let manifests = reader.read::<Value>(&[file.path().to_owned()]).unwrap();
+    let objects: Vec<_> = manifests.iter().map(|manifest| manifest.object.to_string()).collect();
+    assert_eq!(objects, ["Thing a", "Pod home/a", "Pod shop/a"]);
+    assert_eq!(Vec::from_iter(reader.skipped), [("example.org/v1".to_owned(), "Pod".to_owned())]);
 }

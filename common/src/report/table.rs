@@ -1,6 +1,6 @@
 //! A report as `check` prints it for a person.
 
-use std::{fmt::Write, time::Duration};
+use std::{collections::BTreeMap, fmt::Write, time::Duration};
 
 use super::Report;
 use crate::{Finding, duration, text};
@@ -12,18 +12,30 @@ impl Report {
         rows.extend(self.findings.iter().map(|finding| self.row(finding, "report")));
         rows.extend(self.left_alone.iter().filter(|_| verbose).map(|finding| self.row(finding, "leave")));
         let mut printed = if rows.len() > 1 { columns(&rows) } else { String::new() };
-        for finding in self.findings.iter().filter(|finding| !finding.detail.is_empty()) {
-            let _ = writeln!(
-                printed,
-                "\n{}:\n  {}",
-                text::printable(&finding.object.to_string()),
-                finding.detail.join("\n  ")
-            );
+        for group in self.by_detail() {
+            let (heading, detail) = match group.as_slice() {
+                [only] => (text::printable(&only.object.to_string()), only.detail.join("\n  ")),
+                [first, ..] => (shared_heading(first, &group), detail_in_any_namespace(first)),
+                [] => continue,
+            };
+            let _ = writeln!(printed, "\n{heading}:\n  {detail}");
         }
         if self.findings.is_empty() {
             printed.push_str("No findings.\n");
         }
         printed
+    }
+
+    /// The findings that have a detail. Those that differ only in their namespace are in one group.
+    fn by_detail(&self) -> Vec<Vec<&Finding<()>>> {
+        let mut groups = BTreeMap::new();
+        for (place, finding) in self.findings.iter().enumerate().filter(|(_, finding)| !finding.detail.is_empty()) {
+            let object = &finding.object;
+            let alone = object.namespace().is_none().then_some(place);
+            let key = (object.resource(), object.name(), detail_in_any_namespace(finding), alone);
+            groups.entry(key).or_insert((place, Vec::new())).1.push(finding);
+        }
+        groups.into_values().collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
     fn row(&self, finding: &Finding<()>, inaction: &str) -> [String; 6] {
@@ -42,6 +54,18 @@ impl Report {
             finding.message.clone(),
         ]
     }
+}
+
+fn shared_heading(first: &Finding<()>, group: &[&Finding<()>]) -> String {
+    let namespaces: Vec<_> =
+        group.iter().filter_map(|finding| finding.object.namespace()).map(text::printable).collect();
+    let (kind, name) = (&first.object.resource().kind, text::printable(first.object.name()));
+    format!("{kind} {name} in {} namespaces ({})", namespaces.len(), namespaces.join(", "))
+}
+
+/// A detail may mention its own object, as `namespace/name`.
+fn detail_in_any_namespace(Finding { object, detail, .. }: &Finding<()>) -> String {
+    detail.join("\n  ").replace(&object.key().to_string(), &format!("<namespace>/{}", object.name()))
 }
 
 /// Pads every column but the last.

@@ -124,7 +124,9 @@ spec:
                 - Delete
                 type: string
               policies:
-                description: Each selected namespace gets each of these. One that leaves the list is deleted.
+                description: >-
+                  Each selected namespace gets each of these, unless its own namespaceSelector
+                  says otherwise. One that leaves the list is deleted.
                 items:
                   properties:
                     annotations:
@@ -144,6 +146,49 @@ spec:
                     name:
                       description: The NetworkPolicy's name, unique in the set.
                       type: string
+                    namespaceSelector:
+                      description: >-
+                        Narrows the set's namespaces for this policy alone, and may not be empty. In a
+                        namespace that it leaves out, a policy that is already there follows onDeselect.
+                      nullable: true
+                      properties:
+                        matchExpressions:
+                          description: Requirements that must all hold.
+                          items:
+                            properties:
+                              key:
+                                description: The label's key.
+                                type: string
+                              operator:
+                                description: How the label relates to the values.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                description: Needed by In and NotIn, and forbidden with Exists and DoesNotExist.
+                                items:
+                                  type: string
+                                nullable: true
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            nullable: true
+                            type: string
+                          description: Labels that must all be present, with these values.
+                          nullable: true
+                          type: object
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     spec:
                       description: The spec of a networking.k8s.io/v1 NetworkPolicy.
                       properties:
@@ -177,7 +222,9 @@ spec:
                                 nullable: true
                                 type: array
                               to:
-                                description: Where the traffic may go. Empty means anywhere.
+                                description: >-
+                                  Where the traffic may go. Empty means anywhere. References work as in an
+                                  ingress rule.
                                 items:
                                   properties:
                                     ipBlock:
@@ -294,7 +341,10 @@ spec:
                           items:
                             properties:
                               from:
-                                description: Where the traffic may come from. Empty means anywhere.
+                                description: >-
+                                  Where the traffic may come from. Empty means anywhere. A value in a peer's
+                                  selector may be $(namespace.name) or $(namespace.labels.KEY). In a namespace without
+                                  that label the peer is dropped, and so is a rule with no other.
                                 items:
                                   properties:
                                     ipBlock:
@@ -583,6 +633,31 @@ spec:
                   How many NetworkPolicies the set has left in namespaces that it no longer
                   selects. They still apply to traffic.
                 minimum: 0
+                type: integer
+              missingLabels:
+                description: The first 20 of those namespaces, by name.
+                items:
+                  properties:
+                    labels:
+                      description: The keys of the labels that it lacks.
+                      items:
+                        type: string
+                      type: array
+                    namespace:
+                      description: The namespace's name.
+                      type: string
+                  required:
+                  - namespace
+                  - labels
+                  type: object
+                nullable: true
+                type: array
+              namespacesMissingLabels:
+                description: >-
+                  How many namespaces lack a label that a policy refers to. The peers that need
+                  it are left out there.
+                minimum: 0
+                nullable: true
                 type: integer
               observedGeneration:
                 description: The metadata.generation that this status describes.

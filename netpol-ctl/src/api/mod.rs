@@ -5,17 +5,20 @@
 
 mod crd;
 mod field;
+mod reference;
+mod resolve;
 mod selector;
 mod set;
-mod spec;
+pub mod spec;
 mod status;
 mod syntax;
 
 pub use self::{
     crd::crd,
-    selector::{Labels, Selector},
+    reference::NAME_LABEL,
+    selector::{Labels, Selector, Term},
     set::{Entry, NetworkPolicySet, OnDeselect, SETS},
     spec::PolicySpec,
-    status::{Failure, Status},
+    status::{Failure, MissingLabels, Status},
     syntax::check_set_name,
 };

@@ -7,11 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
     field::{Checked, each, or_default, require, within},
+    reference::{self, NAME_LABEL, References},
     syntax,
 };
-
-/// The API server puts this label on every Namespace.
-const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 pub type Labels = BTreeMap<String, String>;
 
@@ -25,8 +23,25 @@ pub fn labels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Labels, D::E
     Ok(labels.into_iter().map(|(key, value)| (key, value.unwrap_or_default())).collect())
 }
 
-pub fn check_labels(labels: &Labels) -> Checked {
-    labels.iter().try_for_each(|(key, value)| syntax::key(key).and_then(|()| within(key, syntax::label_value(value))))
+pub fn check_labels(labels: &Labels, references: References) -> Checked {
+    labels.iter().try_for_each(|(key, value)| {
+        syntax::key(key).and_then(|()| within(key, reference::check_value(value, references)))
+    })
+}
+
+/// Something that a set of labels can have, and that an index can look up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Term<'a> {
+    /// Every set of labels has this one.
+    Any,
+    Key(&'a str),
+    Label(&'a str, &'a str),
+}
+
+impl<'a> Term<'a> {
+    pub fn all_of(labels: &'a Labels) -> impl Iterator<Item = Self> {
+        labels.iter().flat_map(|(key, value)| [Self::Label(key, value), Self::Key(key)]).chain([Self::Any])
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -77,9 +92,30 @@ impl Selector {
         by_name.flat_map(|it| &it.values).chain(self.match_labels.get(NAME_LABEL)).any(|name| name == namespace)
     }
 
-    pub(super) fn check(&self) -> Checked {
-        within("matchLabels", check_labels(&self.match_labels))?;
-        each("matchExpressions", &self.match_expressions, Requirement::check)
+    /// Lists of terms. Labels that match have at least one term of every list.
+    pub fn required_terms(&self) -> impl Iterator<Item = Vec<Term<'_>>> {
+        let labels = self.match_labels.iter().map(|(key, value)| vec![Term::Label(key, value)]);
+        let expressions =
+            self.match_expressions.iter().filter_map(|Requirement { key, operator, values }| match operator {
+                Operator::In => Some(values.iter().map(|value| Term::Label(key, value)).collect()),
+                Operator::Exists => Some(vec![Term::Key(key)]),
+                Operator::NotIn | Operator::DoesNotExist => None,
+            });
+        labels.chain(expressions).chain([vec![Term::Any]])
+    }
+
+    /// The keys of the labels that it looks at.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.match_labels.keys().chain(self.match_expressions.iter().map(|it| &it.key)).map(String::as_str)
+    }
+
+    pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.match_labels.values_mut().chain(self.match_expressions.iter_mut().flat_map(|it| &mut it.values))
+    }
+
+    pub(super) fn check(&self, references: References) -> Checked {
+        within("matchLabels", check_labels(&self.match_labels, references))?;
+        each("matchExpressions", &self.match_expressions, |requirement| requirement.check(references))
     }
 }
 
@@ -95,11 +131,11 @@ impl Requirement {
         }
     }
 
-    fn check(&self) -> Checked {
+    fn check(&self, references: References) -> Checked {
         within("key", syntax::key(&self.key))?;
         let takes_values = matches!(self.operator, Operator::In | Operator::NotIn);
         let rule = "In and NotIn need values, and Exists and DoesNotExist take none";
         require(takes_values != self.values.is_empty(), "values", rule)?;
-        each("values", &self.values, |value| syntax::label_value(value))
+        each("values", &self.values, |value| reference::check_value(value, references))
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     field::{Checked, each, or_default, require, within},
+    reference::References,
     selector::{Labels, NullableLabels, Selector, check_labels, labels},
     spec::PolicySpec,
     syntax,
@@ -36,7 +37,7 @@ pub struct SetSpec {
     /// Instead of namespaceSelector: every namespace but kube-*, openshift-* and the controller's own.
     #[serde(default, deserialize_with = "or_default")]
     pub all_namespaces: bool,
-    /// Each selected namespace gets each of these. One that leaves the list is deleted.
+    /// Each selected namespace gets each of these, unless its own namespaceSelector says otherwise. One that leaves the list is deleted.
     #[schemars(length(max = MOST_POLICIES))]
     pub policies: Vec<Entry>,
     /// Take over a policy of the same name that no set manages. Defaults to false, which reports a Conflict.
@@ -51,10 +52,13 @@ pub struct SetSpec {
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a map with name and spec")]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a map with name and spec")]
 pub struct Entry {
     /// The NetworkPolicy's name, unique in the set.
     pub name: String,
+    /// Narrows the set's namespaces for this policy alone, and may not be empty. In a namespace that it leaves out,
+    /// a policy that is already there follows onDeselect.
+    pub namespace_selector: Option<Selector>,
     /// Labels for the NetworkPolicy. Other people's labels on it survive.
     #[serde(default, deserialize_with = "labels")]
     #[schemars(with = "NullableLabels")]
@@ -86,9 +90,7 @@ impl NetworkPolicySet {
 impl SetSpec {
     fn check(&self) -> Checked {
         require(self.namespace_selector.is_some() != self.all_namespaces, "", ONE_SCOPE)?;
-        if let Some(selector) = &self.namespace_selector {
-            within("namespaceSelector", require(!selector.is_empty(), "", NO_EMPTY_SELECTOR).and(selector.check()))?;
-        }
+        check_scope(self.namespace_selector.as_ref(), NO_EMPTY_SELECTOR)?;
         let count = self.policies.len();
         require(count <= MOST_POLICIES, "policies", format!("has {count} entries, and the limit is {MOST_POLICIES}"))?;
         let mut names = BTreeSet::new();
@@ -102,15 +104,22 @@ impl SetSpec {
 impl Entry {
     fn check(&self) -> Checked {
         within("name", syntax::object_name(&self.name, 253))?;
-        within("labels", check_labels(&self.labels).and(check_not_ours(&self.labels)))?;
+        check_scope(self.namespace_selector.as_ref(), "an empty selector is refused; leave it out to narrow nothing")?;
+        within("labels", check_labels(&self.labels, References::Refused).and(check_not_ours(&self.labels)))?;
         // The API server ignores case in the keys of annotations.
         within("annotations", self.annotations.keys().try_for_each(|key| syntax::key(&key.to_ascii_lowercase())))?;
         within("annotations", check_not_ours(&self.annotations))?;
         let bytes: usize = self.annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
         let limit = format!("are larger than the limit of {} KiB", MOST_ANNOTATION_BYTES >> 10);
         require(bytes <= MOST_ANNOTATION_BYTES, "annotations", limit)?;
-        within("spec", self.spec.check())
+        within("spec", self.spec.check(References::Allowed))
     }
+}
+
+fn check_scope(selector: Option<&Selector>, if_empty: &str) -> Checked {
+    let check =
+        |selector: &Selector| require(!selector.is_empty(), "", if_empty).and(selector.check(References::Refused));
+    within("namespaceSelector", selector.map_or(Ok(()), check))
 }
 
 fn check_not_ours(declared: &Labels) -> Checked {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     field::{Checked, each, or_default, require, within},
+    reference::References,
     selector::Selector,
     syntax,
 };
@@ -17,90 +18,91 @@ use super::{
 pub struct PolicySpec {
     /// The pods that the policy applies to. Empty means every pod in the namespace.
     #[serde(deserialize_with = "or_default")]
-    pod_selector: Selector,
+    pub pod_selector: Selector,
     /// The directions in which the pods are isolated. Defaults to Ingress, plus Egress if there is an egress rule.
     #[serde(deserialize_with = "or_default")]
-    policy_types: Vec<PolicyType>,
+    pub policy_types: Vec<PolicyType>,
     /// Traffic that may come in. No rule allows nothing; the empty rule {} allows everything.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
-    ingress: Vec<IngressRule>,
+    pub ingress: Vec<IngressRule>,
     /// Traffic that may go out. No rule allows nothing; the empty rule {} allows everything.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
-    egress: Vec<EgressRule>,
+    pub egress: Vec<EgressRule>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-enum PolicyType {
+pub enum PolicyType {
     Ingress,
     Egress,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a rule")]
-struct IngressRule {
-    /// Where the traffic may come from. Empty means anywhere.
+pub struct IngressRule {
+    /// Where the traffic may come from. Empty means anywhere. A value in a peer's selector may be $(namespace.name)
+    /// or $(namespace.labels.KEY). In a namespace without that label the peer is dropped, and so is a rule with no other.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
-    from: Vec<Peer>,
+    pub from: Vec<Peer>,
     /// The ports that it may reach. Empty means all.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
-    ports: Vec<Port>,
+    pub ports: Vec<Port>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a rule")]
-struct EgressRule {
-    /// Where the traffic may go. Empty means anywhere.
+pub struct EgressRule {
+    /// Where the traffic may go. Empty means anywhere. References work as in an ingress rule.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
-    to: Vec<Peer>,
+    pub to: Vec<Peer>,
     /// The ports that it may reach. Empty means all.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
-    ports: Vec<Port>,
+    pub ports: Vec<Port>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a peer")]
-struct Peer {
+pub struct Peer {
     /// Pods in the policy's namespace or, with namespaceSelector, in those namespaces.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pod_selector: Option<Selector>,
+    pub pod_selector: Option<Selector>,
     /// Namespaces. Empty means all of them.
     #[serde(skip_serializing_if = "Option::is_none")]
-    namespace_selector: Option<Selector>,
+    pub namespace_selector: Option<Selector>,
     /// A range of addresses. It can't be combined with a selector.
     #[serde(skip_serializing_if = "Option::is_none")]
-    ip_block: Option<IpBlock>,
+    pub ip_block: Option<IpBlock>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a map with cidr")]
-struct IpBlock {
+pub struct IpBlock {
     /// Such as 10.9.8.0/24 or 2001:db8::/64.
-    cidr: String,
+    pub cidr: String,
     /// Smaller ranges inside cidr that are left out.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
-    except: Vec<String>,
+    pub except: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default, expecting = "a map with port or protocol")]
 #[expect(clippy::struct_field_names, reason = "Kubernetes names them")]
-struct Port {
+pub struct Port {
     /// TCP, UDP or SCTP. Defaults to TCP.
     #[serde(deserialize_with = "or_default")]
     #[schemars(with = "Option<String>")]
-    protocol: Protocol,
+    pub protocol: Protocol,
     /// A number, or the name of a container's port. Without it, every port of the protocol.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "int_or_string")]
-    port: Option<PortId>,
+    pub port: Option<PortId>,
     /// The last port of a range that starts at port.
     #[serde(skip_serializing_if = "Option::is_none")]
-    end_port: Option<i32>,
+    pub end_port: Option<i32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum Protocol {
+pub enum Protocol {
     #[default]
     Tcp,
     Udp,
@@ -109,7 +111,7 @@ enum Protocol {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a port's number or name")]
-enum PortId {
+pub enum PortId {
     Number(i32),
     Name(String),
 }
@@ -120,6 +122,7 @@ fn int_or_string(_: &mut SchemaGenerator) -> Schema {
 
 impl PolicySpec {
     /// Fills in the one default that depends on another field.
+    #[must_use]
     pub fn normalised(mut self) -> Self {
         if self.policy_types.is_empty() {
             self.policy_types.push(PolicyType::Ingress);
@@ -129,23 +132,24 @@ impl PolicySpec {
     }
 
     /// Refuses what the API server would, so that a set is never half rolled out over it.
-    pub(super) fn check(&self) -> Checked {
-        within("podSelector", self.pod_selector.check())?;
+    pub(crate) fn check(&self, in_peers: References) -> Checked {
+        within("podSelector", self.pod_selector.check(References::Refused))?;
         require(self.policy_types.len() <= 2, "policyTypes", "may have at most two entries")?;
-        let rule =
-            |field, peers, ports| each(field, peers, Peer::check).and_then(|()| each("ports", ports, Port::check));
+        let rule = |field, peers, ports| {
+            each(field, peers, |peer: &Peer| peer.check(in_peers)).and_then(|()| each("ports", ports, Port::check))
+        };
         each("ingress", &self.ingress, |ingress| rule("from", &ingress.from, &ingress.ports))?;
         each("egress", &self.egress, |egress| rule("to", &egress.to, &egress.ports))
     }
 }
 
 impl Peer {
-    fn check(&self) -> Checked {
+    fn check(&self, references: References) -> Checked {
         let has_selector = self.pod_selector.is_some() || self.namespace_selector.is_some();
         let rule = "a peer has either ipBlock, or one or both of podSelector and namespaceSelector";
         require(has_selector != self.ip_block.is_some(), "", rule)?;
-        within("podSelector", self.pod_selector.iter().try_for_each(Selector::check))?;
-        within("namespaceSelector", self.namespace_selector.iter().try_for_each(Selector::check))?;
+        within("podSelector", self.pod_selector.iter().try_for_each(|it| it.check(references)))?;
+        within("namespaceSelector", self.namespace_selector.iter().try_for_each(|it| it.check(references)))?;
         within("ipBlock", self.ip_block.iter().try_for_each(IpBlock::check))
     }
 }

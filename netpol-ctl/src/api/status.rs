@@ -25,14 +25,38 @@ pub struct Status {
     pub leftover_policies: Option<u32>,
     /// The first 20 that failed, by namespace and name.
     pub failures: Vec<Failure>,
+    /// How many namespaces lack a label that a policy refers to. The peers that need it are left out there.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub namespaces_missing_labels: u32,
+    /// The first 20 of those namespaces, by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_labels: Vec<MissingLabels>,
+}
+
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 impl Status {
-    /// Whether writing `self` would change what is stored. The CRD of version 0.1.0 drops
-    /// `leftoverPolicies`, and later ones default it.
+    /// Whether writing `self` would change what is stored.
     pub fn differs_from(&self, stored: &Self) -> bool {
-        *stored != Self { leftover_policies: stored.leftover_policies.and(self.leftover_policies), ..self.clone() }
+        // Later CRDs default this field, so it is absent only with the CRD of version 0.1.0, which drops all three.
+        if stored.leftover_policies.is_none() {
+            let (namespaces_missing_labels, missing_labels) = Default::default();
+            return *stored
+                != Self { leftover_policies: None, namespaces_missing_labels, missing_labels, ..self.clone() };
+        }
+        stored != self
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct MissingLabels {
+    /// The namespace's name.
+    pub namespace: String,
+    /// The keys of the labels that it lacks.
+    pub labels: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

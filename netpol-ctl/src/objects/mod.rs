@@ -3,3 +3,4 @@
 pub mod namespace;
 pub mod policy;
 pub mod set;
+pub mod template;

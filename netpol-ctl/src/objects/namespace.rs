@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::api::Labels;
+use crate::api::{Labels, NAME_LABEL};
 
 #[derive(Deserialize)]
 pub struct Namespace {
@@ -16,7 +16,10 @@ struct Metadata {
 }
 
 impl Namespace {
-    pub fn into_labels(self) -> Labels {
-        self.metadata.labels
+    /// A Namespace in a file may lack the label that the API server gives it.
+    pub fn into_labels(self, name: &str) -> Labels {
+        let mut labels = self.metadata.labels;
+        labels.insert(NAME_LABEL.to_owned(), name.to_owned());
+        labels
     }
 }

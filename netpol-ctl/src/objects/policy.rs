@@ -151,6 +151,14 @@ impl Declared {
         Self { policy, annotations }
     }
 
+    pub fn spec(&self) -> &PolicySpec {
+        &self.policy.spec
+    }
+
+    pub fn with_spec(&self, spec: PolicySpec) -> Self {
+        Self { policy: Policy { spec: Rc::new(spec), ..self.policy.clone() }, annotations: self.annotations.clone() }
+    }
+
     pub fn is_met_by(&self, stored: &Policy) -> bool {
         let wanted = &self.policy;
         let has_all = |has: &Labels, wants: &Labels| wants.iter().all(|(key, value)| has.get(key) == Some(value));

@@ -7,7 +7,7 @@ use outrigger_common::{Readable, Unreadable};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::policy::Declared;
+use super::template::Template;
 use crate::api::{Labels, NetworkPolicySet, OnDeselect, Selector, Status, check_set_name};
 
 /// The spec is parsed apart from the rest, so that a bad one can still be reported in the status.
@@ -42,8 +42,8 @@ pub const SWITCHES: [Switch; 3] = [
 #[derive(Debug)]
 pub struct Rules {
     /// Empty for `allNamespaces`.
-    selector: Selector,
-    pub policies: BTreeMap<Arc<str>, Rc<Declared>>,
+    pub selector: Selector,
+    pub policies: BTreeMap<Arc<str>, Template>,
     pub adopt: bool,
     pub suspend: bool,
     pub on_deselect: OnDeselect,
@@ -108,7 +108,7 @@ impl Rules {
         let policies = spec.policies.into_iter();
         Ok(Self {
             selector: spec.namespace_selector.unwrap_or_default(),
-            policies: policies.map(|entry| (entry.name.as_str().into(), Rc::new(Declared::new(name, entry)))).collect(),
+            policies: policies.map(|entry| (entry.name.as_str().into(), Template::new(name, entry))).collect(),
             adopt: spec.adopt,
             suspend: spec.suspend,
             on_deselect: spec.on_deselect,

@@ -1,11 +1,8 @@
-//! One namespace's decisions as findings, and as each set's counts.
+//! One namespace's decisions as findings.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, LazyLock},
-};
+use std::sync::{Arc, LazyLock};
 
-use outrigger_common::{Context, Due, Error, Finding, Mode, Name, ObjectRef, Resource, text::quoted};
+use outrigger_common::{Context, Due, Finding, Mode, Name, ObjectRef, Resource, text::quoted};
 
 use super::{
     reason::Reason,
@@ -13,14 +10,13 @@ use super::{
 };
 use crate::{
     action::{Action, Edit, Write},
-    api::Failure,
-    objects::policy::POLICIES,
-    state::{State, counts::NamespaceCounts},
+    objects::policy::{POLICIES, Policy},
+    state::State,
 };
 
-const HELD: &str = "is not deleted until the other policies in this namespace are in place";
+pub(super) const HELD: &str = "is not deleted until the other policies in this namespace are in place";
 
-const NOTHING_SELECTED: &str = "is not deleted, because the set was changed and now selects no namespace at all; \
+pub(super) const NOTHING_SELECTED: &str = "is not deleted, because the set was changed and now selects no namespace at all for it; \
     fix namespaceSelector, or set policies: [] to delete it";
 
 /// A namespace is planned again after each write, so the diffs of a change to a whole set would be
@@ -42,7 +38,7 @@ pub fn plan(state: &State, namespace: &Arc<str>, own_namespace: &str, context: &
     let Some(survey) = Survey::of(state, namespace, own_namespace) else { return Vec::new() };
     let mut decisions = survey.decisions();
     let mut findings = Vec::new();
-    if state.is_preview() {
+    if state.is_preview {
         decisions.retain(|decision| decision.set.object.is_unborn());
     } else if context.mode() == Mode::Check {
         findings.extend(strays(state, &survey, &decisions));
@@ -74,11 +70,9 @@ fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mo
         SyncState::AsDeclared => {
             Finding::fine(policy, Reason::AsDeclared.as_str(), format!("is as set {set} declares it"))
         }
-        SyncState::Kept => Finding::notice(
-            policy,
-            Reason::Kept.as_str(),
-            format!("set {set} no longer selects this namespace, and onDeselect is Keep"),
-        ),
+        SyncState::Kept => {
+            Finding::notice(policy, Reason::Kept.as_str(), format!("{}, and onDeselect is Keep", deselection(decision)))
+        }
         SyncState::Conflict(holder) => Finding::notice(
             policy,
             Reason::Conflict.as_str(),
@@ -107,18 +101,13 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
         Edit::Create(_) => (Reason::Missing, "create", format!("set {set} declares it")),
         Edit::Update(..) if wording == Wording::Brief => (Reason::Drifted, "update", format!("differs from set {set}")),
         Edit::Update(..) => (Reason::Drifted, "update", format!("differs from set {set}: {}", diff().summary())),
-        Edit::Adopt(stored, _) if stored.has_owner_references() => {
-            let message =
-                format!("no set manages it, and set {set} has adopt: true; adopting it removes its owner references");
-            (Reason::Unmanaged, "adopt", message)
+        Edit::Adopt(stored, _) => (Reason::Unmanaged, "adopt", adoption(set, stored)),
+        Edit::Delete(_) if !decision.set.deselects(decision.name) => {
+            (Reason::Undeclared, "delete", format!("has left set {set}"))
         }
-        Edit::Adopt(..) => (Reason::Unmanaged, "adopt", format!("no set manages it, and set {set} has adopt: true")),
-        Edit::Delete(_) if decision.set.selects => (Reason::Undeclared, "delete", format!("has left set {set}")),
-        Edit::Delete(_) => (
-            Reason::Deselected,
-            "delete",
-            format!("set {set} no longer selects this namespace, and onDeselect is Delete"),
-        ),
+        Edit::Delete(_) => {
+            (Reason::Deselected, "delete", format!("{}, and onDeselect is Delete", deselection(decision)))
+        }
     };
     let write = Write { set: decision.set.object.clone(), policy: policy.clone(), edit: edit.clone() };
     let due = if matches!(edit, Edit::Delete(_)) { Due::Last } else { Due::Now };
@@ -126,7 +115,21 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
     if wording == Wording::Everything { finding.detail(diff().lines()) } else { finding }
 }
 
-fn conflict(holder: Holder) -> String {
+fn adoption(set: &str, policy: &Policy) -> String {
+    let holder = match policy.owner() {
+        Some(former) => format!("it was left behind by set {}", quoted(former)),
+        None => "no set manages it".to_owned(),
+    };
+    let loss = if policy.has_owner_references() { "; adopting it removes its owner references" } else { "" };
+    format!("{holder}, and set {set} has adopt: true{loss}")
+}
+
+fn deselection(Decision { set, .. }: &Decision) -> String {
+    let selector = if set.selects { "its own namespaceSelector in set" } else { "set" };
+    format!("{selector} {} no longer selects this namespace", set.name())
+}
+
+pub(super) fn conflict(holder: Holder) -> String {
     let fix = "delete it, or set adopt: true";
     match holder {
         Holder::Set(set) => format!("it belongs to set {}; rename it in one of the sets", quoted(set)),
@@ -155,50 +158,4 @@ fn strays(state: &State, survey: &Survey, decisions: &[Decision]) -> Vec<Finding
         }
     });
     strays.collect()
-}
-
-/// The counts of each set that has a say in the namespace. `findings` is its plan.
-pub fn counts_by_set(
-    state: &State,
-    namespace: &str,
-    own_namespace: &str,
-    findings: &[Finding<Action>],
-    context: &Context,
-) -> BTreeMap<Arc<str>, NamespaceCounts> {
-    let Some(survey) = Survey::of(state, namespace, own_namespace) else { return BTreeMap::new() };
-    let failed = findings.iter().filter_map(|finding| Some((finding, context.failure(finding)?)));
-    let holds_prunes = failed.clone().any(|(finding, _)| finding.due != Due::Last);
-    let errors: BTreeMap<&str, &Error> = failed.map(|(finding, error)| (finding.object.name(), error)).collect();
-
-    let mut counts_by_set: BTreeMap<Arc<str>, NamespaceCounts> = BTreeMap::new();
-    for set in survey.sets.iter().filter(|set| set.selects) {
-        counts_by_set.entry(set.object.key().name.clone()).or_default().counts.namespaces = 1;
-    }
-    for Decision { set, name, sync, .. } in survey.decisions() {
-        let NamespaceCounts { counts, failures } = counts_by_set.entry(set.object.key().name.clone()).or_default();
-        counts.desired += u32::from(set.wants(name));
-        let (reason, message) = match sync {
-            SyncState::Conflict(holder) => (Reason::Conflict, conflict(holder)),
-            SyncState::Unreadable(why) => (Reason::Unreadable, format!("it does not parse: {why}")),
-            SyncState::PruneHeld => (Reason::PruneHeld, format!("it {HELD}")),
-            SyncState::NothingSelected => (Reason::NothingSelected, format!("it {NOTHING_SELECTED}")),
-            SyncState::Write(Edit::Delete(_)) if holds_prunes => (Reason::PruneHeld, format!("it {HELD}")),
-            SyncState::Write(_) if let Some(error) = errors.get(&**name) => (Reason::WriteFailed, error.to_string()),
-            SyncState::Write(_) | SyncState::AsDeclared | SyncState::Kept => {
-                counts.pending += u32::from(matches!(sync, SyncState::Write(_)));
-                counts.ready += u32::from(matches!(sync, SyncState::AsDeclared));
-                counts.leftover += u32::from(matches!(sync, SyncState::Kept));
-                continue;
-            }
-        };
-        counts.failed += 1;
-        counts.held += u32::from(reason == Reason::NothingSelected);
-        failures.push(Failure {
-            namespace: namespace.to_owned(),
-            name: name.to_string(),
-            reason: reason.as_str().into(),
-            message,
-        });
-    }
-    counts_by_set
 }

@@ -9,7 +9,7 @@ outrigger_common::reasons! {
         // A policy that is left alone.
         AsDeclared, Kept, Orphaned, NotOurs,
         // A set.
-        Reconciled, Progressing, Suspended, Terminating, InvalidSpec, FieldOmitted, LeftoverPolicies,
+        Reconciled, Progressing, Suspended, Terminating, InvalidSpec, FieldOmitted, LeftoverPolicies, MissingLabel,
         // A set's Events and status, which users never see as findings.
         Events, Status,
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use outrigger_common::{Condition, Context, Due, Finding, ObjectRef, Stored, duration, text::counted};
 
-use super::{leftovers, reason::Reason};
+use super::{leftovers, missing_labels, reason::Reason};
 use crate::{
     action::Action,
     api::Status,
@@ -28,7 +28,7 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
         return Vec::new();
     };
     let set = match value {
-        _ if state.is_preview() && !object.is_unborn() => return Vec::new(),
+        _ if state.is_preview && !object.is_unborn() => return Vec::new(),
         Err(why) => return vec![Finding::unreadable(object, why).blocked()],
         Ok(_) if object.is_terminating() => {
             return vec![Finding::fine(object, Reason::Terminating.as_str(), "its policies stay as they are")];
@@ -53,6 +53,7 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
         .into_iter()
         .chain(omissions(object, set))
         .chain(leftovers::finding(object, rollup))
+        .chain(missing_labels::finding(object, rollup))
         .chain(events)
         .chain(record(object, set, rollup, context))
         .collect()
@@ -100,7 +101,8 @@ fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> 
 
 fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
     let (reason, message) = readiness(set, rollup);
-    let message = [message].into_iter().chain(leftovers::summary(rollup)).collect::<Vec<_>>().join("; ");
+    let remarks = missing_labels::summary(rollup).into_iter().chain(leftovers::summary(rollup));
+    let message = [message].into_iter().chain(remarks).collect::<Vec<_>>().join("; ");
     let ready = Condition::new(
         "Ready",
         (reason == Reason::Reconciled).into(),
@@ -119,6 +121,8 @@ fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
         failed_policies: total.failed,
         leftover_policies: Some(total.leftover),
         failures: rollup.failures().take(MOST_FAILURES).cloned().collect(),
+        namespaces_missing_labels: rollup.missing_labels.len().try_into().unwrap_or(u32::MAX),
+        missing_labels: missing_labels::listed(rollup),
     }
 }
 

@@ -1,6 +1,10 @@
 //! Decides what becomes of each policy in one namespace.
 
-use std::{cell::OnceCell, collections::BTreeMap, rc::Rc, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use outrigger_common::{ObjectRef, Stored, Unreadable};
@@ -8,10 +12,11 @@ use outrigger_common::{ObjectRef, Stored, Unreadable};
 use super::reason::Reason;
 use crate::{
     action::Edit,
-    api::OnDeselect,
+    api::{Labels, OnDeselect},
     objects::{
-        policy::{Declared, Policy},
+        policy::Policy,
         set::{Rules, rules_in_force},
+        template::Template,
     },
     state::State,
 };
@@ -25,8 +30,8 @@ pub struct Active<'a> {
     created: Timestamp,
     /// The selector has not been seen to match a namespace since the spec was last changed.
     is_unproven: bool,
-    /// Only worked out when it matters, as it may look at every namespace.
-    selects_any: OnceCell<bool>,
+    /// The namespace's labels.
+    labels: &'a Labels,
 }
 
 /// What one set makes of one name.
@@ -35,6 +40,8 @@ pub struct Decision<'a> {
     pub name: &'a Arc<str>,
     pub stored: Option<&'a ObjectRef>,
     pub sync: SyncState<'a>,
+    /// The keys of the labels that the policy refers to, and that the namespace lacks.
+    pub missing_labels: BTreeSet<String>,
 }
 
 pub enum SyncState<'a> {
@@ -44,9 +51,9 @@ pub enum SyncState<'a> {
     Unreadable(&'a Unreadable),
     /// It has left the set, but what may be its replacement is not in place.
     PruneHeld,
-    /// It would be deleted, but the selector was changed to one that matches nothing, which is probably a typo.
+    /// It would be deleted, but a selector was changed to one that matches nothing, which is probably a typo.
     NothingSelected,
-    /// The namespace is no longer selected.
+    /// The set, or its entry for this policy, no longer selects the namespace.
     Kept,
 }
 
@@ -64,6 +71,7 @@ pub struct Survey<'a> {
     state: &'a State,
     namespace: &'a str,
     own_namespace: &'a str,
+    /// By name.
     pub sets: Vec<Active<'a>>,
     pub policies: BTreeMap<&'a str, &'a Stored<Rc<Policy>>>,
 }
@@ -72,7 +80,8 @@ impl<'a> Survey<'a> {
     /// `None` for a namespace that is terminating or gone.
     pub fn of(state: &'a State, namespace: &'a str, own_namespace: &'a str) -> Option<Self> {
         let labels = state.namespaces.get(namespace)?;
-        let sets = state.sets.readable().filter_map(|set| {
+        let sets = state.sets_in(namespace).into_iter().filter_map(|name| {
+            let set = state.set(name)?.readable()?;
             let rules = rules_in_force(&set)?;
             let selects = rules.selects(namespace, labels, own_namespace);
             let created = set.created.unwrap_or(Timestamp::MAX);
@@ -84,7 +93,7 @@ impl<'a> Survey<'a> {
                 selects,
                 created,
                 is_unproven,
-                selects_any: OnceCell::new(),
+                labels,
             })
         });
         let policies = state.policies.in_namespace(namespace).map(|policy| (policy.object.name(), policy)).collect();
@@ -94,14 +103,16 @@ impl<'a> Survey<'a> {
     pub fn decisions(&'a self) -> Vec<Decision<'a>> {
         let mut decisions = Vec::new();
         for set in self.sets.iter().filter(|set| set.selects) {
-            decisions.extend(set.rules.policies.iter().map(|(name, declared)| self.declared(set, name, declared)));
+            let wanted = set.rules.policies.iter().filter(|(_, template)| template.selects(set.labels));
+            decisions.extend(wanted.map(|(name, template)| self.declared(set, name, template)));
         }
         let leftovers: Vec<_> = self.policies.values().filter_map(|policy| self.leftover(policy, &decisions)).collect();
         decisions.extend(leftovers);
         decisions
     }
 
-    fn declared(&'a self, set: &'a Active<'a>, name: &'a Arc<str>, declared: &Rc<Declared>) -> Decision<'a> {
+    fn declared(&'a self, set: &'a Active<'a>, name: &'a Arc<str>, template: &Template) -> Decision<'a> {
+        let (declared, missing_labels) = template.resolve(set.labels);
         let stored = self.policies.get(&**name);
         let sync = match stored.map(|stored| &stored.value) {
             None => self.contest(set, name, |_| true, Edit::Create(declared.clone())),
@@ -120,7 +131,7 @@ impl<'a> Survey<'a> {
                 ),
             },
         };
-        Decision { set, name, stored: stored.map(|stored| &stored.object), sync }
+        Decision { set, name, stored: stored.map(|stored| &stored.object), sync, missing_labels }
     }
 
     /// Of the sets that want a free name, the oldest gets it. One that has lost it before comes
@@ -157,25 +168,30 @@ impl<'a> Survey<'a> {
         };
         let sync = if declared.iter().any(is_adopted) {
             return None;
-        } else if !set.selects && set.rules.on_deselect == OnDeselect::Keep {
+        } else if set.deselects(name) && set.rules.on_deselect == OnDeselect::Keep {
             SyncState::Kept
-        } else if set.is_unproven && !set.rules.policies.is_empty() && !self.selects_any(set) {
+        } else if set.is_unproven && !set.rules.policies.is_empty() && !self.selects_any(set, name) {
             SyncState::NothingSelected
         } else if declared.iter().any(is_stuck) {
             SyncState::PruneHeld
         } else {
             SyncState::Write(Edit::Delete(policy.clone()))
         };
-        Some(Decision { set, name, stored: Some(&stored.object), sync })
+        Some(Decision { set, name, stored: Some(&stored.object), sync, missing_labels: BTreeSet::new() })
     }
 
-    fn selects_any(&self, set: &Active) -> bool {
-        let selects = |(name, labels): (&Arc<str>, _)| set.rules.selects(name, labels, self.own_namespace);
-        *set.selects_any.get_or_init(|| self.state.namespaces.iter().any(selects))
+    /// Whether the set selects any namespace, and so does its entry for the policy, if it still has one.
+    fn selects_any(&self, set: &Active, policy: &str) -> bool {
+        let template = set.rules.policies.get(policy);
+        self.state.index.candidate_namespaces(set.name()).any(|namespace| {
+            self.state.namespaces.get(namespace).is_some_and(|labels| {
+                set.rules.selects(namespace, labels, self.own_namespace) && template.is_none_or(|it| it.selects(labels))
+            })
+        })
     }
 
     fn active(&self, name: &str) -> Option<&Active<'a>> {
-        self.sets.iter().find(|set| set.name() == name)
+        self.sets.get(self.sets.binary_search_by_key(&name, Active::name).ok()?)
     }
 }
 
@@ -185,6 +201,11 @@ impl<'a> Active<'a> {
     }
 
     pub fn wants(&self, name: &str) -> bool {
-        self.selects && self.rules.policies.contains_key(name)
+        self.rules.policies.contains_key(name) && !self.deselects(name)
+    }
+
+    /// Whether the set's selector, or that of its entry for the policy, leaves this namespace out.
+    pub fn deselects(&self, policy: &str) -> bool {
+        !self.selects || self.rules.policies.get(policy).is_some_and(|template| !template.selects(self.labels))
     }
 }

@@ -27,6 +27,8 @@ pub struct Counts {
 pub struct NamespaceCounts {
     pub counts: Counts,
     pub failures: Vec<Failure>,
+    /// The keys of the labels that the set's policies refer to, and that the namespace lacks.
+    pub missing_labels: BTreeSet<String>,
 }
 
 /// One set in all namespaces.
@@ -37,26 +39,31 @@ pub struct Rollup {
     counts: BTreeMap<Arc<str>, Counts>,
     /// Each list is sorted by name, and not empty.
     failures: BTreeMap<Arc<str>, Vec<Failure>>,
+    /// No entry is empty.
+    pub missing_labels: BTreeMap<Arc<str>, BTreeSet<String>>,
     /// Namespaces that have not been planned since they or the set changed.
     unplanned: BTreeSet<Arc<str>>,
 }
 
 impl Rollup {
-    pub fn await_plans<'a>(&mut self, namespaces: impl IntoIterator<Item = &'a Arc<str>>) {
-        self.unplanned.extend(namespaces.into_iter().cloned());
+    pub(super) fn await_plan(&mut self, namespace: &Arc<str>) {
+        self.unplanned.insert(namespace.clone());
     }
 
-    pub fn unplanned(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.unplanned.iter()
+    /// Those in which the set has counts, or whose plan it awaits.
+    pub fn namespaces(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.counts.keys().chain(&self.unplanned)
     }
 
     /// Returns whether that changed anything.
-    pub fn record(&mut self, namespace: &Arc<str>, NamespaceCounts { counts, mut failures }: NamespaceCounts) -> bool {
+    pub(super) fn record(&mut self, namespace: &Arc<str>, new: NamespaceCounts) -> bool {
+        let NamespaceCounts { counts, mut failures, missing_labels } = new;
         failures.sort();
         let was_unplanned = self.unplanned.remove(namespace);
         let old = self.counts.remove(namespace).unwrap_or_default();
         let old_failures = self.failures.remove(namespace).unwrap_or_default();
-        let changed = was_unplanned || old != counts || old_failures != failures;
+        let old_missing = self.missing_labels.remove(namespace).unwrap_or_default();
+        let changed = was_unplanned || old != counts || old_failures != failures || old_missing != missing_labels;
         let total = self.total;
         self.total = Counts {
             namespaces: total.namespaces + counts.namespaces - old.namespaces,
@@ -72,6 +79,9 @@ impl Rollup {
         }
         if !failures.is_empty() {
             self.failures.insert(namespace.clone(), failures);
+        }
+        if !missing_labels.is_empty() {
+            self.missing_labels.insert(namespace.clone(), missing_labels);
         }
         changed
     }

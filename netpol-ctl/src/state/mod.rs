@@ -1,8 +1,14 @@
 //! What we have seen of the cluster, and which plans each change may alter.
+//!
+//! Nothing here looks at every set for a namespace, or at every namespace for a set, so a cluster may have a
+//! set for each of its namespaces.
 
 pub mod counts;
 pub mod events;
+mod index;
+mod owners;
 mod pool;
+mod rollups;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -12,13 +18,13 @@ use std::{
 
 use outrigger_common::{Change, Name, ObjectRef, Store, Stored};
 
-use self::{counts::Rollup, events::PendingEvents, pool::Pool};
+use self::{counts::Rollup, events::PendingEvents, index::SelectorIndex, owners::Owners, pool::Pool, rollups::Rollups};
 use crate::{
     api::{Labels, PolicySpec},
     objects::{
         namespace::Namespace,
         policy::{Body, Policy},
-        set::Set,
+        set::{Set, rules_in_force},
     },
 };
 
@@ -28,8 +34,12 @@ pub struct State {
     /// The labels of each namespace that is not terminating.
     pub namespaces: BTreeMap<Arc<str>, Labels>,
     pub policies: Store<Rc<Policy>>,
-    /// By set. Each set has one.
-    pub rollups: BTreeMap<Arc<str>, Rollup>,
+    /// Each set has one.
+    pub rollups: Rollups,
+    pub index: SelectorIndex,
+    owners: Owners,
+    /// `check -f` is asking about some sets only.
+    pub is_preview: bool,
     shared_policies: Pool<Policy>,
     shared_specs: Pool<PolicySpec>,
 }
@@ -44,9 +54,17 @@ pub enum Key {
 impl State {
     pub fn keys(&self) -> Vec<Key> {
         // A namespace that went while nothing could be planned is still in the totals.
-        let unplanned = self.rollups.values().flat_map(Rollup::unplanned);
-        let namespaces: BTreeSet<_> = self.namespaces.keys().chain(unplanned).cloned().collect();
-        namespaces.into_iter().map(Key::Namespace).chain(self.rollups.keys().cloned().map(Key::Set)).collect()
+        let namespaces: BTreeSet<_> = self.namespaces.keys().chain(self.rollups.namespaces()).cloned().collect();
+        let sets = self.rollups.all().map(|(set, _)| Key::Set(set.clone()));
+        namespaces.into_iter().map(Key::Namespace).chain(sets).collect()
+    }
+
+    /// The sets that may select the namespace, and those that have a policy in it.
+    pub fn sets_in<'a>(&'a self, namespace: &str) -> BTreeSet<&'a str> {
+        let candidates =
+            self.namespaces.get(namespace).into_iter().flat_map(|labels| self.index.candidate_sets(labels));
+        let owners = self.policies.in_namespace(namespace).filter_map(owner);
+        candidates.map(|set| &**set).chain(owners).collect()
     }
 
     pub fn set(&self, name: &str) -> Option<&Stored<Set>> {
@@ -61,27 +79,44 @@ impl State {
 
     pub fn observe_policy(&mut self, change: Change<Body>) -> Vec<Key> {
         let object = change.object.clone();
-        self.policies.apply(change.map(|body| {
+        let before = self.policies.apply(change.map(|body| {
             let mut policy = Policy::seen(body, &object);
             policy.spec = self.shared_specs.share(policy.spec);
             self.shared_policies.share(Rc::new(policy))
         }));
-        object.key().namespace.clone().map(Key::Namespace).into_iter().collect()
+        let Some(namespace) = &object.key().namespace else { return Vec::new() };
+        if let Some(set) = before.as_ref().and_then(owner) {
+            self.owners.remove(set, namespace);
+        }
+        if let Some(set) = self.policies.get(object.key()).and_then(owner) {
+            self.owners.add(set, namespace);
+            // It may be a leftover, which the set's status has to count.
+            if !self.rollups.is_involved(set, namespace) {
+                self.rollups.await_plan(&set.into(), namespace);
+            }
+        }
+        vec![Key::Namespace(namespace.clone())]
     }
 
     pub fn observe_namespace(&mut self, Change { object, value }: Change<Namespace>) -> Vec<Key> {
         let name = &object.key().name;
         let alive = value.and_then(Result::ok).filter(|_| !object.is_terminating());
-        match alive.map(Namespace::into_labels) {
+        let before = match alive.map(|namespace| namespace.into_labels(name)) {
             labels if labels.as_ref() == self.namespaces.get(name) => return Vec::new(),
             Some(labels) => self.namespaces.insert(name.clone(), labels),
             None => self.namespaces.remove(name),
         };
-        // If this namespace now matches a selector that matched nothing, the deletes in the others can go ahead.
-        let held = self.rollups.values().flat_map(Rollup::namespaces_with_held_deletes);
-        let affected: BTreeSet<_> = held.chain([name]).cloned().collect();
-        for rollup in self.rollups.values_mut() {
-            rollup.await_plans(&affected);
+        self.index.relabel(name, before.as_ref(), self.namespaces.get(name));
+        let sets: BTreeSet<Arc<str>> =
+            self.sets_in(name).into_iter().map(Arc::from).chain(self.rollups.sets_in(name).cloned()).collect();
+        let mut affected = BTreeSet::from([name.clone()]);
+        for set in &sets {
+            // If this namespace now matches a selector that matched nothing, the deletes in the others can go ahead.
+            let held = self.rollups.get(set).into_iter().flat_map(Rollup::namespaces_with_held_deletes);
+            for namespace in held.chain([name]).cloned().collect::<Vec<_>>() {
+                self.rollups.await_plan(set, &namespace);
+                affected.insert(namespace);
+            }
         }
         affected.into_iter().map(Key::Namespace).collect()
     }
@@ -89,18 +124,27 @@ impl State {
     pub fn observe_set(&mut self, change: Change<Set>) -> Vec<Key> {
         let name = change.object.key().name.clone();
         let change = self.keeping_preview(change);
+        self.is_preview |= change.object.is_unborn();
         let before = self.sets.apply(change);
         let after = self.sets.get(&Name::cluster(name.clone()));
         if before.as_ref().map(edition) == after.map(edition) {
             return vec![Key::Set(name)];
         }
+        let rules = after.and_then(Stored::readable).and_then(|set| rules_in_force(&set));
+        self.index.reselect(&name, rules.map(|rules| &rules.selector));
+        let counted = self.rollups.get(&name).into_iter().flat_map(Rollup::namespaces);
+        let affected = counted.chain(self.index.candidate_namespaces(&name)).chain(self.owners.namespaces_of(&name));
+        let affected: BTreeSet<_> = affected.cloned().collect();
         if before.as_ref().map(|set| set.object.uid()) != after.map(|set| set.object.uid()) {
             self.rollups.remove(&name);
         }
         if after.is_some() {
-            self.rollups.entry(name.clone()).or_default().await_plans(self.namespaces.keys());
+            self.rollups.add(&name);
         }
-        self.namespaces.keys().cloned().map(Key::Namespace).chain([Key::Set(name)]).collect()
+        for namespace in &affected {
+            self.rollups.await_plan(&name, namespace);
+        }
+        affected.into_iter().map(Key::Namespace).chain([Key::Set(name)]).collect()
     }
 
     /// A set from a file takes the place of the cluster's set of that name, and takes only its age.
@@ -118,11 +162,10 @@ impl State {
             _ => live,
         }
     }
+}
 
-    /// Whether `check -f` is asking about some sets only.
-    pub fn is_preview(&self) -> bool {
-        self.sets.all().map(|set| &set.object).any(ObjectRef::is_unborn)
-    }
+fn owner(policy: &Stored<Rc<Policy>>) -> Option<&str> {
+    policy.value.as_ref().ok()?.owner()
 }
 
 /// All of a set that a namespace's plan depends on. A status write leaves it the same.

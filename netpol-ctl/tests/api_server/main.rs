@@ -10,6 +10,7 @@ mod ownership;
 mod preview;
 mod rollout;
 mod scene;
+mod tenants;
 mod unshared;
 
 use testkit::{Cluster, Launcher, Object, Request};

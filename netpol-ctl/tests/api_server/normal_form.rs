@@ -135,6 +135,42 @@ fn every_valid_spec_is_stored_as_the_api_server_would_and_then_left_alone() {
 }
 
 #[test]
+fn specs_with_references_are_stored_as_if_they_were_written_out_and_then_left_alone() {
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    let (labelled, unlabelled) = (scene.tenant(), scene.tenant().name);
+    labelled.patch(json!({"metadata": {"labels": {"team": "b"}}}));
+    let mut author = Author { random: Rng::with_seed(7), errs: false };
+    let specs: Vec<_> = (0..30).map(|_| author.spec()).collect();
+    let mut templates = specs.clone();
+    for rules in
+        templates.iter_mut().flat_map(|spec| spec.as_object_mut().unwrap()).filter(|(key, _)| key.ends_with("gress"))
+    {
+        *rules.1 = rules.1.to_string().replace(r#""b""#, r#""$(namespace.labels.team)""#).parse().unwrap();
+    }
+    wait_until_ready(&set_of(name, &templates).apply(cluster));
+    let mut narrowed = 0;
+    for (number, spec) in specs.iter().enumerate() {
+        let [with, without] =
+            [&labelled.name, &unlabelled].map(|it| policy(cluster, it, &format!("p{number}")).field("/spec"));
+        assert_eq!(Some(&with), oracle(cluster, spec).as_ref(), "{spec}");
+        assert_eq!(
+            (&without["policyTypes"], open_rules(&without)),
+            (&with["policyTypes"], open_rules(&with)),
+            "{spec}"
+        );
+        narrowed += usize::from(with != without);
+    }
+    assert!(narrowed >= 3, "only {narrowed} specs had a reference");
+    scene.assert_quiet();
+}
+
+/// How many rules allow every peer.
+fn open_rules(spec: &Value) -> usize {
+    let rules = ["ingress", "egress"].into_iter().filter_map(|direction| spec[direction].as_array()).flatten();
+    rules.filter(|rule| rule["from"].is_null() && rule["to"].is_null()).count()
+}
+
+#[test]
 fn a_policy_that_was_made_from_the_same_text_differs_in_no_field_of_its_spec() {
     let scene @ Scene { cluster, name, .. } = &Scene::served();
     let namespace = scene.tenant().name;

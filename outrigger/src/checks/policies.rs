@@ -40,6 +40,9 @@ fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Seve
             Warning,
             commands.kubectl("Delete the policies that it left behind, or set onDeselect: Delete.", "describe", &[]),
         ),
+        Reason::MissingLabel => {
+            (Warning, commands.kubectl("Label the namespaces that status.missingLabels lists.", "describe", &[]))
+        }
         Reason::Kept | Reason::Orphaned => (
             Info,
             commands.kubectl(

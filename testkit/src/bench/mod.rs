@@ -8,6 +8,7 @@ mod jobs;
 mod meter;
 mod others;
 mod policies;
+mod policy_sets;
 mod table;
 
 use std::{path::PathBuf, time::Duration};
@@ -20,12 +21,13 @@ const UNLIMITED: &str = "--kube-api-qps=0";
 type Section = (&'static str, fn(&mut Bench));
 
 /// The timed ones come first, while no loaded cluster is around.
-const SECTIONS: [Section; 12] = [
+const SECTIONS: [Section; 13] = [
     ("empty", others::empty),
     ("fleet", cli::fleet),
     ("must-gather", cli::must_gather),
     ("drain", jobs::drain),
     ("policies", policies::rollout),
+    ("policy-sets", policy_sets::one_for_each_namespace),
     ("guard", others::guard),
     ("jobs", jobs::waiting),
     ("scans", others::scans),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::world::{POLICY_WATCH, World};
-use crate::api::Status;
+use crate::{api::Status, state::Key};
 
 fn selecting(tier: &str, on_deselect: &str) -> Value {
     json!({"namespaceSelector": {"matchLabels": {"tier": tier}}, "onDeselect": on_deselect})
@@ -41,8 +41,9 @@ fn a_selector_that_is_changed_to_match_nothing_deletes_nothing() {
         world.record_status(|_| {}).unwrap();
         assert_eq!(world.last_set["status"]["conditions"][0]["reason"], "NothingSelected");
         assert_eq!(world.reasons("app"), ["NothingSelected"]);
+        world.woken.clear();
         way_out(&mut world);
-        assert!(world.state.rollups["a"].unplanned().any(|namespace| **namespace == *"app"));
+        assert!(world.woken.contains(&Key::Namespace("app".into())));
         assert_eq!(world.reasons("app"), ["Deselected"]);
     }
 }

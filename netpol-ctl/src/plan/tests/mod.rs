@@ -1,5 +1,7 @@
 //! The rules as pure functions.
 
+mod incremental;
 mod mistakes;
 mod rules;
+mod tenants;
 mod world;

@@ -3,7 +3,7 @@
 use outrigger_common::{Change, Controller, Level, Mode, Name, ObjectRef, Resource};
 use serde_json::json;
 
-use super::world::{World, context};
+use super::world::{World, context, random_entry};
 use crate::{action::Edit, objects::policy::POLICIES, state::Key};
 
 #[test]
@@ -86,7 +86,7 @@ fn a_deleted_policy_goes_back_to_the_set_that_had_it() {
 #[test]
 fn no_status_is_written_until_every_namespace_has_met_the_generation() {
     let mut world = World::new();
-    world.namespace("other", "db");
+    world.namespace("other", "app");
     for _ in 0..2 {
         world.set("a", &[], &json!({}));
         world.reasons("app");
@@ -105,7 +105,7 @@ fn planning_every_key_takes_a_namespace_that_is_gone_out_of_the_status() {
     for key in world.state.keys() {
         world.plan(&key);
     }
-    let rollup = &world.state.rollups["a"];
+    let rollup = world.state.rollups.get("a").unwrap();
     assert_eq!((rollup.is_complete(), rollup.total().namespaces), (true, 0));
     assert_eq!(world.state.keys(), [Key::Set("a".into())]);
 }
@@ -126,11 +126,13 @@ fn random_world(random: &mut fastrand::Rng) -> (World, Vec<(&'static str, &'stat
     }
     for set in sets {
         let declared: Vec<_> = ["p", "q", "r", "s"].into_iter().filter(|_| random.bool()).collect();
+        let entries: Vec<_> = declared.iter().map(|name| random_entry(random, name)).collect();
         let overrides = json!({
+            "policies": entries,
             "adopt": random.bool(), "suspend": random.u8(..5) == 0, "onDeselect": random.choice(["Keep", "Delete"]),
             "namespaceSelector": {"matchLabels": {"tier": random.choice(["app", "app", "db"])}},
         });
-        world.set(set, &declared, &overrides);
+        world.set(set, &[], &overrides);
     }
     (world, deletable)
 }
@@ -187,6 +189,6 @@ fn any_sets_come_to_rest_and_delete_only_their_own() {
             written.push(done);
             world.carry_out(write);
         }
-        assert!(world.state.rollups.values().all(|rollup| rollup.total().pending == 0), "round {round}");
+        assert!(world.state.rollups.all().all(|(_, rollup)| rollup.total().pending == 0), "round {round}");
     }
 }

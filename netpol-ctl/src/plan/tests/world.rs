@@ -1,5 +1,7 @@
 //! A small model of a cluster.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use outrigger_common::{Change, Context, Controller, Finding};
 use serde_json::{Value, json};
@@ -21,10 +23,20 @@ pub struct World {
     pub state: State,
     generation: i64,
     pub last_set: Value,
+    /// The keys that the controller has asked to plan again.
+    pub woken: BTreeSet<Key>,
 }
 
 pub fn context() -> Context<'static> {
     Context::at(Timestamp::UNIX_EPOCH)
+}
+
+/// An entry of `policies` that may have references, and a selector of its own.
+pub fn random_entry(random: &mut fastrand::Rng, name: &str) -> Value {
+    let value = random.choice(["app", "$(namespace.name)", "$(namespace.labels.tier)", "$(namespace.labels.team)"]);
+    let spec = json!({"egress": [{"to": [{"namespaceSelector": {"matchLabels": {"peer": value}}}]}]});
+    let selector = json!({"matchLabels": {"tier": random.choice(["app", "db"])}});
+    json!({"name": name, "spec": if random.bool() { spec } else { json!({}) }, "namespaceSelector": (random.u8(..4) == 0).then_some(selector)})
 }
 
 impl World {
@@ -35,6 +47,7 @@ impl World {
             state: State::default(),
             generation: 0,
             last_set: Value::Null,
+            woken: BTreeSet::new(),
         };
         world.namespace("app", "app");
         world
@@ -44,7 +57,7 @@ impl World {
     pub fn observe(&mut self, watch: usize, mut object: Value) {
         (object["metadata"]["uid"], object["metadata"]["resourceVersion"]) = ("uid".into(), "1".into());
         let seen = self.controller.watches(&self.state)[watch].parse(&object.to_string()).unwrap();
-        self.controller.observe(&mut self.state, seen);
+        self.woken.extend(self.controller.observe(&mut self.state, seen));
     }
 
     pub fn namespace(&mut self, name: &str, tier: &str) {
@@ -109,6 +122,6 @@ impl World {
             Edit::Update(old, declared) | Edit::Adopt(old, declared) => Some(declared.body(Some(old), policy.key())),
             Edit::Delete(_) => None,
         };
-        self.state.observe_policy(Change { object: policy, value: body.map(Ok) });
+        self.woken.extend(self.state.observe_policy(Change { object: policy, value: body.map(Ok) }));
     }
 }
