@@ -162,17 +162,6 @@ pub(super) fn with_conventions(command: Command) -> Command {
     command.args_override_self(true).mut_args(conventional).mut_subcommands(with_conventions)
 }
 
-/// The `OUTRIGGER_*` variables that are set and that no flag reads. Those that Kubernetes makes up for
-/// a Service with such a name don't count.
-pub(super) fn stray_variables(command: &Command) -> Vec<String> {
-    let flags = || command.get_arguments().chain(command.get_subcommands().flat_map(Command::get_arguments));
-    let names = std::env::vars_os().filter(|(name, _)| flags().all(|flag| flag.get_env() != Some(name)));
-    let names = names.filter_map(|(name, _)| name.into_string().ok());
-    names
-        .filter(|name| name.starts_with("OUTRIGGER_") && !name.contains("_PORT") && !name.ends_with("_SERVICE_HOST"))
-        .collect()
-}
-
 /// A warning for each duration flag whose value has a capital `M`.
 pub(super) fn ambiguous_durations(command: &Command, matches: &ArgMatches) -> Vec<String> {
     let durations =

@@ -3,6 +3,7 @@
 mod flags;
 mod modes;
 mod serve;
+mod variables;
 
 use std::{
     io::{self, Write},
@@ -14,13 +15,17 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 pub use self::flags::{CheckOptions, Namespaces, RunOptions, enum_flag, namespace_name};
-use self::flags::{GlobalFlags, LogFormat};
+use self::{
+    flags::{GlobalFlags, LogFormat},
+    variables::StrayVariable,
+};
 use crate::{Connection, Fatal, Program, kubeconfig, text};
 
 /// Runs a controller in one of the standard modes. It connects only when asked to.
 pub struct Shell {
     program: Program,
     flags: GlobalFlags,
+    strays: Vec<StrayVariable>,
 }
 
 #[derive(Parser)]
@@ -37,17 +42,17 @@ pub fn main<Command: Subcommand>(
     dispatch: impl AsyncFnOnce(Command, Shell) -> Result<ExitCode, Fatal>,
 ) -> ExitCode {
     let grammar = grammar::<Command>(program);
-    let strays = flags::stray_variables(&grammar);
+    let strays = variables::strays(&grammar);
     let outcome = parse(&grammar).and_then(|(Arguments { command, flags }, warnings)| {
         start_logging(&flags);
-        for variable in strays {
-            tracing::warn!("{} is set, but {} has no such flag", text::printable(&variable), program.name);
+        for StrayVariable { name, .. } in &strays {
+            tracing::warn!("{} is set, but {} has no such flag", text::printable(name), program.name);
         }
         for warning in warnings {
             tracing::warn!("{warning}");
         }
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let outcome = runtime.block_on(dispatch(command, Shell { program, flags }));
+        let outcome = runtime.block_on(dispatch(command, Shell { program, flags, strays }));
         // A name lookup that hangs must not hold up the exit.
         runtime.shutdown_background();
         outcome
@@ -96,6 +101,14 @@ fn start_logging(flags: &GlobalFlags) {
 }
 
 impl Shell {
+    /// Ignoring `OUTRIGGER_DRYRUN` or `OUTRIGGER_NAMESPACES` would write where the user meant to prevent it.
+    fn refuse_misspelt_variables(&self) -> Result<(), Fatal> {
+        match self.strays.iter().find_map(|stray| Some((&stray.name, stray.meant.as_ref()?))) {
+            Some((name, meant)) => Err(format!("{name} is probably meant to be {meant}; rename or unset it").into()),
+            None => Ok(()),
+        }
+    }
+
     async fn connect(&self) -> Result<Connection, Fatal> {
         let GlobalFlags { kubeconfig: path, context, kube_api_qps, request_timeout, .. } = &self.flags;
         let config = kubeconfig::config(path.as_deref(), context.as_deref())

@@ -49,6 +49,9 @@ impl Shell {
 
     /// Repairs until SIGTERM or, with `--once`, until nothing is left to wait for.
     pub async fn run<C: Controller>(self, controller: C, options: RunOptions) -> Result<ExitCode, Fatal> {
+        if !options.dry_run {
+            self.refuse_misspelt_variables()?;
+        }
         let terminated = termination()?;
         let elected = options.leader_elect && !options.once && !options.dry_run;
         let connection = self.connect().await?;

@@ -57,6 +57,17 @@ fn a_misspelt_variable_gets_a_warning() {
 }
 
 #[test]
+fn a_run_does_not_start_while_a_variable_is_misspelt() {
+    let (cluster, namespace) = setup();
+    let job = Job::new(&namespace, "due").succeeded(7200).create(&cluster);
+    let finished = controller(&cluster).env("OUTRIGGER_DRYRUN", "true").once(&["-n", &namespace]);
+    assert!(finished.code == 2 && finished.stderr.contains("meant to be OUTRIGGER_DRY_RUN") && job.exists());
+
+    let finished = controller(&cluster).env("OUTRIGGER_TEAM", "platform").once(&["-n", &namespace]);
+    assert!(finished.code == 0 && finished.stderr.contains("OUTRIGGER_TEAM") && !job.exists());
+}
+
+#[test]
 fn check_warns_of_a_namespace_that_does_not_exist() {
     let (cluster, namespace) = setup();
     let finished = controller(&cluster).output(&["check", "-n", &namespace, "-n", "misspelt"]);
