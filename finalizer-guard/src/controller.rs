@@ -28,6 +28,14 @@ impl Guards {
             return Err("--namespace needs --filename; to limit an installed guard, set namespaces in its spec".into());
         }
         let files = api::read(&flags.files.filename)?;
+        if let Some(file) = files.iter().find(|file| flags.namespaces.is_all() && file.value.only_seems_limited()) {
+            return Err(format!(
+                "{}: InvalidSpec: a guard is cluster-scoped, so the namespace in its metadata does not limit it; \
+                 pass --namespace, set spec.resources[].namespaces, or remove it to work in every namespace",
+                file.origin
+            )
+            .into());
+        }
         Ok(Self {
             from: if flags.files.filename.is_empty() { GuardsFrom::Cluster } else { GuardsFrom::Files },
             files,

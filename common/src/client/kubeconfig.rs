@@ -3,14 +3,15 @@
 use std::{
     env,
     net::IpAddr,
-    path::{Path, PathBuf},
+    path::{MAIN_SEPARATOR, Path, PathBuf},
 };
 
 use http::Uri;
 use kube::{
     Config,
-    config::{AuthInfo, KubeConfigOptions, Kubeconfig},
+    config::{AuthInfo, Cluster, KubeConfigOptions, Kubeconfig},
 };
+use secrecy::ExposeSecret;
 
 use crate::{Fatal, text};
 
@@ -50,11 +51,20 @@ pub fn read(path: Option<&Path>) -> Result<Kubeconfig, Fatal> {
 pub async fn select(mut kubeconfig: Kubeconfig, options: &KubeConfigOptions) -> Result<Config, Fatal> {
     let mut explicit_proxies = Vec::new();
     for cluster in kubeconfig.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
-        // kubectl takes an empty field for one that is not set.
-        for field in [&mut cluster.certificate_authority_data, &mut cluster.tls_server_name, &mut cluster.server] {
-            field.take_if(|value| value.is_empty());
-        }
+        let Cluster { server, tls_server_name, certificate_authority, certificate_authority_data, .. } = cluster;
+        unwrap_base64(certificate_authority_data);
+        drop_empty([server, tls_server_name, certificate_authority_data]);
+        drop_empty_paths([certificate_authority]);
         explicit_proxies.extend(cluster.proxy_url.as_ref().and_then(|url| url.parse::<Uri>().ok()));
+    }
+    for user in kubeconfig.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
+        let mut key = user.client_key_data.take().map(|key| key.expose_secret().to_owned());
+        let AuthInfo { client_certificate, client_certificate_data, client_key, token_file, .. } = user;
+        unwrap_base64(client_certificate_data);
+        unwrap_base64(&mut key);
+        drop_empty([client_certificate_data, &mut key]);
+        drop_empty_paths([client_certificate, client_key, token_file]);
+        user.client_key_data = key.map(Into::into);
     }
     let mut config = Config::from_custom_kubeconfig(kubeconfig, options).await?;
     config.cluster_url = server_url(&config)?;
@@ -65,6 +75,27 @@ pub async fn select(mut kubeconfig: Kubeconfig, options: &KubeConfigOptions) -> 
     }
     trim_token(&mut config.auth_info)?;
     Ok(config)
+}
+
+/// kubectl takes an empty field for one that is not set.
+fn drop_empty<const N: usize>(fields: [&mut Option<String>; N]) {
+    for field in fields {
+        field.take_if(|value| value.is_empty());
+    }
+}
+
+/// By now kube has joined an empty path to the kubeconfig's folder.
+fn drop_empty_paths<const N: usize>(fields: [&mut Option<String>; N]) {
+    for field in fields {
+        field.take_if(|path| path.is_empty() || path.ends_with(MAIN_SEPARATOR));
+    }
+}
+
+/// Go's decoder skips the line breaks that the `base64` command inserts.
+fn unwrap_base64(field: &mut Option<String>) {
+    if let Some(data) = field {
+        data.retain(|character| !matches!(character, '\r' | '\n'));
+    }
 }
 
 /// Says why kube could not build a client, without the output of a credential plugin, which may hold a secret.
@@ -109,9 +140,9 @@ fn is_loopback(url: &Uri) -> bool {
 
 /// kube sends a token exactly as it finds it, and panics on one that is not a valid header value.
 fn trim_token(user: &mut AuthInfo) -> Result<(), Fatal> {
-    use secrecy::ExposeSecret;
-
-    user.token.take_if(|token| token.expose_secret().is_empty());
+    // In client-go, a file that can be read wins over the token beside it.
+    let has_file = user.token_file.as_ref().is_some_and(|path| Path::new(path).is_file());
+    user.token.take_if(|token| has_file || token.expose_secret().is_empty());
     let token = match (&user.token, &user.token_file) {
         (Some(token), _) => token.expose_secret().to_owned(),
         (None, Some(path)) => match std::fs::read_to_string(path) {

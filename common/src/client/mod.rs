@@ -146,8 +146,11 @@ impl Connection {
 
     fn unreachable(&self, error: Error) -> Error {
         let Some(host) = &self.host else { return error };
+        let is_about_validity =
+            ["not valid yet", "certificate expired"].iter().any(|words| error.to_string().contains(words));
+        let suspects = if is_about_validity { "this machine's clock" } else { "the network" };
         let message =
-            format!("cannot reach the API server at {host}: {error}; check the network, --kubeconfig and --context");
+            format!("cannot reach the API server at {host}: {error}; check {suspects}, --kubeconfig and --context");
         error.reworded(&message)
     }
 }

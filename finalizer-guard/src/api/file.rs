@@ -6,7 +6,7 @@ use outrigger_common::{
     Fatal, Unreadable,
     manifest::{self, Manifest},
 };
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
 use super::{
@@ -17,7 +17,23 @@ use super::{
 /// A guard in a file. A status that came with it says nothing about this cluster, and is ignored.
 #[derive(Deserialize)]
 pub struct GuardManifest {
+    metadata: Metadata,
     pub spec: Spec,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    namespace: Option<String>,
+    namespaces: Option<IgnoredAny>,
+}
+
+impl GuardManifest {
+    /// Whether the metadata names a namespace, as if that limited the guard, and nothing else limits it.
+    pub fn only_seems_limited(&self) -> bool {
+        let Metadata { namespace, namespaces } = &self.metadata;
+        let names_one = namespace.as_ref().is_some_and(|name| !name.is_empty()) || namespaces.is_some();
+        names_one && !self.spec.resources.iter().any(|guarded| guarded.namespaces.is_some())
+    }
 }
 
 /// Reads guards from files, and refuses them all if one is invalid.

@@ -74,6 +74,8 @@ impl Case<'_> {
         match guard {
             _ if !is_ours => None,
             Some(guard) if guard.operator.stage == Stage::Unknown => None,
+            // A typo must not cost the hold. Once the workload is deleted, waiting for such a guard gains nothing.
+            Some(guard) if guard.operator.stage == Stage::Invalid && !self.object.is_terminating() => None,
             Some(guard) if self.is_held_for(guard) => self.review_wanted(guard),
             Some(_) => Some(self.unhold(name, Reason::HoldStale, "its guard no longer holds it", Vec::new())),
             None => Some(self.unhold(name, Reason::HoldStale, "its guard does not exist", Vec::new())),

@@ -99,11 +99,10 @@ fn spare(claims: &Claims, explain: bool) -> Option<Finding> {
     };
     let guard = keeper.name();
     Some(if is_stuck {
-        Finding::notice(
-            claims.object,
-            Reason::Stuck.as_str(),
-            format!("is stuck on {finalizer}, but guard {guard} {why}"),
-        )
+        let message = format!("is stuck on {finalizer}, but guard {guard} {why}");
+        let finding = Finding::notice(claims.object, Reason::Stuck.as_str(), message);
+        // A rescue does not report on the guards in the cluster, so only this finding can make it fail.
+        if keeper.origin == Origin::Bystander { finding.blocked() } else { finding }
     } else {
         Finding::fine(claims.object, Reason::Guarded.as_str(), format!("carries {finalizer}, and guard {guard} {why}"))
     })

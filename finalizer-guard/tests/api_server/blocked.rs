@@ -164,3 +164,27 @@ fn an_operator_that_lives_on_is_noticed_even_if_nothing_was_stripped() {
     wait_for_phase(&guard, "Guarding");
     assert!(widget.exists());
 }
+
+#[test]
+fn a_namespace_in_the_metadata_of_a_file_is_not_taken_for_every_namespace() {
+    let scene = Scene::alone();
+    let stuck = scene.stuck_widget("stuck");
+    for (key, value) in [("namespace", json!("shop")), ("namespaces", json!(["shop"]))] {
+        let mut manifest = scene.guard_manifest(json!({"assumeInstalled": true, "gracePeriod": "0s"}));
+        manifest["metadata"][key] = value;
+        let laptop = scene.controller.clone().stdin(manifest.to_string());
+        laptop.once(&["-f", "-"]).assert_refused(&["InvalidSpec", "cluster-scoped"]);
+        assert_eq!((laptop.once(&["-f", "-", "-n", "default"]).code, stuck.exists()), (0, true));
+    }
+}
+
+#[test]
+fn a_rescue_fails_while_an_invalid_guard_in_the_cluster_protects_its_object() {
+    let scene = Scene::alone();
+    let stuck = scene.stuck_widget("stuck");
+    let mut invalid = scene.guard_manifest(json!({"gracePeriod": "0"}));
+    invalid["metadata"]["name"] = json!(format!("{}-invalid", scene.namespace));
+    scene.cluster.create(invalid);
+    let finished = scene.rescue(|_| {}).once(&["-f", "-"]);
+    assert!(finished.code == 1 && finished.stderr.contains("is invalid") && stuck.exists());
+}

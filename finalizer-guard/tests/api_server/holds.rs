@@ -24,6 +24,20 @@ fn the_hold_is_there_while_and_only_while_it_is_needed() {
 }
 
 #[test]
+fn a_typo_in_the_guard_keeps_the_hold_but_never_blocks_an_uninstall() {
+    let scene = Scene::served();
+    scene.widget("one", &[FINALIZER]);
+    let guard = scene.guarded(json!({"hold": true}));
+    wait_eq(|| finalizers(&scene.workload), [scene.hold()]);
+    guard.patch(json!({"spec": {"namespace": "shop"}}));
+    wait_for_phase(&guard, "Blocked");
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert_eq!(finalizers(&scene.workload), [scene.hold()]);
+    scene.workload.delete();
+    scene.workload.wait_until_gone();
+}
+
+#[test]
 fn a_held_operator_gets_to_finish_its_terminating_objects() {
     let scene = Scene::served();
     let (stuck, alive) = (scene.stuck_widget("stuck"), scene.widget("alive", &[FINALIZER]));

@@ -1,6 +1,8 @@
 //! A kubeconfig that kubectl accepts either works, or is refused in one line that names the cause.
 
-use testkit::{Cluster, Finished, Value, json};
+use std::process::Command;
+
+use testkit::{Cluster, Finished, Value, json, tools};
 
 use crate::{controller, setup};
 
@@ -39,6 +41,8 @@ fn these_work() {
     let server = config["clusters"][0]["cluster"]["server"].as_str().unwrap();
     let credential =
         json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": token}});
+    let authority = config["clusters"][0]["cluster"]["certificate-authority"].as_str().unwrap();
+    let wrapped = tools::stdout(Command::new("openssl").args(["base64", "-in", authority]), "").unwrap();
     let kubeconfigs = [
         format!("/no/such/file:{path}"),
         format!(
@@ -51,6 +55,13 @@ fn these_work() {
         with(&cluster, "context", json!({"namespace": ""})),
         with(&cluster, "user", json!({"token": format!("{token}\n")})),
         with(&cluster, "user", json!({"token": "", "tokenFile": cluster.file("token", &format!("{token}\r\n"))})),
+        with(&cluster, "user", json!({"token": "stale", "tokenFile": cluster.file("fresh", token)})),
+        with(
+            &cluster,
+            "user",
+            json!({"client-certificate": "", "client-key": "", "client-key-data": "", "tokenFile": ""}),
+        ),
+        with(&cluster, "cluster", json!({"certificate-authority": "", "certificate-authority-data": wrapped})),
         with(&cluster, "user", plugin("/bin/sh", &format!("echo '{credential}'"))),
     ];
     for kubeconfig in kubeconfigs {
