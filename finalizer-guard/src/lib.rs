@@ -12,6 +12,7 @@ mod state;
 mod watches;
 
 pub use self::{
+    api::is_protected,
     controller::Guards,
     flags::{Files, Flags},
     manifests::{print_crd, print_roles},

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeSet, fmt};
 
 use futures::{StreamExt, stream};
 use kube::core::Version;
-use outrigger_common::{Connection, Error, Resource};
+use outrigger_common::{Connection, Error, Resource, text};
 use serde::Deserialize;
 
 /// A cluster has hundreds of resources, and each takes a request.
@@ -19,7 +19,10 @@ pub struct Discovery {
 
 pub struct Served {
     pub resource: Resource,
+    pub namespaced: bool,
     verbs: Vec<String>,
+    /// What a user may type for it, in lower case.
+    names: Vec<String>,
 }
 
 pub struct Failure {
@@ -54,12 +57,46 @@ struct ResourceList {
 struct Listed {
     name: String,
     kind: String,
+    namespaced: bool,
     verbs: Option<Vec<String>>,
+    singular_name: Option<String>,
+    short_names: Option<Vec<String>>,
 }
 
 impl Discovery {
     pub async fn read(connection: &Connection) -> Result<Self, Error> {
         Self::of_groups(connection, |_| true).await
+    }
+
+    /// Finds a resource as kubectl does, by `NAME`, `NAME.GROUP` or `NAME.VERSION.GROUP`. Where kubectl
+    /// would pick one of several custom resources, it asks for the group.
+    pub fn resolve(&self, typed: &str) -> Result<&Served, String> {
+        let lower = typed.to_lowercase();
+        let (name, qualifier) = lower.split_once('.').unwrap_or((&lower, ""));
+        let matching = self.resources.iter().filter(|served| {
+            let Resource { group, version, .. } = &served.resource;
+            served.names.iter().any(|known| known == name)
+                && ["", group, &format!("{version}.{group}")].contains(&qualifier)
+        });
+        let matching: Vec<_> = matching.collect();
+        match (matching.iter().find(|served| served.is_built_in()), matching.as_slice()) {
+            (Some(served), _) | (None, [served]) => Ok(served),
+            (None, []) => {
+                let failure = self.failures.first().map(|failure| format!(", but {failure}")).unwrap_or_default();
+                Err(format!("no resource is called {}{failure}", text::quoted(typed)))
+            }
+            (None, several) => {
+                let names: Vec<_> = several.iter().map(|served| served.resource.to_string()).collect();
+                Err(format!("{} is ambiguous; write one of {}", text::quoted(typed), names.join(", ")))
+            }
+        }
+    }
+
+    /// Whether discovery proves that `resource` is not served.
+    pub fn lacks(&self, resource: &Resource) -> bool {
+        let is_same =
+            |served: &Served| served.resource.group == resource.group && served.resource.plural == resource.plural;
+        !self.resources.iter().any(is_same) && self.failures.iter().all(|failure| failure.group != resource.group)
     }
 
     async fn of_groups(connection: &Connection, is_wanted: impl Fn(&str) -> bool) -> Result<Self, Error> {
@@ -90,6 +127,14 @@ impl Discovery {
     }
 }
 
+/// Whether every cluster serves this API group.
+pub fn is_built_in(group: &str) -> bool {
+    const NAMES: &str = "admissionregistration apiextensions apiregistration authentication authorization certificates \
+        coordination discovery events flowcontrol.apiserver networking node rbac.authorization resource scheduling storage";
+    !group.contains('.')
+        || group.strip_suffix(".k8s.io").is_some_and(|name| NAMES.split(' ').any(|known| known == name))
+}
+
 /// Says no only if every version of `group` has answered.
 pub async fn serves(connection: &Connection, group: &str, plural: &str) -> Result<bool, Error> {
     let Discovery { resources, failures } = Discovery::of_groups(connection, |name| name == group).await?;
@@ -100,7 +145,13 @@ pub async fn serves(connection: &Connection, group: &str, plural: &str) -> Resul
 impl Served {
     fn new(group: &str, version: &str, listed: Listed) -> Self {
         let resource = Resource::discovered(group, version, &listed.kind, &listed.name);
-        Self { resource, verbs: listed.verbs.unwrap_or_default() }
+        let names = [listed.name, listed.kind.to_lowercase()].into_iter().chain(listed.singular_name);
+        let names = names.chain(listed.short_names.into_iter().flatten()).filter(|name| !name.is_empty()).collect();
+        Self { resource, namespaced: listed.namespaced, verbs: listed.verbs.unwrap_or_default(), names }
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        is_built_in(&self.resource.group)
     }
 
     pub fn supports(&self, verb: &str) -> bool {

@@ -3,6 +3,7 @@
 use outrigger_common::{ObjectRef, text};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
+#[derive(Clone)]
 pub struct Fix {
     pub advice: String,
     pub command: Option<String>,
@@ -38,6 +39,14 @@ impl Commands<'_> {
     pub fn kubectl(&self, advice: &str, verb: &str, flags: &[&str]) -> Fix {
         let target = format!("{}/{}", self.object.resource(), self.object.name());
         self.run(advice, &[&["kubectl", verb, &target], &self.namespace_flag()[..], flags].concat())
+    }
+
+    /// `outrigger SUBCOMMAND TYPE/NAME -n NAMESPACE`
+    pub fn outrigger(&self, advice: &str, subcommand: &str) -> Fix {
+        self.in_namespace(
+            advice,
+            &["outrigger", subcommand, &format!("{}/{}", self.object.resource(), self.object.name())],
+        )
     }
 
     /// Runs `words` with the object's namespace.

@@ -7,16 +7,24 @@
 //! ```
 //!
 //! `contexts` and `snapshot` each give a `Connection`, and nothing after them can tell the two apart.
-//! Only `checks` names the controllers. Each subcommand is a module of `commands`.
+//! Each subcommand is a module of `commands`.
+//!
+//! `why` reads single objects through a `reader`, and builds a `tree`. For a deletion, `deletion` builds
+//! that tree and `owner` finds each finalizer's controller.
 
 mod checks;
 mod commands;
 mod contexts;
+mod deletion;
 mod discovery;
 mod fix;
 mod fleet;
 mod output;
+mod owner;
+mod reader;
 mod report;
 mod snapshot;
+mod tree;
+mod why;
 
 pub use commands::main;

@@ -64,6 +64,11 @@ impl Pattern {
     }
 }
 
+/// Whether no guard may remove this finalizer, as it is Kubernetes' own, Outrigger's own or no valid name.
+pub fn is_protected(finalizer: &str) -> bool {
+    finalizer.contains('*') || Pattern(finalizer.to_owned()).problem().is_some()
+}
+
 /// The finalizer with which a guard holds a workload.
 pub fn hold_of(guard: &str) -> String {
     format!("{HOLD_PREFIX}{guard}")

@@ -12,7 +12,7 @@ mod workload;
 
 pub use self::{
     file::{GuardManifest, read},
-    finalizer::{hold_of, holder},
+    finalizer::{hold_of, holder, is_protected},
     installed::{Found, Installed, UnreadableGuard},
     resource::GroupResource,
     spec::{FinalizerGuard, GUARDS, Guarded, Release, Spec},

@@ -27,6 +27,7 @@ mod olm;
 mod outcome;
 mod policies;
 mod scans;
+mod stuck;
 
 use std::sync::Arc;
 
@@ -37,6 +38,7 @@ use outrigger_common::{Cause, Connection, Error, Fatal, Finding, Namespaces, Rep
 use crate::{
     discovery,
     fix::{Commands, Fix},
+    reader::Origin,
     report::{Check, Outcome, Severity, Status},
     snapshot::{GroupResource, Snapshot},
 };
@@ -117,7 +119,13 @@ struct Run<'a> {
 }
 
 pub async fn on_cluster(check: Check, connection: &Connection, options: &Options, cluster_flags: &[String]) -> Outcome {
-    Run { check, connection, now: None, options, namespaces: options.namespaces.clone(), cluster_flags }.outcome().await
+    let run = Run { check, connection, now: None, options, namespaces: options.namespaces.clone(), cluster_flags };
+    let mut outcome = run.outcome().await;
+    if check == Check::Deletions {
+        let origin = Origin { connection: connection.clone(), snapshot: None, cluster_flags: cluster_flags.to_vec() };
+        stuck::add_to(&mut outcome, &origin, &options.namespaces.only).await;
+    }
+    outcome
 }
 
 pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp, options: &Options) -> Outcome {
@@ -134,6 +142,10 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp,
         Some(none) if none.is_empty() => Outcome::new(check, Status::NotChecked, ""),
         _ => run.outcome().await,
     };
+    if check == Check::Deletions {
+        snapshot.parse_all();
+        stuck::add_to(&mut outcome, &Origin::of_snapshot(snapshot, now), &options.namespaces.only).await;
+    }
     if outcome.coverage.status != Status::NotInstalled {
         scope.gaps.iter().for_each(|gap| outcome.add_gap(gap));
     }

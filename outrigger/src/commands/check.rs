@@ -1,24 +1,17 @@
 //! `outrigger check`
 
-use std::{
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-    process::ExitCode,
-    sync::Arc,
-    time::Duration,
-};
+use std::{num::NonZeroUsize, process::ExitCode, sync::Arc, time::Duration};
 
 use clap::ValueEnum;
-use jiff::Timestamp;
 use outrigger_common::{Fatal, Namespaces, duration, namespace_name};
 
+use super::subject::{OpenSnapshot, SnapshotFlags};
 use crate::{
     checks::{self, Options},
     contexts::ConnectionFlags,
     fleet::{self, Limits},
     output::{self, Format},
     report::{Check, ClusterReport, Report, Severity},
-    snapshot::Snapshot,
 };
 
 pub const EXAMPLES: &str = "\
@@ -36,10 +29,9 @@ Exit codes:
   0  Neither";
 
 #[derive(clap::Args)]
-#[expect(clippy::struct_excessive_bools, reason = "they are independent flags")]
 pub struct Flags {
     /// Check every context in the kubeconfig
-    #[arg(long)]
+    #[arg(long, conflicts_with = "from")]
     all_contexts: bool,
     #[command(flatten)]
     namespaces: Namespaces,
@@ -70,15 +62,8 @@ pub struct Flags {
     /// Where olm-csv-ctl saves CSVs [default: each Subscription's namespace]
     #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
     backup_namespace: Option<Arc<str>>,
-    /// Read a must-gather, a support bundle or kubectl's output: a folder, a file or a .tar.gz
-    #[arg(long, conflicts_with = "all_contexts", value_name = "PATH", help_heading = "Snapshots")]
-    from: Option<PathBuf>,
-    /// Take it that an object which is not in the snapshot did not exist
-    #[arg(long, requires = "from", help_heading = "Snapshots")]
-    assume_complete: bool,
-    /// When the snapshot was taken, such as 2026-03-01T12:00:00Z [default: what the snapshot says]
-    #[arg(long, requires = "from", value_parser = time, value_name = "TIME", help_heading = "Snapshots")]
-    as_of: Option<Timestamp>,
+    #[command(flatten)]
+    snapshot: SnapshotFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -96,18 +81,13 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
     namespaces.only.dedup();
     let options = Arc::new(Options { only: only.copied().collect(), namespaces, operator_namespace, backup_namespace });
     let mut report = Report { clusters: Vec::new(), notes: options.notes() };
-    let checked = match &flags.from {
-        Some(_) if connection.selects_a_cluster() => {
-            Err("--from reads no cluster, so it contradicts --context, --cluster, --server and --as".into())
-        }
-        Some(path) => add_snapshot(&mut report, path, flags.assume_complete, flags.as_of, &options),
-        None => connection.targets(flags.all_contexts).map(|targets| {
-            let limits = Limits { deadline: flags.timeout, clusters_at_once: flags.concurrency.get() };
-            report.clusters = fleet::check(targets, &options, &limits);
-        }),
-    };
+    if let Some(open) = flags.snapshot.open(connection)? {
+        add_snapshot(&mut report, open, flags.snapshot.assume_complete, &options)?;
+    } else {
+        let limits = Limits { deadline: flags.timeout, clusters_at_once: flags.concurrency.get() };
+        report.clusters = fleet::check(connection.targets(flags.all_contexts)?, &options, &limits);
+    }
     fleet::show_status("");
-    checked?;
     output::print(&output::render(&report, flags.output, flags.verbose)?)?;
     let threshold = match flags.fail_on {
         FailOn::Error => Some(Severity::Error),
@@ -120,21 +100,19 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
 
 fn add_snapshot(
     report: &mut Report,
-    path: &Path,
+    open: OpenSnapshot,
     assume_complete: bool,
-    as_of: Option<Timestamp>,
     options: &Options,
 ) -> Result<(), Fatal> {
-    fleet::show_status("Reading the snapshot...");
-    let snapshot = Arc::new(Snapshot::open(path, assume_complete, &checks::plurals())?);
-    let (now, origin) = as_of.map_or_else(|| snapshot.taken_at(), |time| (time, "--as-of"));
+    let OpenSnapshot { name, snapshot, now, note } = open;
+    fleet::show_status("Checking the snapshot...");
     let outcomes = options
         .only
         .iter()
         .map(|check| fleet::block_on(async { Ok(checks::on_snapshot(*check, &snapshot, now, options).await) }));
-    let cluster = ClusterReport::new(path.display().to_string(), outcomes.collect::<Result<_, _>>()?);
+    let cluster = ClusterReport::new(name, outcomes.collect::<Result<_, _>>()?);
     report.clusters.push(ClusterReport { as_of: Some(now), ..cluster });
-    report.notes.push(format!("The snapshot is checked as of {now:.0}, from {origin}."));
+    report.notes.push(note);
     if assume_complete {
         report
             .notes
@@ -147,8 +125,4 @@ fn deadline(typed: &str) -> Result<Duration, String> {
     let deadline = duration::parse(typed).map_err(|error| error.to_string())?;
     let is_sensible = !deadline.is_zero() && deadline <= Duration::from_hours(24);
     is_sensible.then_some(deadline).ok_or_else(|| "it must be longer than 0s, and at most 1d".to_owned())
-}
-
-fn time(typed: &str) -> Result<Timestamp, &'static str> {
-    typed.trim().parse().map_err(|_| "write a time with its zone, such as 2026-03-01T12:00:00Z")
 }

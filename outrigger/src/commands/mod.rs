@@ -3,6 +3,8 @@
 mod check;
 mod completion;
 mod rbac;
+mod subject;
+mod why;
 
 use std::{
     env,
@@ -10,21 +12,20 @@ use std::{
     path::Path,
     process::ExitCode,
     thread,
+    time::Duration,
 };
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use outrigger_common::{Fatal, text};
 
-use crate::contexts::ConnectionFlags;
-
-/// Room for the YAML parser at the limit on nesting. The main thread has only 1 MiB on Windows.
-const STACK_SIZE: usize = 64 << 20;
+use crate::{contexts::ConnectionFlags, reader::Origin, snapshot::STACK_SIZE};
 
 const EXAMPLES: &str = "\
 Examples:
   outrigger check                            # the current context
   outrigger check --all-contexts             # every cluster in the kubeconfig
-  outrigger check --from must-gather.tar.gz  # a snapshot, with no cluster";
+  outrigger check --from must-gather.tar.gz  # a snapshot, with no cluster
+  outrigger why namespace/shop               # what a deletion waits for";
 
 #[derive(Parser)]
 #[command(name = "outrigger", version, about, long_about = None, after_help = EXAMPLES, args_override_self = true)]
@@ -40,6 +41,9 @@ enum Command {
     /// Report what is stuck, how to fix it, and what could not be checked. Changes nothing
     #[command(after_help = check::EXAMPLES)]
     Check(check::Flags),
+    /// Explain why an object is stuck, down to the last cause. Changes nothing
+    #[command(after_help = why::EXAMPLES)]
+    Why(why::Flags),
     /// Print a read-only ClusterRole for this command, from the cluster's discovery. Changes nothing
     #[command(after_help = rbac::EXAMPLES)]
     Rbac,
@@ -62,9 +66,19 @@ fn dispatch() -> Result<ExitCode, Fatal> {
     let Arguments { command, connection } = Arguments::from_arg_matches(&matches)?;
     match command {
         Command::Check(flags) => check::run(flags, &connection),
+        Command::Why(flags) => why::run(&flags, &connection).map(|()| ExitCode::SUCCESS),
         Command::Rbac => rbac::run(&connection).map(|()| ExitCode::SUCCESS),
         Command::Completion { shell } => completion::run(shell, Arguments::command()).map(|()| ExitCode::SUCCESS),
     }
+}
+
+/// The one cluster that the flags select, and its default namespace.
+async fn connect(flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
+    let target = flags.one_target()?;
+    // A webhook may take 30 s to fail.
+    let connection = target.connect(Duration::from_secs(35)).await?;
+    let namespace = target.default_namespace();
+    Ok((Origin { connection, snapshot: None, cluster_flags: target.cluster_flags }, namespace))
 }
 
 /// kubectl runs a program named `kubectl-outrigger` as its plugin.

@@ -129,6 +129,14 @@ impl ConnectionFlags {
 }
 
 impl Target {
+    pub fn default_namespace(&self) -> String {
+        let namespace = match &self.kubeconfig {
+            Ok(Some(file)) => file.contexts.first().and_then(|named| named.context.as_ref()?.namespace.clone()),
+            _ => Config::incluster().ok().map(|config| config.default_namespace),
+        };
+        namespace.filter(|name| !name.is_empty()).unwrap_or_else(|| "default".to_owned())
+    }
+
     /// Runs the credential plugin, which blocks the thread. `patience` applies without `--request-timeout`.
     pub async fn connect(&self, patience: Duration) -> Result<Connection, Fatal> {
         let flags = &self.flags;

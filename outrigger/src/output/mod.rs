@@ -3,6 +3,7 @@
 mod markdown;
 mod rows;
 mod table;
+pub mod tree;
 
 use std::io::{self, Write};
 

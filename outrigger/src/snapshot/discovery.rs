@@ -22,8 +22,11 @@ struct Spec {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Names {
     kind: String,
+    #[serde(default)]
+    short_names: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -39,10 +42,17 @@ impl Snapshot {
             let definitions = parts.flat_map(|parsed| &parsed.objects).filter_map(|crd| {
                 let Definition { spec } = serde_json::from_str(&crd.json).ok()?;
                 let (version, namespaced) = (spec.versions.into_iter().next()?.name, spec.scope == "Namespaced");
-                Some((GroupResource::parse(&crd.name), Served { version, kind: spec.names.kind, namespaced }))
+                Some((
+                    GroupResource::parse(&crd.name),
+                    Served { version, kind: spec.names.kind, namespaced, short_names: spec.names.short_names },
+                ))
             });
             definitions.collect()
         })
+    }
+
+    pub fn has_every_definition(&self) -> bool {
+        self.covers(&GroupResource::crds(), None).is_ok()
     }
 
     /// The resources of `group` that are built in, are defined or have objects.
@@ -55,7 +65,12 @@ impl Snapshot {
             let (of, object) = objects.find_map(|object| Some((object.type_meta.clone()?, object)))?;
             Some((
                 resource.clone(),
-                Served { version: of.version, kind: of.kind, namespaced: object.namespace.is_some() },
+                Served {
+                    version: of.version,
+                    kind: of.kind,
+                    namespaced: object.namespace.is_some(),
+                    short_names: Vec::new(),
+                },
             ))
         });
         served.extend(with_objects.collect::<Vec<_>>());

@@ -55,6 +55,7 @@ pub(super) struct Served {
     pub version: String,
     pub kind: String,
     pub namespaced: bool,
+    pub short_names: Vec<String>,
 }
 
 /// The `apiVersion` and `kind` of an object.
@@ -111,13 +112,20 @@ const BUILT_IN: [(&str, &str, &str); 16] = [
     ("storage.k8s.io/v1", "CSIStorageCapacity", "CSIDriver CSINode StorageClass VolumeAttachment"),
 ];
 
+const SHORT_NAMES: &str = "ConfigMap=cm CronJob=cj CustomResourceDefinition=crd CustomResourceDefinition=crds \
+    DaemonSet=ds Deployment=deploy Endpoints=ep HorizontalPodAutoscaler=hpa Ingress=ing Namespace=ns NetworkPolicy=netpol \
+    Node=no PersistentVolume=pv PersistentVolumeClaim=pvc Pod=po PodDisruptionBudget=pdb ReplicaSet=rs \
+    ReplicationController=rc ResourceQuota=quota Service=svc ServiceAccount=sa StatefulSet=sts StorageClass=sc";
+
 /// The resources that every cluster serves.
 pub(super) fn built_in() -> impl Iterator<Item = (GroupResource, Served)> {
     BUILT_IN.into_iter().flat_map(|(api_version, namespaced, cluster_scoped)| {
         let kinds = |names: &'static str, namespaced| names.split_whitespace().map(move |kind| (kind, namespaced));
         kinds(namespaced, true).chain(kinds(cluster_scoped, false)).map(move |(kind, namespaced)| {
             let of = ObjectType::new(api_version, kind);
-            (of.resource(), Served { version: of.version, kind: of.kind, namespaced })
+            let short_names = SHORT_NAMES.split(' ').filter_map(|pair| pair.strip_prefix(kind)?.strip_prefix('='));
+            let short_names = short_names.map(str::to_owned).collect();
+            (of.resource(), Served { version: of.version, kind: of.kind, namespaced, short_names })
         })
     })
 }

@@ -12,3 +12,5 @@ pub const ENTRIES: usize = 500_000;
 pub const FOLDER_DEPTH: usize = 32;
 /// Mappings and sequences inside each other. It is serde_json's own limit.
 pub const NESTING: usize = 128;
+/// Room for the YAML parser at the limit on nesting. The main thread has only 1 MiB on Windows.
+pub const STACK_SIZE: usize = 64 << 20;

@@ -23,15 +23,17 @@ mod time;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    iter,
     path::Path,
-    sync::OnceLock,
+    sync::{Mutex, OnceLock},
+    thread,
 };
 
 use jiff::Timestamp;
 use outrigger_common::Fatal;
 
-pub use self::kinds::GroupResource;
 use self::{files::File, kinds::Served, load::BrokenFile, part::Part};
+pub use self::{kinds::GroupResource, limits::STACK_SIZE};
 
 #[derive(Default)]
 pub struct Snapshot {
@@ -65,6 +67,18 @@ impl Snapshot {
     /// The errors of the files that don't parse and don't show which kinds they hold.
     pub fn unidentified_files(&self) -> impl Iterator<Item = &str> {
         self.broken_files.iter().filter(|file| file.plurals.is_empty()).map(|file| file.error.as_str())
+    }
+
+    /// Parses every file now, on all cores. It saves time for a caller that would read them all anyway.
+    pub fn parse_all(&self) {
+        let queue = Mutex::new(self.parts.values().flat_map(|by_namespace| by_namespace.values().flatten()));
+        let work = || iter::from_fn(|| queue.lock().ok()?.next()).for_each(|part| _ = part.read());
+        thread::scope(|scope| {
+            for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(8) {
+                // If no thread starts, each file is parsed when it is read.
+                let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
+            }
+        });
     }
 
     /// These two namespaces can't be deleted, so their UIDs identify a cluster.

@@ -19,20 +19,29 @@ impl Snapshot {
     /// With `only`, the cluster seems to consist of those namespaces. That suits only a plan that
     /// decides each namespace on its own.
     pub fn connect(self: &Arc<Self>, only: Option<Vec<Arc<str>>>) -> Connection {
-        let server = Server { snapshot: self.clone(), only };
-        let service = tower::service_fn(move |request| std::future::ready(server.respond(&request)));
-        Connection::from_client(Client::new(service, "default"), program!())
+        Server { snapshot: self.clone(), only, admits_gaps: true }.connect()
+    }
+
+    /// Answers with whatever the snapshot holds, so an object that is not in an answer may still have existed.
+    pub fn connect_to_contents(self: &Arc<Self>) -> Connection {
+        Server { snapshot: self.clone(), only: None, admits_gaps: false }.connect()
     }
 }
 
 struct Server {
     snapshot: Arc<Snapshot>,
     only: Option<Vec<Arc<str>>>,
+    admits_gaps: bool,
 }
 
 type Answer = Result<Response<Body>, Error>;
 
 impl Server {
+    fn connect(self) -> Connection {
+        let service = tower::service_fn(move |request| std::future::ready(self.respond(&request)));
+        Connection::from_client(Client::new(service, "default"), program!())
+    }
+
     fn respond(&self, request: &Request<Body>) -> Answer {
         if request.method() != Method::GET {
             return Err(Error::new(Cause::Refused, "a snapshot can only be read"));
@@ -92,6 +101,9 @@ impl Server {
 
     /// Fails if the snapshot may lack objects that existed.
     fn is_served(&self, resource: &GroupResource, namespace: Option<&str>, name: Option<&str>) -> Result<bool, Error> {
+        if !self.admits_gaps {
+            return Ok(true);
+        }
         let snapshot = &self.snapshot;
         let is_in_view = |only: &Vec<Arc<str>>| {
             !only.is_empty() && only.iter().all(|name| snapshot.covers_for_check(resource, Some(name)).is_ok())
@@ -119,9 +131,12 @@ impl Server {
     }
 
     fn resources(&self, group: &str, version: &str) -> Response<Body> {
-        let resources = self.snapshot.served_in(group).into_iter().filter(|(_, served)| served.version == version).map(|(resource, served)| {
-            json!({"name": resource.plural, "kind": served.kind, "namespaced": served.namespaced, "verbs": ["get", "list"]})
-        });
+        let resources = self.snapshot.served_in(group).into_iter().filter(|(_, served)| served.version == version).map(
+            |(resource, served)| {
+                json!({"name": resource.plural, "kind": served.kind, "namespaced": served.namespaced,
+                   "shortNames": served.short_names, "verbs": ["get", "list", "delete"]})
+            },
+        );
         ok(json!({"resources": resources.collect::<Value>()}).to_string())
     }
 }

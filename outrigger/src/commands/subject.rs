@@ -1,0 +1,87 @@
+//! The arguments that several commands share: one object, and a snapshot.
+
+use std::{path::PathBuf, sync::Arc};
+
+use jiff::Timestamp;
+use outrigger_common::{Fatal, Name, ObjectRef, namespace_name, text::quoted};
+
+use crate::{checks, contexts::ConnectionFlags, discovery::Discovery, fleet, snapshot::Snapshot};
+
+#[derive(clap::Args)]
+pub struct ObjectFlags {
+    /// The object, as in kubectl: namespace/shop, or pvc data
+    #[arg(value_name = "TYPE[/NAME]")]
+    resource: String,
+    name: Option<String>,
+    /// The object's namespace [default: the context's]
+    #[arg(short, long, value_parser = namespace_name)]
+    namespace: Option<Arc<str>>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Snapshots")]
+pub struct SnapshotFlags {
+    /// Read a must-gather, a support bundle or kubectl's output: a folder, a file or a .tar.gz
+    #[arg(long, value_name = "PATH")]
+    pub from: Option<PathBuf>,
+    /// Take it that an object which is not in the snapshot did not exist
+    #[arg(long, requires = "from")]
+    pub assume_complete: bool,
+    /// When the snapshot was taken, such as 2026-03-01T12:00:00Z [default: what the snapshot says]
+    #[arg(long, requires = "from", value_parser = time, value_name = "TIME")]
+    as_of: Option<Timestamp>,
+}
+
+pub struct OpenSnapshot {
+    pub name: String,
+    pub snapshot: Arc<Snapshot>,
+    pub now: Timestamp,
+    /// Says where `now` comes from.
+    pub note: String,
+}
+
+impl ObjectFlags {
+    /// The type and the name.
+    pub fn parts(&self) -> Result<(&str, &str), Fatal> {
+        let (resource, name) = match (self.resource.split_once('/'), &self.name) {
+            (Some(parts), None) => parts,
+            (None, Some(name)) => (self.resource.as_str(), name.as_str()),
+            _ => return Err("name one object, as TYPE/NAME or TYPE NAME".into()),
+        };
+        // The name becomes a part of a URL.
+        if ["", ".", ".."].contains(&name)
+            || name.contains(|letter: char| "/%?#".contains(letter) || letter.is_whitespace())
+        {
+            return Err(format!("{} is not the name of an object", quoted(name)).into());
+        }
+        Ok((resource, name))
+    }
+
+    pub fn resolve(&self, discovery: &Discovery, default_namespace: &str) -> Result<ObjectRef, Fatal> {
+        let (resource, name) = self.parts()?;
+        let served = discovery.resolve(resource)?;
+        let namespace = served.namespaced.then(|| self.namespace.clone().unwrap_or_else(|| default_namespace.into()));
+        Ok(ObjectRef::unborn(served.resource.clone(), Name { namespace, name: name.into() }))
+    }
+}
+
+impl SnapshotFlags {
+    /// `None` without `--from`.
+    pub fn open(&self, connection: &ConnectionFlags) -> Result<Option<OpenSnapshot>, Fatal> {
+        let Some(path) = &self.from else { return Ok(None) };
+        if connection.selects_a_cluster() {
+            return Err("--from reads no cluster, so it contradicts --context, --cluster, --server and --as".into());
+        }
+        fleet::show_status("Reading the snapshot...");
+        let snapshot = Snapshot::open(path, self.assume_complete, &checks::plurals());
+        fleet::show_status("");
+        let snapshot = Arc::new(snapshot?);
+        let (now, origin) = self.as_of.map_or_else(|| snapshot.taken_at(), |time| (time, "--as-of"));
+        let note = format!("The snapshot is checked as of {now:.0}, from {origin}.");
+        Ok(Some(OpenSnapshot { name: path.display().to_string(), snapshot, now, note }))
+    }
+}
+
+fn time(typed: &str) -> Result<Timestamp, &'static str> {
+    typed.trim().parse().map_err(|_| "write a time with its zone, such as 2026-03-01T12:00:00Z")
+}

@@ -1,0 +1,59 @@
+//! `outrigger why`
+
+use std::io::{self, Write};
+
+use clap::ValueEnum;
+use outrigger_common::Fatal;
+
+use super::subject::{ObjectFlags, SnapshotFlags};
+use crate::{
+    contexts::ConnectionFlags,
+    deletion, fleet, output,
+    reader::{Origin, Reader},
+    why,
+};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  outrigger why namespace/shop
+  outrigger why pvc data -n shop -o json
+  outrigger why crd/widgets.example.com -o guard
+  outrigger why ns/shop --from must-gather.tar.gz";
+
+#[derive(clap::Args)]
+pub struct Flags {
+    #[command(flatten)]
+    object: ObjectFlags,
+    /// How to print the answer
+    #[arg(short, long, default_value = "tree", value_name = "FORMAT")]
+    output: Format,
+    #[command(flatten)]
+    snapshot: SnapshotFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Tree,
+    Json,
+    Guard,
+}
+
+pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
+    flags.object.parts()?;
+    let explanation = fleet::block_on(async {
+        let (origin, namespace) = if let Some(open) = flags.snapshot.open(connection)? {
+            let _ = writeln!(io::stderr(), "{}", open.note);
+            (Origin::of_snapshot(&open.snapshot, open.now), "default".to_owned())
+        } else {
+            super::connect(connection).await?
+        };
+        let reader = Reader::open(&origin).await?;
+        why::explain(&reader, &flags.object.resolve(&reader.discovery, &namespace)?).await
+    })?;
+    output::print(&match flags.output {
+        Format::Tree => output::tree::render(&explanation),
+        Format::Json => serde_json::to_string_pretty(&explanation)? + "\n",
+        Format::Guard => deletion::guard::manifests(explanation.root.deepest_first())?
+            .ok_or("no FinalizerGuard would help, because no finalizer of an operator in the cluster blocks it")?,
+    })
+}

@@ -1,0 +1,72 @@
+//! The FinalizerGuards that would free such objects without anyone asking.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use outrigger_common::{Fatal, Resource};
+use serde::Serialize;
+use serde_json::json;
+
+use super::Cause;
+use crate::tree::Blocker;
+
+const PLACEHOLDER: &str = "replace-me";
+
+const PREFACE: &str = "\
+# Apply this while the operator is installed, and check first that spec.operators names all its workloads.
+# `finalizer-guard rbac -f FILE` prints the role that it needs.
+";
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Operator<'a> {
+    kind: &'a str,
+    namespace: &'a str,
+    name: &'a str,
+}
+
+/// YAML with a guard for each operator. `None` if no operator's finalizer is among `blockers`.
+pub fn manifests<'a>(blockers: impl IntoIterator<Item = &'a Blocker>) -> Result<Option<String>, Fatal> {
+    let mut guards = BTreeMap::<_, BTreeMap<&Resource, BTreeSet<_>>>::new();
+    for blocker in blockers {
+        let is_in_cluster = matches!(
+            Cause::parse(blocker.cause),
+            Some(Cause::ControllerMissing | Cause::ControllerDown | Cause::ControllerRunning)
+        );
+        let finalizer =
+            blocker.finalizer.as_deref().filter(|name| is_in_cluster && !finalizer_guard::is_protected(name));
+        let Some(finalizer) = finalizer else { continue };
+        let guardable =
+            blocker.workloads.iter().filter(|one| ["Deployment", "StatefulSet"].contains(&&*one.resource().kind));
+        let operators = guardable.map(|one| Operator {
+            kind: &one.resource().kind,
+            namespace: one.namespace().unwrap_or(PLACEHOLDER),
+            name: one.name(),
+        });
+        let operators: BTreeSet<_> = operators.collect();
+        // With no workload to go by, each finalizer may be another operator's.
+        let name = operators.first().map_or(finalizer, |operator| operator.name);
+        guards.entry((name, operators)).or_default().entry(blocker.object.resource()).or_default().insert(finalizer);
+    }
+    let (mut documents, mut names) = (Vec::new(), BTreeSet::new());
+    for ((name, mut operators), resources) in guards {
+        if operators.is_empty() {
+            operators.insert(Operator { kind: "Deployment", namespace: PLACEHOLDER, name: PLACEHOLDER });
+        }
+        let resources = resources.iter().map(|(resource, finalizers)| {
+            json!({"group": resource.group, "resource": resource.plural, "finalizers": finalizers})
+        });
+        let mut name = guard_name(name);
+        if !names.insert(name.clone()) {
+            name = format!("{name}-{}", documents.len() + 1);
+        }
+        documents.push(serde_saphyr::to_string(&json!({
+            "apiVersion": "outrigger.dev/v1alpha1", "kind": "FinalizerGuard", "metadata": {"name": name},
+            "spec": {"operators": operators, "resources": resources.collect::<Vec<_>>()},
+        }))?);
+    }
+    Ok((!documents.is_empty()).then(|| PREFACE.to_owned() + &documents.join("---\n")))
+}
+
+fn guard_name(text: &str) -> String {
+    let name: String = text.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+    name.chars().take(58).collect::<String>().trim_matches('-').to_owned()
+}

@@ -1,0 +1,70 @@
+//! An explanation for a terminal: the tree, and then the fixes in the order to apply them.
+
+use std::fmt::Write;
+
+use anstyle::Style;
+
+use super::{BOLD, COMMAND, paint};
+use crate::tree::{Blocker, Explanation, full_label, label};
+
+/// Of more like blockers or commands than this, the rest are counted.
+const MOST_ALIKE: usize = 3;
+
+pub fn render(Explanation { root, not_checked }: &Explanation) -> String {
+    let mut text = String::new();
+    let home = root.object.namespace().or((root.object.resource().kind == "Namespace").then(|| root.object.name()));
+    branch(&mut text, root, home, "", "");
+    let all = root.deepest_first();
+    for fixes in grouped(all.iter().filter_map(|blocker| blocker.fix.as_ref()), |fix| &fix.advice) {
+        let _ = writeln!(text, "\n{}", fixes.first().map_or("", |fix| &fix.advice));
+        let commands = grouped(fixes.iter().filter_map(|fix| fix.command.as_ref()), |command| *command);
+        for command in commands.iter().filter_map(|same| same.first()).take(MOST_ALIKE) {
+            let _ = writeln!(text, "  {}", paint(command, COMMAND));
+        }
+        if commands.len() > MOST_ALIKE {
+            let _ = writeln!(text, "  # and {} more, which -o json lists", commands.len() - MOST_ALIKE);
+        }
+    }
+    if !not_checked.is_empty() {
+        let _ = writeln!(text, "\n{}\n  {}", paint("Not checked:", BOLD), not_checked.join("\n  "));
+    }
+    text
+}
+
+/// `lead` starts the blocker's own line, and `indent` the lines below it.
+fn branch(text: &mut String, blocker: &Blocker, home: Option<&str>, lead: &str, indent: &str) {
+    let name = if blocker.object.namespace() == home { label(&blocker.object) } else { full_label(&blocker.object) };
+    let _ = writeln!(text, "{lead}{} {}", paint(&name, BOLD), blocker.message);
+    let rail = if blocker.blockers.is_empty() { ' ' } else { '│' };
+    for sentence in &blocker.evidence {
+        let _ = writeln!(text, "{indent}{rail} {}", paint(sentence, Style::new().dimmed()));
+    }
+    let groups = grouped(blocker.blockers.iter(), |child| {
+        let below: Vec<_> = child.blockers.iter().map(|below| below.cause).collect();
+        (child.cause, child.object.resource(), &child.finalizer, below)
+    });
+    for (place, alike) in groups.iter().enumerate() {
+        let is_last_group = place + 1 == groups.len();
+        for (number, child) in alike.iter().enumerate().take(MOST_ALIKE + 1) {
+            let is_count = number == MOST_ALIKE && alike.len() > MOST_ALIKE + 1;
+            let is_last = is_last_group && (is_count || number + 1 == alike.len());
+            let (fork, rail) = if is_last { ("└─", ' ') } else { ("├─", '│') };
+            if is_count {
+                let _ = writeln!(text, "{indent}{fork} and {} more like these", alike.len() - MOST_ALIKE);
+            } else {
+                branch(text, child, home, &format!("{indent}{fork} "), &format!("{indent}{rail}  "));
+            }
+        }
+    }
+}
+
+/// The groups are in the order of their first members.
+fn grouped<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let mut groups = std::collections::BTreeMap::new();
+    for (place, item) in items.enumerate() {
+        groups.entry(key(&item)).or_insert((place, Vec::new())).1.push(item);
+    }
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_key(|(place, _)| *place);
+    groups.into_iter().map(|(_, group)| group).collect()
+}

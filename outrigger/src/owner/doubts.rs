@@ -1,0 +1,103 @@
+//! Why finding no workload may not mean that the controller is gone.
+
+use jiff::SignedDuration;
+use outrigger_common::{duration, text::counted};
+
+use super::{
+    facts::Facts,
+    rbac::{Grant, Precision},
+    workload::Workload,
+};
+use crate::{discovery::is_built_in, tree::full_label};
+
+/// A manager that wrote this recently may still be at work.
+const RECENT: SignedDuration = SignedDuration::from_mins(5);
+
+impl Facts<'_> {
+    /// Each is a sentence. With none, the controller is missing.
+    pub fn doubts(&self) -> Vec<String> {
+        let mut doubts: Vec<_> =
+            self.failures.iter().take(3).map(|error| format!("A lookup failed: {error}")).collect();
+        if let Some(operator) = self.operator.filter(|operator| operator.may_be_unseen()) {
+            let note = operator.note.as_deref().unwrap_or_default();
+            doubts.push(format!(
+                "The finalizer belongs to {}, which may run where no lookup finds it. {note}",
+                operator.name
+            ));
+        }
+        if let Some(lease) =
+            self.leases.iter().find(|lease| self.is_named_for_it(lease) && lease.fields.is_held(self.now))
+        {
+            doubts.push(format!("{} is still being renewed, by {}.", full_label(&lease.id), lease.fields.holder()));
+        }
+        if let Some((manager, time)) =
+            self.managers.reaction.as_ref().filter(|(_, time)| self.now.duration_since(*time) < RECENT)
+        {
+            let age = duration::human(duration::between(*time, self.now));
+            doubts.push(format!("The field manager {manager} updated the object {age} ago, after its deletion."));
+        }
+        doubts.extend(self.outside_user());
+        doubts.extend(self.suspects());
+        doubts
+    }
+
+    /// A controller outside the cluster logs in as a user.
+    fn outside_user(&self) -> Option<String> {
+        let resource = self.object.resource();
+        let grant = self.grants.iter().find(|grant| {
+            let is_user = grant.subject.kind == "User" && !grant.subject.name.starts_with("system:");
+            is_user
+                && grant.precision == Precision::NamesSubresource
+                && grant.reaches(self.object)
+                && !is_built_in(&resource.group)
+        })?;
+        Some(format!("The user {} has the permissions of a controller of {resource}.", grant.subject.name))
+    }
+
+    /// Workloads that could be the controller, although nothing ties them to this finalizer.
+    fn suspects(&self) -> Option<String> {
+        let resource = self.object.resource();
+        let is_suspect = |grant: &Grant, workload: &Workload| match grant.precision {
+            Precision::Broad => grant.reaches(self.object) && self.resembles(workload),
+            // Its RoleBinding here may have gone with the namespace.
+            _ => grant.reaches(self.object) || !is_built_in(&resource.group),
+        };
+        let mut suspects = self.holders(is_suspect);
+        let first = full_label(suspects.next()?.id());
+        let others = suspects.filter(|workload| !workload.is_pod()).count();
+        let others = if others == 0 {
+            String::new()
+        } else {
+            format!(" and {}", counted(others, "other workload", "other workloads"))
+        };
+        Some(format!("{first}{others} may update {resource}, here or elsewhere, and could be the controller."))
+    }
+
+    pub fn holders(&self, accepts: impl Fn(&Grant, &Workload) -> bool) -> impl Iterator<Item = &Workload> {
+        self.workloads
+            .iter()
+            .filter(move |workload| self.grants.iter().any(|grant| grant.is_for(workload) && accepts(grant, workload)))
+    }
+
+    /// Whether its name or its image has a telling word of the finalizer, the group or the kind.
+    fn resembles(&self, workload: &Workload) -> bool {
+        const COMMON: [&str; 9] = [
+            "finalizer",
+            "finalizers",
+            "operator",
+            "controller",
+            "cluster",
+            "cleanup",
+            "kubernetes",
+            "apps",
+            "protection",
+        ];
+        let resource = self.object.resource();
+        let custom =
+            if is_built_in(&resource.group) { String::new() } else { format!("{} {}", resource.group, resource.kind) };
+        let text = format!("{} {custom}", self.finalizer).to_ascii_lowercase();
+        let words: Vec<_> =
+            text.split([' ', '.', '/', '-']).filter(|word| word.len() > 3 && !COMMON.contains(word)).collect();
+        workload.programs().chain([workload.id().name()]).any(|name| words.iter().any(|word| name.contains(word)))
+    }
+}

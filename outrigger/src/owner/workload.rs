@@ -1,0 +1,154 @@
+//! Everything that runs in the cluster, and so could be a controller.
+
+use std::{collections::BTreeMap, rc::Rc};
+
+use outrigger_common::{Error, ObjectRef, ObservedCondition, Resource, Source};
+use serde::Deserialize;
+
+use crate::reader::{Object, Reader, or_default};
+
+pub const DEPLOYMENTS: Resource = Resource::new("apps", "v1", "Deployment", "deployments");
+pub const STATEFUL_SETS: Resource = Resource::new("apps", "v1", "StatefulSet", "statefulsets");
+const DAEMON_SETS: Resource = Resource::new("apps", "v1", "DaemonSet", "daemonsets");
+const PODS: Resource = Resource::new("", "v1", "Pod", "pods").page_size(500);
+
+/// These may patch an operator's objects, and own none of its finalizers.
+const OUTRIGGER: [&str; 5] = ["finalizer-guard", "job-ttl-ctl", "netpol-ctl", "olm-csv-ctl", "scan-status-ctl"];
+
+/// A Deployment, a StatefulSet, a DaemonSet or a pod.
+#[derive(Clone)]
+pub struct Workload(Rc<Object<Fields>>);
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Fields {
+    metadata: Annotated,
+    spec: Spec,
+    status: Status,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Annotated {
+    #[serde(default, deserialize_with = "or_default")]
+    pub annotations: HelmRelease,
+}
+
+#[derive(Default, Deserialize, PartialEq, Eq)]
+pub struct HelmRelease {
+    #[serde(rename = "meta.helm.sh/release-name")]
+    pub name: Option<String>,
+    #[serde(rename = "meta.helm.sh/release-namespace")]
+    pub namespace: Option<String>,
+}
+
+/// A pod's spec, or a spec with a pod's template.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec {
+    replicas: Option<u32>,
+    template: Option<Box<Template>>,
+    service_account_name: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    containers: Vec<Container>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Template {
+    metadata: Labelled,
+    spec: Spec,
+}
+
+#[derive(Default, Deserialize)]
+struct Labelled {
+    #[serde(default, deserialize_with = "or_default")]
+    labels: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Container {
+    name: String,
+    image: String,
+    #[serde(deserialize_with = "or_default")]
+    command: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Status {
+    #[serde(alias = "numberReady")]
+    ready_replicas: u32,
+    phase: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    conditions: Vec<ObservedCondition>,
+}
+
+/// Pods come last. They matter where no workload of the other kinds stands for them.
+pub async fn all(reader: &Reader, failures: &mut Vec<Error>) -> Vec<Workload> {
+    let lists =
+        [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, PODS].map(|resource| reader.list::<Fields>(Source::all(resource)));
+    let lists = futures::future::join_all(lists).await;
+    failures.extend(lists.iter().filter_map(|listing| listing.error.clone()));
+    let workloads = lists.iter().flat_map(|listing| &listing.objects).cloned().map(Workload);
+    let has_ended = |one: &Workload| matches!(one.0.fields.status.phase.as_deref(), Some("Succeeded" | "Failed"));
+    workloads.filter(|one| !has_ended(one) && !one.programs().any(|program| OUTRIGGER.contains(&program))).collect()
+}
+
+impl Workload {
+    pub fn id(&self) -> &ObjectRef {
+        &self.0.id
+    }
+
+    pub fn is_pod(&self) -> bool {
+        self.id().resource().kind == "Pod"
+    }
+
+    /// Whether it is, or would create, a pod of this name.
+    pub fn has_pod(&self, name: &str) -> bool {
+        name.strip_prefix(self.id().name())
+            .is_some_and(|rest| rest.is_empty() || (!self.is_pod() && rest.starts_with('-')))
+    }
+
+    fn pod_spec(&self) -> &Spec {
+        self.0.fields.spec.template.as_ref().map_or(&self.0.fields.spec, |template| &template.spec)
+    }
+
+    pub fn service_account(&self) -> &str {
+        self.pod_spec().service_account_name.as_deref().filter(|name| !name.is_empty()).unwrap_or("default")
+    }
+
+    /// Its own label, or that of its pods.
+    pub fn label(&self, key: &str) -> Option<&str> {
+        let of_pods = self.0.fields.spec.template.as_ref().and_then(|template| template.metadata.labels.get(key));
+        of_pods.or_else(|| self.0.metadata.labels.get(key)).map(String::as_str)
+    }
+
+    pub fn helm_release(&self) -> &HelmRelease {
+        &self.0.fields.metadata.annotations
+    }
+
+    /// The names of its containers, images and commands. A field manager is named after its binary by default.
+    pub fn programs(&self) -> impl Iterator<Item = &str> {
+        let paths = self
+            .pod_spec()
+            .containers
+            .iter()
+            .flat_map(|one| [&one.name, &one.image].into_iter().chain(one.command.first()));
+        paths.filter_map(|path| path.rsplit('/').next()?.split([':', '@']).next())
+    }
+
+    /// Why it is not running, as the end of a sentence.
+    pub fn trouble(&self) -> Option<&'static str> {
+        let Fields { spec, status, .. } = &self.0.fields;
+        if status.ready_replicas > 0 || (self.is_pod() && status.conditions.iter().any(|one| one.is("Ready", "True"))) {
+            None
+        } else if self.id().is_terminating() {
+            Some("is terminating")
+        } else if spec.replicas == Some(0) {
+            Some("is scaled to zero")
+        } else {
+            Some(if self.is_pod() { "is not ready" } else { "has no ready pod" })
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Chooses how to explain an object.
+//!
+//! # Adding a kind
+//!
+//! Write `why/KIND.rs` with this function, and give it an arm in [`explain`]:
+//!
+//! ```text
+//! pub async fn explain(reader: &Reader, object: &ObjectRef) -> Result<Explanation, Fatal>
+//! ```
+//!
+//! It serves a cluster and a snapshot alike. Read with [`Reader::get`] and [`Reader::list`], or run a
+//! controller's plans with `outrigger_common::check(&controller, &reader.origin.connection, reader.now)`.
+//! Build the tree with [`Blocker::new`](crate::tree::Blocker::new), put a fix from
+//! [`Reader::commands`] on each last cause, and name what you could not read in `not_checked`.
+//! The command prints the tree and its JSON.
+
+use outrigger_common::{Fatal, ObjectRef};
+
+use crate::{
+    deletion,
+    reader::{Object, Reader},
+    tree::{Explanation, full_label},
+};
+
+/// `wanted` has the resource and the name that the user typed.
+pub async fn explain(reader: &Reader, wanted: &ObjectRef) -> Result<Explanation, Fatal> {
+    let Some(object): Option<std::rc::Rc<Object>> = reader.get(wanted.resource(), wanted.key().clone()).await? else {
+        let leftovers = deletion::explain_missing(reader, wanted).await;
+        return leftovers.ok_or_else(|| format!("there is no {}", full_label(wanted)).into());
+    };
+    #[expect(clippy::match_single_binding, reason = "each kind with an explanation of its own gets an arm")]
+    match (object.id.resource().to_string().as_str(), object.id.is_terminating()) {
+        _ => Ok(deletion::explain(reader, &object, &[]).await),
+    }
+}
