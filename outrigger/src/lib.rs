@@ -10,7 +10,8 @@
 //! Each subcommand is a module of `commands`.
 //!
 //! `why` reads single objects through a `reader`, and builds a `tree`. For a deletion, `deletion` builds
-//! that tree and `owner` finds each finalizer's controller.
+//! that tree and `owner` finds each finalizer's controller. `unstick` applies the tree's remedies, and is
+//! the only module that writes.
 
 mod checks;
 mod commands;
@@ -25,6 +26,7 @@ mod reader;
 mod report;
 mod snapshot;
 mod tree;
+mod unstick;
 mod why;
 
 pub use commands::main;

@@ -1,4 +1,4 @@
-//! finalizer-guard: objects that wait for an operator which is gone.
+//! finalizer-guard: objects that wait for an operator which is gone. `stuck` adds those that no guard covers.
 
 use finalizer_guard::{Flags, Guards, Reason};
 use outrigger_common::{Fatal, Finding};

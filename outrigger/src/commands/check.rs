@@ -3,9 +3,9 @@
 use std::{num::NonZeroUsize, process::ExitCode, sync::Arc, time::Duration};
 
 use clap::ValueEnum;
-use outrigger_common::{Fatal, Namespaces, duration, namespace_name};
+use outrigger_common::{Fatal, Namespaces, namespace_name};
 
-use super::subject::{OpenSnapshot, SnapshotFlags};
+use super::subject::{OpenSnapshot, SnapshotFlags, deadline};
 use crate::{
     checks::{self, Options},
     contexts::ConnectionFlags,
@@ -119,10 +119,4 @@ fn add_snapshot(
             .push("With --assume-complete, an object that is not in the snapshot is taken not to exist.".into());
     }
     Ok(())
-}
-
-fn deadline(typed: &str) -> Result<Duration, String> {
-    let deadline = duration::parse(typed).map_err(|error| error.to_string())?;
-    let is_sensible = !deadline.is_zero() && deadline <= Duration::from_hours(24);
-    is_sensible.then_some(deadline).ok_or_else(|| "it must be longer than 0s, and at most 1d".to_owned())
 }

@@ -4,6 +4,7 @@ mod check;
 mod completion;
 mod rbac;
 mod subject;
+mod unstick;
 mod why;
 
 use std::{
@@ -44,6 +45,9 @@ enum Command {
     /// Explain why an object is stuck, down to the last cause. Changes nothing
     #[command(after_help = why::EXAMPLES)]
     Why(why::Flags),
+    /// Free a stuck deletion, where its blockers belong to something that is no longer installed
+    #[command(after_help = unstick::EXAMPLES)]
+    Unstick(unstick::Flags),
     /// Print a read-only ClusterRole for this command, from the cluster's discovery. Changes nothing
     #[command(after_help = rbac::EXAMPLES)]
     Rbac,
@@ -67,6 +71,7 @@ fn dispatch() -> Result<ExitCode, Fatal> {
     match command {
         Command::Check(flags) => check::run(flags, &connection),
         Command::Why(flags) => why::run(&flags, &connection).map(|()| ExitCode::SUCCESS),
+        Command::Unstick(flags) => unstick::run(flags, &connection),
         Command::Rbac => rbac::run(&connection).map(|()| ExitCode::SUCCESS),
         Command::Completion { shell } => completion::run(shell, Arguments::command()).map(|()| ExitCode::SUCCESS),
     }

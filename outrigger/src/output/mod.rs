@@ -35,7 +35,8 @@ pub fn render(report: &Report, format: Format, verbose: bool) -> Result<String, 
 /// Prints to standard output, without the colours if that is no terminal or `NO_COLOR` is set.
 /// A reader that has seen enough, such as `head`, is no error.
 pub fn print(text: &str) -> Result<(), Fatal> {
-    let written = anstream::stdout().write_all(text.as_bytes());
+    let mut stdout = anstream::stdout();
+    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
     Ok(written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?)
 }
 

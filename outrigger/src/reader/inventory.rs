@@ -34,7 +34,7 @@ impl Reader {
         let lists = stream::iter(wanted).map(async |served| {
             (&served.resource, self.metadata_of(served.resource.clone().metadata_only(), namespace).await)
         });
-        let inventory = Rc::new(self.merge(lists.buffered(REQUESTS_AT_ONCE).collect().await));
+        let inventory = Rc::new(self.merge(&lists.buffered(REQUESTS_AT_ONCE).collect::<Vec<_>>().await));
         self.inventories.borrow_mut().insert(key, inventory.clone());
         inventory
     }
@@ -51,10 +51,10 @@ impl Reader {
         self.list(within(resource, namespace)).await
     }
 
-    fn merge(&self, lists: Vec<(&Resource, Rc<Listing>)>) -> Inventory {
+    fn merge(&self, lists: &[(&Resource, Rc<Listing>)]) -> Inventory {
         let mut inventory = Inventory::default();
         let (mut uids, mut forbidden, mut missing) = (HashSet::new(), Vec::new(), Vec::new());
-        for (resource, listing) in &lists {
+        for (resource, listing) in lists {
             // One object can be served as two resources, as OpenShift serves a Namespace as a Project.
             let new =
                 listing.objects.iter().filter(|object| object.id.uid().is_empty() || uids.insert(object.id.uid()));
@@ -64,7 +64,7 @@ impl Reader {
                 Cause::MissingRight if resource.to_string() == "secrets" => inventory.skipped_secrets = true,
                 Cause::MissingRight => forbidden.push(resource.to_string()),
                 Cause::NotCaptured if !error.to_string().starts_with("cannot parse") => {
-                    missing.push(resource.to_string())
+                    missing.push(resource.to_string());
                 }
                 Cause::NotCaptured | Cause::Unreachable => inventory.gaps.push(error.to_string()),
                 _ => inventory.failed.push(((*resource).clone(), error.clone())),

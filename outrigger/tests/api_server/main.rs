@@ -4,8 +4,10 @@
 mod dumps;
 mod fleet;
 mod permissions;
+mod unstick;
+mod why;
 
-use testkit::{Cluster, Finished, Launcher, Value};
+use testkit::{Cluster, Finished, Launcher, Value, wait_eq};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_outrigger");
 
@@ -20,6 +22,18 @@ fn read_json(outrigger: &Launcher, args: &[&str]) -> (Finished, Value) {
     assert_eq!(finished.writes(), []);
     let output = serde_json::from_str(&finished.stdout).unwrap();
     (finished, output)
+}
+
+/// The causes in a tree, from the top down.
+fn causes(tree: &Value) -> Vec<String> {
+    let below = tree["blockers"].as_array().unwrap().iter().flat_map(causes);
+    [tree["cause"].as_str().unwrap().to_owned()].into_iter().chain(below).collect()
+}
+
+/// Waits until `outrigger why` shows these causes below the object itself.
+#[track_caller]
+fn wait_for_causes(outrigger: &Launcher, args: &[&str], expected: &[&str]) {
+    wait_eq(|| causes(&read_json(outrigger, &[&["why"], args].concat()).1).split_off(1), expected);
 }
 
 /// One field of each item of a list.

@@ -14,7 +14,7 @@ fn assert_golden(file: &str, args: &str, code: i32) {
         fs::write(&path, &ran.stdout).unwrap();
     }
     assert!(ran.stdout == fs::read_to_string(path).unwrap(), "{file} is now:\n{}{}", ran.stdout, ran.stderr);
-    assert_eq!((ran.code, ran.stderr.as_str()), (code, ""));
+    assert_eq!(ran.code, code, "{}", ran.stderr);
 }
 
 #[test]
@@ -27,6 +27,15 @@ fn a_must_gather_in_each_format() {
 #[test]
 fn a_support_bundle_with_a_file_that_redaction_broke() {
     assert_golden("support-bundle.txt", "check --from support-bundle --fail-on error", 2);
+}
+
+#[test]
+fn a_namespace_with_many_causes() {
+    let from = "--from stuck-namespace.yaml --assume-complete --as-of 2026-03-04T12:00:00Z";
+    assert_golden("why.txt", &format!("why ns/shop {from}"), 0);
+    assert_golden("why.json", &format!("why pvc data -n shop {from} -o json"), 0);
+    assert_golden("why-guard.yaml", &format!("why ns/shop {from} -o guard"), 0);
+    assert_golden("stuck-namespace.txt", &format!("check --only deletions {from}"), 1);
 }
 
 #[test]

@@ -4,8 +4,10 @@
 mod archives;
 mod coverage;
 mod golden;
+mod owners;
 mod report;
 mod usage;
+mod why;
 
 use std::{fs, path::Path, process::Command};
 
@@ -72,4 +74,41 @@ impl Ran {
         assert_eq!((self.code, self.stdout.as_str()), (2, ""), "{}", self.stderr);
         assert!(self.stderr.contains(words), "{}", self.stderr);
     }
+}
+
+const DELETED: &str = "2026-03-01T12:00:00Z";
+const NOW: &str = "2026-03-01T13:00:00Z";
+
+/// `why -o json`, an hour after [`DELETED`], on a cluster of these objects and the namespace `shop`.
+fn why(target: &str, objects: &[Value], flags: &[&str]) -> Value {
+    let has_namespace = objects.iter().any(|object| object["kind"] == "Namespace");
+    let dump = folder(&[("dump.json", list(objects.iter().cloned().chain((!has_namespace).then(|| namespace("shop")))))]);
+    let ran = run(command(&["why", target, "-n=shop", "-o=json", "--as-of", NOW, "--from"]).arg(dump.path()).args(flags));
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    serde_json::from_str(&ran.stdout).unwrap()
+}
+
+/// The causes below the root, from the top down.
+fn causes(tree: &Value) -> Vec<&str> {
+    let below = tree["blockers"].as_array().unwrap().iter();
+    below.flat_map(|blocker| [blocker["cause"].as_str().unwrap()].into_iter().chain(causes(blocker))).collect()
+}
+
+/// An object in `shop`, whose UID is its name.
+fn object(api_version: &str, kind: &str, name: &str) -> Value {
+    json!({"apiVersion": api_version, "kind": kind, "metadata": {"namespace": "shop", "name": name, "uid": name}})
+}
+
+fn deleted(object: Value, finalizer: &str) -> Value {
+    with(with(object, "metadata.deletionTimestamp", DELETED), "metadata.finalizers", json!([finalizer]))
+}
+
+/// Sets the field at a path with dots.
+fn with(mut object: Value, path: &str, value: impl Into<Value>) -> Value {
+    let field = path.split('.').fold(&mut object, |parent, key| match key.parse::<usize>() {
+        Ok(index) => &mut parent[index],
+        Err(_) => &mut parent[key],
+    });
+    *field = value.into();
+    object
 }

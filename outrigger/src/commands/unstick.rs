@@ -1,0 +1,57 @@
+//! `outrigger unstick`
+
+use std::{path::PathBuf, process::ExitCode, time::Duration};
+
+use outrigger_common::Fatal;
+
+use super::subject::{ObjectFlags, deadline};
+use crate::{
+    contexts::ConnectionFlags,
+    fleet,
+    reader::Reader,
+    unstick::{Options, unstick},
+};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  outrigger unstick namespace/shop
+  outrigger unstick crd/widgets.example.com --accept-risk --dry-run
+  outrigger unstick widget blue -n shop --yes --backup-dir ~/backups
+
+Exit codes:
+  0  The object is gone
+  1  It is still there: after a refusal, at --timeout, or after a dry run
+  2  A flag is wrong, or the cluster can't be reached";
+
+#[derive(clap::Args)]
+pub struct Flags {
+    #[command(flatten)]
+    object: ObjectFlags,
+    /// Do not ask. Without a terminal, this is required
+    #[arg(short, long)]
+    yes: bool,
+    /// Send the writes with dryRun=All, so that the API server checks them and stores nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Allow the steps that can leak something outside the cluster, lose data or affect other objects
+    #[arg(long)]
+    accept_risk: bool,
+    /// Where to save each object before it is changed
+    #[arg(long, default_value = "outrigger-backups", value_name = "FOLDER")]
+    backup_dir: PathBuf,
+    /// How long to wait for the object to go
+    #[arg(long, default_value = "2m", value_parser = deadline, value_name = "DURATION")]
+    timeout: Duration,
+}
+
+pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
+    let Flags { object, yes, dry_run, accept_risk, backup_dir, timeout } = flags;
+    object.parts()?;
+    let is_gone = fleet::block_on(async {
+        let (origin, namespace) = super::connect(connection).await?;
+        let reader = Reader::open(&origin).await?;
+        let wanted = object.resolve(&reader.discovery, &namespace)?;
+        unstick(reader, &wanted, &Options { yes, dry_run, accept_risk, backup_dir, timeout }).await
+    })?;
+    Ok(ExitCode::from(u8::from(!is_gone)))
+}

@@ -1,0 +1,236 @@
+//! Frees one deletion: look, make one step, and look again, because blockers come in waves.
+//!
+//! Nothing is remembered between runs, so a run can be interrupted and started again.
+
+mod backup;
+mod plan;
+mod write;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::{self, IsTerminal},
+    path::PathBuf,
+    rc::Rc,
+    time::{Duration, Instant},
+};
+
+use outrigger_common::{Cause as ErrorCause, Fatal, ObjectRef, duration};
+
+use self::{plan::Step, write::Writes};
+use crate::{
+    deletion::{self, Cause, guard},
+    output,
+    reader::{Object, Origin, Reader},
+    tree::{Action, Blocker, Explanation, full_label, label},
+};
+
+const PAUSE: Duration = Duration::from_secs(1);
+/// The API server goes on calling a webhook for a moment after its configuration is deleted.
+const ATTEMPTS: u32 = 3;
+
+pub struct Options {
+    pub yes: bool,
+    pub dry_run: bool,
+    pub accept_risk: bool,
+    pub backup_dir: PathBuf,
+    pub timeout: Duration,
+}
+
+struct Run<'a> {
+    options: &'a Options,
+    deadline: Instant,
+    /// The writes that the user has seen, those that were made, and how often each has failed, by description.
+    shown: BTreeSet<String>,
+    made: BTreeSet<String>,
+    failures: BTreeMap<String, u32>,
+    /// What the API server said to the writes that failed.
+    errors: Vec<String>,
+    /// Whose finalizers were removed.
+    freed: Vec<Blocker>,
+    created_namespaces: Vec<ObjectRef>,
+}
+
+fn say(text: &str) -> Result<(), Fatal> {
+    output::print(&format!("{text}\n"))
+}
+
+/// Returns whether the object is gone.
+pub async fn unstick(first_look: Reader, wanted: &ObjectRef, options: &Options) -> Result<bool, Fatal> {
+    let (shown, made, failures, errors, freed, created_namespaces) = Default::default();
+    let deadline = Instant::now() + options.timeout;
+    let mut run = Run { options, deadline, shown, made, failures, errors, freed, created_namespaces };
+    let origin = first_look.origin.clone();
+    let is_gone = run.until_done(first_look, wanted).await;
+    run.conclude(&origin).await?;
+    is_gone
+}
+
+impl Run<'_> {
+    async fn until_done(&mut self, mut reader: Reader, wanted: &ObjectRef) -> Result<bool, Fatal> {
+        let mut first: Option<Rc<Object>> = None;
+        loop {
+            let found: Option<Rc<Object>> = reader.get(wanted.resource(), wanted.key().clone()).await?;
+            let (object, is_first) = match (found, &first) {
+                (None, None) => return say(&format!("There is no {}.", full_label(wanted))).map(|()| true),
+                (None, Some(_)) => return say(&format!("\n{} is gone.", label(wanted))).map(|()| true),
+                (Some(now), Some(first)) if now.id.uid() != first.id.uid() => {
+                    let news = "is gone, but something has created it again. Remove it from its owner or its Git source.";
+                    return say(&format!("\n{} {news}", label(wanted))).map(|()| true);
+                }
+                (Some(now), first) => (now, first.is_none()),
+            };
+            let explanation = deletion::explain(&reader, &object, &self.errors).await;
+            if is_first {
+                output::print(&output::tree::render(&explanation))?;
+            }
+            if !object.id.is_terminating() {
+                return say("\nNothing was changed, because nobody has deleted it.").map(|()| false);
+            }
+            first.get_or_insert(object);
+            if let Some(why) = self.advance(&reader, &explanation).await? {
+                say(&format!("\n{why}"))?;
+                if !is_first {
+                    output::print(&format!("\n{}", output::tree::render(&explanation)))?;
+                }
+                return Ok(false);
+            }
+            reader = Reader::open(&reader.origin).await?;
+        }
+    }
+
+    /// Makes the next step, or waits. Returns why it has to stop, if it has to.
+    async fn advance(&mut self, reader: &Reader, explanation: &Explanation) -> Result<Option<String>, Fatal> {
+        let mut steps = plan::steps(&explanation.root);
+        for Step { remedy, objects, .. } in &mut steps {
+            objects.retain(|one| self.failures.get(&plan::describe(&remedy.action, one)).is_none_or(|count| *count < ATTEMPTS));
+        }
+        steps.retain(|step| !step.objects.is_empty());
+        let (allowed, risky): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| self.options.accept_risk || !step.remedy.is_risky);
+        let next = allowed.iter().find(|step| step.is_ready);
+        let refusal = || {
+            let stop = "The rest is not for unstick to change. Apply the fixes in the tree.".to_owned();
+            Some(if risky.is_empty() { stop } else { format!("These steps need --accept-risk:{}", listed(&risky)) })
+        };
+
+        if self.options.dry_run {
+            return self.rehearse(reader, &allowed).await.map(|()| {
+                let end = "This was a dry run, so nothing has changed.";
+                Some(refusal().filter(|_| !risky.is_empty()).map_or(end.to_owned(), |risky| format!("{risky}\n\n{end}")))
+            });
+        }
+        if Instant::now() >= self.deadline {
+            return Ok(Some(format!("It is still there after {}. Run this again to go on.", duration::human(self.options.timeout))));
+        }
+        let Some(next) = next else {
+            let mut causes = explanation.root.deepest_first().into_iter().filter(|blocker| blocker.fix.is_some());
+            let is_lasting = |blocker: &Blocker| !Cause::parse(blocker.cause).is_some_and(Cause::may_pass);
+            if causes.any(is_lasting) {
+                return Ok(refusal());
+            }
+            tokio::time::sleep(PAUSE).await;
+            return Ok(None);
+        };
+        let writes = allowed.iter().flat_map(|step| step.objects.iter().map(|one| plan::describe(&step.remedy.action, one)));
+        let unseen: Vec<_> = writes.filter(|write| !self.shown.contains(write)).collect();
+        if !unseen.is_empty() {
+            say(&format!("\nSteps, each after a backup in {}:{}\n", self.options.backup_dir.display(), listed(&allowed)))?;
+            self.shown.extend(unseen);
+            if !self.options.yes {
+                // The cluster may change while the user thinks, so a yes leads to another look.
+                return Ok((!self.ask()?).then(|| "Stopped, as you asked.".to_owned()));
+            }
+        }
+        self.make(reader, next, &explanation.root).await.map(|()| None)
+    }
+
+    fn ask(&mut self) -> Result<bool, Fatal> {
+        if !io::stdin().is_terminal() {
+            return Err("there is no terminal to ask on; pass --yes".into());
+        }
+        output::print("Go on? [y/N] ")?;
+        let (asked, mut answer) = (Instant::now(), String::new());
+        io::stdin().read_line(&mut answer)?;
+        self.deadline += asked.elapsed();
+        Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+    }
+
+    async fn make(&mut self, reader: &Reader, step: &Step, root: &Blocker) -> Result<(), Fatal> {
+        let action = &step.remedy.action;
+        let mut writes = Writes::new(reader, Some(&self.options.backup_dir));
+        let deadline = self.deadline;
+        for object in step.objects.iter().take_while(|_| Instant::now() < deadline) {
+            let write = plan::describe(action, object);
+            // What is done twice was undone by someone, and doing it for ever would not help.
+            let made = if self.made.contains(&write) {
+                Err(outrigger_common::Error::new(ErrorCause::WriteLoop, "that was done already, and something undid it"))
+            } else {
+                writes.make(action, object).await
+            };
+            if let Err(error) = made {
+                if error.cause != ErrorCause::Conflict {
+                    let count = self.failures.entry(write.clone()).or_default();
+                    *count += if error.is_terminal() { ATTEMPTS } else { 1 };
+                    if *count >= ATTEMPTS {
+                        say(&format!("Failed to {write}: {error}"))?;
+                    }
+                    self.errors.push(error.to_string());
+                }
+                if error.is_terminal() {
+                    continue;
+                }
+                tokio::time::sleep(PAUSE).await;
+                break;
+            }
+            say(&format!("Done: {write}."))?;
+            self.made.insert(write);
+            match action {
+                Action::Delete => self.failures.clear(),
+                Action::CreateNamespace => self.created_namespaces.push(object.clone()),
+                Action::RemoveFinalizer(_) if Some(object) == step.objects.first() => {
+                    let cleared = root.deepest_first().into_iter().filter(|one| one.object == *object && one.remedy.as_ref() == Some(&step.remedy));
+                    self.freed.extend(cleared.cloned());
+                }
+                Action::RemoveFinalizer(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    async fn rehearse(&self, reader: &Reader, steps: &[Step]) -> Result<(), Fatal> {
+        if !steps.is_empty() {
+            say(&format!("\nSteps:{}\n", listed(steps)))?;
+        }
+        for step in steps {
+            let mut writes = Writes::new(reader, None);
+            for object in &step.objects {
+                let write = plan::describe(&step.remedy.action, object);
+                say(&if step.is_ready {
+                    let answer = writes.make(&step.remedy.action, object).await;
+                    answer.map_or_else(|error| format!("Would fail to {write}: {error}"), |()| format!("Would {write}."))
+                } else {
+                    format!("Would then {write}. That can't be tried before the step that clears its way.")
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn conclude(&self, origin: &Origin) -> Result<(), Fatal> {
+        for namespace in &self.created_namespaces {
+            let reader = Reader::open(origin).await?;
+            let inventory = reader.inventory(Some(namespace.name())).await;
+            let left = inventory.objects.iter().map(|object| label(&object.id)).chain(inventory.gaps.iter().map(|gap| format!("({gap})")));
+            let left = left.reduce(|all, one| format!("{all}\n  {one}")).unwrap_or_else(|| "nothing".to_owned());
+            let delete = reader.commands(namespace).kubectl("", "delete", &[]).command.unwrap_or_default();
+            say(&format!("\n{} exists again, and holds:\n  {left}\nOnce nothing in it is needed:\n  {delete}", label(namespace)))?;
+        }
+        match guard::manifests(&self.freed)? {
+            Some(guards) => say(&format!("\nWith finalizer-guard, this would have prevented it:\n\n{}", guards.trim_end())),
+            None => Ok(()),
+        }
+    }
+}
+
+fn listed(steps: &[Step]) -> String {
+    steps.iter().fold(String::new(), |list, step| format!("{list}\n  - {step}"))
+}

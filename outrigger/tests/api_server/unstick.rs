@@ -1,0 +1,139 @@
+//! `outrigger unstick` frees what an uninstall left behind, and nothing else.
+
+use std::{fs, os::unix::fs::PermissionsExt, path::Path};
+
+use testkit::{
+    Cluster, Finished, Launcher, Object, Value, Verdict,
+    fixtures::{
+        deletions::{api_service, permission, webhook},
+        finalizers::{FINALIZER, Operator, finalizers, workload},
+    },
+    json, tools, wait_until,
+};
+
+use crate::{as_admin, each, read_json, wait_for_causes};
+
+const FORCE: [&str; 2] = ["--yes", "--accept-risk"];
+
+fn unstick(outrigger: &Launcher, object: &Object, backups: &Path, flags: &[&str]) -> Finished {
+    let group = object.collection.strip_prefix("/apis/").and_then(|rest| rest.split('/').next()).unwrap_or_default();
+    let namespace = if object.namespace.is_empty() { "default" } else { &object.namespace };
+    let (resource, backups) = (format!("{}.{group}", object.resource), backups.to_str().unwrap());
+    outrigger.output(&[&["unstick", &resource, &object.name, "-n", namespace, "--backup-dir", backups], flags].concat())
+}
+
+/// Each write that succeeded, as `VERB RESOURCE`.
+fn writes(finished: &Finished) -> Vec<String> {
+    let succeeded = finished.writes().into_iter().filter(testkit::Request::succeeded);
+    succeeded.map(|write| format!("{} {}{}", write.verb, write.resource, write.subresource)).collect()
+}
+
+#[test]
+fn a_namespace_is_freed_in_waves_and_only_with_consent() {
+    // The APIService holds every namespace.
+    let cluster = Cluster::exclusive();
+    let (outrigger, namespace, folder) = (as_admin(&cluster), cluster.namespace("waves"), tempfile::tempdir().unwrap());
+    let backups = folder.path().join("new");
+    let operator = Operator::new(&cluster, &namespace.name);
+    let widget = operator.widget("blue", &[FINALIZER]);
+    let bystander = cluster.create(json!({
+        "apiVersion": operator.api_version(), "kind": "Widget",
+        "metadata": {"namespace": "default", "name": "bystander", "finalizers": [FINALIZER]},
+    }));
+    bystander.delete();
+    cluster.create(webhook(&namespace.name, &operator.group(), "*"));
+    wait_until("the webhook to apply", || cluster.send("DELETE", &(widget.path() + "?dryRun=All"), None).is_err());
+    cluster.create(api_service(&namespace.name));
+    namespace.delete();
+    wait_for_causes(&outrigger, &["ns", &namespace.name], &["ApiServiceUnavailable", "NotDeleted", "WebhookUnavailable"]);
+
+    let cautious = unstick(&outrigger, &namespace, &backups, &["--yes"]);
+    assert!(cautious.code == 1 && cautious.stdout.contains("These steps need --accept-risk"));
+    let unasked = unstick(&outrigger, &namespace, &backups, &["--accept-risk"]);
+    unasked.assert_refused(&["--yes"]);
+    assert_eq!([cautious.writes(), unasked.writes()].concat(), []);
+    let rehearsal = unstick(&outrigger, &namespace, &backups, &["--accept-risk", "--dry-run"]);
+    assert_eq!((rehearsal.code, writes(&rehearsal).len(), backups.exists()), (1, 2, false));
+
+    let freed = unstick(&outrigger, &namespace, &backups, &FORCE);
+    assert_eq!(writes(&freed), ["delete apiservices", "delete validatingwebhookconfigurations", "patch widgets"]);
+    assert_eq!((freed.code, namespace.exists(), finalizers(&bystander)), (0, false, vec![FINALIZER.to_owned()]));
+    let saved = tools::files_in(&backups);
+    let objects: Value = saved.iter().map(|path| serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap()).collect();
+    assert_eq!(each(&objects, "kind"), ["APIService", "ValidatingWebhookConfiguration", "Widget"]);
+    assert!(saved.iter().chain([&backups]).all(|path| path.metadata().unwrap().permissions().mode().trailing_zeros() >= 6));
+
+    cluster.install_overlay("finalizer-guard", &[]);
+    let guard = freed.stdout.split_once("prevented it:").unwrap().1;
+    cluster.try_kubectl(&["create", "--dry-run=server", "-f", "-"], guard).unwrap();
+    assert_eq!(unstick(&outrigger, &namespace, &backups, &FORCE).code, 0);
+}
+
+#[test]
+fn only_the_finalizer_whose_controller_is_missing_is_removed() {
+    let cluster = Cluster::shared();
+    let (outrigger, name, backups) = (as_admin(&cluster), cluster.namespace("mixed").name, tempfile::tempdir().unwrap());
+    cluster.install_crd(cluster.minimal_crd("keda.sh/v1alpha1", "ScaledJob", false));
+    let others = ["example.com/unlisted", "kubernetes.io/own"];
+    let metadata = json!({"namespace": name, "name": "a", "finalizers": [others[0], "finalizer.keda.sh", others[1]]});
+    let job = cluster.create(json!({"apiVersion": "keda.sh/v1alpha1", "kind": "ScaledJob", "metadata": metadata}));
+    let attempt = |backups: &Path, flags: &[&str]| {
+        let finished = unstick(&outrigger, &job, backups, flags);
+        assert_eq!(finished.code, 1);
+        writes(&finished).len()
+    };
+    assert_eq!(attempt(backups.path(), &FORCE), 0, "nobody has deleted it");
+    job.delete();
+
+    cluster.create_all(permission(&name, "keda.sh", "scaledjobs"));
+    let renamed = cluster.create(workload("Deployment", &name, "renamed", 0));
+    assert_eq!(attempt(backups.path(), &FORCE), 0, "its controller is only down");
+    renamed.delete();
+    assert_eq!(attempt(Path::new(&cluster.file("no-folder", "")), &FORCE), 0, "it can't be saved");
+    assert_eq!((attempt(backups.path(), &["--yes"]), finalizers(&job)), (1, others.map(str::to_owned).to_vec()));
+    assert_eq!((attempt(backups.path(), &FORCE), finalizers(&job)), (1, vec![others[1].to_owned()]));
+}
+
+#[test]
+fn an_operator_that_comes_back_between_two_writes_stops_the_second() {
+    let cluster = Cluster::shared();
+    let (name, backups, proxy) = (cluster.namespace("back").name, tempfile::tempdir().unwrap(), cluster.proxy());
+    let operator = Operator::new(&cluster, &name);
+    cluster.create_all(permission(&name, &operator.group(), "widgets"));
+    let [first, second] = ["a", "b"].map(|name| operator.stuck_widget(name));
+    operator.crd.delete();
+    let api = (*cluster).clone();
+    proxy.intercept(move |request| {
+        if request.verb == "patch" {
+            let _ = api.try_create(workload("Deployment", &name, "operator", 0));
+        }
+        Verdict::Pass
+    });
+    let stopped = unstick(&as_admin(&cluster).via(&proxy), &operator.crd, backups.path(), &FORCE);
+    assert_eq!((stopped.code, first.exists(), second.exists()), (1, false, true));
+    assert!(stopped.stdout.contains("whose controller is down"));
+}
+
+#[test]
+fn a_missing_namespace_is_created_again_and_left_to_the_user() {
+    let cluster = Cluster::shared();
+    let (outrigger, namespace, backups) = (as_admin(&cluster), cluster.namespace("forced"), tempfile::tempdir().unwrap());
+    let operator = Operator::new(&cluster, &namespace.name);
+    let [widget, other] = ["blue", "green"].map(|name| operator.stuck_widget(name));
+    namespace.delete();
+    let emptied = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace.name}, "spec": {}});
+    wait_until("/finalize", || {
+        let mut emptied = emptied.clone();
+        emptied["metadata"] = namespace.field("/metadata");
+        emptied["status"] = namespace.field("/status");
+        cluster.send("PUT", &(namespace.path() + "/finalize"), Some(&emptied)).is_ok()
+    });
+    namespace.wait_until_gone();
+    let (_, report) = read_json(&outrigger, &["check", "--only=deletions", "-n", &namespace.name]);
+    assert_eq!(each(&report["clusters"][0]["findings"], "reason"), ["NamespaceMissing"]);
+
+    let freed = unstick(&outrigger, &widget, backups.path(), &FORCE);
+    assert_eq!(writes(&freed), ["create namespaces", "patch widgets"]);
+    assert_eq!((freed.code, namespace.exists(), other.exists()), (0, true, true));
+    assert!(freed.stdout.contains("holds:\n  widget/green\n"));
+}

@@ -1,0 +1,115 @@
+//! A controller is missing only if every lookup succeeded, and none found it or left a doubt.
+
+use testkit::{
+    Value,
+    fixtures::{deletions::permission, finalizers::workload},
+    json,
+};
+
+use crate::{NOW, causes, deleted, object, why, with};
+
+const FINALIZER: &str = "acme.example.com/cleanup";
+
+fn widget() -> Value {
+    deleted(object("acme.example.com/v1", "Widget", "blue"), FINALIZER)
+}
+
+fn ready(name: &str) -> Value {
+    with(workload("Deployment", "tools", name, 1), "status.readyReplicas", 1)
+}
+
+fn added_by(manager: &str, time: &str) -> Value {
+    let fields = json!({"f:metadata": {"f:finalizers": {format!("v:\"{FINALIZER}\""): {}}}});
+    with(widget(), "metadata.managedFields", json!([{"manager": manager, "time": time, "fieldsV1": fields}]))
+}
+
+fn lease(holder: &str, renewed: &str) -> Value {
+    let lease = with(object("coordination.k8s.io/v1", "Lease", "1f2e.example.com"), "metadata.namespace", "tools");
+    with(lease, "spec", json!({"holderIdentity": holder, "leaseDurationSeconds": 15, "renewTime": renewed}))
+}
+
+fn crd(metadata: &Value) -> Value {
+    let spec = json!({"scope": "Namespaced", "names": {"kind": "Widget"}, "versions": [{"name": "v1"}]});
+    let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": metadata, "spec": spec});
+    with(crd, "metadata.name", "widgets.acme.example.com")
+}
+
+#[track_caller]
+fn assert_owners<const N: usize>(cases: [(&str, Vec<Value>, &str); N]) {
+    for (case, objects, expected) in cases {
+        let target = format!("{}/blue", objects[0]["kind"].as_str().unwrap());
+        let tree = why(&target, &objects, &["--assume-complete"]);
+        assert_eq!(causes(&tree), [format!("Controller{expected}")], "{case}: {tree:#}");
+    }
+}
+
+#[test]
+fn rbac_finds_a_renamed_install_and_broad_roles_find_nothing() {
+    let [role, binding] = permission("tools", "acme.example.com", "widgets");
+    let with_role = |role: &Value, other: Value| vec![widget(), role.clone(), binding.clone(), other];
+    let wildcard = with(role.clone(), "rules", json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]));
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"namespace": "tools", "name": "bare"}});
+    let elsewhere = with(with(binding.clone(), "kind", "RoleBinding"), "metadata.namespace", "tools");
+    let user = with(binding.clone(), "subjects", json!([{"kind": "User", "name": "eks:widgets"}]));
+    let image = "spec.template.spec.containers.0.image";
+    assert_owners([
+        ("nothing", vec![widget(), ready("other")], "Missing"),
+        ("renamed", with_role(&role, ready("renamed")), "Running"),
+        ("scaled to zero", with_role(&role, workload("StatefulSet", "tools", "renamed", 0)), "Down"),
+        ("a bare pod", with_role(&role, pod.clone()), "Down"),
+        ("a pod that ended", with_role(&role, with(pod, "status.phase", "Succeeded")), "Missing"),
+        ("another account", with_role(&role, with(ready("other"), "spec.template.spec.serviceAccountName", "x")), "Missing"),
+        ("read-only", with_role(&with(role.clone(), "rules.0.verbs", json!(["list"])), ready("other")), "Missing"),
+        ("finalizer-guard", with_role(&role, with(ready("guard"), image, "localhost/finalizer-guard:1")), "Missing"),
+        ("a GitOps tool", with_role(&wildcard, ready("gitops")), "Missing"),
+        ("an admin with its name", with_role(&wildcard, ready("acme-manager")), "Unknown"),
+        ("its binding is elsewhere", vec![widget(), role.clone(), elsewhere, ready("renamed")], "Unknown"),
+        ("a user", vec![widget(), with(role, "rules.0.resources.0", "widgets/status"), user], "Unknown"),
+    ]);
+}
+
+#[test]
+fn managed_fields_leases_olm_and_helm_each_find_a_workload() {
+    let long_ago = "2026-01-01T00:00:00Z";
+    let helm = json!({"meta.helm.sh/release-name": "acme", "meta.helm.sh/release-namespace": "tools"});
+    let olm = json!({"operators.coreos.com/acme.tools": ""});
+    let csv = with(object("operators.coreos.com/v1alpha1", "ClusterServiceVersion", "acme.v1"), "metadata.namespace", "tools");
+    let csv = with(csv, "spec.customresourcedefinitions.owned", json!([{"name": "widgets.acme.example.com"}]));
+    let csv = with(csv, "spec.install.spec.deployments", json!([{"name": "renamed"}]));
+    let running = |command| with(ready("renamed"), "spec.template.spec.containers.0.command", json!([command]));
+    assert_owners([
+        ("its binary", vec![added_by("widgetd", long_ago), running("/bin/widgetd")], "Running"),
+        ("a name that many have", vec![added_by("manager", long_ago), running("/manager")], "Missing"),
+        ("a write just now", vec![added_by("widgetd", NOW)], "Unknown"),
+        ("a held Lease", vec![widget(), lease("renamed-5d-x_1", NOW), ready("renamed")], "Running"),
+        ("a stale Lease", vec![widget(), lease("renamed-5d-x_1", long_ago), ready("renamed")], "Down"),
+        ("a holder outside", vec![widget(), lease("laptop_1", NOW)], "Unknown"),
+        ("a Lease that was left", vec![widget(), lease("renamed-5d-x_1", long_ago)], "Missing"),
+        ("a CSV", vec![widget(), csv.clone(), ready("renamed")], "Running"),
+        ("a CSV alone", vec![widget(), csv], "Down"),
+        ("OLM's label", vec![widget(), crd(&json!({"labels": olm})), with(ready("a"), "metadata.labels", olm)], "Running"),
+        ("Helm", vec![widget(), crd(&json!({"annotations": helm})), with(ready("a"), "metadata.annotations", helm)], "Running"),
+    ]);
+}
+
+#[test]
+fn the_catalogue_knows_default_installs_and_what_runs_outside() {
+    let scaled = || deleted(object("keda.sh/v1alpha1", "ScaledObject", "blue"), "finalizer.keda.sh");
+    let route = deleted(object("serving.knative.dev/v1", "Route", "blue"), "routes.serving.knative.dev");
+    let service = |finalizer| deleted(object("v1", "Service", "blue"), finalizer);
+    let granted = |group, resource| [vec![service(FINALIZER), ready("other")], permission("tools", group, resource).to_vec()].concat();
+    assert_owners([
+        ("uninstalled", vec![scaled()], "Missing"),
+        ("in another namespace", vec![scaled(), ready("keda-operator")], "Running"),
+        ("another controller", vec![route, ready("controller")], "Missing"),
+        ("managed", vec![service("gke.networking.io/l4-ilb-v2")], "Unknown"),
+        ("may be managed", vec![service("service.k8s.aws/resources")], "Unknown"),
+        ("a built-in kind, by the finalizer's group", granted("acme.example.com", "widgets"), "Running"),
+        ("a built-in kind that others update", granted("", "services"), "Unknown"),
+    ]);
+}
+
+#[test]
+fn a_lookup_that_fails_proves_nothing() {
+    assert_eq!(causes(&why("widget/blue", &[widget()], &[])), ["ControllerUnknown"]);
+}

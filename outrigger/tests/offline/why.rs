@@ -1,0 +1,133 @@
+//! The causes of a stuck deletion, other than an operator.
+
+use testkit::{
+    Value,
+    fixtures::deletions::{dead_node, pod_on, webhook},
+    json,
+};
+
+use crate::{DELETED, causes, check, command, deleted, folder, list, namespace, object, run, why, with};
+
+#[track_caller]
+fn assert_causes(target: &str, objects: &[Value], expected: &[&str]) {
+    let tree = why(target, objects, &["--assume-complete"]);
+    assert_eq!(causes(&tree), expected, "{tree:#}");
+}
+
+fn terminating_shop() -> Value {
+    with(namespace("shop"), "metadata.deletionTimestamp", DELETED)
+}
+
+#[test]
+fn a_pod_waits_for_its_grace_period_and_then_for_its_node() {
+    let pod = |until| {
+        let pod = with(pod_on("worker", "shop", "db"), "metadata.deletionGracePeriodSeconds", 30);
+        with(pod, "metadata.deletionTimestamp", until)
+    };
+    let ready = with(dead_node("worker"), "status.conditions.0.status", "True");
+    assert_causes("po/db", &[pod("2026-03-01T13:00:10Z"), dead_node("worker")], &["InGracePeriod"]);
+    assert_causes("po/db", &[pod(DELETED), dead_node("worker")], &["GracePeriodOver", "NodeNotReady"]);
+    assert_causes("po/db", &[pod(DELETED), ready], &["GracePeriodOver", "PodNotStopping"]);
+    assert_causes("po/db", &[pod(DELETED)], &["GracePeriodOver", "NodeMissing"]);
+}
+
+#[test]
+fn a_volume_waits_for_its_claim_and_a_claim_for_a_pod_that_has_a_node() {
+    let claim = deleted(object("v1", "PersistentVolumeClaim", "data"), "kubernetes.io/pvc-protection");
+    let volume = deleted(json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "disk"}}), "kubernetes.io/pv-protection");
+    let volume = with(volume, "spec.claimRef", json!({"namespace": "shop", "name": "data"}));
+    let pod = pod_on("worker", "shop", "db");
+    assert_causes("pv/disk", &[volume, claim.clone(), pod.clone()], &["VolumeBound", "ClaimInUse", "NotDeleted"]);
+    assert_causes("pvc/data", &[claim, with(pod, "spec.nodeName", Value::Null)], &["ControllerManagerPending"]);
+}
+
+#[test]
+fn kubernetes_own_finalizers_are_never_blamed_on_a_missing_controller() {
+    let cases = [
+        ("service.kubernetes.io/load-balancer-cleanup", "KubernetesFinalizer"),
+        ("kubernetes.io/not-invented-yet", "KubernetesFinalizer"),
+        ("orphan", "ControllerManagerPending"),
+        ("guard.outrigger.dev/acme", "GuardHold"),
+    ];
+    for (finalizer, cause) in cases {
+        assert_causes("svc/web", &[deleted(object("v1", "Service", "web"), finalizer)], &[cause]);
+    }
+}
+
+#[test]
+fn owners_that_wait_for_each_other_end_the_tree() {
+    let owned = |name, owner| {
+        let map = deleted(object("v1", "ConfigMap", name), "foregroundDeletion");
+        with(map, "metadata.ownerReferences", json!([{"uid": owner, "blockOwnerDeletion": true}]))
+    };
+    assert_causes("cm/a", &[owned("a", "b"), owned("b", "a")], &["DependentsRemain", "DependentsRemain", "OwnershipCycle"]);
+}
+
+#[test]
+fn a_webhook_blocks_only_what_it_matches_and_only_while_it_has_no_endpoint() {
+    let (map, dead) = (object("v1", "ConfigMap", "a"), webhook("shop", "", "DELETE"));
+    let service = object("v1", "Service", "webhook");
+    let slice = with(object("discovery.k8s.io/v1", "EndpointSlice", "x"), "endpoints", json!([{"conditions": {"ready": true}}]));
+    let slice = with(slice, "metadata.labels", json!({"kubernetes.io/service-name": "webhook"}));
+    assert_causes("cm/a", &[map.clone(), dead.clone()], &["WebhookUnavailable"]);
+    assert_causes("cm/a", &[map.clone(), dead.clone(), service.clone()], &["WebhookUnavailable"]);
+    assert_causes("cm/a", &[map.clone(), dead.clone(), service, slice], &[]);
+    let misses = [
+        ("failurePolicy", json!("Ignore")),
+        ("rules.0.operations", json!(["CREATE", "UPDATE"])),
+        ("rules.0.resources", json!(["configmaps/status", "secrets"])),
+        ("rules.0.apiGroups", json!(["apps"])),
+        ("rules.0.scope", json!("Cluster")),
+        ("namespaceSelector", json!({"matchLabels": {"tier": "web"}})),
+        ("objectSelector", json!({"matchExpressions": [{"key": "a", "operator": "Exists"}]})),
+        ("matchConditions", json!([{"name": "a", "expression": "false"}])),
+    ];
+    for (field, value) in misses {
+        assert_causes("cm/a", &[map.clone(), with(dead.clone(), &format!("webhooks.0.{field}"), value)], &[]);
+    }
+}
+
+#[test]
+fn a_namespace_is_explained_by_its_objects_and_only_then_by_its_conditions() {
+    let reporting = |type_, status, message| {
+        with(terminating_shop(), "status.conditions", json!([{"type": type_, "status": status, "message": message}]))
+    };
+    let map = object("v1", "ConfigMap", "a");
+    let lying = reporting("NamespaceContentRemaining", "False", "All content successfully removed");
+    assert_causes("ns/shop", &[lying, deleted(map.clone(), "example.com/a")], &["ControllerMissing"]);
+    let denied = reporting("NamespaceDeletionContentFailure", "True", "admission webhook \"a\" denied the request");
+    assert_causes("ns/shop", &[denied, map.clone()], &["AdmissionDenied"]);
+    assert_causes("ns/shop", &[terminating_shop(), map], &["ControllerManagerPending"]);
+    assert_causes("ns/shop", &[with(terminating_shop(), "spec.finalizers", json!(["example.com/a"]))], &["ControllerMissing"]);
+    let incomplete = why("ns/shop", &[terminating_shop()], &[]);
+    assert!(causes(&incomplete) == ["Unknown"] && incomplete["notChecked"][0].is_string(), "{incomplete:#}");
+}
+
+#[test]
+fn check_reports_a_deletion_after_five_minutes_and_one_operator_once() {
+    let maps = (0..50).map(|number| deleted(object("v1", "ConfigMap", &format!("map-{number}")), "example.com/a"));
+    let dump = folder(&[("dump.json", list(maps.chain([terminating_shop()])))]);
+    let findings = |now| {
+        let ran = check(dump.path(), &["--only=deletions", "--assume-complete", "-o=json", "--as-of", now]);
+        serde_json::from_str::<Value>(&ran.stdout).unwrap()["clusters"][0]["findings"].take()
+    };
+    assert_eq!(findings("2026-03-01T12:05:00Z"), json!([]));
+    let late = findings("2026-03-01T12:05:01Z");
+    assert_eq!((late.as_array().unwrap().len(), &late[0]["reason"]), (1, &json!("ControllerMissing")));
+    assert!(late[0]["message"].as_str().unwrap().ends_with("this affects namespace/shop and 49 more"), "{late}");
+}
+
+#[test]
+fn a_type_or_a_name_that_selects_no_one_object_is_refused() {
+    let dump = folder(&[("dump.json", list(["a.io/v1", "b.io/v1"].map(|version| object(version, "Widget", "blue"))))]);
+    let cases = [
+        (&["widget/blue"][..], "one of widgets.a.io, widgets.b.io"),
+        (&["Widgets.v1.a.io", "red"], "there is no widget/red in namespace default"),
+        (&["gadget/blue"], "no resource is called \"gadget\""),
+        (&["namespace"], "TYPE/NAME"),
+        (&["namespace/shop/finalize"], "not the name of an object"),
+    ];
+    for (args, words) in cases {
+        run(command(&["why", "--assume-complete", "--from"]).arg(dump.path()).args(args)).assert_refused(words);
+    }
+}
