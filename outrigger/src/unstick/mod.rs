@@ -74,7 +74,8 @@ impl Run<'_> {
                 (None, None) => return say(&format!("There is no {}.", full_label(wanted))).map(|()| true),
                 (None, Some(_)) => return say(&format!("\n{} is gone.", label(wanted))).map(|()| true),
                 (Some(now), Some(first)) if now.id.uid() != first.id.uid() => {
-                    let news = "is gone, but something has created it again. Remove it from its owner or its Git source.";
+                    let news =
+                        "is gone, but something has created it again. Remove it from its owner or its Git source.";
                     return say(&format!("\n{} {news}", label(wanted))).map(|()| true);
                 }
                 (Some(now), first) => (now, first.is_none()),
@@ -102,10 +103,13 @@ impl Run<'_> {
     async fn advance(&mut self, reader: &Reader, explanation: &Explanation) -> Result<Option<String>, Fatal> {
         let mut steps = plan::steps(&explanation.root);
         for Step { remedy, objects, .. } in &mut steps {
-            objects.retain(|one| self.failures.get(&plan::describe(&remedy.action, one)).is_none_or(|count| *count < ATTEMPTS));
+            objects.retain(|one| {
+                self.failures.get(&plan::describe(&remedy.action, one)).is_none_or(|count| *count < ATTEMPTS)
+            });
         }
         steps.retain(|step| !step.objects.is_empty());
-        let (allowed, risky): (Vec<_>, Vec<_>) = steps.into_iter().partition(|step| self.options.accept_risk || !step.remedy.is_risky);
+        let (allowed, risky): (Vec<_>, Vec<_>) =
+            steps.into_iter().partition(|step| self.options.accept_risk || !step.remedy.is_risky);
         let next = allowed.iter().find(|step| step.is_ready);
         let refusal = || {
             let stop = "The rest is not for unstick to change. Apply the fixes in the tree.".to_owned();
@@ -115,11 +119,16 @@ impl Run<'_> {
         if self.options.dry_run {
             return self.rehearse(reader, &allowed).await.map(|()| {
                 let end = "This was a dry run, so nothing has changed.";
-                Some(refusal().filter(|_| !risky.is_empty()).map_or(end.to_owned(), |risky| format!("{risky}\n\n{end}")))
+                Some(
+                    refusal().filter(|_| !risky.is_empty()).map_or(end.to_owned(), |risky| format!("{risky}\n\n{end}")),
+                )
             });
         }
         if Instant::now() >= self.deadline {
-            return Ok(Some(format!("It is still there after {}. Run this again to go on.", duration::human(self.options.timeout))));
+            return Ok(Some(format!(
+                "It is still there after {}. Run this again to go on.",
+                duration::human(self.options.timeout)
+            )));
         }
         let Some(next) = next else {
             let mut causes = explanation.root.deepest_first().into_iter().filter(|blocker| blocker.fix.is_some());
@@ -130,10 +139,15 @@ impl Run<'_> {
             tokio::time::sleep(PAUSE).await;
             return Ok(None);
         };
-        let writes = allowed.iter().flat_map(|step| step.objects.iter().map(|one| plan::describe(&step.remedy.action, one)));
+        let writes =
+            allowed.iter().flat_map(|step| step.objects.iter().map(|one| plan::describe(&step.remedy.action, one)));
         let unseen: Vec<_> = writes.filter(|write| !self.shown.contains(write)).collect();
         if !unseen.is_empty() {
-            say(&format!("\nSteps, each after a backup in {}:{}\n", self.options.backup_dir.display(), listed(&allowed)))?;
+            say(&format!(
+                "\nSteps, each after a backup in {}:{}\n",
+                self.options.backup_dir.display(),
+                listed(&allowed)
+            ))?;
             self.shown.extend(unseen);
             if !self.options.yes {
                 // The cluster may change while the user thinks, so a yes leads to another look.
@@ -162,7 +176,10 @@ impl Run<'_> {
             let write = plan::describe(action, object);
             // What is done twice was undone by someone, and doing it for ever would not help.
             let made = if self.made.contains(&write) {
-                Err(outrigger_common::Error::new(ErrorCause::WriteLoop, "that was done already, and something undid it"))
+                Err(outrigger_common::Error::new(
+                    ErrorCause::WriteLoop,
+                    "that was done already, and something undid it",
+                ))
             } else {
                 writes.make(action, object).await
             };
@@ -187,7 +204,10 @@ impl Run<'_> {
                 Action::Delete => self.failures.clear(),
                 Action::CreateNamespace => self.created_namespaces.push(object.clone()),
                 Action::RemoveFinalizer(_) if Some(object) == step.objects.first() => {
-                    let cleared = root.deepest_first().into_iter().filter(|one| one.object == *object && one.remedy.as_ref() == Some(&step.remedy));
+                    let cleared = root
+                        .deepest_first()
+                        .into_iter()
+                        .filter(|one| one.object == *object && one.remedy.as_ref() == Some(&step.remedy));
                     self.freed.extend(cleared.cloned());
                 }
                 Action::RemoveFinalizer(_) => {}
@@ -206,7 +226,8 @@ impl Run<'_> {
                 let write = plan::describe(&step.remedy.action, object);
                 say(&if step.is_ready {
                     let answer = writes.make(&step.remedy.action, object).await;
-                    answer.map_or_else(|error| format!("Would fail to {write}: {error}"), |()| format!("Would {write}."))
+                    answer
+                        .map_or_else(|error| format!("Would fail to {write}: {error}"), |()| format!("Would {write}."))
                 } else {
                     format!("Would then {write}. That can't be tried before the step that clears its way.")
                 })?;
@@ -219,13 +240,22 @@ impl Run<'_> {
         for namespace in &self.created_namespaces {
             let reader = Reader::open(origin).await?;
             let inventory = reader.inventory(Some(namespace.name())).await;
-            let left = inventory.objects.iter().map(|object| label(&object.id)).chain(inventory.gaps.iter().map(|gap| format!("({gap})")));
+            let left = inventory
+                .objects
+                .iter()
+                .map(|object| label(&object.id))
+                .chain(inventory.gaps.iter().map(|gap| format!("({gap})")));
             let left = left.reduce(|all, one| format!("{all}\n  {one}")).unwrap_or_else(|| "nothing".to_owned());
             let delete = reader.commands(namespace).kubectl("", "delete", &[]).command.unwrap_or_default();
-            say(&format!("\n{} exists again, and holds:\n  {left}\nOnce nothing in it is needed:\n  {delete}", label(namespace)))?;
+            say(&format!(
+                "\n{} exists again, and holds:\n  {left}\nOnce nothing in it is needed:\n  {delete}",
+                label(namespace)
+            ))?;
         }
         match guard::manifests(&self.freed)? {
-            Some(guards) => say(&format!("\nWith finalizer-guard, this would have prevented it:\n\n{}", guards.trim_end())),
+            Some(guards) => {
+                say(&format!("\nWith finalizer-guard, this would have prevented it:\n\n{}", guards.trim_end()))
+            }
             None => Ok(()),
         }
     }

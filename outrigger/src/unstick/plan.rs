@@ -23,7 +23,10 @@ pub fn steps(root: &Blocker) -> Vec<Step> {
         let is_ready = blocker.blockers.is_empty();
         let is_alike = |step: &&mut Step| {
             let is_for_many = matches!(remedy.action, Action::RemoveFinalizer(_));
-            let is_same = |first: &ObjectRef| first.resource().plural == blocker.object.resource().plural && (is_for_many || first.key() == blocker.object.key());
+            let is_same = |first: &ObjectRef| {
+                first.resource().plural == blocker.object.resource().plural
+                    && (is_for_many || first.key() == blocker.object.key())
+            };
             step.remedy == *remedy && step.is_ready == is_ready && step.objects.first().is_some_and(is_same)
         };
         match steps.iter_mut().find(is_alike) {
@@ -40,7 +43,9 @@ pub fn describe(action: &Action, object: &ObjectRef) -> String {
     match action {
         Action::Delete => format!("delete {}", full_label(object)),
         Action::CreateNamespace => format!("create {} again", full_label(object)),
-        Action::RemoveFinalizer(name) => format!("remove the finalizer {} from {}", printable(name), full_label(object)),
+        Action::RemoveFinalizer(name) => {
+            format!("remove the finalizer {} from {}", printable(name), full_label(object))
+        }
     }
 }
 

@@ -57,7 +57,8 @@ impl<'a> Writes<'a> {
     async fn still_abandoned(&mut self, planned: &ObjectRef, finalizer: &str) -> Result<Rc<Object>, Error> {
         let changed = || Error::new(Cause::Conflict, format!("{planned} or its controller changed after the decision"));
         let object: Option<Rc<Object>> = self.lookups.again().get(planned.resource(), planned.key().clone()).await?;
-        let object = object.filter(|now| now.id.uid() == planned.uid() && now.id.is_terminating()).ok_or_else(changed)?;
+        let object =
+            object.filter(|now| now.id.uid() == planned.uid() && now.id.is_terminating()).ok_or_else(changed)?;
         self.count += 1;
         let is_stale = self.count <= WRITES_WITH_OWN_LOOKUP || self.looked_at.elapsed() > SHARED_LOOKUP_LASTS;
         if is_stale {

@@ -45,7 +45,11 @@ fn a_namespace_is_freed_in_waves_and_only_with_consent() {
     wait_until("the webhook to apply", || cluster.send("DELETE", &(widget.path() + "?dryRun=All"), None).is_err());
     cluster.create(api_service(&namespace.name));
     namespace.delete();
-    wait_for_causes(&outrigger, &["ns", &namespace.name], &["ApiServiceUnavailable", "NotDeleted", "WebhookUnavailable"]);
+    wait_for_causes(
+        &outrigger,
+        &["ns", &namespace.name],
+        &["ApiServiceUnavailable", "NotDeleted", "WebhookUnavailable"],
+    );
 
     let cautious = unstick(&outrigger, &namespace, &backups, &["--yes"]);
     assert!(cautious.code == 1 && cautious.stdout.contains("These steps need --accept-risk"));
@@ -59,9 +63,12 @@ fn a_namespace_is_freed_in_waves_and_only_with_consent() {
     assert_eq!(writes(&freed), ["delete apiservices", "delete validatingwebhookconfigurations", "patch widgets"]);
     assert_eq!((freed.code, namespace.exists(), finalizers(&bystander)), (0, false, vec![FINALIZER.to_owned()]));
     let saved = tools::files_in(&backups);
-    let objects: Value = saved.iter().map(|path| serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap()).collect();
+    let objects: Value =
+        saved.iter().map(|path| serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap()).collect();
     assert_eq!(each(&objects, "kind"), ["APIService", "ValidatingWebhookConfiguration", "Widget"]);
-    assert!(saved.iter().chain([&backups]).all(|path| path.metadata().unwrap().permissions().mode().trailing_zeros() >= 6));
+    assert!(
+        saved.iter().chain([&backups]).all(|path| path.metadata().unwrap().permissions().mode().trailing_zeros() >= 6)
+    );
 
     cluster.install_overlay("finalizer-guard", &[]);
     let guard = freed.stdout.split_once("prevented it:").unwrap().1;
@@ -72,7 +79,8 @@ fn a_namespace_is_freed_in_waves_and_only_with_consent() {
 #[test]
 fn only_the_finalizer_whose_controller_is_missing_is_removed() {
     let cluster = Cluster::shared();
-    let (outrigger, name, backups) = (as_admin(&cluster), cluster.namespace("mixed").name, tempfile::tempdir().unwrap());
+    let (outrigger, name, backups) =
+        (as_admin(&cluster), cluster.namespace("mixed").name, tempfile::tempdir().unwrap());
     cluster.install_crd(cluster.minimal_crd("keda.sh/v1alpha1", "ScaledJob", false));
     let others = ["example.com/unlisted", "kubernetes.io/own"];
     let metadata = json!({"namespace": name, "name": "a", "finalizers": [others[0], "finalizer.keda.sh", others[1]]});
@@ -117,7 +125,8 @@ fn an_operator_that_comes_back_between_two_writes_stops_the_second() {
 #[test]
 fn a_missing_namespace_is_created_again_and_left_to_the_user() {
     let cluster = Cluster::shared();
-    let (outrigger, namespace, backups) = (as_admin(&cluster), cluster.namespace("forced"), tempfile::tempdir().unwrap());
+    let (outrigger, namespace, backups) =
+        (as_admin(&cluster), cluster.namespace("forced"), tempfile::tempdir().unwrap());
     let operator = Operator::new(&cluster, &namespace.name);
     let [widget, other] = ["blue", "green"].map(|name| operator.stuck_widget(name));
     namespace.delete();

@@ -63,11 +63,19 @@ fn a_dead_conversion_webhook_and_a_policy_that_denies_hold_a_namespace() {
     let (outrigger, namespace) = (as_admin(&cluster), cluster.namespace("shop"));
     let operator = Operator::new(&cluster, &namespace.name);
     operator.widget("blue", &[]);
-    let map = cluster.create(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"namespace": namespace.name, "name": "a"}}));
+    let map = cluster.create(
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"namespace": namespace.name, "name": "a"}}),
+    );
     let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["DELETE"], "resources": ["configmaps"]});
     let admission = |kind, spec| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": "keep"}, "spec": spec});
-    cluster.create(admission("ValidatingAdmissionPolicy", json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": "false"}]})));
-    cluster.create(admission("ValidatingAdmissionPolicyBinding", json!({"policyName": "keep", "validationActions": ["Deny"]})));
+    cluster.create(admission(
+        "ValidatingAdmissionPolicy",
+        json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": "false"}]}),
+    ));
+    cluster.create(admission(
+        "ValidatingAdmissionPolicyBinding",
+        json!({"policyName": "keep", "validationActions": ["Deny"]}),
+    ));
     wait_until("the policy to apply", || cluster.send("DELETE", &(map.path() + "?dryRun=All"), None).is_err());
 
     let stored = operator.crd.field("/spec/versions/0");
@@ -75,7 +83,9 @@ fn a_dead_conversion_webhook_and_a_policy_that_denies_hold_a_namespace() {
     (preferred["name"], preferred["storage"]) = ("v2".into(), false.into());
     let service = json!({"namespace": "default", "name": "converter"});
     let webhook = json!({"conversionReviewVersions": ["v1"], "clientConfig": {"service": service}});
-    operator.crd.patch(json!({"spec": {"versions": [stored, preferred], "conversion": {"strategy": "Webhook", "webhook": webhook}}}));
+    operator.crd.patch(
+        json!({"spec": {"versions": [stored, preferred], "conversion": {"strategy": "Webhook", "webhook": webhook}}}),
+    );
     namespace.delete();
     wait_for_causes(&outrigger, &["ns", &namespace.name], &["ConversionWebhookUnavailable", "AdmissionDenied"]);
 }

@@ -82,8 +82,10 @@ const NOW: &str = "2026-03-01T13:00:00Z";
 /// `why -o json`, an hour after [`DELETED`], on a cluster of these objects and the namespace `shop`.
 fn why(target: &str, objects: &[Value], flags: &[&str]) -> Value {
     let has_namespace = objects.iter().any(|object| object["kind"] == "Namespace");
-    let dump = folder(&[("dump.json", list(objects.iter().cloned().chain((!has_namespace).then(|| namespace("shop")))))]);
-    let ran = run(command(&["why", target, "-n=shop", "-o=json", "--as-of", NOW, "--from"]).arg(dump.path()).args(flags));
+    let dump =
+        folder(&[("dump.json", list(objects.iter().cloned().chain((!has_namespace).then(|| namespace("shop")))))]);
+    let ran =
+        run(command(&["why", target, "-n=shop", "-o=json", "--as-of", NOW, "--from"]).arg(dump.path()).args(flags));
     assert_eq!(ran.code, 0, "{}", ran.stderr);
     serde_json::from_str(&ran.stdout).unwrap()
 }

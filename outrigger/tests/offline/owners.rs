@@ -58,7 +58,11 @@ fn rbac_finds_a_renamed_install_and_broad_roles_find_nothing() {
         ("scaled to zero", with_role(&role, workload("StatefulSet", "tools", "renamed", 0)), "Down"),
         ("a bare pod", with_role(&role, pod.clone()), "Down"),
         ("a pod that ended", with_role(&role, with(pod, "status.phase", "Succeeded")), "Missing"),
-        ("another account", with_role(&role, with(ready("other"), "spec.template.spec.serviceAccountName", "x")), "Missing"),
+        (
+            "another account",
+            with_role(&role, with(ready("other"), "spec.template.spec.serviceAccountName", "x")),
+            "Missing",
+        ),
         ("read-only", with_role(&with(role.clone(), "rules.0.verbs", json!(["list"])), ready("other")), "Missing"),
         ("finalizer-guard", with_role(&role, with(ready("guard"), image, "localhost/finalizer-guard:1")), "Missing"),
         ("a GitOps tool", with_role(&wildcard, ready("gitops")), "Missing"),
@@ -73,7 +77,11 @@ fn managed_fields_leases_olm_and_helm_each_find_a_workload() {
     let long_ago = "2026-01-01T00:00:00Z";
     let helm = json!({"meta.helm.sh/release-name": "acme", "meta.helm.sh/release-namespace": "tools"});
     let olm = json!({"operators.coreos.com/acme.tools": ""});
-    let csv = with(object("operators.coreos.com/v1alpha1", "ClusterServiceVersion", "acme.v1"), "metadata.namespace", "tools");
+    let csv = with(
+        object("operators.coreos.com/v1alpha1", "ClusterServiceVersion", "acme.v1"),
+        "metadata.namespace",
+        "tools",
+    );
     let csv = with(csv, "spec.customresourcedefinitions.owned", json!([{"name": "widgets.acme.example.com"}]));
     let csv = with(csv, "spec.install.spec.deployments", json!([{"name": "renamed"}]));
     let running = |command| with(ready("renamed"), "spec.template.spec.containers.0.command", json!([command]));
@@ -87,8 +95,16 @@ fn managed_fields_leases_olm_and_helm_each_find_a_workload() {
         ("a Lease that was left", vec![widget(), lease("renamed-5d-x_1", long_ago)], "Missing"),
         ("a CSV", vec![widget(), csv.clone(), ready("renamed")], "Running"),
         ("a CSV alone", vec![widget(), csv], "Down"),
-        ("OLM's label", vec![widget(), crd(&json!({"labels": olm})), with(ready("a"), "metadata.labels", olm)], "Running"),
-        ("Helm", vec![widget(), crd(&json!({"annotations": helm})), with(ready("a"), "metadata.annotations", helm)], "Running"),
+        (
+            "OLM's label",
+            vec![widget(), crd(&json!({"labels": olm})), with(ready("a"), "metadata.labels", olm)],
+            "Running",
+        ),
+        (
+            "Helm",
+            vec![widget(), crd(&json!({"annotations": helm})), with(ready("a"), "metadata.annotations", helm)],
+            "Running",
+        ),
     ]);
 }
 
@@ -97,7 +113,9 @@ fn the_catalogue_knows_default_installs_and_what_runs_outside() {
     let scaled = || deleted(object("keda.sh/v1alpha1", "ScaledObject", "blue"), "finalizer.keda.sh");
     let route = deleted(object("serving.knative.dev/v1", "Route", "blue"), "routes.serving.knative.dev");
     let service = |finalizer| deleted(object("v1", "Service", "blue"), finalizer);
-    let granted = |group, resource| [vec![service(FINALIZER), ready("other")], permission("tools", group, resource).to_vec()].concat();
+    let granted = |group, resource| {
+        [vec![service(FINALIZER), ready("other")], permission("tools", group, resource).to_vec()].concat()
+    };
     assert_owners([
         ("uninstalled", vec![scaled()], "Missing"),
         ("in another namespace", vec![scaled(), ready("keda-operator")], "Running"),

@@ -34,7 +34,10 @@ fn a_pod_waits_for_its_grace_period_and_then_for_its_node() {
 #[test]
 fn a_volume_waits_for_its_claim_and_a_claim_for_a_pod_that_has_a_node() {
     let claim = deleted(object("v1", "PersistentVolumeClaim", "data"), "kubernetes.io/pvc-protection");
-    let volume = deleted(json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "disk"}}), "kubernetes.io/pv-protection");
+    let volume = deleted(
+        json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "disk"}}),
+        "kubernetes.io/pv-protection",
+    );
     let volume = with(volume, "spec.claimRef", json!({"namespace": "shop", "name": "data"}));
     let pod = pod_on("worker", "shop", "db");
     assert_causes("pv/disk", &[volume, claim.clone(), pod.clone()], &["VolumeBound", "ClaimInUse", "NotDeleted"]);
@@ -60,14 +63,22 @@ fn owners_that_wait_for_each_other_end_the_tree() {
         let map = deleted(object("v1", "ConfigMap", name), "foregroundDeletion");
         with(map, "metadata.ownerReferences", json!([{"uid": owner, "blockOwnerDeletion": true}]))
     };
-    assert_causes("cm/a", &[owned("a", "b"), owned("b", "a")], &["DependentsRemain", "DependentsRemain", "OwnershipCycle"]);
+    assert_causes(
+        "cm/a",
+        &[owned("a", "b"), owned("b", "a")],
+        &["DependentsRemain", "DependentsRemain", "OwnershipCycle"],
+    );
 }
 
 #[test]
 fn a_webhook_blocks_only_what_it_matches_and_only_while_it_has_no_endpoint() {
     let (map, dead) = (object("v1", "ConfigMap", "a"), webhook("shop", "", "DELETE"));
     let service = object("v1", "Service", "webhook");
-    let slice = with(object("discovery.k8s.io/v1", "EndpointSlice", "x"), "endpoints", json!([{"conditions": {"ready": true}}]));
+    let slice = with(
+        object("discovery.k8s.io/v1", "EndpointSlice", "x"),
+        "endpoints",
+        json!([{"conditions": {"ready": true}}]),
+    );
     let slice = with(slice, "metadata.labels", json!({"kubernetes.io/service-name": "webhook"}));
     assert_causes("cm/a", &[map.clone(), dead.clone()], &["WebhookUnavailable"]);
     assert_causes("cm/a", &[map.clone(), dead.clone(), service.clone()], &["WebhookUnavailable"]);
@@ -98,7 +109,11 @@ fn a_namespace_is_explained_by_its_objects_and_only_then_by_its_conditions() {
     let denied = reporting("NamespaceDeletionContentFailure", "True", "admission webhook \"a\" denied the request");
     assert_causes("ns/shop", &[denied, map.clone()], &["AdmissionDenied"]);
     assert_causes("ns/shop", &[terminating_shop(), map], &["ControllerManagerPending"]);
-    assert_causes("ns/shop", &[with(terminating_shop(), "spec.finalizers", json!(["example.com/a"]))], &["ControllerMissing"]);
+    assert_causes(
+        "ns/shop",
+        &[with(terminating_shop(), "spec.finalizers", json!(["example.com/a"]))],
+        &["ControllerMissing"],
+    );
     let incomplete = why("ns/shop", &[terminating_shop()], &[]);
     assert!(causes(&incomplete) == ["Unknown"] && incomplete["notChecked"][0].is_string(), "{incomplete:#}");
 }
