@@ -24,6 +24,7 @@ pub(super) struct Cache<Seen> {
 struct Informer<Seen> {
     watch: Watch<Seen>,
     resource: Arc<Resource>,
+    last_namespace: Option<Arc<str>>,
     versions: VersionTracker,
     list_started: Sequence,
     stream: AbortHandle,
@@ -32,7 +33,7 @@ struct Informer<Seen> {
 impl<Seen> Informer<Seen> {
     /// Projects `raw` if it is newer than what we have.
     fn take(&mut self, raw: &RawObject, is_new: impl FnOnce(&mut VersionTracker, &ObjectRef) -> bool) -> Option<Seen> {
-        let object = raw.object(&self.resource);
+        let object = raw.object_beside(&self.resource, &mut self.last_namespace);
         is_new(&mut self.versions, &object).then(|| (self.watch.project)(object, Some(raw.json())))
     }
 
@@ -72,6 +73,7 @@ impl<Seen> Cache<Seen> {
             let informer = Informer {
                 watch,
                 resource,
+                last_namespace: None,
                 versions: VersionTracker::default(),
                 list_started: Sequence::next(),
                 stream,

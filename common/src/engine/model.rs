@@ -36,6 +36,8 @@ pub(super) struct Model<'c, C: Controller> {
     pub scheduler: Scheduler<C::Key>,
     /// Keys to plan.
     dirty: Queue<C::Key>,
+    /// The keys that are left when all are planned. They are kept out of `dirty`, whose index is large.
+    sweep: std::vec::IntoIter<C::Key>,
     /// Keys with a task that is due.
     ready: Queue<C::Key>,
     /// Keys with a task in flight, and when it started.
@@ -61,6 +63,7 @@ impl<'c, C: Controller> Model<'c, C> {
             cache: Cache::new(),
             scheduler: Scheduler::new(),
             dirty: Queue::new(),
+            sweep: Vec::new().into_iter(),
             ready: Queue::new(),
             processing: BTreeMap::new(),
             leading: false,
@@ -154,28 +157,52 @@ impl<'c, C: Controller> Model<'c, C> {
         if !self.can_plan() {
             // Everything is planned when the watches are back.
             (self.dirty, self.ready, self.plan_everything) = (Queue::new(), Queue::new(), true);
+            self.sweep = Vec::new().into_iter();
             return;
         }
         if std::mem::take(&mut self.watch_gap) {
             self.scheduler.restart_clocks();
         }
         if std::mem::take(&mut self.plan_everything) {
-            self.wake(self.controller.keys(&self.state), Priority::Bulk);
-            self.wake(self.scheduler.keys().cloned().collect(), Priority::Bulk);
+            self.sweep = self.all_keys().into_iter();
         }
         let now = Instant::now();
         let expired = std::iter::from_fn(|| self.scheduler.pop_expired(now)).collect();
         self.wake(expired, Priority::Urgent);
         for _ in 0..limit {
-            let Some((key, priority, _)) = self.dirty.pop() else { break };
+            let Some((key, priority)) = self.next_to_plan() else { break };
             if !self.plan(&key).is_empty() && self.leading && !self.processing.contains_key(&key) {
                 self.queue_metrics.adds.inc_by(self.ready.push(key, priority).into());
             }
         }
     }
 
+    /// The controller's keys in its own order, and then those that only the scheduler still knows.
+    fn all_keys(&self) -> Vec<C::Key> {
+        let mut keys = self.controller.keys(&self.state);
+        let mut sorted: Vec<_> = keys.iter().collect();
+        sorted.sort_unstable();
+        let forgotten: Vec<_> =
+            self.scheduler.keys().filter(|key| sorted.binary_search(key).is_err()).cloned().collect();
+        keys.extend(forgotten);
+        keys
+    }
+
+    fn next_to_plan(&mut self) -> Option<(C::Key, Priority)> {
+        if !self.dirty.has_urgent()
+            && let Some(key) = self.sweep.find(|key| !self.processing.contains_key(key))
+        {
+            return Some((key, Priority::Bulk));
+        }
+        if self.sweep.len() == 0 {
+            // An iterator that has ended still holds its buffer.
+            self.sweep = Vec::new().into_iter();
+        }
+        self.dirty.pop().map(|(key, priority, _)| (key, priority))
+    }
+
     pub fn has_more_to_plan(&self) -> bool {
-        !self.dirty.is_empty() || self.watches_may_differ
+        !self.dirty.is_empty() || self.sweep.len() > 0 || self.watches_may_differ
     }
 
     /// Plans one key, and returns its tasks that are due.

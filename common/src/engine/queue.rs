@@ -33,6 +33,10 @@ impl<Key: Clone + Ord> Queue<Key> {
         self.places.len()
     }
 
+    pub fn has_urgent(&self) -> bool {
+        self.urgent.iter().any(|key| self.places.get(key).is_some_and(|(priority, _)| *priority == Priority::Urgent))
+    }
+
     /// Adds `key`, or raises its priority. Returns whether it was not in the queue.
     pub fn push(&mut self, key: Key, priority: Priority) -> bool {
         let place = self.places.get(&key).copied();

@@ -178,6 +178,8 @@ impl<Key: Clone + Ord> Scheduler<Key> {
                     tasks.push(Task::Act(finding));
                 }
             }
+            // Most keys have one finding, and a push alone would make room for four.
+            record.history.findings.reserve_exact(usize::from(record.history.findings.is_empty()));
             record.history.findings.push(tracked);
         }
         self.remember(key, record);

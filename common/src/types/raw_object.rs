@@ -49,8 +49,18 @@ impl RawObject {
     }
 
     pub fn object(&self, resource: &Arc<Resource>) -> ObjectRef {
-        let uid = self.identity.uid.as_deref().unwrap_or_default();
-        let object = ObjectRef::stored(resource.clone(), self.name(), uid, self.version());
+        self.object_beside(resource, &mut None)
+    }
+
+    /// Shares the string in `namespace` if it is this object's, and otherwise replaces it. A list is sorted by namespace.
+    pub fn object_beside(&self, resource: &Arc<Resource>, namespace: &mut Option<Arc<str>>) -> ObjectRef {
+        let ObjectMeta { name, uid, .. } = &*self.identity;
+        if namespace.as_deref() != self.identity.namespace.as_deref() {
+            *namespace = self.identity.namespace.as_deref().map(Arc::from);
+        }
+        let name = Name { namespace: namespace.clone(), name: name.as_deref().unwrap_or_default().into() };
+        let uid = uid.as_deref().unwrap_or_default();
+        let object = ObjectRef::stored(resource.clone(), name, uid, self.version());
         if self.lifecycle == Lifecycle::Alive { object } else { object.terminating() }
     }
 }
