@@ -4,19 +4,22 @@ ARG CONTROLLER
 ARG DESCRIPTION
 ARG VERSION
 ARG REVISION
+ARG SOURCE
 LABEL org.opencontainers.image.title=$CONTROLLER \
       org.opencontainers.image.description=$DESCRIPTION \
       org.opencontainers.image.version=$VERSION \
       org.opencontainers.image.revision=$REVISION \
+      org.opencontainers.image.source=$SOURCE \
       org.opencontainers.image.licenses=Apache-2.0
 USER 65532:65532
 ENTRYPOINT ["/controller"]
 CMD ["run"]
 
-# On Linux: the static binary that make built.
+# On Linux: the static binary that make built. Nothing runs in this stage, so it builds for any platform without an emulator.
 FROM empty AS prebuilt
 ARG CONTROLLER
-COPY dist/$CONTROLLER /controller
+ARG BINARIES=dist
+COPY $BINARIES/$CONTROLLER /controller
 
 # Elsewhere: built here.
 FROM docker.io/library/rust:1.95-bookworm AS builder

@@ -2,6 +2,9 @@ CONTROLLERS := job-ttl-ctl netpol-ctl olm-csv-ctl scan-status-ctl finalizer-guar
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 REGISTRY := localhost/outrigger
 ARCHIVES := dist
+# Where the source and the releases are, for the links in what `make release` and `make push` build.
+REPOSITORY :=
+export REGISTRY REPOSITORY VERSION
 
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 DEBUG := $(TARGET_DIR)/debug
@@ -16,12 +19,12 @@ export STAGE := $(if $(filter Linux,$(shell uname -s)),prebuilt,from-source)
 # Tests mostly wait for the API server, so more of them than cores can run.
 export RUST_TEST_THREADS ?= 4
 
-.PHONY: help demo quick test lint chaos mutants bench e2e images push binaries tools build FORCE
+.PHONY: help demo quick test lint chaos mutants bench e2e images push push-multiarch arm64 release audit package binaries tools build FORCE
 .NOTPARALLEL:
 .PRECIOUS: dist/%
 
 help:
-	@sed -n 's/^\([a-z0-9]*\):.*## /make \1	/p' Makefile
+	@sed -n 's/^\([a-z0-9-]*\):.*## /make \1	/p' Makefile
 
 demo: tools build ## Stage the five faults on a real API server and repair them. KEEP=1 leaves it up
 	@$(DEBUG)/demo $(DEBUG) $(if $(filter-out 0,$(KEEP)),--keep)
@@ -60,6 +63,28 @@ images: $(if $(filter prebuilt,$(STAGE)),binaries) ## Build each image. REGISTRY
 
 image-%: $(if $(filter prebuilt,$(STAGE)),dist/%) FORCE
 	@$(call image,$*)
+
+push-multiarch: ## Build the images for amd64 and arm64, and push one manifest list for each to REGISTRY=
+	$(if $(PREBUILT),,hack/binaries.sh amd64 $(CONTROLLERS) && hack/binaries.sh arm64 $(CONTROLLERS))
+	@for controller in $(CONTROLLERS); do hack/image.sh push-list $$controller $(REGISTRY)/$$controller:$(VERSION) amd64 arm64 || exit; done
+
+arm64: tools ## Build job-ttl-ctl for arm64, and run it under qemu against a real API server
+	$(if $(PREBUILT),,hack/binaries.sh arm64 job-ttl-ctl)
+	cargo test --locked -p testkit --test api_server -- --ignored arm64
+
+release: tools ## Put the CLI's archives, the chart, the install files, an SBOM and checksums in dist/. It publishes nothing
+	$(if $(PREBUILT),,hack/binaries.sh amd64 outrigger && hack/binaries.sh arm64 outrigger)
+	@hack/tools.sh syft
+	@hack/release.sh $(CONTROLLERS)
+
+# The advisories need the RustSec database from GitHub. CHECKS="bans licenses sources" runs the rest without it.
+audit: ## Check the dependencies' licences and advisories, and the GitHub workflows
+	@hack/tools.sh actionlint cargo-deny
+	.tools/bin/actionlint .github/workflows/*.yaml kustomize/examples/ci/*.yaml
+	.tools/bin/cargo-deny --locked check --hide-inclusion-graph $(CHECKS)
+
+package: ## Package the crates as cargo publish would, and build each from its package
+	cargo package --locked --workspace --exclude testkit
 
 push: images ## Build the images and push them to REGISTRY=
 	@for controller in $(CONTROLLERS); do hack/image.sh push $(REGISTRY)/$$controller:$(VERSION) || exit; done

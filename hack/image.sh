@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# image.sh build CONTROLLER IMAGE ARCHIVE   builds an image, and saves it as a docker archive
+# image.sh build CONTROLLER IMAGE ARCHIVE       builds an image, and saves it as a docker archive
 # image.sh push IMAGE
+# image.sh push-list CONTROLLER IMAGE ARCH...   builds an image from each dist/linux-ARCH/CONTROLLER, and pushes
+#                                               them under the manifest list IMAGE
 #
 # BUILDER is docker, podman or buildah; by default the first that works. STAGE is the Dockerfile's target.
 set -euo pipefail
@@ -17,26 +19,59 @@ find_builder() {
 }
 builder=${BUILDER:-$(find_builder)}
 
-if [[ $1 == push ]]; then exec "$builder" push "$2"; fi
-controller=$2 image=$3 archive=$4
+# build CONTROLLER IMAGE VERSION ARCHIVE [OPTION...]
+build() {
+  local controller=$1 image=$2 archive=$4 size gzipped
+  local options=(
+    --target "${STAGE:-prebuilt}" --tag "$image"
+    --build-arg "CONTROLLER=$controller"
+    --build-arg "DESCRIPTION=$(sed -n 's/^description = "\(.*\)"/\1/p' "$controller/Cargo.toml")"
+    --build-arg "VERSION=$3"
+    --build-arg "REVISION=$(git rev-parse HEAD 2>/dev/null || true)"
+    --build-arg "SOURCE=${REPOSITORY:-}"
+    "${@:5}"
+  )
+  mkdir -p "$(dirname "$archive")"
+  rm -f "$archive"
+  if [[ $builder == buildah ]]; then
+    buildah bud --quiet --isolation chroot "${options[@]}" . >/dev/null
+    buildah push --quiet "$image" "docker-archive:$archive:$image"
+  else
+    "$builder" build --quiet "${options[@]}" . >/dev/null
+    "$builder" save --output "$archive" "$image"
+  fi
 
-options=(
-  --target "${STAGE:-prebuilt}" --tag "$image"
-  --build-arg "CONTROLLER=$controller"
-  --build-arg "DESCRIPTION=$(sed -n 's/^description = "\(.*\)"/\1/p' "$controller/Cargo.toml")"
-  --build-arg "VERSION=${image##*:}"
-  --build-arg "REVISION=$(git rev-parse HEAD 2>/dev/null || true)"
-)
-mkdir -p "$(dirname "$archive")"
-rm -f "$archive"
-if [[ $builder == buildah ]]; then
-  buildah bud --quiet --isolation chroot "${options[@]}" . >/dev/null
-  buildah push --quiet "$image" "docker-archive:$archive:$image"
-else
-  "$builder" build --quiet "${options[@]}" . >/dev/null
-  "$builder" save --output "$archive" "$image"
-fi
+  size=$(wc -c <"$archive") gzipped=$(gzip -c "$archive" | wc -c)
+  echo "$image: $archive, $((size / 1000)) kB, $((gzipped / 1000)) kB gzipped"
+  ((size <= 9000000 && gzipped <= 4000000)) || die "$image is over the limit of 9 MB, or of 4 MB gzipped"
+}
 
-size=$(wc -c <"$archive") gzipped=$(gzip -c "$archive" | wc -c)
-echo "$image: $archive, $((size / 1000)) kB, $((gzipped / 1000)) kB gzipped"
-((size <= 9000000 && gzipped <= 4000000)) || die "$image is over the limit of 9 MB, or of 4 MB gzipped"
+# push_list CONTROLLER IMAGE ARCH...
+push_list() {
+  local controller=$1 list=$2 arch image images=()
+  for arch in "${@:3}"; do
+    STAGE=prebuilt build "$controller" "$list-$arch" "${list##*:}" "dist/linux-$arch/$controller.tar" \
+      --platform "linux/$arch" --build-arg "BINARIES=dist/linux-$arch"
+    images+=("$list-$arch")
+  done
+
+  if [[ $builder == docker ]]; then
+    # docker makes a list only of images that the registry already has.
+    for image in "${images[@]}"; do docker push --quiet "$image"; done
+    docker buildx imagetools create --tag "$list" "${images[@]}"
+    return
+  fi
+  # The local list has a name of its own, because `make images` may have given IMAGE to a single image.
+  local scratch=localhost/outrigger-list-$$
+  "$builder" manifest create "$scratch" >/dev/null
+  for image in "${images[@]}"; do "$builder" manifest add "$scratch" "containers-storage:$image" >/dev/null; done
+  "$builder" manifest push --quiet --all --rm "$scratch" "docker://$list" >/dev/null
+  echo "$list: pushed for ${*:3}"
+}
+
+case ${1:-} in
+  build) build "$2" "$3" "${3##*:}" "$4" ;;
+  push) "$builder" push "$2" ;;
+  push-list) push_list "${@:2}" ;;
+  *) die "the command is build, push or push-list" ;;
+esac

@@ -72,6 +72,14 @@ pub fn render(folder: &Path) -> Vec<Value> {
     yaml(&stdout(command("kustomize").arg("build").arg(folder), "").unwrap_or_else(|error| panic!("{error}")))
 }
 
+/// Runs helm with a values file, and with a home folder of its own.
+pub fn helm(args: &[&str], values: Option<&Value>) -> Result<String, String> {
+    let home = tempfile::tempdir().expect("a temporary folder");
+    let mut helm = command("helm");
+    helm.env("HOME", home.path()).current_dir(repo("")).args(args).args(values.map(|_| "--values=-"));
+    stdout(&mut helm, &values.map(Value::to_string).unwrap_or_default())
+}
+
 /// A kustomization as a user would write it: `kustomize/<base>` in `namespace`, with some components.
 pub fn kustomization(base: &str, namespace: &str, components: &[&str]) -> tempfile::TempDir {
     // kustomize takes relative paths only, so the folder has to be at a known depth.

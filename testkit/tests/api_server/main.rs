@@ -1,4 +1,6 @@
 //! The tests that belong to no one controller, and need a control plane.
 
+mod arm64;
+mod chart;
 mod kustomizations;
 mod leftovers;

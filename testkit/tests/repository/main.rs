@@ -1,5 +1,6 @@
 //! Checks of the repository as a whole. None needs a control plane.
 
+mod chart;
 mod docs;
 mod kustomizations;
 mod layers;

@@ -26,6 +26,9 @@ tar -czf "v3.6.5/etcd-v3.6.5-linux-$ARCH.tar.gz" etcd-*
 tar -czf "kustomize/v5.8.1/kustomize_v5.8.1_linux_$ARCH.tar.gz" -C kustomize kustomize
 (cd v3.6.5 && touch another-platform.zip && sha256sum *.zip *.gz >SHA256SUMS)
 (cd kustomize/v5.8.1 && sha256sum *.gz >checksums.txt)
+mkdir -p "linux-$ARCH" && echo "echo helm" >"linux-$ARCH/helm"
+helm=helm-v4.2.0-linux-$ARCH.tar.gz
+tar -czf "$helm" "linux-$ARCH" && sha256sum "$helm" >"$helm.sha256sum"
 "#;
 
 fn serve(site: &Path) -> String {
@@ -58,12 +61,16 @@ fn release_downloads_are_installed_only_if_their_checksums_match() {
             .env("TOOLS_DIR", target.path())
             .env("TOOLS_SOURCE", "release")
             .env("no_proxy", "127.0.0.1");
-        tools::stdout(script.envs(["KUBERNETES_URL", "ETCD_URL", "KUSTOMIZE_URL"].map(|name| (name, &url))), "")
+        tools::stdout(
+            script.envs(["KUBERNETES_URL", "ETCD_URL", "KUSTOMIZE_URL", "HELM_URL"].map(|name| (name, &url))),
+            "",
+        )
     };
 
     for (name, file) in [
         ("kubectl", format!("v1.34.3/bin/linux/{arch}/kubectl")),
         ("etcd", format!("v3.6.5/etcd-v3.6.5-linux-{arch}.tar.gz")),
+        ("helm", format!("helm-v4.2.0-linux-{arch}.tar.gz")),
     ] {
         publish();
         fs::write(site.path().join(&file), "not what was published").unwrap();
@@ -75,7 +82,7 @@ fn release_downloads_are_installed_only_if_their_checksums_match() {
 
     publish();
     install().unwrap();
-    for name in ["kube-apiserver", "kube-controller-manager", "kubectl", "etcd", "etcdutl", "kustomize"] {
+    for name in ["kube-apiserver", "kube-controller-manager", "kubectl", "etcd", "etcdutl", "kustomize", "helm"] {
         let run = tools::stdout(Command::new("sh").arg("-c").arg(target.path().join("bin").join(name)), "");
         assert_eq!(run.unwrap().trim(), name);
     }

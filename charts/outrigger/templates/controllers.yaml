@@ -1,0 +1,26 @@
+{{- /*
+The chart has no manifests of its own. It reads those in kustomize/, so that the two cannot differ.
+
+For each enabled controller, the helpers work on one dictionary, which they change in place:
+  name      the controller's name, such as job-ttl-ctl
+  values    the shared values, overridden by the controller's own
+  objects   the objects to install
+  root      the chart's root context
+*/}}
+{{- range $key := list "jobTtlCtl" "netpolCtl" "olmCsvCtl" "scanStatusCtl" "finalizerGuard" }}
+  {{- $own := get $.Values $key }}
+  {{- if $own.enabled }}
+    {{- $values := mergeOverwrite (deepCopy $.Values) (deepCopy $own) }}
+    {{- $controller := dict "name" (kebabcase $key) "values" $values "objects" list "root" $ }}
+    {{- include "outrigger.base" $controller }}
+    {{- include "outrigger.components" $controller }}
+    {{- include "outrigger.pod" $controller }}
+    {{- range $controller.objects }}
+      {{- if or (ne .kind "CustomResourceDefinition") $.Values.crds.install }}
+        {{- include "outrigger.metadata" (list $controller .) }}
+---
+{{ toYaml . }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,90 @@
+# Every controller is off until you enable it.
+#
+# Besides the values that are listed under it, a controller takes any of the shared values at the end of this file, which
+# then apply to that controller alone. For example, `jobTtlCtl.dryRun: true`.
+
+# Deletes finished Jobs that have the label outrigger.dev/cleanup=true.
+jobTtlCtl:
+  enabled: false
+  # Delete every finished Job, whether or not it has that label.
+  allJobs: false
+  # Work only in the release's namespace, with Roles instead of ClusterRoles.
+  singleNamespace: false
+  # Appended to the container's arguments. For example, [--keep-failed=7d].
+  extraArgs: []
+
+# Keeps the NetworkPolicies that a NetworkPolicySet declares in place.
+netpolCtl:
+  enabled: false
+  extraArgs: []
+
+# Fixes OLM Subscriptions that have lost track of their ClusterServiceVersion.
+olmCsvCtl:
+  enabled: false
+  singleNamespace: false
+  extraArgs: []
+
+# Corrects the status of compliance scans, and reports scans that hang.
+scanStatusCtl:
+  enabled: false
+  # Also delete the pods that a scan would otherwise wait for for ever. This adds the permission to delete pods.
+  failedPods: false
+  singleNamespace: false
+  extraArgs: []
+
+# Removes the finalizers that a FinalizerGuard lists, once their operator is gone.
+finalizerGuard:
+  enabled: false
+  # Add the permission to patch Deployments and StatefulSets, which guards with `hold: true` need.
+  hold: false
+  extraArgs: []
+
+crds:
+  # Install and upgrade the CRDs of the enabled controllers. `helm uninstall` leaves them in place.
+  install: true
+
+dashboard:
+  # Create a ConfigMap with the Grafana dashboard, for Grafana's sidecar to pick up.
+  enabled: false
+
+# The shared values.
+
+image:
+  # A controller's image is <registry>/<controller>:<tag>.
+  registry: localhost/outrigger
+  # The default is the chart's appVersion.
+  tag: ""
+  # A digest pins one image, so set it under a controller, as in jobTtlCtl.image.digest.
+  pullPolicy: IfNotPresent
+# For example, [{name: registry-credentials}].
+imagePullSecrets: []
+
+# Log what would be done, and write nothing.
+dryRun: false
+# Run two replicas on different nodes, with a PodDisruptionBudget.
+highAvailability: false
+# Add a NetworkPolicy that lets the pod accept only scrapes, and reach only DNS and the ports 443, 6443 and 8443.
+networkPolicy: false
+
+monitoring:
+  # Create a ServiceMonitor and a PrometheusRule. The Prometheus Operator's CRDs must be installed.
+  enabled: false
+  # The labels that your Prometheus selects those two by. For example, {release: kube-prometheus-stack}.
+  labels: {}
+  # The address of docs/runbook.md, which each alert links to in its runbook_url annotation.
+  runbookUrl: https://git.example.com/platform/outrigger/blob/main/docs/runbook.md
+  # The ServiceAccount that gets a Role to discover the pods. Set the name to "" if Prometheus needs none.
+  prometheus:
+    namespace: monitoring
+    serviceAccount: prometheus-k8s
+
+# Merged into the controller's default requests and limits. For example, {limits: {memory: 512Mi}}.
+resources: {}
+# For example, [{name: OUTRIGGER_LOG_FORMAT, value: json}].
+extraEnv: []
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+podLabels: {}
+podAnnotations: {}
