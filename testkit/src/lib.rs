@@ -14,6 +14,7 @@ pub mod demo;
 pub mod docs;
 pub mod e2e;
 pub mod fixtures;
+pub mod guide;
 mod identity;
 mod launch;
 mod process;

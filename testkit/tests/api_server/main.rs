@@ -2,5 +2,6 @@
 
 mod arm64;
 mod chart;
+mod guides;
 mod kustomizations;
 mod leftovers;

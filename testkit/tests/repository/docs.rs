@@ -12,7 +12,10 @@ fn each_controllers_page_names_the_flags_and_metrics_that_exist() {
 #[test]
 fn every_relative_link_leads_to_a_file_and_a_heading_that_exist() {
     let mut links = 0;
-    for page in tools::files_in(&tools::repo("docs")).into_iter().chain([tools::repo("README.md")]) {
+    for page in tools::files_in(&tools::repo("docs"))
+        .into_iter()
+        .chain(["README.md", "CONTRIBUTING.md", "SECURITY.md"].map(tools::repo))
+    {
         let text = std::fs::read_to_string(&page).unwrap();
         let targets = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
         for target in targets.filter(|target| !target.contains("://")) {

@@ -84,3 +84,40 @@ fn controllers_that_share_a_namespace_each_get_their_own_monitoring() {
         assert_eq!(binding["subjects"][0]["namespace"], "platform");
     }
 }
+
+#[test]
+fn every_alert_keeps_the_namespace_and_links_to_its_runbook_entry() {
+    let runbook = std::fs::read_to_string(tools::repo("docs/runbook.md")).unwrap();
+    for controller in CONTROLLERS {
+        let objects = render(tools::kustomization(&format!("base/{controller}"), "platform", &["monitoring"]).path());
+        for rule in
+            of_kind(&objects, "PrometheusRule").next().unwrap()["spec"]["groups"][0]["rules"].as_array().unwrap()
+        {
+            let [alert, expression] = ["alert", "expr"].map(|field| rule[field].as_str().unwrap());
+            let groupings: Vec<_> = expression.split(" by (").skip(1).collect();
+            let grouped = !groupings.is_empty() && groupings.iter().all(|labels| labels.starts_with("namespace,"));
+            assert!(grouped || rule["labels"]["namespace"] == "platform", "write {alert} with `by (namespace, …)`");
+
+            let entry = format!("docs/runbook.md#{}", alert.to_lowercase());
+            let url = format!("https://git.example.com/platform/outrigger/blob/main/{entry}");
+            assert!(rule["annotations"]["runbook_url"] == url, "give {alert} the annotation `runbook_url: {url}`");
+            assert!(runbook.contains(&format!("## {alert}\n")), "add `## {alert}` to docs/runbook.md");
+        }
+    }
+}
+
+#[test]
+fn the_monitoring_examples_fit_their_prometheus() {
+    for example in ["kube-prometheus-stack", "openshift"] {
+        let objects = render(&tools::repo(&format!("kustomize/examples/monitoring/{example}")));
+        let text = json!(objects).to_string();
+        assert!(!text.contains("prometheus-k8s") && !text.contains(".prometheus\""), "{example}");
+        assert!(
+            text.contains("https://docs.example.com/outrigger/runbook#outriggerdown") && !text.contains("git.example")
+        );
+        for kind in ["ServiceMonitor", "PrometheusRule"] {
+            let labels = &of_kind(&objects, kind).next().unwrap()["metadata"]["labels"];
+            assert_eq!(labels["release"] == example, example == "kube-prometheus-stack");
+        }
+    }
+}

@@ -4,6 +4,8 @@ kind: Component
 resources:
 - scrape.yaml
 - alerts.yaml
+configurations:
+- namespace-label.yaml
 replacements:
 - source: {kind: Deployment, fieldPath: "metadata.labels.[app.kubernetes.io/name]"}
   targets:
