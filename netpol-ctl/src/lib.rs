@@ -8,10 +8,19 @@ mod action;
 mod api;
 mod controller;
 mod flags;
+mod forecast;
 mod metrics;
 mod objects;
 mod plan;
 mod preview;
 mod state;
 
-pub use self::{api::crd, controller::Netpol, flags::Flags, plan::reason::Reason};
+pub use self::{
+    api::{Labels, NAME_LABEL, SETS, Selector, crd, parse_cidr, spec},
+    controller::Netpol,
+    flags::Flags,
+    forecast::{Forecast, Rollout},
+    objects::policy::{POLICIES, SET_LABEL},
+    plan::reason::Reason,
+    preview::plain_policy,
+};

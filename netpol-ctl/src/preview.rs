@@ -1,4 +1,4 @@
-//! The sets that `check -f` reads from files.
+//! Sets and policies from files. What would not reach the cluster as it reads is refused.
 
 use std::{path::PathBuf, rc::Rc};
 
@@ -7,10 +7,11 @@ use outrigger_common::{
     manifest::{self, Manifest},
     text::quoted,
 };
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use crate::{
-    api::SETS,
+    api::{PolicySpec, References, SETS},
     objects::set::{self, Rules, SWITCHES, Set, Switch},
 };
 
@@ -18,30 +19,47 @@ use crate::{
 const METADATA: &str = "name generateName namespace selfLink uid resourceVersion generation creationTimestamp \
     deletionTimestamp deletionGracePeriodSeconds labels annotations ownerReferences finalizers managedFields";
 
-pub fn read(paths: &[PathBuf]) -> Result<Vec<(ObjectRef, Set)>, Fatal> {
-    let manifests = manifest::read::<Map<String, Value>>(paths, &SETS)?.into_iter();
-    manifests
-        .map(|Manifest { origin, object, value }| {
-            let is_omitted = |switch: &Switch| value.get("spec").and_then(|spec| spec.get(switch.field)).is_none();
-            let omitted = SWITCHES.into_iter().filter(is_omitted).collect();
-            let rules = Ok(Rc::new(rules(object.name(), value).map_err(|error| format!("{origin}: {error}"))?));
-            Ok((object, Set { generation: 0, created: None, rules, status: None, omitted }))
-        })
-        .collect()
+/// A manifest that is yet to be checked.
+pub type Document = Manifest<Map<String, Value>>;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NetworkPolicy {
+    #[serde(default)]
+    spec: PolicySpec,
 }
 
-fn rules(name: &str, mut document: Map<String, Value>) -> Result<Rules, Fatal> {
+pub fn read(paths: &[PathBuf]) -> Result<Vec<(ObjectRef, Set)>, Fatal> {
+    manifest::read(paths, &SETS)?.into_iter().map(set).collect()
+}
+
+pub fn set(Manifest { origin, object, value }: Document) -> Result<(ObjectRef, Set), Fatal> {
+    let is_omitted = |switch: &Switch| value.get("spec").and_then(|spec| spec.get(switch.field)).is_none();
+    let omitted = SWITCHES.into_iter().filter(is_omitted).collect();
+    let rules = strictly(value).and_then(|set| Ok(Rules::new(object.name(), set)?));
+    let rules = Ok(Rc::new(rules.map_err(|error| format!("{origin}: {error}"))?));
+    Ok((object, Set { generation: 0, created: None, rules, status: None, omitted }))
+}
+
+/// The spec of a NetworkPolicy in a file, as the API server would store it.
+pub fn plain_policy(Manifest { origin, value, .. }: Document) -> Result<PolicySpec, Fatal> {
+    let NetworkPolicy { spec } = strictly(value).map_err(|error| format!("{origin}: {error}"))?;
+    spec.check(References::Refused).map_err(|error| format!("{origin}: spec.{error}"))?;
+    Ok(spec.normalised())
+}
+
+fn strictly<T: Serialize + DeserializeOwned>(mut document: Map<String, Value>) -> Result<T, Fatal> {
     let [metadata, _] = set::take_envelope(&mut document);
     let mut keys = metadata.as_object().into_iter().flat_map(Map::keys);
     if let Some(stray) = keys.find(|key| METADATA.split(' ').all(|known| known != *key)) {
         return Err(format!("metadata: unknown field {}", quoted(stray)).into());
     }
     let written = document.into();
-    let set = set::parse(&written)?;
-    if let Some(pitfall) = pitfall(&written, &serde_json::to_value(&set)?) {
-        return Err(pitfall.trim_start_matches('.').into());
+    let parsed: T = set::parse(&written)?;
+    match pitfall(&written, &serde_json::to_value(&parsed)?) {
+        Some(pitfall) => Err(pitfall.trim_start_matches('.').into()),
+        None => Ok(parsed),
     }
-    Ok(Rules::new(name, set)?)
 }
 
 /// The first field that parses, but would not reach the cluster as we read it.

@@ -20,6 +20,7 @@ mod deletion;
 mod discovery;
 mod fix;
 mod fleet;
+mod impact;
 mod output;
 mod owner;
 mod reader;

@@ -93,7 +93,8 @@ impl Connection {
         self.clock.skew()
     }
 
-    pub(crate) fn default_namespace(&self) -> &str {
+    /// The namespace of the kubeconfig's context, or of the pod that we run in.
+    pub fn default_namespace(&self) -> &str {
         self.client.default_namespace()
     }
 

@@ -15,10 +15,10 @@ mod syntax;
 
 pub use self::{
     crd::crd,
-    reference::NAME_LABEL,
+    reference::{NAME_LABEL, References},
     selector::{Labels, Selector, Term},
     set::{Entry, NetworkPolicySet, OnDeselect, SETS},
     spec::PolicySpec,
     status::{Failure, MissingLabels, Status},
-    syntax::check_set_name,
+    syntax::{check_set_name, parse_cidr},
 };

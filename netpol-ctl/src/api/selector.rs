@@ -93,7 +93,7 @@ impl Selector {
     }
 
     /// Lists of terms. Labels that match have at least one term of every list.
-    pub fn required_terms(&self) -> impl Iterator<Item = Vec<Term<'_>>> {
+    pub(crate) fn required_terms(&self) -> impl Iterator<Item = Vec<Term<'_>>> {
         let labels = self.match_labels.iter().map(|(key, value)| vec![Term::Label(key, value)]);
         let expressions =
             self.match_expressions.iter().filter_map(|Requirement { key, operator, values }| match operator {
@@ -102,11 +102,6 @@ impl Selector {
                 Operator::NotIn | Operator::DoesNotExist => None,
             });
         labels.chain(expressions).chain([vec![Term::Any]])
-    }
-
-    /// The keys of the labels that it looks at.
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.match_labels.keys().chain(self.match_expressions.iter().map(|it| &it.key)).map(String::as_str)
     }
 
     pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut String> {

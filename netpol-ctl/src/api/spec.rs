@@ -30,7 +30,7 @@ pub struct PolicySpec {
     pub egress: Vec<EgressRule>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum PolicyType {
     Ingress,
     Egress,
@@ -85,7 +85,6 @@ pub struct IpBlock {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, default, expecting = "a map with port or protocol")]
-#[expect(clippy::struct_field_names, reason = "Kubernetes names them")]
 pub struct Port {
     /// TCP, UDP or SCTP. Defaults to TCP.
     #[serde(deserialize_with = "or_default")]
@@ -100,7 +99,7 @@ pub struct Port {
     pub end_port: Option<i32>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Protocol {
     #[default]

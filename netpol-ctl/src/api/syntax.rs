@@ -61,15 +61,20 @@ struct Range {
 
 impl Range {
     fn parse(cidr: &str) -> Option<Self> {
-        let (address, prefix) = cidr.split_once('/').filter(|_| !cidr.contains('+'))?;
-        // The API server still takes 010.0.0.0, which Rust's parsers refuse.
-        let unpadded = |part: &str| part.parse::<u8>().map_or_else(|_| part.to_owned(), |octet| octet.to_string());
-        let (bits, width) = match address.split('.').map(unpadded).collect::<Vec<_>>().join(".").parse().ok()? {
+        let (address, prefix) = parse_cidr(cidr)?;
+        let (bits, width) = match address {
             IpAddr::V4(address) => (u128::from(address.to_bits()) << 96, 32),
             IpAddr::V6(address) => (address.to_bits(), 128),
         };
-        Some(Self { bits, width, prefix: prefix.parse().ok().filter(|prefix| *prefix <= width)? })
+        Some(Self { bits, width, prefix: Some(prefix.into()).filter(|prefix| *prefix <= width)? })
     }
+}
+
+/// The address and the length of the prefix. The API server still takes 010.0.0.0, which Rust's parsers refuse.
+pub fn parse_cidr(cidr: &str) -> Option<(IpAddr, u8)> {
+    let (address, prefix) = cidr.split_once('/').filter(|_| !cidr.contains('+'))?;
+    let unpadded = |part: &str| part.parse::<u8>().map_or_else(|_| part.to_owned(), |octet| octet.to_string());
+    Some((address.split('.').map(unpadded).collect::<Vec<_>>().join(".").parse().ok()?, prefix.parse().ok()?))
 }
 
 fn spelt(valid: bool, text: &str, what: &str, rule: &str) -> Checked {

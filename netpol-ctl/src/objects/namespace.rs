@@ -4,12 +4,12 @@ use serde::Deserialize;
 
 use crate::api::{Labels, NAME_LABEL};
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Namespace {
     metadata: Metadata,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Metadata {
     #[serde(default)]
     labels: Labels,

@@ -15,7 +15,7 @@ use crate::api::{Entry, Labels, PolicySpec};
 
 pub const POLICIES: Resource = Resource::new("networking.k8s.io", "v1", "NetworkPolicy", "networkpolicies");
 
-const SET_LABEL: &str = "outrigger.dev/policy-set";
+pub const SET_LABEL: &str = "outrigger.dev/policy-set";
 /// The ownership annotation: `<set>/<namespace>/<name>`. A copy under another namespace or name no longer matches it.
 const MANAGED_AS: &str = "outrigger.dev/managed-as";
 /// The keys that the set declared at the last write, with commas between. Left out if there are none.

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
 use jiff::Timestamp;
 use outrigger_common::{Readable, Unreadable};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use super::template::Template;
@@ -80,7 +80,7 @@ pub fn take_envelope(document: &mut Map<String, Value>) -> [Value; 2] {
     rest.map(Option::unwrap_or_default)
 }
 
-pub fn parse(declaration: &Value) -> Result<NetworkPolicySet, Unreadable> {
+pub fn parse<T: DeserializeOwned>(declaration: &Value) -> Result<T, Unreadable> {
     Ok(serde_path_to_error::deserialize(declaration)?)
 }
 

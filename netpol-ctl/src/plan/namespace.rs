@@ -58,6 +58,17 @@ pub fn plan(state: &State, namespace: &Arc<str>, own_namespace: &str, context: &
     findings
 }
 
+/// The writes that any set has to make next, in a preview too.
+pub fn writes(state: &State, namespace: &Arc<str>, own_namespace: &str) -> Vec<Write> {
+    let Some(survey) = Survey::of(state, namespace, own_namespace) else { return Vec::new() };
+    let findings = survey.decisions().into_iter().filter_map(|it| finding(&it, namespace, Wording::Brief, Mode::Run));
+    let writes = findings.filter_map(|finding| match finding.action? {
+        Action::Write(write) => Some(write),
+        _ => None,
+    });
+    writes.collect()
+}
+
 fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mode) -> Option<Finding<Action>> {
     let set = decision.set.name();
     let unborn =

@@ -2,6 +2,7 @@
 
 mod check;
 mod completion;
+mod impact;
 mod rbac;
 mod subject;
 mod unstick;
@@ -48,6 +49,9 @@ enum Command {
     /// Free a stuck deletion, where its blockers belong to something that is no longer installed
     #[command(after_help = unstick::EXAMPLES)]
     Unstick(unstick::Flags),
+    /// Show which connections a change to NetworkPolicies would open or close. Changes nothing
+    #[command(after_help = impact::EXAMPLES)]
+    Impact(impact::Flags),
     /// Print a read-only ClusterRole for this command, from the cluster's discovery. Changes nothing
     #[command(after_help = rbac::EXAMPLES)]
     Rbac,
@@ -72,6 +76,7 @@ fn dispatch() -> Result<ExitCode, Fatal> {
         Command::Check(flags) => check::run(flags, &connection),
         Command::Why(flags) => why::run(&flags, &connection).map(|()| ExitCode::SUCCESS),
         Command::Unstick(flags) => unstick::run(flags, &connection),
+        Command::Impact(flags) => impact::run(flags, &connection),
         Command::Rbac => rbac::run(&connection).map(|()| ExitCode::SUCCESS),
         Command::Completion { shell } => completion::run(shell, Arguments::command()).map(|()| ExitCode::SUCCESS),
     }

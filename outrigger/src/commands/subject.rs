@@ -1,6 +1,10 @@
 //! The arguments that several commands share: one object, a snapshot and a deadline.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use jiff::Timestamp;
 use outrigger_common::{Fatal, Name, ObjectRef, duration, namespace_name, text::quoted};
@@ -69,17 +73,21 @@ impl SnapshotFlags {
     /// `None` without `--from`.
     pub fn open(&self, connection: &ConnectionFlags) -> Result<Option<OpenSnapshot>, Fatal> {
         let Some(path) = &self.from else { return Ok(None) };
-        if connection.selects_a_cluster() {
-            return Err("--from reads no cluster, so it contradicts --context, --cluster, --server and --as".into());
-        }
-        fleet::show_status("Reading the snapshot...");
-        let snapshot = Snapshot::open(path, self.assume_complete, &checks::plurals());
-        fleet::show_status("");
-        let snapshot = Arc::new(snapshot?);
+        let snapshot = open_snapshot(path, self.assume_complete, connection)?;
         let (now, origin) = self.as_of.map_or_else(|| snapshot.taken_at(), |time| (time, "--as-of"));
         let note = format!("The snapshot is checked as of {now:.0}, from {origin}.");
         Ok(Some(OpenSnapshot { name: path.display().to_string(), snapshot, now, note }))
     }
+}
+
+pub fn open_snapshot(path: &Path, assume_complete: bool, connection: &ConnectionFlags) -> Result<Arc<Snapshot>, Fatal> {
+    if connection.selects_a_cluster() {
+        return Err("--from reads no cluster, so it contradicts --context, --cluster, --server and --as".into());
+    }
+    fleet::show_status("Reading the snapshot...");
+    let snapshot = Snapshot::open(path, assume_complete, &checks::plurals());
+    fleet::show_status("");
+    snapshot.map(Arc::new)
 }
 
 fn time(typed: &str) -> Result<Timestamp, &'static str> {

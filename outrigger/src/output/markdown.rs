@@ -39,7 +39,7 @@ fn cells(row: &Row) -> Vec<String> {
     texts.into_iter().map(escaped).chain([escaped(&fix.advice) + &command]).collect()
 }
 
-fn table(header: &[String], rows: impl Iterator<Item = Vec<String>>) -> String {
+pub fn table(header: &[String], rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut table = format!("| {} |\n|{}\n", header.join(" | "), "---|".repeat(header.len()));
     for row in rows {
         let _ = writeln!(table, "| {} |", row.join(" | "));
@@ -48,7 +48,7 @@ fn table(header: &[String], rows: impl Iterator<Item = Vec<String>>) -> String {
 }
 
 /// Also breaks up `://` and `www.`, which would become links, and `@` and `#`, which would notify people.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
         match character {

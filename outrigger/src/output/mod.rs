@@ -1,6 +1,6 @@
 //! Prints a report for a terminal, a ticket or a program.
 
-mod markdown;
+pub mod markdown;
 mod rows;
 mod table;
 pub mod tree;

@@ -3,6 +3,7 @@
 
 mod dumps;
 mod fleet;
+mod impact;
 mod permissions;
 mod unstick;
 mod why;

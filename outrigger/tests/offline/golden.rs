@@ -42,3 +42,10 @@ fn a_namespace_with_many_causes() {
 fn the_output_of_kubectl_get() {
     assert_golden("kubectl.txt", "check --from kubectl --assume-complete --as-of 2026-03-01T12:00:00Z -v", 1);
 }
+
+#[test]
+fn the_impact_of_a_default_deny() {
+    let args = "impact --from shop -f ../../../netpol-ctl/examples/tenant-default-deny.yaml";
+    assert_golden("impact.txt", args, 1);
+    assert_golden("impact.md", &format!("{args} -o markdown"), 1);
+}

@@ -4,6 +4,7 @@
 mod archives;
 mod coverage;
 mod golden;
+mod impact;
 mod owners;
 mod report;
 mod usage;

@@ -33,7 +33,7 @@ fn the_docs_name_every_flag() {
     let lines = helps.iter().flat_map(|help| help.lines());
     let declarations = lines.filter(|line| line.starts_with("  -") || line.starts_with("      --"));
     let flags: BTreeSet<_> = declarations.filter_map(|line| docs::words(line, "--").next()).collect();
-    let page = fs::read_to_string(tools::repo("docs/outrigger.md")).unwrap();
+    let page = ["docs/outrigger.md", "docs/impact.md"].map(|it| fs::read_to_string(tools::repo(it)).unwrap()).concat();
     let documented: BTreeSet<_> = docs::words(&page, "--").chain(["--help".to_owned()]).collect();
     assert_eq!(flags.difference(&documented).collect::<Vec<_>>(), [""; 0]);
 }

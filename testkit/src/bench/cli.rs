@@ -55,7 +55,7 @@ pub(super) fn must_gather(bench: &mut Bench) {
     for (form, path) in [("folder", &folder), (".tar.gz", &archive)] {
         let [time, peak] = bench.medians(|| {
             let mut command = Command::new(bench.binaries.join("outrigger"));
-            time_and_peak(command.args(["check", "--from"]).arg(path), &scratch.path("report"))
+            time_and_peak(command.args(["check", "--from"]).arg(path), &scratch.path("report"), "CLUSTER")
         });
         let measure =
             format!("outrigger check, a {origin} must-gather of {megabytes} MB in {} files, as a {form}", files.len());
@@ -64,7 +64,8 @@ pub(super) fn must_gather(bench: &mut Bench) {
     }
 }
 
-fn time_and_peak(command: &mut Command, log: &Path) -> [f64; 2] {
+/// The output must start with `heading`.
+pub(super) fn time_and_peak(command: &mut Command, log: &Path, heading: &str) -> [f64; 2] {
     let _ = fs::remove_file(log);
     let mut peak = 0.0;
     let time = seconds(|| {
@@ -75,7 +76,7 @@ fn time_and_peak(command: &mut Command, log: &Path) -> [f64; 2] {
         }
     });
     let report = fs::read_to_string(log).expect("the report exists");
-    assert!(report.starts_with("CLUSTER"), "{report}");
+    assert!(report.starts_with(heading), "{report}");
     [time, peak]
 }
 

@@ -4,6 +4,7 @@
 
 mod churn;
 mod cli;
+mod impact;
 mod jobs;
 mod meter;
 mod others;
@@ -21,13 +22,14 @@ const UNLIMITED: &str = "--kube-api-qps=0";
 type Section = (&'static str, fn(&mut Bench));
 
 /// The timed ones come first, while no loaded cluster is around.
-const SECTIONS: [Section; 13] = [
+const SECTIONS: [Section; 14] = [
     ("empty", others::empty),
     ("fleet", cli::fleet),
     ("must-gather", cli::must_gather),
     ("drain", jobs::drain),
     ("policies", policies::rollout),
     ("policy-sets", policy_sets::one_for_each_namespace),
+    ("impact", impact::run),
     ("guard", others::guard),
     ("jobs", jobs::waiting),
     ("scans", others::scans),

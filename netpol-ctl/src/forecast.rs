@@ -1,0 +1,143 @@
+//! Works out which policies some sets from files would end in, by carrying out their plans in memory.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use outrigger_common::{
+    Cause, Change, Connection, Context, Controller, Error, Fatal, Finding, Level, Name, ObjectRef, Resource, Source,
+    text::counted,
+};
+
+use crate::{
+    action::{Action, Edit, Write},
+    api::{PolicySpec, SETS},
+    controller::Netpol,
+    flags::Flags,
+    objects::{namespace::Namespace, policy::POLICIES, set::rules_in_force},
+    plan::{self, reason::Reason},
+    preview::{self, Document},
+    state::{Key, State},
+};
+
+/// Like `check -f`, it takes each set in place of the cluster's set of that name.
+pub struct Forecast {
+    own_namespace: Arc<str>,
+    controller: Netpol,
+    state: State,
+}
+
+#[derive(Default)]
+pub struct Rollout {
+    /// The spec of each policy that is written, or `None` for one that is deleted.
+    pub writes: BTreeMap<Name, Option<PolicySpec>>,
+    /// Sentences on what the sets would not do, such as take a name that is someone else's.
+    pub remarks: Vec<String>,
+}
+
+impl Forecast {
+    pub fn new(flags: Flags, sets: Vec<Document>) -> Result<Self, Fatal> {
+        let mut state = State::default();
+        for document in sets {
+            let (object, set) = preview::set(document)?;
+            state.observe_set(Change::present(object, set));
+        }
+        Ok(Self { own_namespace: flags.own_namespace.clone(), controller: Netpol::new(flags), state })
+    }
+
+    /// It only reads. `namespaces` exist even if the connection has no object for them, as in a partial snapshot.
+    pub async fn run(
+        mut self,
+        connection: &Connection,
+        namespaces: impl Iterator<Item = &Arc<str>>,
+    ) -> Result<Rollout, Fatal> {
+        for name in namespaces {
+            let object = ObjectRef::unborn(Resource::NAMESPACES, Name::cluster(name.clone()));
+            self.state.observe_namespace(Change::present(object, Namespace::default()));
+        }
+        let state = &mut self.state;
+        read(connection, SETS, |change| state.observe_set(change)).await?;
+        read(connection, Resource::NAMESPACES, |change| state.observe_namespace(change)).await?;
+        read(connection, POLICIES, |change| state.observe_policy(change)).await?;
+        let mut rollout = Rollout::default();
+        for namespace in self.state.namespaces.keys().cloned().collect::<Vec<_>>() {
+            self.settle(&namespace, &mut rollout.writes);
+        }
+        rollout.remarks = self.remarks(&Context::at(connection.now()));
+        Ok(rollout)
+    }
+
+    fn settle(&mut self, namespace: &Arc<str>, written: &mut BTreeMap<Name, Option<PolicySpec>>) {
+        loop {
+            let mut writes = plan::namespace::writes(&self.state, namespace, &self.own_namespace);
+            // The other sets' pending writes are no part of this change, unless it frees a name for them.
+            writes.retain(|write| match written.get(write.policy.key()) {
+                None => write.set.is_unborn(),
+                Some(spec) => spec.is_none() && matches!(write.edit, Edit::Create(_)),
+            });
+            if writes.is_empty() {
+                return;
+            }
+            for Write { policy, edit, .. } in writes {
+                let (spec, body) = match &edit {
+                    Edit::Create(new) => Some((new.spec().clone(), new.body(None, policy.key()))),
+                    Edit::Update(old, new) | Edit::Adopt(old, new) => {
+                        Some((new.spec().clone(), new.body(Some(old), policy.key())))
+                    }
+                    Edit::Delete(_) => None,
+                }
+                .unzip();
+                written.insert(policy.key().clone(), spec);
+                self.state.observe_policy(Change { object: policy, value: body.map(Ok) });
+            }
+        }
+    }
+
+    /// What `check -f` would still report once the writes are done, with one example for each reason.
+    fn remarks(&mut self, context: &Context) -> Vec<String> {
+        let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+        for key in self.state.keys() {
+            let findings = self.controller.plan(&self.state, &key, context);
+            self.controller.planned(&mut self.state, &key, &findings, context);
+            for finding in findings.into_iter().filter(is_remarkable) {
+                let set = matches!(key, Key::Set(_)).then(|| key.clone());
+                by_reason.entry((set, finding.reason)).or_default().push(finding);
+            }
+        }
+        let findings = by_reason.values().filter_map(|findings| {
+            let (first, rest) = findings.split_first()?;
+            let more =
+                (!rest.is_empty()).then(|| format!(" The same goes for {}.", counted(rest.len(), "other", "others")));
+            Some(format!("{}: {}.{}", first.object, first.message, more.unwrap_or_default()))
+        });
+        let idle = self.state.sets.readable().filter(|set| {
+            let selects_nothing = self.state.rollups.get(set.name()).is_some_and(|it| it.total().namespaces == 0);
+            set.object.is_unborn() && rules_in_force(set).is_some() && selects_nothing
+        });
+        idle.map(|set| format!("{} selects no namespace.", set.object)).chain(findings).collect()
+    }
+}
+
+/// The set's `LeftoverPolicies` sums up those that are `Kept`.
+fn is_remarkable(finding: &Finding<Action>) -> bool {
+    match Reason::parse(finding.reason) {
+        Some(Reason::Suspended) => true,
+        Some(Reason::Kept) => false,
+        _ => finding.level >= Level::Notice,
+    }
+}
+
+/// Without the CRD there are no sets.
+async fn read<T: serde::de::DeserializeOwned>(
+    connection: &Connection,
+    resource: Resource,
+    mut observe: impl FnMut(Change<T>) -> Vec<Key>,
+) -> Result<(), Fatal> {
+    let source = Source::all(resource);
+    let listed = connection.read_json(&source, |object, json| {
+        let value = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json));
+        observe(Change { object, value: Some(value.map_err(Into::into)) });
+    });
+    match listed.await {
+        Ok(()) | Err(Error { cause: Cause::NotServed, .. }) => Ok(()),
+        Err(error) => Err(format!("cannot read {source}: {error}").into()),
+    }
+}

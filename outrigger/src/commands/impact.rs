@@ -1,0 +1,92 @@
+//! `outrigger impact`
+
+use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
+
+use clap::ValueEnum;
+use outrigger_common::{Fatal, namespace_name};
+
+use super::subject::open_snapshot;
+use crate::{
+    contexts::ConnectionFlags,
+    fleet,
+    impact::{self, Effect, Files, Inputs},
+    output::{self, Format},
+};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  outrigger impact -f default-deny.yaml
+  kustomize build policies/ | outrigger impact -f - --fail-on any -o markdown
+  outrigger impact -f default-deny.yaml --from must-gather.local.5421/
+
+Exit codes:
+  1  A change reached --fail-on
+  2  No change did, but something could not be read
+  0  Neither";
+
+const ASSUMED_COMPLETE: &str = "The snapshot is taken to be complete. If it lacks a workload, rows are missing, and \
+    if it lacks a Namespace or a policy, rows may be wrong.";
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Flags {
+    /// A file or folder with NetworkPolicySets or NetworkPolicies, or - for standard input; repeatable
+    #[arg(short, long, required = true, value_name = "FILE")]
+    filename: Vec<PathBuf>,
+    /// The namespace of the policies that name none [default: the context's]
+    #[arg(short, long, value_parser = namespace_name)]
+    namespace: Option<Arc<str>>,
+    /// How to print the changes
+    #[arg(short, long, default_value = "table", value_name = "FORMAT")]
+    output: Format,
+    /// Print every row, and the workloads in each
+    #[arg(short, long)]
+    verbose: bool,
+    /// The changes that make the exit code 1
+    #[arg(long, default_value = "closes", value_name = "CHANGES")]
+    fail_on: FailOn,
+    #[command(flatten)]
+    netpol: netpol_ctl::Flags,
+    /// Read a must-gather, a support bundle or kubectl's output: a folder, a file or a .tar.gz
+    #[arg(long, value_name = "PATH", help_heading = "Snapshots")]
+    from: Option<PathBuf>,
+    /// Confirm that nothing was left out of the snapshot, which drops the note about that
+    #[arg(long, requires = "from", help_heading = "Snapshots")]
+    assume_complete: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FailOn {
+    Opens,
+    Closes,
+    Any,
+    Never,
+}
+
+pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
+    let own_namespace = flags.netpol.own_namespace.clone();
+    let inputs = fleet::block_on(async {
+        let connection = match &flags.from {
+            Some(path) => {
+                let snapshot = open_snapshot(path, true, connection)?;
+                if let Some(error) = snapshot.unidentified_files().next() {
+                    return Err(error.into());
+                }
+                snapshot.connect(None)
+            }
+            None => connection.one_target()?.connect(Duration::from_mins(1)).await?,
+        };
+        let namespace = flags.namespace.as_deref().unwrap_or(connection.default_namespace());
+        Inputs::read(&connection, Files::read(&flags.filename, namespace, flags.netpol)?).await
+    })?;
+    let mut report = inputs.analyse(&own_namespace);
+    report.notes.extend((flags.from.is_some() && !flags.assume_complete).then(|| ASSUMED_COMPLETE.to_owned()));
+    output::print(&impact::render(&report, flags.output, flags.verbose)?)?;
+    let fails = match flags.fail_on {
+        FailOn::Opens => report.has(Effect::Opens),
+        FailOn::Closes => report.has(Effect::Closes),
+        FailOn::Any => !report.rows.is_empty(),
+        FailOn::Never => false,
+    };
+    Ok(ExitCode::from(if fails { 1 } else { 2 * u8::from(!report.gaps.is_empty()) }))
+}

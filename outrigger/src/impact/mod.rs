@@ -1,0 +1,37 @@
+//! Which connections a change to the NetworkPolicies opens or closes.
+//!
+//! ```text
+//! cluster ──┬─► policies ──► groups ──► rows ──► warnings, causes, caveats ──► output
+//! proposal ─┘   before and   ends that  pairs of
+//!               after        look alike groups
+//! ```
+//!
+//! An *end* is a workload or a range of outside addresses. A connection is allowed on the ports that both
+//! the source's egress and the destination's ingress allow. Only `cluster`, `proposal`, `backends` and
+//! `other_policies` read anything, and nothing writes.
+
+mod addresses;
+mod backends;
+mod causes;
+mod caveats;
+mod cluster;
+mod groups;
+mod model;
+mod objects;
+mod other_policies;
+mod output;
+mod policies;
+mod ports;
+mod proposal;
+mod reader;
+mod report;
+mod roles;
+mod rows;
+mod sides;
+#[cfg(test)]
+mod tests;
+mod warnings;
+mod words;
+mod workloads;
+
+pub use self::{output::render, proposal::Files, report::Inputs, rows::Effect};

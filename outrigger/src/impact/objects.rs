@@ -1,0 +1,169 @@
+//! The parts of pods and of their controllers that policies can see.
+
+use std::net::IpAddr;
+
+use netpol_ctl::{Labels, spec::Protocol};
+use outrigger_common::{ObservedCondition, Resource};
+use serde::{Deserialize, Deserializer};
+
+use super::ports::NamedPorts;
+
+pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods").page_size(500);
+
+/// The kinds that have a pod template.
+pub const CONTROLLERS: [Resource; 7] = [
+    Resource::new("apps", "v1", "Deployment", "deployments").page_size(500),
+    Resource::new("apps", "v1", "StatefulSet", "statefulsets").page_size(500),
+    Resource::new("apps", "v1", "DaemonSet", "daemonsets").page_size(500),
+    Resource::new("apps", "v1", "ReplicaSet", "replicasets").page_size(500),
+    Resource::new("", "v1", "ReplicationController", "replicationcontrollers").page_size(500),
+    Resource::new("batch", "v1", "CronJob", "cronjobs").page_size(500),
+    Resource::new("batch", "v1", "Job", "jobs").page_size(500),
+];
+
+/// Kubernetes reads `null` as a field that was left out, and so a manifest in a folder may have one.
+pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Metadata {
+    #[serde(deserialize_with = "or_default")]
+    pub labels: Labels,
+    #[serde(deserialize_with = "or_default")]
+    owner_references: Vec<Owner>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Owner {
+    pub kind: String,
+    pub name: String,
+    controller: Option<bool>,
+}
+
+/// A pod, or the template of one.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Pod {
+    #[serde(deserialize_with = "or_default")]
+    pub metadata: Metadata,
+    spec: PodSpec,
+    #[serde(deserialize_with = "or_default")]
+    status: PodStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PodSpec {
+    host_network: Option<bool>,
+    containers: Vec<Container>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Container {
+    #[serde(deserialize_with = "or_default")]
+    ports: Vec<ContainerPort>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ContainerPort {
+    name: Option<String>,
+    protocol: Option<Protocol>,
+    #[serde(rename = "containerPort")]
+    number: u16,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PodStatus {
+    phase: String,
+    #[serde(rename = "podIP")]
+    pod_ip: String,
+    #[serde(rename = "podIPs")]
+    pod_ips: Vec<PodIp>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PodIp {
+    ip: String,
+}
+
+/// Any of [`CONTROLLERS`].
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Controller {
+    pub metadata: Metadata,
+    spec: ControllerSpec,
+    #[serde(deserialize_with = "or_default")]
+    status: ControllerStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ControllerSpec {
+    replicas: Option<u32>,
+    parallelism: Option<u32>,
+    template: Option<Pod>,
+    job_template: Option<Box<Controller>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ControllerStatus {
+    #[serde(deserialize_with = "or_default")]
+    conditions: Vec<ObservedCondition>,
+}
+
+/// All that a policy can know of a pod, apart from its namespace.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Shape {
+    pub labels: Labels,
+    pub named_ports: NamedPorts,
+    pub host_network: bool,
+}
+
+impl Metadata {
+    /// A static pod is owned by its Node, which is no workload.
+    pub fn controller(&self) -> Option<Owner> {
+        self.owner_references.iter().find(|owner| owner.controller == Some(true) && owner.kind != "Node").cloned()
+    }
+}
+
+impl Pod {
+    pub fn has_ended(&self) -> bool {
+        matches!(self.status.phase.as_str(), "Succeeded" | "Failed")
+    }
+
+    pub fn addresses(&self) -> Vec<IpAddr> {
+        let all = self.status.pod_ips.iter().map(|it| &it.ip).chain([&self.status.pod_ip]);
+        all.filter_map(|address| address.parse().ok()).collect()
+    }
+
+    pub fn into_shape(self) -> Shape {
+        let mut named_ports = NamedPorts::new();
+        for port in self.spec.containers.into_iter().flat_map(|container| container.ports) {
+            if let Some(name) = port.name {
+                named_ports.entry(name).or_default().push((port.protocol.unwrap_or_default(), port.number));
+            }
+        }
+        Shape { labels: self.metadata.labels, named_ports, host_network: self.spec.host_network == Some(true) }
+    }
+}
+
+impl Controller {
+    /// How many pods it runs at one time, and their template. `None` for a Job that has finished.
+    pub fn into_template(self) -> Option<(u32, Pod)> {
+        if self.status.conditions.iter().any(|it| it.is("Complete", "True") || it.is("Failed", "True")) {
+            return None;
+        }
+        match self.spec.job_template {
+            Some(job) => job.into_template(),
+            None => Some((self.spec.replicas.or(self.spec.parallelism).unwrap_or(1), self.spec.template?)),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! What the files would do to the cluster's policies.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use netpol_ctl::{Flags, Forecast, POLICIES, SETS, plain_policy, spec::PolicySpec};
+use outrigger_common::{
+    Connection, Fatal, Name,
+    manifest::{Kind, Reader},
+    text::quoted,
+};
+
+use super::cluster::Cluster;
+
+pub struct Files {
+    policies: BTreeMap<Name, PolicySpec>,
+    sets: Option<Forecast>,
+    notes: Vec<String>,
+}
+
+pub struct Proposal {
+    /// The spec of each policy that is written, or `None` for one that is deleted.
+    pub writes: BTreeMap<Name, Option<PolicySpec>>,
+    /// The plain policies in the files.
+    pub plain: Vec<Name>,
+    pub notes: Vec<String>,
+}
+
+impl Files {
+    /// `namespace` is for the policies that name none.
+    pub fn read(paths: &[PathBuf], namespace: &str, flags: Flags) -> Result<Self, Fatal> {
+        let (set_kind, policy_kind) = (SETS, POLICIES);
+        let mut reader = Reader::new(vec![Kind::ClusterScoped(&set_kind), Kind::Namespaced(&policy_kind, namespace)]);
+        let (sets, plain): (Vec<_>, Vec<_>) =
+            reader.read(paths)?.into_iter().partition(|manifest| *manifest.object.resource() == set_kind);
+        let policies = plain.into_iter().map(|manifest| Ok((manifest.object.key().clone(), plain_policy(manifest)?)));
+        let skipped: Vec<_> =
+            reader.skipped.iter().map(|(version, kind)| quoted(&format!("{version} {kind}"))).collect();
+        let note = format!(
+            "Only sets and NetworkPolicies count, so these kinds in the files are skipped: {}.",
+            skipped.join(", ")
+        );
+        Ok(Self {
+            policies: policies.collect::<Result<_, Fatal>>()?,
+            sets: if sets.is_empty() { None } else { Some(Forecast::new(flags, sets)?) },
+            notes: (!skipped.is_empty()).then_some(note).into_iter().collect(),
+        })
+    }
+
+    pub async fn propose(self, connection: &Connection, cluster: &Cluster) -> Result<Proposal, Fatal> {
+        let Self { policies, sets, mut notes } = self;
+        let mut writes = BTreeMap::new();
+        if let Some(forecast) = sets {
+            let rollout = forecast.run(connection, cluster.namespaces.keys()).await?;
+            writes = rollout.writes;
+            notes.extend(rollout.remarks);
+        }
+        let plain = policies.keys().cloned().collect();
+        for (name, spec) in policies {
+            if let Some(Some(_)) = writes.get(&name) {
+                return Err(format!("NetworkPolicy {name} is in the files, and a set in them declares it too").into());
+            }
+            if let Some(set) = cluster.sets.get(&name).filter(|_| cluster.policies.get(&name) != Some(&spec)) {
+                let set = quoted(set);
+                notes.push(format!("Policy {name} has the label of set {set}, so netpol-ctl may undo this change."));
+            }
+            writes.insert(name, Some(spec));
+        }
+        Ok(Proposal { writes, plain, notes })
+    }
+}
