@@ -69,6 +69,11 @@ pub trait Controller {
         Vec::new()
     }
 
+    /// A sentence for `check` to print if it had nothing to look at, so that no findings would prove nothing.
+    fn nothing_to_check(&self, _state: &Self::State) -> Option<&'static str> {
+        None
+    }
+
     /// Sets the controller's own gauges for one scrape of the leader.
     fn measure(&self, _state: &Self::State, _gauges: &mut Gauges) {}
 }

@@ -133,6 +133,13 @@ impl Controller for Guards {
         Vec::new()
     }
 
+    fn nothing_to_check(&self, state: &State) -> Option<&'static str> {
+        (state.guards.is_empty() && state.unreadable_guards.is_empty()).then_some(
+            "There are no FinalizerGuards, so there was nothing to look at. \
+             To find every stuck deletion without one, run `outrigger check --only deletions`.",
+        )
+    }
+
     fn measure(&self, state: &State, gauges: &mut Gauges) {
         metrics::measure(state, gauges);
     }

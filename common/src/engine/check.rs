@@ -30,6 +30,7 @@ impl<C: Controller> Engine<'_, C> {
         let model = self.model.borrow();
         let now = model.now();
         let mut report = Report::new(if model.can_plan() { model.explain(now) } else { Vec::new() }, now);
+        report.nothing_to_check = self.controller.nothing_to_check(&model.state);
         for (source, status) in &model.cache.statuses {
             report.failed_watches.extend(model.cache.failure(source));
             report.not_installed.extend((*status == WatchStatus::Absent).then(|| source.clone()));

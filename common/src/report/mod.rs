@@ -22,6 +22,8 @@ pub struct Report {
     pub not_installed: Vec<Source>,
     /// Namespaces that the flags name and that do not exist. A list in one of them is simply empty.
     pub missing_namespaces: Vec<String>,
+    /// Why the plans had nothing to look at.
+    pub nothing_to_check: Option<&'static str>,
 }
 
 /// Objects that could not be listed.
@@ -46,7 +48,7 @@ impl Report {
             finding.level >= Level::Notice && (finding.action.is_some() || !early)
         });
         let (failed_watches, not_installed, missing_namespaces) = Default::default();
-        Self { now, findings, left_alone, failed_watches, not_installed, missing_namespaces }
+        Self { now, findings, left_alone, failed_watches, not_installed, missing_namespaces, nothing_to_check: None }
     }
 
     /// The failure that kept the plans from running, if there is one.

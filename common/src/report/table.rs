@@ -21,7 +21,7 @@ impl Report {
             let _ = writeln!(printed, "\n{heading}:\n  {detail}");
         }
         if self.findings.is_empty() {
-            printed.push_str("No findings.\n");
+            let _ = writeln!(printed, "{}", self.nothing_to_check.unwrap_or("No findings."));
         }
         printed
     }

@@ -42,7 +42,10 @@ impl Shell {
         }
         print_text(&match options.output {
             Output::Table => report.table(options.verbose),
-            Output::Json => report.json(options.verbose)?,
+            Output::Json => {
+                report.nothing_to_check.inspect(|why| tracing::info!("{why}"));
+                report.json(options.verbose)?
+            }
         })?;
         Ok(exit_code(report.findings.is_empty()))
     }

@@ -46,6 +46,9 @@ fn comparable(report: &Value) -> Vec<Value> {
 #[test]
 fn every_scenario_gives_the_same_findings_live_and_from_a_dump() {
     let cluster = Cluster::fresh();
+    let unguarded = cluster.controller(Path::new(BINARY).with_file_name("finalizer-guard")).output(&["check"]);
+    assert!(unguarded.code == 0 && unguarded.stdout.contains("nothing to look at. To find every stuck deletion"));
+    drop(unguarded);
     let stages = [stage::<Finalizers>, stage::<NetworkPolicies>, stage::<Subscriptions>, stage::<Scans>, stage::<Jobs>];
     let theirs: BTreeSet<_> = stages.into_iter().flat_map(|stage| stage(&cluster)).collect();
 

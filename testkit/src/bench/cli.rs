@@ -1,4 +1,4 @@
-//! `outrigger` on a fleet and on a large must-gather.
+//! `outrigger` on a fleet, on a cluster with many CRDs and on a large must-gather.
 
 use std::{fs, net::TcpListener, path::Path, process::Command, time::Duration};
 
@@ -10,12 +10,13 @@ use super::{
 use crate::{
     Cluster, Value,
     fixtures::{
+        finalizers::{FINALIZER, Operator},
         jobs::Job,
         kubeconfig::{Context, kubeconfig},
     },
     json,
     process::{Process, Scratch},
-    tools,
+    tools, wait_until,
 };
 
 pub(super) fn fleet(bench: &mut Bench) {
@@ -41,6 +42,28 @@ pub(super) fn fleet(bench: &mut Bench) {
     });
     let measure = format!("outrigger check, 40 contexts of which 5 hang, with a deadline of {DEADLINE} s");
     row(&measure, time, "s", Target::Under(DEADLINE + 5.0));
+}
+
+pub(super) fn why(bench: &mut Bench) {
+    let cluster = Cluster::fresh();
+    for number in 0..299 {
+        cluster.install_crd(cluster.minimal_crd(
+            &format!("group{}.example.org/v1", number / 3),
+            &format!("Kind{number}"),
+            false,
+        ));
+    }
+    let namespace = cluster.namespace("stuck");
+    let widget = Operator::new(&cluster, &namespace.name).widget("blue", &[FINALIZER]);
+    namespace.delete();
+    wait_until("the namespace controller", || widget.field("/metadata/deletionTimestamp").is_string());
+    let outrigger = bench.controller(&cluster, "outrigger").as_admin();
+    let [time] = bench.medians(|| {
+        [seconds(|| {
+            assert!(outrigger.output(&["why", "ns", &namespace.name]).stdout.contains("controller is missing"))
+        })]
+    });
+    row("outrigger why, a namespace on a cluster with 300 CRDs in 101 groups", time, "s", Target::Under(3.0));
 }
 
 /// `MUST_GATHER` names a real one. Without it, one of the same size is generated.

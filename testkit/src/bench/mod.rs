@@ -26,6 +26,7 @@ const SECTIONS: [Section; 14] = [
     ("empty", others::empty),
     ("fleet", cli::fleet),
     ("must-gather", cli::must_gather),
+    ("why", cli::why),
     ("drain", jobs::drain),
     ("policies", policies::rollout),
     ("policy-sets", policy_sets::one_for_each_namespace),

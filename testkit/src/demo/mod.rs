@@ -1,4 +1,4 @@
-//! `make demo`: `outrigger check`, and then each of the five faults, staged on a real API server and repaired by the real binary.
+//! `make demo`: the CLI, and then each of the five faults, staged on a real API server and repaired by the real binary.
 //!
 //! Every state that is shown is read back from the API server, and every claim is asserted.
 
@@ -6,6 +6,7 @@ mod compliance;
 mod finalizers;
 mod fleet;
 mod jobs;
+mod namespace;
 mod network_policies;
 mod olm;
 
@@ -32,6 +33,8 @@ pub fn show(cluster: &Cluster, binaries: &Path, only: &[String]) {
     if is_wanted("outrigger") {
         println!("\n━━ outrigger check: what is stuck, and what could not be checked");
         fleet::show(cluster, &binaries.join("outrigger"));
+        println!("\n━━ outrigger why and unstick: a namespace is stuck in Terminating");
+        namespace::show(cluster, &binaries.join("outrigger"));
     }
     for (number, (name, fault, act)) in (1..).zip(ACTS) {
         if is_wanted(name) {

@@ -1,0 +1,33 @@
+//! An uninstall leaves a namespace stuck. `outrigger why` explains it, and `outrigger unstick` frees it.
+
+use std::path::Path;
+
+use super::{say, transcript};
+use crate::{Cluster, fixtures::deletions::webhook, json, wait_until};
+
+pub(super) fn show(cluster: &Cluster, binary: &Path) {
+    let namespace = cluster.create(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "checkout"}}));
+    cluster.install_crd(cluster.minimal_crd("keda.sh/v1alpha1", "ScaledObject", false));
+    let metadata = json!({"namespace": "checkout", "name": "web", "finalizers": ["finalizer.keda.sh"]});
+    let scaled =
+        cluster.create(json!({"apiVersion": "keda.sh/v1alpha1", "kind": "ScaledObject", "metadata": metadata}));
+    cluster.create(webhook("keda", "keda.sh", "UPDATE"));
+    namespace.delete();
+    wait_until("the namespace controller", || scaled.field("/metadata/deletionTimestamp").is_string());
+    let outrigger = cluster.controller(binary).as_admin();
+    let show = |args: &[&str]| {
+        let finished = outrigger.output(args);
+        transcript("outrigger", args, &finished.stdout);
+        assert_eq!(finished.code, 0);
+        finished
+    };
+
+    say("KEDA was uninstalled, and then someone deleted a namespace that used it.");
+    let explained = show(&["why", "namespace/checkout"]);
+    assert!(explained.stdout.contains("whose controller is missing") && explained.writes().is_empty());
+
+    say("KEDA's webhook would refuse the patch, so it has to go first.");
+    let backups = cluster.plane().scratch.path("backups").display().to_string();
+    show(&["unstick", "namespace/checkout", "--accept-risk", "--yes", "--backup-dir", &backups]);
+    assert!(!namespace.exists(), "the namespace is still there");
+}
