@@ -814,3 +814,17 @@ operators:
     risk: leaves-objects
     inUse: true
     source: [kubernetes-sigs/gateway-api, apis/v1/gatewayclass_types.go]
+
+- name: OpenShift etcd encryption
+  workloads:
+  - {kind: Deployment, namespace: openshift-kube-apiserver-operator, name: kube-apiserver-operator}
+  mayRunOutside: true
+  note: With a hosted control plane, the API servers' operators run in another cluster.
+  unchecked: [name]
+  finalizers:
+  - names: [encryption.apiserver.operator.openshift.io/deletion-protection]
+    kinds: {"": [Secret]}
+    cleansUp: Guards the keys that etcd's data is encrypted with against an accidental delete. OpenShift's own pruning can leave an old revision's Secret terminating.
+    risk: data-loss
+    source: [openshift/library-go, pkg/operator/encryption/secrets/types.go]
+    unchecked: [cleansUp, source]

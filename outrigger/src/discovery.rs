@@ -3,8 +3,9 @@
 use std::{cmp::Reverse, collections::BTreeSet, fmt};
 
 use futures::{StreamExt, stream};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIGroupList;
 use kube::core::Version;
-use outrigger_common::{Connection, Error, Resource, text};
+use outrigger_common::{Cause, Connection, Error, Resource, text};
 use serde::Deserialize;
 
 /// A cluster has hundreds of resources, and each takes a request.
@@ -29,22 +30,6 @@ pub struct Failure {
     pub group: String,
     pub version: String,
     pub error: Error,
-}
-
-#[derive(Deserialize)]
-struct GroupList {
-    groups: Vec<Group>,
-}
-
-#[derive(Deserialize)]
-struct Group {
-    name: String,
-    versions: Vec<GroupVersion>,
-}
-
-#[derive(Deserialize)]
-struct GroupVersion {
-    version: String,
 }
 
 #[derive(Deserialize)]
@@ -100,7 +85,10 @@ impl Discovery {
     }
 
     async fn of_groups(connection: &Connection, is_wanted: impl Fn(&str) -> bool) -> Result<Self, Error> {
-        let GroupList { groups } = connection.discovery_document("/apis").await?;
+        let APIGroupList { groups } = connection.discovery_document("/apis").await?;
+        if groups.is_empty() {
+            return Err(Error::new(Cause::Unavailable, "/apis lists no groups; is this a Kubernetes API server?"));
+        }
         let mut versions = vec![(String::new(), "v1".to_owned())];
         for mut group in groups {
             group.versions.sort_by_cached_key(|served| Reverse(Version::parse(&served.version).priority()));

@@ -143,7 +143,6 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp,
         _ => run.outcome().await,
     };
     if check == Check::Deletions {
-        snapshot.parse_all();
         stuck::add_to(&mut outcome, &Origin::of_snapshot(snapshot, now), &options.namespaces.only).await;
     }
     if outcome.coverage.status != Status::NotInstalled {

@@ -106,6 +106,9 @@ fn add_snapshot(
 ) -> Result<(), Fatal> {
     let OpenSnapshot { name, snapshot, now, note } = open;
     fleet::show_status("Checking the snapshot...");
+    if options.only.contains(&Check::Deletions) {
+        snapshot.parse_all();
+    }
     let outcomes = options
         .only
         .iter()

@@ -43,3 +43,8 @@ pub fn print(text: &str) -> Result<(), Fatal> {
 pub fn paint(text: &str, style: Style) -> String {
     format!("{style}{text}{style:#}")
 }
+
+/// Prints one line or more.
+pub fn say(text: &str) -> Result<(), Fatal> {
+    print(&format!("{text}\n"))
+}

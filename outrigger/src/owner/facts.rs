@@ -44,7 +44,7 @@ impl<'a> Facts<'a> {
         let is_related = |group: &String| {
             let listed = operator.iter().flat_map(|operator| &operator.finalizers).flat_map(|entry| entry.kinds.keys());
             let is_listed = listed.filter(|pattern| *pattern != "*").any(|pattern| catalogue::glob(pattern, group));
-            !is_built_in(group) && (is_listed || finalizer.contains(group.as_str()))
+            !is_built_in(group) && (is_listed || is_named_after(finalizer, group))
         };
         let related = |rule: &PolicyRule| {
             let names_one = is_built_in(&resource.group) && rule.api_groups.iter().flatten().any(is_related);
@@ -66,4 +66,9 @@ impl<'a> Facts<'a> {
             failures,
         }
     }
+}
+
+/// As `ceph.rook.io/protection` and `cephcluster.ceph.rook.io` are after `ceph.rook.io`.
+fn is_named_after(finalizer: &str, group: &str) -> bool {
+    finalizer.starts_with(group) || finalizer.split_once('.').is_some_and(|(_, rest)| rest.starts_with(group))
 }

@@ -15,6 +15,8 @@ mod rbac;
 mod ties;
 mod workload;
 
+use std::cmp::Reverse;
+
 use outrigger_common::{Name, ObjectRef};
 
 pub use self::clues::{CRDS, LEASES, Lease};
@@ -86,7 +88,10 @@ impl Facts<'_> {
         });
         let most = tied.iter().map(|(_, ties)| ties.len()).max();
         tied.retain(|(_, ties)| Some(ties.len()) == most);
-        tied.sort_by_key(|(workload, _)| self.trouble(workload).is_some());
+        // Others can run the same program as a sidecar, so the one that is named like it comes first.
+        let adder = self.managers.adder.as_deref().unwrap_or_default();
+        let likeness = |name: &str| if adder.contains(name) { name.len() } else { 0 };
+        tied.sort_by_key(|(workload, _)| (self.trouble(workload).is_some(), Reverse(likeness(workload.id().name()))));
         tied
     }
 

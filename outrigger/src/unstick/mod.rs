@@ -3,7 +3,9 @@
 //! Nothing is remembered between runs, so a run can be interrupted and started again.
 
 mod backup;
+mod dry_run;
 mod plan;
+mod summary;
 mod write;
 
 use std::{
@@ -16,11 +18,14 @@ use std::{
 
 use outrigger_common::{Cause as ErrorCause, Fatal, ObjectRef, duration};
 
-use self::{plan::Step, write::Writes};
+use self::{
+    plan::{Step, listed},
+    write::Writes,
+};
 use crate::{
-    deletion::{self, Cause, guard},
-    output,
-    reader::{Object, Origin, Reader},
+    deletion::{self, Cause},
+    output::{self, say},
+    reader::{Object, Reader},
     tree::{Action, Blocker, Explanation, full_label, label},
 };
 
@@ -39,6 +44,8 @@ pub struct Options {
 struct Run<'a> {
     options: &'a Options,
     deadline: Instant,
+    /// Right after a write, a look can catch the cluster halfway, so it is no ground for giving up.
+    has_just_written: bool,
     /// The writes that the user has seen, those that were made, and how often each has failed, by description.
     shown: BTreeSet<String>,
     made: BTreeSet<String>,
@@ -50,18 +57,15 @@ struct Run<'a> {
     created_namespaces: Vec<ObjectRef>,
 }
 
-fn say(text: &str) -> Result<(), Fatal> {
-    output::print(&format!("{text}\n"))
-}
-
 /// Returns whether the object is gone.
 pub async fn unstick(first_look: Reader, wanted: &ObjectRef, options: &Options) -> Result<bool, Fatal> {
     let (shown, made, failures, errors, freed, created_namespaces) = Default::default();
     let deadline = Instant::now() + options.timeout;
-    let mut run = Run { options, deadline, shown, made, failures, errors, freed, created_namespaces };
+    let mut run =
+        Run { options, deadline, has_just_written: false, shown, made, failures, errors, freed, created_namespaces };
     let origin = first_look.origin.clone();
     let is_gone = run.until_done(first_look, wanted).await;
-    run.conclude(&origin).await?;
+    summary::print(&origin, &run.created_namespaces, &run.freed).await?;
     is_gone
 }
 
@@ -117,7 +121,7 @@ impl Run<'_> {
         };
 
         if self.options.dry_run {
-            return self.rehearse(reader, &allowed).await.map(|()| {
+            return dry_run::rehearse(reader, &allowed).await.map(|()| {
                 let end = "This was a dry run, so nothing has changed.";
                 Some(
                     refusal().filter(|_| !risky.is_empty()).map_or(end.to_owned(), |risky| format!("{risky}\n\n{end}")),
@@ -133,7 +137,7 @@ impl Run<'_> {
         let Some(next) = next else {
             let mut causes = explanation.root.deepest_first().into_iter().filter(|blocker| blocker.fix.is_some());
             let is_lasting = |blocker: &Blocker| !Cause::parse(blocker.cause).is_some_and(Cause::may_pass);
-            if causes.any(is_lasting) {
+            if !std::mem::take(&mut self.has_just_written) && causes.any(is_lasting) {
                 return Ok(refusal());
             }
             tokio::time::sleep(PAUSE).await;
@@ -200,6 +204,7 @@ impl Run<'_> {
             }
             say(&format!("Done: {write}."))?;
             self.made.insert(write);
+            self.has_just_written = true;
             match action {
                 Action::Delete => self.failures.clear(),
                 Action::CreateNamespace => self.created_namespaces.push(object.clone()),
@@ -215,52 +220,4 @@ impl Run<'_> {
         }
         Ok(())
     }
-
-    async fn rehearse(&self, reader: &Reader, steps: &[Step]) -> Result<(), Fatal> {
-        if !steps.is_empty() {
-            say(&format!("\nSteps:{}\n", listed(steps)))?;
-        }
-        for step in steps {
-            let mut writes = Writes::new(reader, None);
-            for object in &step.objects {
-                let write = plan::describe(&step.remedy.action, object);
-                say(&if step.is_ready {
-                    let answer = writes.make(&step.remedy.action, object).await;
-                    answer
-                        .map_or_else(|error| format!("Would fail to {write}: {error}"), |()| format!("Would {write}."))
-                } else {
-                    format!("Would then {write}. That can't be tried before the step that clears its way.")
-                })?;
-            }
-        }
-        Ok(())
-    }
-
-    async fn conclude(&self, origin: &Origin) -> Result<(), Fatal> {
-        for namespace in &self.created_namespaces {
-            let reader = Reader::open(origin).await?;
-            let inventory = reader.inventory(Some(namespace.name())).await;
-            let left = inventory
-                .objects
-                .iter()
-                .map(|object| label(&object.id))
-                .chain(inventory.gaps.iter().map(|gap| format!("({gap})")));
-            let left = left.reduce(|all, one| format!("{all}\n  {one}")).unwrap_or_else(|| "nothing".to_owned());
-            let delete = reader.commands(namespace).kubectl("", "delete", &[]).command.unwrap_or_default();
-            say(&format!(
-                "\n{} exists again, and holds:\n  {left}\nOnce nothing in it is needed:\n  {delete}",
-                label(namespace)
-            ))?;
-        }
-        match guard::manifests(&self.freed)? {
-            Some(guards) => {
-                say(&format!("\nWith finalizer-guard, this would have prevented it:\n\n{}", guards.trim_end()))
-            }
-            None => Ok(()),
-        }
-    }
-}
-
-fn listed(steps: &[Step]) -> String {
-    steps.iter().fold(String::new(), |list, step| format!("{list}\n  - {step}"))
 }

@@ -59,3 +59,7 @@ impl fmt::Display for Step {
         write!(f, "\n    {}", self.remedy.consequence)
     }
 }
+
+pub fn listed(steps: &[Step]) -> String {
+    steps.iter().fold(String::new(), |list, step| format!("{list}\n  - {step}"))
+}

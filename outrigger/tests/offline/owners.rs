@@ -128,6 +128,15 @@ fn the_catalogue_knows_default_installs_and_what_runs_outside() {
 }
 
 #[test]
+fn an_operator_is_named_before_a_workload_that_runs_its_program_as_a_sidecar() {
+    let running = |name| with(ready(name), "spec.template.spec.containers.0.command", json!(["cluster-acme-operator"]));
+    let objects =
+        [added_by("cluster-acme-operator", "2026-01-01T00:00:00Z"), running("acme"), running("acme-operator")];
+    let tree = why("widget/blue", &objects, &["--assume-complete"]);
+    assert!(tree["blockers"][0]["evidence"][1].as_str().unwrap().starts_with("deployment/acme-operator "), "{tree:#}");
+}
+
+#[test]
 fn a_lookup_that_fails_proves_nothing() {
     assert_eq!(causes(&why("widget/blue", &[widget()], &[])), ["ControllerUnknown"]);
 }

@@ -60,7 +60,7 @@ pub(super) fn why(bench: &mut Bench) {
     let outrigger = bench.controller(&cluster, "outrigger").as_admin();
     let [time] = bench.medians(|| {
         [seconds(|| {
-            assert!(outrigger.output(&["why", "ns", &namespace.name]).stdout.contains("controller is missing"))
+            assert!(outrigger.output(&["why", "ns", &namespace.name]).stdout.contains("controller is missing"));
         })]
     });
     row("outrigger why, a namespace on a cluster with 300 CRDs in 101 groups", time, "s", Target::Under(3.0));

@@ -1,0 +1,28 @@
+//! Sends the writes of the steps with `dryRun=All`.
+
+use outrigger_common::Fatal;
+
+use super::{
+    plan::{self, Step, listed},
+    write::Writes,
+};
+use crate::{output::say, reader::Reader};
+
+pub async fn rehearse(reader: &Reader, steps: &[Step]) -> Result<(), Fatal> {
+    if !steps.is_empty() {
+        say(&format!("\nSteps:{}\n", listed(steps)))?;
+    }
+    for step in steps {
+        let mut writes = Writes::new(reader, None);
+        for object in &step.objects {
+            let write = plan::describe(&step.remedy.action, object);
+            say(&if step.is_ready {
+                let answer = writes.make(&step.remedy.action, object).await;
+                answer.map_or_else(|error| format!("Would fail to {write}: {error}"), |()| format!("Would {write}."))
+            } else {
+                format!("Would then {write}. That can't be tried before the step that clears its way.")
+            })?;
+        }
+    }
+    Ok(())
+}

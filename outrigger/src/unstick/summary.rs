@@ -1,0 +1,32 @@
+//! What is left for the user at the end of a run.
+
+use outrigger_common::{Fatal, ObjectRef};
+
+use crate::{
+    deletion::guard,
+    output::say,
+    reader::{Origin, Reader},
+    tree::{Blocker, label},
+};
+
+pub async fn print(origin: &Origin, created_namespaces: &[ObjectRef], freed: &[Blocker]) -> Result<(), Fatal> {
+    for namespace in created_namespaces {
+        let reader = Reader::open(origin).await?;
+        let inventory = reader.inventory(Some(namespace.name())).await;
+        let left = inventory
+            .objects
+            .iter()
+            .map(|object| label(&object.id))
+            .chain(inventory.gaps.iter().map(|gap| format!("({gap})")));
+        let left = left.reduce(|all, one| format!("{all}\n  {one}")).unwrap_or_else(|| "nothing".to_owned());
+        let delete = reader.commands(namespace).kubectl("", "delete", &[]).command.unwrap_or_default();
+        say(&format!(
+            "\n{} exists again, and holds:\n  {left}\nOnce nothing in it is needed:\n  {delete}",
+            label(namespace)
+        ))?;
+    }
+    match guard::manifests(freed)? {
+        Some(guards) => say(&format!("\nWith finalizer-guard, this would have prevented it:\n\n{}", guards.trim_end())),
+        None => Ok(()),
+    }
+}
