@@ -55,7 +55,8 @@ impl Step {
     pub async fn take(&self, writer: &Writer) -> Result<(), Error> {
         match self {
             Self::Relink { subscription, before, csv, why_not_deleted, .. } => {
-                let last_updated = before.last_updated.clone().or_else(|| Some(format!("{:.0}", writer.now()).into()));
+                // It dates the wait for OLM to clear its condition, and the CRD refuses a status without it.
+                let last_updated = Some(format!("{:.0}", writer.now()).into());
                 let after = Link { installed: Some(csv.name().into()), current: Some(csv.name().into()), last_updated };
                 if writer.patch_status(subscription, before, &after).await? == Written::Changed {
                     let why = why_not_deleted

@@ -12,7 +12,7 @@ use crate::{
         BACKUPS, CATALOGS, CSVS, INSTALL_PLANS, NOT_A_COPY, OPERATOR_GROUPS, SUBSCRIPTIONS, backup::IS_A_BACKUP,
     },
     plan,
-    state::{Key, Seen, State, distinct, namespace_of},
+    state::{Key, Seen, State, distinct},
 };
 
 pub struct OlmCsv {
@@ -30,8 +30,19 @@ impl OlmCsv {
         if self.flags.namespaces.is_all() {
             return vec![Source::all(CATALOGS)];
         }
-        let homes = state.subscriptions.readable().filter_map(|subscription| subscription.catalog_home().cloned());
+        let homes = state.subscriptions.readable().flat_map(|subscription| subscription.value.catalog_homes());
         distinct(homes).into_iter().map(|home| Source::in_namespace(CATALOGS, home)).collect()
+    }
+
+    /// These kinds are rarely needed and InstallPlans are large, so they are watched only where a plan reads them.
+    fn sources_in_doubt(&self, resource: Resource, namespaces: &[Key]) -> Vec<Source> {
+        /// Each watch takes a connection, so beyond this many one watch of the whole cluster costs less.
+        const MOST_NAMESPACES: usize = 20;
+
+        if self.flags.namespaces.is_all() && namespaces.len() > MOST_NAMESPACES {
+            return vec![Source::all(resource)];
+        }
+        namespaces.iter().map(|namespace| Source::in_namespace(resource.clone(), namespace.clone())).collect()
     }
 
     fn backup_sources(&self) -> Vec<Source> {
@@ -52,24 +63,18 @@ impl Controller for OlmCsv {
         let scoped = |resource| self.flags.namespaces.sources(&resource).into_iter();
         let mut watches: Vec<_> = scoped(SUBSCRIPTIONS).map(|source| Watch::new(source, Seen::Subscription)).collect();
         watches.extend(scoped(CSVS).map(|source| Watch::new(source.labelled(NOT_A_COPY), Seen::Csv)));
-        // Only a delete needs these, so relinking goes on without the permission to read them.
+        // Relinking goes on without the permission to read any of the rest.
         if self.flags.allows(Remedy::Delete) {
-            let catalogs = self.catalog_sources(state).into_iter().map(|source| Watch::new(source, Seen::Catalog));
             let backups = self.backup_sources().into_iter();
-            let backups = backups.map(|source| Watch::new(source.labelled(IS_A_BACKUP), Seen::Backup));
-            watches.extend(catalogs.chain(backups).map(Watch::optional));
+            watches.extend(backups.map(|source| Watch::new(source.labelled(IS_A_BACKUP), Seen::Backup).optional()));
         }
-        // These are rarely needed and InstallPlans are large, so they are watched only where a plan reads them.
-        let where_needed = |resource: Resource, namespaces: Vec<Key>| {
-            namespaces.into_iter().map(move |namespace| Source::in_namespace(resource.clone(), namespace))
-        };
-        let deletes = plan::namespaces_with_possible_deletes(&self.flags, state);
-        let crowded =
-            state.csvs.readable().filter(|csv| csv.has_too_many_operator_groups()).map(|csv| namespace_of(csv.object));
-        let groups = where_needed(OPERATOR_GROUPS, distinct(crowded.chain(deletes.clone())))
-            .map(|source| Watch::new(source, Seen::OperatorGroup));
-        let plans = where_needed(INSTALL_PLANS, deletes).map(|source| Watch::new(source, Seen::InstallPlan));
-        watches.extend(groups.chain(plans).map(|watch| watch.optional().or_else("no CSV there is deleted")));
+        let namespaces = state.namespaces_in_doubt();
+        let in_doubt = |resource| self.sources_in_doubt(resource, &namespaces).into_iter();
+        let catalogs = self.catalog_sources(state).into_iter().map(|source| Watch::new(source, Seen::Catalog));
+        let groups = in_doubt(OPERATOR_GROUPS).map(|source| Watch::new(source, Seen::OperatorGroup));
+        let plans = in_doubt(INSTALL_PLANS).map(|source| Watch::new(source, Seen::InstallPlan));
+        let consequence = "no CSV is deleted, and the cause of a stuck Subscription may go unnamed";
+        watches.extend(catalogs.chain(groups).chain(plans).map(|watch| watch.optional().or_else(consequence)));
         watches
     }
 

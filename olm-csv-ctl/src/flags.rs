@@ -16,6 +16,9 @@ pub struct Flags {
     /// How long a state must last before it is repaired or warned of
     #[arg(long, default_value = "2m", value_parser = duration::parse, value_name = "DURATION")]
     pub grace: Duration,
+    /// How long a Subscription may be without a Succeeded CSV at its desired version before it is reported
+    #[arg(long, default_value = "15m", value_parser = duration::parse, value_name = "DURATION")]
+    pub stall_after: Duration,
     /// Where to save a CSV before deleting it [default: the Subscription's namespace]
     #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
     pub backup_namespace: Option<Arc<str>>,
@@ -33,6 +36,7 @@ impl Default for Flags {
             namespaces: Namespaces::default(),
             remedy: vec![Remedy::Relink, Remedy::Delete],
             grace: Duration::from_mins(2),
+            stall_after: Duration::from_mins(15),
             backup_namespace: None,
         }
     }

@@ -12,4 +12,4 @@ mod state;
 
 pub use controller::OlmCsv;
 pub use flags::{Flags, Remedy};
-pub use plan::Reason;
+pub use plan::{Cause, Explanation, Fix, Reason};

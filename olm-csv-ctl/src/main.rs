@@ -14,7 +14,7 @@ enum Command {
         #[command(flatten)]
         options: RunOptions,
     },
-    /// List the stuck Subscriptions, and what would be done for each. Changes nothing
+    /// List the stuck Subscriptions, with the cause and the fix for each. Changes nothing
     Check {
         #[command(flatten)]
         flags: Flags,

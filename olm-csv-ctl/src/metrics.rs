@@ -15,7 +15,7 @@ static REPAIRS: LazyLock<IntCounterVec> = LazyLock::new(|| {
 
 const STUCK: Gauge<2> = Gauge {
     name: "outrigger_olm_stuck_subscriptions",
-    help: "Subscriptions that are at fault. Those that only share their condition are not counted.",
+    help: "Subscriptions that are at fault. Those that they block, and those that await approval, are not counted.",
     labels: ["target_namespace", "reason"],
 };
 
@@ -46,9 +46,7 @@ pub fn count(step: &Step, outcome: &Outcome) {
 
 pub fn measure(gauges: &mut Gauges) {
     let mut findings = gauges.findings();
-    findings.retain(|(object, reason)| {
-        *object.resource() == SUBSCRIPTIONS && Reason::parse(reason).is_none_or(Reason::means_stuck)
-    });
+    findings.retain(|(object, _)| *object.resource() == SUBSCRIPTIONS);
     // Each counts once, under its last finding: a refusal comes after its repair. An alert selects ReinstallFailed,
     // so nothing may hide that.
     findings.sort_by_key(|(_, reason)| *reason == Reason::ReinstallFailed.as_str());

@@ -8,20 +8,21 @@ use std::{
 };
 
 use jiff::Timestamp;
-use outrigger_common::{Change, Name, ObjectRef, Store, duration};
-use serde::de::IgnoredAny;
+use outrigger_common::{Change, Name, ObjectRef, Readable, Store, duration};
 
-use crate::objects::{Backup, Catalog, Conflict, Csv, InstallPlan, Subscription, backup::ConfigMap};
+use crate::objects::{
+    Backup, Catalog, ConditionType, Conflict, Csv, InstallPlan, OperatorGroup, Phase, Subscription, backup::ConfigMap,
+};
 
 /// OLM resolves a whole namespace at a time, and so do we.
 pub type Key = Arc<str>;
 
 pub enum Seen {
-    Subscription(Change<Subscription>),
+    Subscription(Change<Box<Subscription>>),
     Csv(Change<Csv>),
     Catalog(Change<Catalog>),
     Backup(Change<ConfigMap>),
-    OperatorGroup(Change<IgnoredAny>),
+    OperatorGroup(Change<OperatorGroup>),
     InstallPlan(Change<InstallPlan>),
 }
 
@@ -31,8 +32,8 @@ pub struct State {
     pub csvs: Store<Csv>,
     pub catalogs: Store<Catalog>,
     pub backups: Store<Backup>,
-    pub operator_groups: Store<IgnoredAny>,
-    pub failed_install_plans: Store<()>,
+    pub operator_groups: Store<OperatorGroup>,
+    pub install_plans: Store<InstallPlan>,
     /// By the CSV's UID.
     memories: BTreeMap<Box<str>, Memory>,
 }
@@ -71,7 +72,7 @@ impl State {
         match seen {
             Seen::Subscription(change) => {
                 let namespace = namespace_of(&change.object);
-                self.subscriptions.apply(change);
+                self.subscriptions.apply(change.map(|subscription| *subscription));
                 self.remember_messages(&namespace);
                 vec![namespace]
             }
@@ -92,7 +93,9 @@ impl State {
                 if old.is_some() && old.as_ref() == self.catalogs.get(&name).and_then(|new| new.value.as_ref().ok()) {
                     return Vec::new();
                 }
-                self.namespaces_where(|subscription| subscription.catalog.namespace == name.namespace)
+                self.namespaces_where(|subscription| {
+                    subscription.catalog_homes().any(|home| Some(home) == name.namespace)
+                })
             }
             Seen::OperatorGroup(change) => {
                 let namespace = namespace_of(&change.object);
@@ -101,7 +104,7 @@ impl State {
             }
             Seen::InstallPlan(change) => {
                 let namespace = namespace_of(&change.object);
-                self.failed_install_plans.apply(change.filter_map(|plan| plan.has_failed().then_some(())));
+                self.install_plans.apply(change);
                 vec![namespace]
             }
             Seen::Backup(change) => {
@@ -123,6 +126,27 @@ impl State {
             self.subscriptions.names().chain(self.csvs.names()).filter_map(|Name { namespace, .. }| namespace.clone());
         let backed_up = self.backups.readable().map(|backup| Key::from(&*backup.namespace));
         distinct(namespaces.chain(backed_up))
+    }
+
+    /// The namespaces whose OperatorGroups and InstallPlans a plan may read. A healthy cluster has none.
+    pub fn namespaces_in_doubt(&self) -> Vec<Key> {
+        let in_doubt = self.subscriptions.readable().filter(|subscription| self.is_in_doubt(subscription));
+        distinct(in_doubt.map(|subscription| namespace_of(subscription.object)))
+    }
+
+    /// An upgrade can await approval for months, and the Subscription says all there is to say about that.
+    pub fn is_in_doubt(&self, subscription: &Readable<Subscription>) -> bool {
+        let installed = subscription.link.installed.as_deref();
+        !self.is_succeeded(subscription.object, installed)
+            || (subscription.desired_csv() != installed && !subscription.shows_pending_approval())
+            || subscription.plan_to_adopt().is_some()
+            || subscription.conditions.has(ConditionType::InstallPlanFailed)
+    }
+
+    /// Whether the CSV of this name beside `subscription` exists, is Succeeded and is not being deleted.
+    pub fn is_succeeded(&self, subscription: &ObjectRef, csv: Option<&str>) -> bool {
+        let csv = csv.and_then(|name| self.csvs.get(&Name::namespaced(namespace_of(subscription), name))?.readable());
+        csv.is_some_and(|csv| csv.phase == Phase::Succeeded && !csv.object.is_terminating())
     }
 
     pub fn memory(&self, csv: &ObjectRef) -> Option<&Memory> {

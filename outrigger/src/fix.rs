@@ -59,6 +59,16 @@ impl Commands<'_> {
         Fix { advice: advice.to_owned(), command: Some(words.map(quoted).collect::<Vec<_>>().join(" ")) }
     }
 
+    /// Adds the cluster's flags to a command line that a controller wrote, which may be a pipeline.
+    pub fn on_this_cluster(&self, line: &str) -> String {
+        let stages = line.split(" | ").map(|stage| {
+            let is_client = ["kubectl ", "olm-csv-ctl "].iter().any(|program| stage.starts_with(program));
+            let flags = self.cluster_flags.iter().filter(|_| is_client).map(|flag| quoted(flag));
+            [stage.to_owned()].into_iter().chain(flags).collect::<Vec<_>>().join(" ")
+        });
+        stages.collect::<Vec<_>>().join(" | ")
+    }
+
     fn namespace_flag(&self) -> Vec<&str> {
         self.object.namespace().map(|namespace| vec!["-n", namespace]).unwrap_or_default()
     }
@@ -79,6 +89,16 @@ mod tests {
     use outrigger_common::{Name, Resource};
 
     use super::*;
+
+    #[test]
+    fn each_client_in_a_pipeline_gets_the_context() {
+        let object = ObjectRef::unborn(Resource::NAMESPACES, Name::cluster("shop"));
+        let commands = Commands { object: &object, cluster_flags: &["--context=a b".to_owned()] };
+        assert_eq!(
+            commands.on_this_cluster("kubectl get x | gunzip | kubectl apply -f -"),
+            "kubectl get x '--context=a b' | gunzip | kubectl apply -f - '--context=a b'"
+        );
+    }
 
     #[test]
     fn any_name_stays_one_word_of_the_command() {

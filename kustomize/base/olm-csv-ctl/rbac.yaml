@@ -20,11 +20,11 @@ rules:
 - apiGroups: [operators.coreos.com]
   resources: [clusterserviceversions]
   verbs: [get, list, watch, delete]
-# Delete only while there is a catalog to reinstall from.
+# Name a catalog that is down, and delete only while there is one to reinstall from.
 - apiGroups: [operators.coreos.com]
   resources: [catalogsources]
   verbs: [get, list, watch]
-# Delete only while the namespace has exactly one OperatorGroup and no failed InstallPlan.
+# Name the cause of a stuck Subscription, and delete only with exactly one OperatorGroup and no failed InstallPlan.
 - apiGroups: [operators.coreos.com]
   resources: [operatorgroups, installplans]
   verbs: [get, list, watch]

@@ -6,7 +6,7 @@
     for: 15m
     labels: {severity: warning}
     annotations:
-      summary: A Subscription is stuck, so no operator in {{ $labels.target_namespace }} upgrades.
+      summary: A Subscription in {{ $labels.target_namespace }} is stuck, so its operator may be down or unable to upgrade.
       runbook: docs/runbook.md#outriggersubscriptionstuck
       runbook_url: https://git.example.com/platform/outrigger/blob/main/docs/runbook.md#outriggersubscriptionstuck
 - op: add

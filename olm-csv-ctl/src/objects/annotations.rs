@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// Every value is text, so that an edit by hand can't make the Subscription unreadable.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Annotations {
-    /// The names of the CSVs that were gone at the last nudge, joined by commas.
+    /// What was gone at the last nudge, joined by commas: a CSV by its name, a Subscription as `subscription/NAME`.
     #[serde(rename = "outrigger.dev/nudged-for")]
     pub nudged_for: Option<Box<str>>,
     /// Identifies the status that the Subscription had at the last nudge.

@@ -1,24 +1,65 @@
-//! The little that we keep of an InstallPlan.
+//! The little that we keep of an InstallPlan, which can hold every manifest of its bundles.
 
-use outrigger_common::Resource;
+use jiff::Timestamp;
+use outrigger_common::{ObservedCondition, Resource};
 use serde::Deserialize;
+
+use super::words::Words;
 
 pub const INSTALL_PLANS: Resource = Resource::new("operators.coreos.com", "v1alpha1", "InstallPlan", "installplans");
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Deserialize)]
+#[serde(from = "Wire")]
 pub struct InstallPlan {
+    pub phase: PlanPhase,
+    pub is_approved: bool,
+    pub started: Option<Timestamp>,
+    /// Why it is not installed, if it says so.
+    pub words: Words,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum PlanPhase {
+    Planning,
+    RequiresApproval,
+    Installing,
+    Complete,
+    Failed,
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Wire {
+    spec: Spec,
     status: Status,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
-struct Status {
-    phase: Box<str>,
+struct Spec {
+    approved: bool,
 }
 
-impl InstallPlan {
-    pub fn has_failed(&self) -> bool {
-        &*self.status.phase == "Failed"
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Status {
+    phase: PlanPhase,
+    message: String,
+    start_time: Option<String>,
+    conditions: Vec<ObservedCondition>,
+}
+
+impl From<Wire> for InstallPlan {
+    fn from(Wire { spec, status }: Wire) -> Self {
+        let failure = status.conditions.iter().find(|condition| condition.is("Installed", "False"));
+        Self {
+            phase: status.phase,
+            is_approved: spec.approved,
+            started: status.start_time.and_then(|time| time.parse().ok()),
+            words: failure.map_or_else(|| Words::new("", &status.message, None), Words::from),
+        }
     }
 }

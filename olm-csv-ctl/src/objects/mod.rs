@@ -3,23 +3,23 @@
 mod annotations;
 pub mod backup;
 mod catalog;
+mod conditions;
 mod csv;
 mod install_plan;
 mod message;
+mod operator_group;
 mod properties;
 mod requirement;
 mod subscription;
-
-use outrigger_common::Resource;
+mod words;
 
 pub use annotations::Annotations;
 pub use backup::{BACKUPS, Backup};
 pub use catalog::{CATALOGS, Catalog};
-pub use csv::{CSVS, Csv, NOT_A_COPY, Phase};
-pub use install_plan::{INSTALL_PLANS, InstallPlan};
-pub use message::Conflict;
+pub use conditions::ConditionType;
+pub use csv::{CSVS, Csv, InstallMode, NOT_A_COPY, Phase, Trouble};
+pub use install_plan::{INSTALL_PLANS, InstallPlan, PlanPhase};
+pub use message::{Conflict, Missing};
+pub use operator_group::{OPERATOR_GROUPS, OperatorGroup};
 pub use subscription::{Link, SUBSCRIPTIONS, Subscription};
-
-/// Only their names matter.
-pub const OPERATOR_GROUPS: Resource =
-    Resource::new("operators.coreos.com", "v1", "OperatorGroup", "operatorgroups").metadata_only();
+pub use words::Words;

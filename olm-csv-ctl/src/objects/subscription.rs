@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Annotations,
-    message::{Bundle, Conflict},
+    conditions::{ConditionType, Conditions},
+    message::{Bundle, Conflict, unreachable_catalogs},
 };
 
 pub const SUBSCRIPTIONS: Resource = Resource::new("operators.coreos.com", "v1alpha1", "Subscription", "subscriptions");
-const FAILED_INSTALL: [&str; 2] = ["BundleUnpackFailed", "InstallPlanFailed"];
 
 #[derive(Debug, Deserialize)]
 #[serde(from = "Wire")]
@@ -20,14 +20,19 @@ pub struct Subscription {
     pub package: Box<str>,
     pub catalog: Name,
     /// Empty for the package's default.
-    channel: Box<str>,
+    pub channel: Box<str>,
     pub starting_csv: Option<Box<str>>,
     pub is_manual: bool,
     pub link: Link,
     /// What its `ResolutionFailed` condition says. OLM gives the same to every Subscription in a namespace.
     pub conflict: Option<Rc<Conflict>>,
-    /// The type of a condition that says that OLM could not unpack a bundle or carry out an InstallPlan.
-    pub failed_install: Option<Box<str>>,
+    /// The catalogs that the same condition calls unreachable.
+    pub unreachable_catalogs: Vec<Name>,
+    pub conditions: Conditions,
+    /// The InstallPlan in `status.installPlanRef`.
+    pub install_plan: Option<Box<str>>,
+    /// The InstallPlan that created it as a dependency of another operator.
+    pub generated_by: Option<Box<str>>,
     pub created: Timestamp,
     pub annotations: Annotations,
 }
@@ -40,7 +45,6 @@ pub struct Link {
     pub installed: Option<Box<str>>,
     #[serde(rename = "currentCSV")]
     pub current: Option<Box<str>>,
-    /// The CRD refuses a status without it, and a new Subscription has none yet.
     #[serde(rename = "lastUpdated")]
     pub last_updated: Option<Box<str>>,
 }
@@ -56,9 +60,34 @@ impl Subscription {
         bundle.origin.strip_prefix(&catalog).is_some_and(|channel| self.channel.is_empty() || *self.channel == *channel)
     }
 
-    /// The catalog's namespace, unless no namespace could have that name.
-    pub fn catalog_home(&self) -> Option<&Arc<str>> {
-        self.catalog.namespace.as_ref().filter(|home| namespace_name(home).as_ref() == Ok(home))
+    /// The CSV that OLM wants it to have.
+    pub fn desired_csv(&self) -> Option<&str> {
+        self.link.current.as_deref().or(self.link.installed.as_deref())
+    }
+
+    /// When OLM last wrote the status. Whatever the status says has been so at least since then.
+    pub fn updated(&self) -> Timestamp {
+        self.link.last_updated.as_deref().and_then(|time| time.parse().ok()).unwrap_or(self.created)
+    }
+
+    /// The earliest time at which it is known to have existed.
+    pub fn first_seen(&self) -> Timestamp {
+        self.created.min(self.updated())
+    }
+
+    pub fn shows_pending_approval(&self) -> bool {
+        self.conditions.get(ConditionType::InstallPlanPending).is_some_and(|words| &*words.reason == "RequiresApproval")
+    }
+
+    /// OLM reads the InstallPlan that generated a Subscription only while the status refers to none.
+    pub fn plan_to_adopt(&self) -> Option<&str> {
+        self.generated_by.as_deref().filter(|_| self.install_plan.is_none())
+    }
+
+    /// The namespaces of its catalog and of those that its condition blames, if a namespace could have that name.
+    pub fn catalog_homes(&self) -> impl Iterator<Item = Arc<str>> {
+        let homes = self.unreachable_catalogs.iter().chain([&self.catalog]).filter_map(|name| name.namespace.clone());
+        homes.filter(|home| namespace_name(home).as_ref() == Ok(home))
     }
 
     /// Changes whenever OLM writes the status. `lastUpdated` alone has only whole seconds.
@@ -91,8 +120,16 @@ struct Wire {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
-    annotations: Annotations,
+    annotations: AllAnnotations,
     creation_timestamp: Timestamp,
+}
+
+#[derive(Default, Deserialize)]
+struct AllAnnotations {
+    #[serde(rename = "olm.generated-by")]
+    generated_by: Option<Box<str>>,
+    #[serde(flatten)]
+    ours: Annotations,
 }
 
 #[derive(Default, Deserialize)]
@@ -116,33 +153,42 @@ struct Status {
     current: Box<str>,
     #[serde(rename = "lastUpdated")]
     last_updated: Option<Box<str>>,
+    #[serde(rename = "installPlanRef")]
+    install_plan: Option<Reference>,
     conditions: Vec<ObservedCondition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Reference {
+    name: Box<str>,
 }
 
 impl From<Wire> for Subscription {
     fn from(Wire { metadata, spec, status }: Wire) -> Self {
         let named = |csv: Box<str>| (!csv.is_empty()).then_some(csv);
-        let failure = status.conditions.iter().find(|condition| {
-            condition.is("ResolutionFailed", "True") && condition.reason() == "ConstraintsNotSatisfiable"
-        });
+        let failure =
+            |reason| status.conditions.iter().find(|one| one.is("ResolutionFailed", "True") && one.reason() == reason);
         Self {
             package: spec.name,
             catalog: Name::namespaced(spec.source_namespace, spec.source),
             channel: spec.channel,
             starting_csv: named(spec.starting_csv),
             is_manual: spec.install_plan_approval == "Manual",
-            conflict: failure.map(|condition| Rc::new(Conflict::parse(condition.message()))),
+            conflict: failure("ConstraintsNotSatisfiable").map(|one| Rc::new(Conflict::parse(one.message()))),
+            unreachable_catalogs: failure("ErrorPreventedResolution")
+                .map(|one| unreachable_catalogs(one.message()))
+                .unwrap_or_default(),
             link: Link {
                 installed: named(status.installed),
                 current: named(status.current),
                 last_updated: status.last_updated,
             },
-            failed_install: FAILED_INSTALL
-                .into_iter()
-                .find(|type_| status.conditions.iter().any(|one| one.is(type_, "True")))
-                .map(Box::from),
+            conditions: Conditions::new(&status.conditions),
+            install_plan: status.install_plan.and_then(|plan| named(plan.name)),
+            generated_by: metadata.annotations.generated_by,
             created: metadata.creation_timestamp,
-            annotations: metadata.annotations,
+            annotations: metadata.annotations.ours,
         }
     }
 }

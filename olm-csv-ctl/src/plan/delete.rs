@@ -5,7 +5,9 @@ use std::time::Duration;
 use outrigger_common::{Due, ObjectRef, duration};
 
 use super::{
-    Finding, Reason, backups, preconditions,
+    Finding, Reason, backups,
+    explanation::Fix,
+    kubectl, preconditions,
     view::{Orphan, View},
 };
 use crate::{
@@ -15,9 +17,12 @@ use crate::{
 
 /// Waiting, backing up and deleting are all one finding, so that they share a grace period.
 pub fn finding(view: &View, orphan: &Orphan, next: &str) -> Finding {
-    let message = format!("{}; {next}", orphan.describe(view));
+    let message = format!("{}; {next}", orphan.describe());
     let finding = Finding::notice(orphan.subscription.object, Reason::OrphanedCsv.as_str(), message);
-    finding.about(orphan.csv.object.uid()).due(Due::After(view.flags.grace))
+    let fix = Fix::new("Let olm-csv-ctl save the CSV and delete it, so that OLM installs it again.")
+        .run([kubectl::run_controller(view.namespace, view.flags)])
+        .caution("Do not delete the CSV without --cascade=orphan, because everything that it owns would go with it.");
+    finding.detail(orphan.detail(fix)).about(orphan.csv.object.uid()).due(Due::After(view.flags.grace))
 }
 
 /// The delete is decided again after the backup, on a live read that shows it.

@@ -1,40 +1,90 @@
-//! A relink unblocks the namespace, but does not fix a CSV that is Failed or Pending. This says why it is so.
+//! Whether a Subscription's InstallPlan has delivered, and whether its CSV is still there and Succeeded.
 
-use outrigger_common::{Due, IfAbsent, NotSynced, Readable, duration};
+use outrigger_common::{Readable, duration};
 
-use super::{Finding, Reason, upgrade, view::View};
-use crate::{
-    flags::Remedy,
-    objects::{Csv, OPERATOR_GROUPS},
+use super::{
+    Finding, Reason,
+    causes::{csv, install_plan},
+    diagnosis::Diagnosis,
+    explanation::{Cause, Fix},
+    kubectl, orphan, upgrade,
+    view::View,
 };
+use crate::objects::{ConditionType, Csv, PlanPhase, Subscription};
 
-pub fn plan(view: &View, csv: &Readable<Csv>) -> Option<Finding> {
-    let (trouble, subscription) = (csv.trouble.as_ref()?, view.holder_of(csv.name())?);
-    let has_own_finding = subscription.annotations.awaited.is_some() || upgrade::involves(view, csv);
-    // The Event is sent once, so it waits for the names of the OperatorGroups.
-    let is_syncing = csv.has_too_many_operator_groups()
-        && view.context.require(&view.source(OPERATOR_GROUPS), IfAbsent::Empty) == Err(NotSynced::Syncing);
-    if has_own_finding || is_syncing || csv.object.is_terminating() || subscription.object.is_terminating() {
+/// `others` has what is known about the namespace as a whole, and about its upgrades.
+pub fn plan(view: &View, subscription: &Readable<Subscription>, others: &[Finding]) -> Option<Finding> {
+    let is_reported = |reason: Reason| others.iter().any(|finding| finding.reason == reason.as_str());
+    let is_upgrading = view.csv_of(subscription).is_some_and(|csv| upgrade::involves(view, csv));
+    if subscription.annotations.awaited.is_some() || is_upgrading {
         return None;
     }
-    let (name, namespace) = (csv.name(), view.namespace);
-    let advice = if trouble.needs_reinstall {
-        format!(
-            "a reinstall would create what is missing: delete the Subscription, run \
-             `kubectl delete csv {name} -n {namespace} --cascade=orphan`, and create the Subscription again"
-        )
-    } else {
-        format!("fix that, and OLM tries again; for details, run `kubectl describe csv {name} -n {namespace}`")
+    let installed = subscription.link.installed.as_deref().and_then(|name| view.readable_csv(name));
+    let old = installed.filter(|csv| Some(csv.name()) != subscription.desired_csv());
+    if let Some(diagnosis) = install_plan::diagnose(view, subscription, old) {
+        let due = if diagnosis.reason == Reason::InstallPlanFailed {
+            view.context.now
+        } else {
+            view.after_grace(subscription.updated())
+        };
+        return (!follows_another(view, subscription)).then(|| diagnosis.report(view, subscription.object, "", due));
+    }
+    if let Some(finding) = missing(view, subscription, old) {
+        return Some(finding);
+    }
+    let csv = installed?;
+    if let Some(deleted) = csv.deleted {
+        let due = view.after_grace(deleted).max(duration::later(deleted, orphan::CLEANUP));
+        return Some(orphan::stays_terminating(csv).report(view, subscription.object, csv.object.uid(), due));
+    }
+    let since = csv.trouble.as_ref()?.since;
+    if csv.blames_operator_groups() && (is_reported(Reason::NotOneOperatorGroup) || view.awaits_operator_groups()) {
+        return None;
+    }
+    let mut diagnosis = csv::diagnose(view, csv, Some(subscription));
+    diagnosis.problem = format!("{}, and its status records no success since {since}", diagnosis.problem);
+    Some(diagnosis.report(view, subscription.object, csv.object.uid(), view.deadline_of(csv)))
+}
+
+/// Subscriptions can share an InstallPlan, whose failure is reported once.
+fn follows_another(view: &View, subscription: &Readable<Subscription>) -> bool {
+    let sharing = view.active_subscriptions().filter(|one| {
+        one.install_plan == subscription.install_plan && one.conditions.has(ConditionType::InstallPlanFailed)
+    });
+    let sharing: Vec<_> = sharing.collect();
+    let upgrading =
+        sharing.iter().copied().find(|one| view.csv_of(one).is_some_and(|csv| upgrade::involves(view, csv)));
+    let first = upgrading.or(view.most_affected(sharing.iter().copied()));
+    sharing.iter().any(|one| one.object == subscription.object)
+        && first.is_some_and(|one| one.object != subscription.object)
+}
+
+/// OLM never installs a CSV again once it has been deleted, and writes no condition about it.
+fn missing(view: &View, subscription: &Readable<Subscription>, old: Option<&Readable<Csv>>) -> Option<Finding> {
+    let was_delivered = view.install_plan_of(subscription).is_some_and(|plan| plan.phase == PlanPhase::Complete);
+    let delivered = subscription.desired_csv().filter(|_| was_delivered);
+    let mut expected = [subscription.link.installed.as_deref(), delivered].into_iter().flatten();
+    let gone = expected.find(|name| view.csv_named(name).is_none())?;
+    // Any other CSV of its package is an orphan, or does not parse and may be one.
+    let has_unreadable = view
+        .state
+        .csvs
+        .in_namespace(view.namespace)
+        .any(|csv| csv.value.is_err() && view.holder_of(csv.object.name()).is_none());
+    if (old.is_none() && view.has_any_csv(subscription)) || has_unreadable {
+        return None;
+    }
+    let fix = Fix::new("Reset the Subscription's status, so that OLM installs the CSV again.")
+        .run(kubectl::reset_status(subscription, old.map(Readable::name)))
+        .caution("Annotating the Subscription does not help, and neither does deleting its InstallPlans.");
+    let (state, fix) = match old {
+        Some(_) => ("was deleted, so the upgrade to it never ends", fix),
+        None => (
+            "was deleted, so the operator is gone, and OLM does not reinstall it",
+            fix.caution(csv::which_version(subscription)),
+        ),
     };
-    let could_not_delete = trouble.needs_reinstall && !view.flags.allows(Remedy::Delete);
-    let reason = if could_not_delete { Reason::DeleteNotAllowed } else { Reason::CsvUnhealthy };
-    let was_relinked = view.state.memory(csv.object).is_some_and(|memory| memory.relinks.is_some());
-    let due = match trouble.since {
-        // Its grace period passed before the relink.
-        _ if was_relinked => Due::Now,
-        Some(since) => Due::At(duration::later(since, view.flags.grace)),
-        None => Due::After(view.flags.grace),
-    };
-    let message = format!("CSV {name} is {}; {advice}", view.phase_of(csv));
-    Some(Finding::warning(subscription.object, reason.as_str(), message).about(csv.object.uid()).due(due))
+    let diagnosis =
+        Diagnosis::of(Reason::CsvMissing, Cause::new("ClusterServiceVersion", &view.name(gone), state), fix);
+    Some(diagnosis.report(view, subscription.object, gone, view.after_grace(subscription.updated())))
 }

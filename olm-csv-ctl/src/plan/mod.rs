@@ -2,11 +2,19 @@
 //!
 //! [`orphan`] tells an orphaned CSV from the states that look like one. [`remedy`] hands it to [`relink`], unless
 //! only a reinstall can fix it, its [`preconditions`] hold and there are no [`obstacles`]: then it goes to [`delete`].
-//! [`health`] and [`reinstall`] report what a repair left unfixed, and [`nudge`] makes OLM notice that a CSV is gone.
+//! [`reinstall`] follows a delete through, and [`nudge`] makes OLM notice that a CSV or a Subscription is gone.
+//!
+//! Everything else is only reported. [`causes`], [`upgrade`] and [`health`] name the faults that we know, [`stall`]
+//! catches the rest, and [`blame`] lists the Subscriptions that each fault blocks.
 
 mod backups;
+mod blame;
+mod causes;
 mod delete;
+mod diagnosis;
+mod explanation;
 mod health;
+mod kubectl;
 mod nudge;
 mod obstacles;
 mod orphan;
@@ -15,15 +23,19 @@ mod reason;
 mod reinstall;
 mod relink;
 mod remedy;
+mod stall;
 #[cfg(test)]
 mod tests;
 mod upgrade;
 mod view;
 
-use outrigger_common::{Context, Level, Store, Timer};
+use outrigger_common::{Context, Level, Mode, Store, Timer};
 
+pub use self::{
+    explanation::{Cause, Explanation, Fix},
+    reason::Reason,
+};
 use self::{orphan::Decision, view::View};
-pub use self::{reason::Reason, remedy::namespaces_with_possible_deletes};
 use crate::{
     action::{Action, Step},
     flags::Flags,
@@ -46,7 +58,9 @@ pub fn plan(flags: &Flags, state: &State, namespace: &str, context: &Context) ->
     }
     findings.extend(orphan::duplicates(&view));
     findings.extend(upgrade::plan(&view));
-    findings.extend(view.csvs.iter().filter_map(|csv| health::plan(&view, csv)));
+    findings.extend(causes::plan(&view));
+    let unhealthy: Vec<_> = view.active_subscriptions().filter_map(|one| health::plan(&view, one, &findings)).collect();
+    findings.extend(unhealthy);
     let mut orphans = Vec::new();
     for csv in &view.csvs {
         match orphan::decide(&view, csv) {
@@ -55,10 +69,15 @@ pub fn plan(flags: &Flags, state: &State, namespace: &str, context: &Context) ->
         }
     }
     let mut findings = remedy::plan(&view, &orphans, findings);
+    stall::add(&view, &mut findings);
+    blame::list_blocked(&view, &mut findings);
     findings.extend(backups::surplus(&view));
     findings.extend(refusals(&findings, context));
     if context.explain {
-        findings.extend(bystanders(&view, &findings));
+        findings.extend(blame::bystanders(&view, &findings));
+    }
+    if context.mode() == Mode::Check {
+        findings.iter_mut().filter(|finding| diagnosis::is_early(finding)).for_each(as_progress);
     }
     findings
 }
@@ -83,27 +102,13 @@ fn refusals(findings: &[Finding], context: &Context) -> Vec<Finding> {
     let refusal = |repair: &Finding| {
         let error = context.failure(repair).filter(|error| error.is_terminal())?;
         let message = format!("the {} was refused, so resolve this or repair by hand: {error}", repair.verb);
-        Some(Finding::warning(&repair.object, Reason::RepairRefused.as_str(), message).about(repair.reason))
+        let refusal = Finding::warning(&repair.object, Reason::RepairRefused.as_str(), message);
+        Some(refusal.about(repair.reason).detail(&repair.detail))
     };
     findings.iter().filter(|finding| finding.level >= Level::Notice).filter_map(refusal).collect()
 }
 
-fn bystanders(view: &View, findings: &[Finding]) -> Vec<Finding> {
-    let unmentioned = view
-        .subscriptions
-        .iter()
-        .filter(|one| findings.iter().all(|found| found.object != *one.object || found.level == Level::Chore));
-    let explained = unmentioned.map(|subscription| {
-        let (reason, why) = match &subscription.conflict {
-            None => (Reason::NotStuck, "it has no orphaned CSV and no unsatisfiable constraints"),
-            Some(conflict) if conflict.unreferenced.is_empty() => {
-                (Reason::OtherFailure, "its resolution fails, but not over an unreferenced CSV")
-            }
-            Some(_) => {
-                (Reason::NotAtFault, "it shows its namespace's condition, which OLM clears once the cause is gone")
-            }
-        };
-        Finding::fine(subscription.object, reason.as_str(), why)
-    });
-    explained.collect()
+/// `check` has no history to time an early finding with, so it shows what is in progress as that.
+fn as_progress(finding: &mut Finding) {
+    (finding.reason, finding.level) = (diagnosis::present_reason(finding).as_str(), Level::Fine);
 }

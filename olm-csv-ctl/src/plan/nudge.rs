@@ -1,46 +1,70 @@
-//! A CSV that goes does not make OLM resolve, so it can take 18 minutes to notice. A change to a Subscription does.
+//! OLM can take 18 minutes to notice that a CSV or a Subscription is gone. A change to a Subscription makes it resolve.
 
 use std::collections::BTreeSet;
 
 use outrigger_common::{Due, Readable};
 
-use super::{Finding, Reason, view::View};
+use super::{
+    Finding, Reason,
+    explanation::Fix,
+    kubectl::{self, SUBSCRIPTION},
+    view::View,
+};
 use crate::{
     action::{Action, Step},
-    objects::{Annotations, CSVS, SUBSCRIPTIONS, Subscription},
+    objects::{Annotations, CSVS, Conflict, SUBSCRIPTIONS, Subscription},
 };
 
-/// The CSVs that a condition calls unreferenced although they no longer exist.
-pub fn gone<'a>(view: &'a View) -> BTreeSet<&'a str> {
-    let unreferenced = view.conflicts().flat_map(|conflict| &conflict.unreferenced).map(|name| &**name);
-    unreferenced.filter(|name| view.csv_named(name).is_none()).collect()
+const SUBSCRIPTION_PREFIX: &str = "subscription/";
+
+/// What the conditions name although it no longer exists, as the annotation `nudged-for` spells it.
+pub fn gone(view: &View) -> BTreeSet<String> {
+    view.conflicts().flat_map(|conflict| gone_from(view, conflict)).collect()
+}
+
+fn gone_from(view: &View, conflict: &Conflict) -> Vec<String> {
+    let csvs = conflict.unreferenced.iter().filter(|name| view.csv_named(name).is_none()).map(ToString::to_string);
+    let subscriptions =
+        conflict.subscriptions.iter().filter(|name| view.state.subscriptions.get(&view.name(name)).is_none());
+    csvs.chain(subscriptions.map(|name| format!("{SUBSCRIPTION_PREFIX}{name}"))).collect()
 }
 
 pub fn stale_condition(view: &View) -> Option<Finding> {
-    let gone = &gone(view);
-    let first = *gone.first()?;
     let shows_it =
-        |one: &&Readable<Subscription>| one.conflict.as_ref().is_some_and(|said| said.unreferenced.contains(first));
+        |one: &&Readable<Subscription>| one.conflict.as_ref().is_some_and(|said| !gone_from(view, said).is_empty());
     let witness = view.subscriptions.iter().find(shows_it)?;
     let subscription = view.parties_to(witness.conflict.as_ref()?).first().copied().unwrap_or(witness);
-    let names = joined(gone);
-    let finding = if gone.iter().all(|csv| view.subscriptions.iter().any(|one| one.awaits_answer_about(csv))) {
+    let gone = &gone(view);
+    let spelt_out = |name: &String| match name.strip_prefix(SUBSCRIPTION_PREFIX) {
+        Some(name) => format!("Subscription {name}"),
+        None => format!("CSV {name}"),
+    };
+    let names = gone.iter().map(spelt_out).collect::<Vec<_>>().join(" and ");
+    let finding = if gone.iter().all(|name| view.subscriptions.iter().any(|one| one.awaits_answer_about(name))) {
         let message =
-            format!("CSV {names} is gone and OLM was nudged; if the condition stays, check OLM's catalog-operator");
-        Finding::notice(subscription.object, Reason::AwaitingResolution.as_str(), message)
+            format!("the condition still names {names} after a nudge; if it stays, check OLM's catalog-operator");
+        let fix =
+            Fix::new("If the condition stays, read the log of OLM's catalog-operator.").inspect(kubectl::find_olm());
+        Finding::notice(subscription.object, Reason::AwaitingResolution.as_str(), message).detail(fix.detail())
     } else {
-        let message = format!("the condition names CSV {names}, which no longer exists");
+        let message = format!("the condition names {names}, which no longer exists");
         let action = action(view, subscription, gone, subscription.annotations.clone());
-        Finding::notice(subscription.object, Reason::StaleCondition.as_str(), message).action("nudge", action)
+        let finding = Finding::notice(subscription.object, Reason::StaleCondition.as_str(), message);
+        finding.action("nudge", action).detail(by_hand(subscription).detail())
     };
     Some(finding.due(Due::After(view.flags.grace)))
+}
+
+pub fn by_hand(subscription: &Readable<Subscription>) -> Fix {
+    Fix::new("Annotate the Subscription, so that OLM resolves again.")
+        .run([kubectl::touch(SUBSCRIPTION, subscription.object.key())])
 }
 
 /// Adds the nudge to `annotations`.
 pub fn action(
     view: &View,
     subscription: &Readable<Subscription>,
-    gone: &BTreeSet<&str>,
+    gone: &BTreeSet<String>,
     annotations: Annotations,
 ) -> Action {
     let after =
@@ -50,6 +74,6 @@ pub fn action(
     Action { step, evidence: vec![view.source(SUBSCRIPTIONS), view.source(CSVS)] }
 }
 
-fn joined(names: &BTreeSet<&str>) -> Box<str> {
-    names.iter().copied().collect::<Vec<_>>().join(",").into()
+fn joined(names: &BTreeSet<String>) -> Box<str> {
+    names.iter().map(String::as_str).collect::<Vec<_>>().join(",").into()
 }

@@ -1,8 +1,13 @@
 //! OLM resolves a namespace as a whole, so it can't reinstall a CSV while anything else there is unsatisfiable.
 
+use std::fmt;
+
 use outrigger_common::ObjectRef;
 
-use super::{Finding, Reason};
+use super::{
+    Finding, Reason,
+    diagnosis::{is_early, present_reason},
+};
 
 /// Another finding in the namespace that holds a delete back.
 pub struct Obstacle {
@@ -23,20 +28,31 @@ pub enum Until {
 /// The obstacle among `findings` that lasts longest.
 pub fn longest(findings: &[Finding]) -> Option<Obstacle> {
     let obstacles = findings.iter().filter_map(|finding| {
-        // Only `common` could supply a reason that is not ours, and it does so for what it can't read.
-        let reason = Reason::parse(finding.reason).unwrap_or(Reason::Unreadable);
-        Some(Obstacle { object: finding.object.clone(), reason, until: holds_deletes(reason)? })
+        let until = holds_deletes(Reason::parse(finding.reason).unwrap_or(Reason::Unreadable))?;
+        let until = if is_early(finding) { until.min(Until::InstallEnds) } else { until };
+        Some(Obstacle { object: finding.object.clone(), reason: present_reason(finding), until })
     });
     obstacles.rev().max_by_key(|obstacle| obstacle.until)
 }
 
 /// There is no wildcard here, so a new reason does not compile until someone has decided this for it.
-fn holds_deletes(reason: Reason) -> Option<Until> {
+pub fn holds_deletes(reason: Reason) -> Option<Until> {
     match reason {
         Reason::LinkLost => Some(Until::OurRelink),
         Reason::CsvTerminating => Some(Until::CsvIsGone),
         Reason::Upgrading | Reason::Installing => Some(Until::InstallEnds),
         Reason::UpgradeWedged
+        | Reason::ResolutionFailed
+        | Reason::UnpackStalled
+        | Reason::BundleUnpackFailed
+        | Reason::PackageNotFound
+        | Reason::ChannelNotFound
+        | Reason::StartingCsvNotFound
+        | Reason::DependencyNotFound
+        | Reason::InstallPlanFailed
+        | Reason::InstallPlanMissing
+        | Reason::GeneratedByMissingPlan
+        | Reason::CsvMissing
         | Reason::HandInstalledCsv
         | Reason::DuplicateSubscriptions
         | Reason::SeveralCsvs
@@ -70,6 +86,10 @@ fn holds_deletes(reason: Reason) -> Option<Until> {
         | Reason::NotStuck
         | Reason::NotAtFault
         | Reason::OtherFailure
+        | Reason::ApprovalPending
+        | Reason::Stalled
+        | Reason::RequirementsNotMet
+        | Reason::UnsupportedInstallMode
         | Reason::Terminating
         | Reason::NoSubscription
         | Reason::Resting
@@ -77,5 +97,11 @@ fn holds_deletes(reason: Reason) -> Option<Until> {
         | Reason::RecordReinstall
         | Reason::CsvUnhealthy
         | Reason::DeleteNotAllowed => None,
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}", self.reason.as_str(), self.object)
     }
 }

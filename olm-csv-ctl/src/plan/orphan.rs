@@ -5,13 +5,17 @@ use std::time::Duration;
 use outrigger_common::{Due, ObjectRef, Readable, text::quoted};
 
 use super::{
-    Finding, Reason, upgrade,
+    Finding, Reason, causes,
+    diagnosis::Diagnosis,
+    explanation::{Cause, Fix},
+    kubectl::{self, CSV, SUBSCRIPTION},
+    upgrade,
     view::{Orphan, View},
 };
 use crate::objects::{Csv, Phase, Subscription};
 
 /// OLM's finalizer takes seconds.
-const CLEANUP: Duration = Duration::from_mins(1);
+pub const CLEANUP: Duration = Duration::from_mins(1);
 
 pub enum Decision<'a> {
     Report(Vec<Finding>),
@@ -50,24 +54,51 @@ fn untouchable(view: &View, orphan: &Orphan) -> Option<Finding> {
 fn doubt_about(view: &View, orphan: &Orphan) -> Option<Finding> {
     let Orphan { csv, subscription } = orphan;
     if let Some(object) = unreadable_neighbour(view, subscription) {
-        let why = format!("{object} does not parse and may bear on it; fix or remove that");
-        return Some(orphan.blocked(view, Reason::UnreadableNeighbour, &why));
+        let why = format!("{object} does not parse and may bear on it");
+        let fix = Fix::new("Fix or remove that object.").run([kubectl::on(
+            "edit",
+            &object.resource().to_string(),
+            object.key(),
+        )]);
+        return Some(orphan.blocked(view, Reason::UnreadableNeighbour, &why, fix));
     }
     let link = &subscription.link;
     let is_sibling =
         |other: &&Readable<Csv>| other.object != csv.object && view.package_of(other) == view.package_of(csv);
     let installed = link.installed.as_deref().and_then(|name| view.csv_named(name));
     if let Some(other) = installed.or(view.csvs.iter().find(is_sibling).map(|sibling| sibling.object)) {
-        let why = format!("the Subscription also has CSV {}; delete the one that should not run", other.name());
-        return Some(orphan.blocked(view, Reason::SeveralCsvs, &why));
+        return Some(several_csvs(view, orphan, other));
     }
     // A currentCSV that was installed, or that the orphan replaced, has been and gone.
     let is_past = |name: &str| {
         view.csv_named(name).is_none() && (subscription.references(name) || csv.replaces.as_deref() == Some(name))
     };
     let coming = link.current.as_deref().filter(|name| *name != csv.name() && !is_past(name))?;
-    let why = format!("currentCSV says that {} is on its way; approve or delete its InstallPlan", quoted(coming));
-    Some(orphan.blocked(view, Reason::OtherCsvOnItsWay, &why))
+    let why = format!("currentCSV says that {} is on its way", quoted(coming));
+    let fix = Fix::new("Approve its InstallPlan, or fix what that reports.")
+        .inspect(kubectl::in_namespace("get installplans", view.namespace))
+        .caution("Do not delete the InstallPlan, because OLM does not make another.");
+    Some(orphan.blocked(view, Reason::OtherCsvOnItsWay, &why, fix))
+}
+
+fn several_csvs(view: &View, orphan: &Orphan, other: &ObjectRef) -> Finding {
+    let both = view.readable_csv(other.name()).map(|other| [orphan.csv, other]);
+    let state = both.map_or("unreadable".to_owned(), |[_, other]| other.state());
+    let why =
+        format!("the Subscription also has CSV {}, which is {state}, and neither replaces the other", other.name());
+    let (running, idle): (Vec<_>, Vec<_>) = both.into_iter().flatten().partition(|csv| csv.phase == Phase::Succeeded);
+    let fix = match (&running[..], &idle[..]) {
+        ([running], [idle]) => Fix::new(format!(
+            "Keep {}, which may be the only operator that runs, until {} is Succeeded.",
+            running.name(),
+            idle.name()
+        ))
+        .inspect(kubectl::on("describe", CSV, idle.object.key()))
+        .caution(format!("Do not delete {}.", running.name())),
+        _ => Fix::new("See which CSV owns the operator's Deployment, and delete the other with --cascade=orphan.")
+            .inspect(kubectl::in_namespace("get deployments -L olm.owner", view.namespace)),
+    };
+    orphan.blocked(view, Reason::SeveralCsvs, &why, fix)
 }
 
 /// It might reference the orphan, or be of its package. A CSV that another Subscription holds is neither.
@@ -84,23 +115,29 @@ fn terminating(view: &View, Orphan { csv, subscription }: &Orphan) -> Finding {
     if subscription.link.installed.is_some() {
         return Finding::fine(csv.object, Reason::Terminating.as_str(), "it is being deleted");
     }
-    let message = format!(
-        "CSV {} is being deleted; if it stays, check that olm-operator and the garbage collector run. Do not remove \
-         the finalizer orphan by hand, because everything that the CSV owns would then be deleted",
-        csv.name()
-    );
-    let finding = view.blocked(subscription.object, Reason::CsvTerminating, message).about(csv.object.uid());
+    let finding = stays_terminating(csv).report(view, subscription.object, csv.object.uid(), view.context.now);
     finding.due(Due::After(view.flags.grace.max(CLEANUP)))
 }
 
+pub fn stays_terminating(csv: &Readable<Csv>) -> Diagnosis {
+    let fix = Fix::new("If it stays, check that olm-operator and the garbage collector run, and never remove its finalizer orphan by hand.")
+        .inspect(format!("{} -o 'jsonpath={{.metadata.finalizers}}'", kubectl::on("get", CSV, csv.object.key())))
+        .caution("Without the finalizer orphan, everything that the CSV still owns is deleted with it.");
+    Diagnosis::of(
+        Reason::CsvTerminating,
+        Cause::new("ClusterServiceVersion", csv.object.key(), "is being deleted"),
+        fix,
+    )
+}
+
 fn unsettled(view: &View, orphan: &Orphan) -> Finding {
-    match view.patient_until(orphan.csv) {
-        Some(end) => {
-            let message = format!("{}; its remedy depends on how the install ends", orphan.describe(view));
-            Finding::fine(orphan.subscription.object, Reason::Installing.as_str(), message).due(Due::Expiry(end))
-        }
-        None => orphan.blocked(view, Reason::CsvUnsettled, "it neither succeeds nor fails; see its status.message"),
+    let end = view.deadline_of(orphan.csv);
+    if end > view.context.now {
+        let message = format!("{}; its remedy depends on how the install ends", orphan.describe());
+        return Finding::fine(orphan.subscription.object, Reason::Installing.as_str(), message).due(Due::Expiry(end));
     }
+    let fix = causes::csv::diagnose(view, orphan.csv, None).explanation.fix;
+    orphan.blocked(view, Reason::CsvUnsettled, "it neither succeeds nor fails", fix)
 }
 
 /// A CSV that nobody subscribes to is someone else's operator, whatever it clashes with.
@@ -113,15 +150,17 @@ fn unsubscribed(view: &View, csv: &Readable<Csv>) -> Vec<Finding> {
         )];
     };
     let message = format!(
-        "CSV {} blocks resolution, and no Subscription is known to name its package, so it may be installed by hand; \
-         remove either the CSV or the Subscription that clashes with it",
+        "CSV {} blocks resolution, and no Subscription is known to name its package, so it may be installed by hand",
         csv.name()
     );
+    let fix = Fix::new("Remove either the CSV or the Subscription that clashes with it.")
+        .inspect(kubectl::on("describe", CSV, csv.object.key()))
+        .caution("Deleting the CSV removes an operator that someone else may rely on.");
     let parties: Vec<_> = view.parties_to(conflict).iter().map(|party| party.object).collect();
     let at_fault = if parties.is_empty() { vec![csv.object] } else { parties };
     at_fault
         .iter()
-        .map(|object| view.blocked(object, Reason::HandInstalledCsv, message.clone()).about(csv.object.uid()))
+        .map(|object| view.blocked(object, Reason::HandInstalledCsv, &message, fix.clone()).about(csv.object.uid()))
         .collect()
 }
 
@@ -132,8 +171,10 @@ pub fn duplicates(view: &View) -> Vec<Finding> {
             view.subscribers_of(&subscription.package).into_iter().find(|twin| twin.object != subscription.object)?;
         let has_csv = subscription.link.installed.as_deref().and_then(|name| view.csv_named(name)).is_some();
         let package = quoted(&subscription.package);
-        let message = format!("Subscription {} also names package {package}; delete one of the two", twin.name());
-        (!has_csv).then(|| view.blocked(subscription.object, Reason::DuplicateSubscriptions, message))
+        let message = format!("Subscription {} also names package {package}", twin.name());
+        let fix =
+            Fix::new("Delete one of the two.").run([kubectl::on("delete", SUBSCRIPTION, subscription.object.key())]);
+        (!has_csv).then(|| view.blocked(subscription.object, Reason::DuplicateSubscriptions, &message, fix))
     };
     view.subscriptions.iter().filter_map(duplicate).collect()
 }

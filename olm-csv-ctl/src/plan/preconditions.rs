@@ -6,10 +6,7 @@ use super::{
     Reason, backups,
     view::{Orphan, View},
 };
-use crate::{
-    objects::{CATALOGS, CSVS, INSTALL_PLANS, OPERATOR_GROUPS, SUBSCRIPTIONS},
-    state::{Key, distinct},
-};
+use crate::objects::{CSVS, ConditionType, INSTALL_PLANS, OPERATOR_GROUPS, PlanPhase, SUBSCRIPTIONS};
 
 /// A precondition that is not known to hold.
 pub struct Blocker {
@@ -53,7 +50,7 @@ pub fn check(view: &View, orphan: &Orphan) -> Check {
 /// Everything that the checks read. The CSV is guarded by its version, so it comes first.
 pub fn evidence(view: &View) -> Vec<Source> {
     let rest = [OPERATOR_GROUPS, INSTALL_PLANS, SUBSCRIPTIONS].map(|resource| view.source(resource));
-    [view.source(CSVS), backups::source(view)].into_iter().chain(catalog_sources(view)).chain(rest).collect()
+    [view.source(CSVS), backups::source(view)].into_iter().chain(view.catalog_sources()).chain(rest).collect()
 }
 
 pub fn fails(reason: Reason, cause: String, advice: &'static str) -> Blocker {
@@ -63,7 +60,7 @@ pub fn fails(reason: Reason, cause: String, advice: &'static str) -> Blocker {
 fn has_no_link(orphan: &Orphan) -> Check {
     let Some(gone) = &orphan.subscription.link.installed else { return Ok(()) };
     let cause = format!("installedCSV names {}, which is gone, so OLM would not reinstall", quoted(gone));
-    Err(fails(Reason::InstalledCsvGone, cause, "set installedCSV and currentCSV to this CSV"))
+    Err(fails(Reason::InstalledCsvGone, cause, "Add relink to --remedy."))
 }
 
 fn serves_no_api(orphan: &Orphan) -> Check {
@@ -71,7 +68,7 @@ fn serves_no_api(orphan: &Orphan) -> Check {
         return Ok(());
     }
     let cause = "it serves an APIService or a conversion webhook, which OLM would remove with it".to_owned();
-    Err(fails(Reason::ServesApi, cause, "add relink to --remedy"))
+    Err(fails(Reason::ServesApi, cause, "Add relink to --remedy."))
 }
 
 /// OLM makes one InstallPlan for the namespace, and one Manual Subscription makes all of it wait.
@@ -81,7 +78,7 @@ fn needs_no_approval(view: &View) -> Check {
     Err(fails(
         Reason::ManualApproval,
         cause,
-        "delete the CSV yourself with --cascade=orphan, and approve the InstallPlan",
+        "Delete the CSV yourself with --cascade=orphan, and approve the InstallPlan.",
     ))
 }
 
@@ -95,24 +92,25 @@ fn keeps_its_version(view: &View, Orphan { csv, subscription }: &Orphan) -> Chec
     Err(fails(
         Reason::VersionWouldChange,
         cause,
-        "delete the CSV yourself if you want that, or set startingCSV to this one",
+        "Set startingCSV to this CSV, or delete it yourself with --cascade=orphan if you want that version.",
     ))
 }
 
 /// OLM resolves nothing in a namespace while any catalog that it can see from there is down.
 fn has_its_catalogs(view: &View, orphan: &Orphan) -> Check {
-    catalog_sources(view).try_for_each(|source| is_watched(view, &source, Reason::CatalogUnknown))?;
+    view.catalog_sources().try_for_each(|source| is_watched(view, &source, Reason::CatalogUnknown))?;
     let not_ready = |name: &Name, condition: &str| {
         let cause = format!("CatalogSource {} {condition}, so OLM could not reinstall", quoted(&name.to_string()));
-        Err(fails(Reason::CatalogNotReady, cause, "bring it up"))
+        Err(fails(Reason::CatalogNotReady, cause, "Bring it up."))
     };
     if view.state.catalogs.get(&orphan.subscription.catalog).is_none() {
         return not_ready(&orphan.subscription.catalog, "does not exist");
     }
-    for Stored { object, value } in catalog_homes(view).iter().flat_map(|home| view.state.catalogs.in_namespace(home)) {
+    for Stored { object, value } in view.catalog_homes().iter().flat_map(|home| view.state.catalogs.in_namespace(home))
+    {
         match value {
-            Ok(catalog) if catalog.connection() == "READY" => {}
-            Ok(catalog) => return not_ready(object.key(), &format!("is {}, not READY", quoted(catalog.connection()))),
+            Ok(catalog) if &*catalog.connection == "READY" => {}
+            Ok(catalog) => return not_ready(object.key(), &format!("is {}, not READY", quoted(&catalog.connection))),
             Err(why) => return not_ready(object.key(), &format!("does not parse ({why})")),
         }
     }
@@ -126,7 +124,7 @@ fn has_known_backups(view: &View) -> Check {
     let Some((backup, why)) = backups.find_map(|stored| Some((&stored.object, stored.value.as_ref().err()?))) else {
         return Ok(());
     };
-    Err(fails(Reason::BackupsUnknown, format!("the backup {backup} does not parse ({why})"), "remove it"))
+    Err(fails(Reason::BackupsUnknown, format!("the backup {backup} does not parse ({why})"), "Remove it."))
 }
 
 fn is_within_budget(view: &View, orphan: &Orphan) -> Check {
@@ -135,7 +133,7 @@ fn is_within_budget(view: &View, orphan: &Orphan) -> Check {
         "its package's CSV was deleted here {} times in 24 hours, which is the limit until {until:.0}",
         backups::MOST_DELETES
     );
-    Err(fails(Reason::DeleteBudgetSpent, cause, "see its status.message"))
+    Err(fails(Reason::DeleteBudgetSpent, cause, "Fix what the CSV reports."))
 }
 
 /// OLM installs nothing in a namespace that has no OperatorGroup, or several.
@@ -147,27 +145,25 @@ fn has_one_operator_group(view: &View) -> Check {
         [] | [_] => "the namespace has no OperatorGroup, so OLM could not reinstall".to_owned(),
         _ => format!("the namespace has OperatorGroups {}, so OLM could not reinstall", view.operator_group_names()),
     };
-    Err(fails(Reason::NotOneOperatorGroup, cause, "leave exactly one OperatorGroup"))
+    Err(fails(Reason::NotOneOperatorGroup, cause, "Leave exactly one OperatorGroup."))
 }
 
 /// A Subscription that was created again has lost the condition about its InstallPlan, so both are read.
 fn has_no_failed_install(view: &View) -> Check {
     let failed = |what: String| {
-        Err(fails(Reason::InstallFailed, format!("{what}, so a reinstall may fail too"), "resolve that first"))
+        Err(fails(Reason::InstallFailed, format!("{what}, so a reinstall may fail too"), "Resolve that first."))
     };
-    if let Some((name, condition)) =
-        view.subscriptions.iter().find_map(|one| Some((one.name(), one.failed_install.as_ref()?)))
-    {
-        return failed(format!("Subscription {name} has the condition {condition}"));
+    for type_ in [ConditionType::BundleUnpackFailed, ConditionType::InstallPlanFailed] {
+        if let Some(subscription) = view.subscriptions.iter().find(|one| one.conditions.has(type_)) {
+            return failed(format!("Subscription {} has the condition {}", subscription.name(), type_.as_str()));
+        }
     }
     is_watched(view, &view.source(INSTALL_PLANS), Reason::InstallPlansUnknown)?;
-    match view.state.failed_install_plans.in_namespace(view.namespace).next() {
-        Some(Stored { object, value: Ok(()) }) => failed(format!("InstallPlan {} is Failed", object.name())),
-        Some(Stored { object, value: Err(why) }) => {
-            failed(format!("InstallPlan {} does not parse ({why})", object.name()))
-        }
-        None => Ok(()),
-    }
+    view.state.install_plans.in_namespace(view.namespace).try_for_each(|Stored { object, value }| match value {
+        Ok(plan) if plan.phase == PlanPhase::Failed => failed(format!("InstallPlan {} is Failed", object.name())),
+        Ok(_) => Ok(()),
+        Err(why) => failed(format!("InstallPlan {} does not parse ({why})", object.name())),
+    })
 }
 
 fn is_watched(view: &View, source: &Source, reason: Reason) -> Check {
@@ -179,14 +175,6 @@ fn is_watched(view: &View, source: &Source, reason: Reason) -> Check {
                 (certainty, format!("a delete needs to read {source}: {error}"))
             }
         };
-        Blocker { certainty, reason, cause, advice: "resolve that first" }
+        Blocker { certainty, reason, cause, advice: "Resolve that first." }
     })
-}
-
-fn catalog_homes(view: &View) -> Vec<Key> {
-    distinct(view.subscriptions.iter().filter_map(|subscription| subscription.catalog_home().cloned()))
-}
-
-fn catalog_sources(view: &View) -> impl Iterator<Item = Source> {
-    catalog_homes(view).into_iter().map(|home| Source::in_namespace(CATALOGS, home))
 }

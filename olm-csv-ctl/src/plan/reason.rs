@@ -13,8 +13,22 @@ outrigger_common::reasons! {
         RecordReinstall,
 
         // States that only a person can resolve.
-        ReinstallFailed,
+        Stalled,
+        ResolutionFailed,
+        UnpackStalled,
+        BundleUnpackFailed,
+        PackageNotFound,
+        ChannelNotFound,
+        StartingCsvNotFound,
+        DependencyNotFound,
+        InstallPlanFailed,
+        InstallPlanMissing,
+        GeneratedByMissingPlan,
+        CsvMissing,
+        RequirementsNotMet,
+        UnsupportedInstallMode,
         CsvUnhealthy,
+        ReinstallFailed,
         DeleteNotAllowed,
         RelinkNotAllowed,
         UpgradeWedged,
@@ -29,7 +43,7 @@ outrigger_common::reasons! {
         Unreadable,
         UnreadableNeighbour,
 
-        // Preconditions of a delete that failed.
+        // Preconditions of a delete that failed. CatalogNotReady and NotOneOperatorGroup are faults without an orphan too.
         InstalledCsvGone,
         ManualApproval,
         VersionWouldChange,
@@ -48,18 +62,12 @@ outrigger_common::reasons! {
         NotStuck,
         NotAtFault,
         OtherFailure,
+        ApprovalPending,
         Upgrading,
         Installing,
         Terminating,
         NoSubscription,
         Resting,
         Syncing,
-    }
-}
-
-impl Reason {
-    /// An unhealthy CSV that has its link does not keep OLM from resolving.
-    pub fn means_stuck(self) -> bool {
-        !matches!(self, Self::CsvUnhealthy | Self::DeleteNotAllowed)
     }
 }

@@ -6,9 +6,9 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use outrigger_common::{Name, Readable, Timer, duration, text::quoted};
+use outrigger_common::{Readable, Timer, duration, text::quoted};
 
-use super::{Finding, Reason, backups, nudge, view::View};
+use super::{Finding, Reason, backups, causes, explanation::Fix, kubectl, nudge, view::View};
 use crate::{
     action::{Action, Step},
     objects::{Annotations, Backup, CSVS, Csv, Phase, SUBSCRIPTIONS, Subscription},
@@ -21,7 +21,7 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Findin
     if subscription.object.is_terminating() {
         return None;
     }
-    let csv = current_csv(view, subscription);
+    let csv = view.csv_of(subscription);
     match unrecorded_delete(view, subscription, csv) {
         Some(backup) => Some(start_waiting(view, subscription, backup, csv.is_some())),
         None => follow_up(view, subscription, csv),
@@ -38,11 +38,6 @@ pub fn timers(view: &View) -> impl Iterator<Item = Timer> {
 
 fn deadline(view: &View, subscription: &Subscription) -> Option<Timestamp> {
     Some(duration::later(subscription.annotations.deletion_time()?, view.flags.grace.max(PATIENCE)))
-}
-
-fn current_csv<'a>(view: &'a View, subscription: &Subscription) -> Option<&'a Readable<'a, Csv>> {
-    let linked = view.csvs.iter().find(|csv| subscription.references(csv.name()));
-    linked.or_else(|| view.csvs.iter().find(|csv| view.package_of(csv) == Some(&*subscription.package)))
 }
 
 /// The backup of a delete that the annotations do not have yet. Not every backup is followed by a delete.
@@ -88,10 +83,13 @@ fn start_waiting(
         return record(view, subscription, recorded);
     }
     let mut gone = nudge::gone(view);
-    gone.insert(&backup.csv);
+    gone.insert(backup.csv.to_string());
     let message = format!("CSV {} is deleted, and OLM should install it again now", backup.csv);
     let finding = Finding::notice(subscription.object, Reason::AwaitingReinstall.as_str(), message);
-    finding.about(&backup.uid).action("nudge", nudge::action(view, subscription, &gone, recorded))
+    finding
+        .about(&backup.uid)
+        .detail(nudge::by_hand(subscription).detail())
+        .action("nudge", nudge::action(view, subscription, &gone, recorded))
 }
 
 fn follow_up(view: &View, subscription: &Readable<Subscription>, csv: Option<&Readable<Csv>>) -> Option<Finding> {
@@ -102,35 +100,30 @@ fn follow_up(view: &View, subscription: &Readable<Subscription>, csv: Option<&Re
             let finished = Annotations { awaited: None, ..annotations.clone() };
             return subscription.references(csv.name()).then(|| record(view, subscription, finished));
         }
-        Some(csv) => format!("its replacement is {}", view.phase_of(csv)),
+        Some(csv) => format!("its replacement is {}", csv.state()),
         None => "OLM has not installed it again".to_owned(),
     };
     let when = annotations.deletion_time().map(|time| format!(" at {time}")).unwrap_or_default();
     let summary = format!("CSV {name} was deleted{when} for a reinstall, and {progress}");
     let finding = if let Some(deadline) = deadline(view, subscription).filter(|deadline| view.context.now < *deadline) {
         let message = format!("{summary}; it should be Succeeded by {deadline}");
-        Finding::notice(subscription.object, Reason::AwaitingReinstall.as_str(), message)
+        let fix = Fix::new("Wait until the CSV is back and Succeeded.").inspect(kubectl::list_csvs(view.namespace));
+        Finding::notice(subscription.object, Reason::AwaitingReinstall.as_str(), message).detail(fix.detail())
     } else {
-        let message = format!("{summary}; {}", how_to_restore(subscription, csv.is_some()));
-        Finding::warning(subscription.object, Reason::ReinstallFailed.as_str(), message).blocked()
+        // The replacement is the same version, so applying the backup over it would change nothing.
+        let fix =
+            csv.map_or_else(|| restore(subscription), |csv| causes::csv::diagnose(view, csv, None).explanation.fix);
+        // An Event has only the message, and must tell how to restore the CSV.
+        let command = fix.commands.first().filter(|_| csv.is_none()).map(|command| format!(" Run `{command}`"));
+        let message = format!("{summary}. {}{}", fix.advice, command.unwrap_or_default());
+        Finding::warning(subscription.object, Reason::ReinstallFailed.as_str(), message).detail(fix.detail()).blocked()
     };
     Some(finding.about(annotations.deleted_uid.as_deref().unwrap_or_default()))
 }
 
-fn how_to_restore(subscription: &Subscription, is_back: bool) -> String {
-    // The replacement is the same version, so applying the backup over it would change nothing.
-    if is_back {
-        return "fix that, and do not delete the replacement, which may own the operator's Deployment by now"
-            .to_owned();
-    }
-    let first = "resolve what the Subscription's conditions say";
-    let Some(Name { namespace: Some(namespace), name }) = subscription.annotations.backup_name() else {
-        return format!("{first}, or restore the CSV from its backup");
-    };
-    format!(
-        "{first}, or restore the CSV with `kubectl get configmap {name} -n {namespace} \
-         -o 'jsonpath={{.binaryData.csv\\.json\\.gz}}' | base64 -d | gunzip | kubectl apply --server-side -f -`"
-    )
+fn restore(subscription: &Subscription) -> Fix {
+    Fix::new("Resolve what keeps OLM from installing it, or restore the CSV from its backup.")
+        .run(subscription.annotations.backup_name().as_ref().map(kubectl::restore))
 }
 
 fn record(view: &View, subscription: &Readable<Subscription>, after: Annotations) -> Finding {

@@ -6,6 +6,8 @@ use outrigger_common::{Due, Timer, duration};
 
 use super::{
     Finding, Reason,
+    explanation::Fix,
+    kubectl::{self, SUBSCRIPTION},
     view::{Orphan, View},
 };
 use crate::{
@@ -26,11 +28,15 @@ pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Find
     let due = match relinks.filter(|run| run.go_on(subscription.object, now)) {
         Some(run) if run.count >= MOST_PATCHES => {
             let why = format!(
-                "its link was overwritten {MOST_PATCHES} times; find out what writes the Subscription's status. \
-                 The next try is after {:.0}",
+                "its link was overwritten {MOST_PATCHES} times, and the next try is after {:.0}",
                 run.forgotten_at()
             );
-            return orphan.blocked(view, Reason::RelinkOverwritten, &why);
+            let managers = format!(
+                "{} -o yaml --show-managed-fields",
+                kubectl::on("get", SUBSCRIPTION, subscription.object.key())
+            );
+            let fix = Fix::new("Find the other field manager that writes the Subscription's status.").inspect(managers);
+            return orphan.blocked(view, Reason::RelinkOverwritten, &why, fix);
         }
         Some(run) if now < duration::later(run.last, OVERWRITE_WINDOW) => Due::Now,
         _ => Due::After(view.flags.grace),
@@ -44,9 +50,10 @@ pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Find
     };
     let action = Action { step, evidence: vec![view.source(SUBSCRIPTIONS), view.source(CSVS)] };
     let why = why_not_deleted.map(|why| format!(". It is not deleted, because {why}")).unwrap_or_default();
-    let message = format!("{}; installedCSV should name it{why}", orphan.describe(view));
+    let message = format!("{}; installedCSV should name it{why}", orphan.describe());
     Finding::notice(subscription.object, Reason::LinkLost.as_str(), message)
         .about(csv.object.uid())
+        .detail(orphan.detail(orphan.relink_by_hand("Restore the link. The operator keeps running.")))
         .action("relink", action)
         .due(due)
 }

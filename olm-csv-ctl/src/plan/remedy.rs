@@ -1,7 +1,5 @@
 //! Chooses between the two remedies for an orphan. Relinking is the rule, because it can't take an operator down.
 
-use outrigger_common::Stored;
-
 use super::{
     Finding, Reason, delete,
     obstacles::{self, Obstacle, Until},
@@ -12,7 +10,6 @@ use super::{
 use crate::{
     flags::{Flags, Remedy},
     objects::{Csv, Phase},
-    state::{Key, State, distinct, namespace_of},
 };
 
 /// `others` is everything else that is known about the namespace.
@@ -21,11 +18,16 @@ pub fn plan(view: &View, orphans: &[Orphan], mut others: Vec<Finding>) -> Vec<Fi
     for orphan in orphans {
         if !calls_for_delete(view.flags, orphan.csv) {
             others.push(relink_if_allowed(view, orphan));
-        } else if let Err(blocker) = preconditions::check(view, orphan).and_then(|()| has_been_offered(view, orphan)) {
+        } else if let Err(blocker) =
+            preconditions::check(view, orphan).and_then(|()| has_been_offered(view, orphan, &others))
+        {
             if blocker.reason == Reason::DeleteBudgetSpent {
                 others.push(Finding::fine(orphan.csv.object, Reason::Resting.as_str(), "it is not deleted again yet"));
             }
-            others.push(instead_of_delete(view, orphan, &blocker));
+            let finding = instead_of_delete(view, orphan, &blocker);
+            // A precondition can be a fault in its own right, which is reported once.
+            others.retain(|other| (&other.object, other.reason) != (&finding.object, finding.reason));
+            others.push(finding);
         } else {
             deletes.push(orphan);
         }
@@ -33,18 +35,6 @@ pub fn plan(view: &View, orphans: &[Orphan], mut others: Vec<Finding>) -> Vec<Fi
     let obstacle = obstacles::longest(&others);
     others.extend(deletes.into_iter().map(|orphan| delete_unless_held(view, orphan, obstacle.as_ref())));
     others
-}
-
-/// The namespaces in which [`plan`] may need the OperatorGroups and the InstallPlans.
-pub fn namespaces_with_possible_deletes(flags: &Flags, state: &State) -> Vec<Key> {
-    let candidates = state.csvs.readable().filter(|csv| calls_for_delete(flags, csv)).filter_map(|csv| {
-        let namespace = namespace_of(csv.object);
-        let subscriptions = || state.subscriptions.in_namespace(&namespace).filter_map(Stored::readable);
-        let may_be_orphan = subscriptions().any(|one| one.link.installed.is_none())
-            && !subscriptions().any(|one| one.references(csv.name()));
-        may_be_orphan.then_some(namespace)
-    });
-    distinct(candidates)
 }
 
 fn calls_for_delete(flags: &Flags, csv: &Csv) -> bool {
@@ -56,19 +46,35 @@ fn relink_if_allowed(view: &View, orphan: &Orphan) -> Finding {
     if view.flags.allows(Remedy::Relink) {
         return relink::plan(view, orphan, None);
     }
-    let why = "a reinstall is not known to fix it, so it is not deleted; add relink to --remedy";
-    orphan.blocked(view, Reason::RelinkNotAllowed, why)
+    let why = "a reinstall is not known to fix it, so it is not deleted";
+    orphan.blocked(
+        view,
+        Reason::RelinkNotAllowed,
+        why,
+        orphan.relink_by_hand("Add relink to --remedy, or restore the link by hand."),
+    )
 }
 
 /// OLM's message names one orphan at a time, so one that it has offered before can wait for its turn.
 /// Without relink there is nothing to do but wait.
-fn has_been_offered(view: &View, orphan: &Orphan) -> Result<(), Blocker> {
+fn has_been_offered(view: &View, orphan: &Orphan, others: &[Finding]) -> Result<(), Blocker> {
     let mut conflicts = view.conflicts_over(orphan.csv.object).chain(view.last_conflict(orphan.csv.object));
     if conflicts.any(|conflict| orphan.is_offered_by(conflict)) || !view.flags.allows(Remedy::Relink) {
         return Ok(());
     }
-    let cause = "OLM's condition does not offer the same version from the Subscription's catalog and channel";
-    Err(preconditions::fails(Reason::OrphanedCsv, cause.to_owned(), "annotate the Subscription"))
+    let fault = obstacles::longest(others).filter(|obstacle| obstacle.until == Until::SomeoneFixesIt);
+    Err(fault.as_ref().map_or_else(
+        || {
+            let cause = "OLM's condition does not offer the same version from the Subscription's catalog and channel";
+            preconditions::fails(Reason::OrphanedCsv, cause.to_owned(), "Annotate the Subscription.")
+        },
+        blocked_by,
+    ))
+}
+
+fn blocked_by(obstacle: &Obstacle) -> Blocker {
+    let cause = format!("{obstacle} may keep OLM from reinstalling it");
+    preconditions::fails(Reason::NamespaceBlocked, cause, "Resolve that first.")
 }
 
 /// A relink rules the delete out for good, so it is not made while the precondition may yet turn out to hold.
@@ -78,29 +84,23 @@ fn instead_of_delete(view: &View, orphan: &Orphan, Blocker { certainty, reason, 
             relink::plan(view, orphan, Some(cause))
         }
         Certainty::Fails | Certainty::Forbidden | Certainty::Unknown => {
-            orphan.blocked(view, *reason, &format!("{cause}; {advice}"))
+            let fix = orphan
+                .relink_by_hand(&format!("{advice} You can also restore the link, which keeps the operator running."));
+            orphan.blocked(view, *reason, cause, fix)
         }
         Certainty::Syncing => Finding::fine(orphan.subscription.object, Reason::Syncing.as_str(), cause),
     }
 }
 
 fn delete_unless_held(view: &View, orphan: &Orphan, obstacle: Option<&Obstacle>) -> Finding {
-    let Some(Obstacle { object, reason, until }) = obstacle else { return delete::plan(view, orphan) };
-    let obstacle = format!("{} of {object}", reason.as_str());
+    let Some(obstacle) = obstacle else { return delete::plan(view, orphan) };
     let waiting = || delete::finding(view, orphan, &format!("its delete waits until {obstacle} is over"));
-    match until {
+    match obstacle.until {
         // A preview makes no relink, so it shows the delete that would follow.
         Until::OurRelink if view.is_preview() => delete::plan(view, orphan),
         Until::OurRelink => waiting(),
         Until::CsvIsGone => waiting().blocked(),
         Until::InstallEnds if !view.flags.allows(Remedy::Relink) => waiting().blocked(),
-        Until::InstallEnds | Until::SomeoneFixesIt => {
-            let cause = format!("{obstacle} may keep OLM from reinstalling it");
-            instead_of_delete(
-                view,
-                orphan,
-                &preconditions::fails(Reason::NamespaceBlocked, cause, "resolve that first"),
-            )
-        }
+        Until::InstallEnds | Until::SomeoneFixesIt => instead_of_delete(view, orphan, &blocked_by(obstacle)),
     }
 }

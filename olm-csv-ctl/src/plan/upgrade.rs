@@ -1,10 +1,17 @@
 //! During any upgrade OLM calls the old CSV unreferenced, while it is the only operator that runs.
 //! So no CSV of an upgrade is ever touched, and one that is wedged is only reported.
 
-use outrigger_common::{Due, Readable};
+use outrigger_common::Readable;
 
-use super::{Finding, Reason, view::View};
-use crate::objects::Csv;
+use super::{
+    Finding, Reason,
+    causes::{csv, install_plan},
+    diagnosis::Diagnosis,
+    explanation::{Cause, Fix},
+    kubectl,
+    view::View,
+};
+use crate::objects::{Csv, Phase};
 
 pub fn involves(view: &View, csv: &Readable<Csv>) -> bool {
     view.csvs.iter().any(|other| succeeds(view, csv, other) || succeeds(view, other, csv))
@@ -30,14 +37,36 @@ fn judge(view: &View, old: &Readable<Csv>, new: &Readable<Csv>) -> Option<Findin
     let subscriber = || view.subscribers_of(view.package_of(new)?).first().copied();
     let subscription = view.holder_of(new.name()).or_else(|| view.holder_of(old.name())).or_else(subscriber);
     let at_fault = subscription.map(|one| one.object).or_else(|| view.last_conflict(old.object).map(|_| new.object))?;
-    let (from, to, phase) = (old.name(), new.name(), new.phase);
-    Some(if let Some(end) = view.patient_until(new) {
-        Finding::fine(at_fault, Reason::Upgrading.as_str(), format!("{to} is replacing {from}")).due(Due::Expiry(end))
-    } else {
-        let message = format!(
-            "the upgrade from {from} does not finish, and {to} is {phase:?}; resolve what its status.message says, \
-             and do not delete {from}, which may be the only operator that runs"
-        );
-        view.blocked(at_fault, Reason::UpgradeWedged, message).about(new.object.uid())
-    })
+    let (from, to) = (old.name(), new.name());
+    // After a failed InstallPlan, the new CSV's own message misleads.
+    let mut diagnosis = match subscription.and_then(|one| install_plan::diagnose(view, one, Some(old))) {
+        Some(mut diagnosis) => {
+            diagnosis
+                .explanation
+                .causes
+                .insert(0, Cause::new("ClusterServiceVersion", new.object.key(), format!("is {:?}", new.phase)));
+            diagnosis
+        }
+        None if new.phase == Phase::Succeeded => {
+            let fix = Fix::new("Check that olm-operator runs, as it should have deleted the old CSV.")
+                .inspect(kubectl::find_olm());
+            Diagnosis::of(Reason::UpgradeWedged, View::cause_in(old), fix)
+        }
+        None => csv::diagnose(view, new, None),
+    };
+    let due = if diagnosis.reason == Reason::InstallPlanFailed { view.context.now } else { view.deadline_of(new) };
+    // Another cause is another finding, with an Event of its own.
+    let subject = format!("{} {:?}", new.object.uid(), diagnosis.reason);
+    let fix = &mut diagnosis.explanation.fix;
+    if diagnosis.reason != Reason::InstallPlanMissing {
+        fix.advice.push_str(" Do not delete either CSV.");
+    }
+    if new.phase.is_broken() {
+        fix.cautions.push(format!("Do not delete CSV {from}, which may be the only operator that runs."));
+    }
+    let since = new.trouble.as_ref().map_or(new.created, |trouble| trouble.since);
+    diagnosis.reason = Reason::UpgradeWedged;
+    diagnosis.problem =
+        format!("the upgrade from {from} to {to} has been unfinished since {since}: {}", diagnosis.problem);
+    Some(diagnosis.report(view, at_fault, &subject, due))
 }

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod backups;
+mod causes;
 mod permissions;
 mod races;
 mod reinstall;

@@ -71,7 +71,7 @@ fn a_missing_permission_blocks_the_delete_by_name_and_not_the_relink() {
         let finished = controller.once(&["--remedy=delete"]);
         assert_eq!((finished.code, finished.repairs()), (1, Vec::new()));
 
-        assert_eq!(controller.once(&[]).code, 0);
+        assert_eq!(controller.once(&[]).code, 1, "the CSV still lacks its ServiceAccount");
         assert_eq!(staged.subscription.field("/status/installedCSV"), V1);
     }
 }
@@ -119,8 +119,8 @@ fn with_the_rbac_of_version_0_1_it_relinks_and_says_why_it_does_not_delete() {
     let finished = controller.once(&["--remedy=delete"]);
     assert_eq!((finished.code, finished.repairs()), (1, Vec::new()));
     let finished = controller.once(&[]);
-    assert_eq!((finished.code, summary(&finished.repairs())), (0, vec!["patch subscriptions 200".to_owned()]));
-    assert_eq!(staged.events(), ["OperatorGroupsUnknown", "Relinked", "CsvUnhealthy"]);
+    assert_eq!((finished.code, summary(&finished.repairs())), (1, vec!["patch subscriptions 200".to_owned()]));
+    assert_eq!(staged.events(), ["OperatorGroupsUnknown", "Relinked", "RequirementsNotMet"]);
     assert!(staged.cluster.events(&staged.subscription)[1].note.contains(missing_rule));
     assert_eq!(deployment.field("/metadata/ownerReferences"), json!([staged.csv.as_owner()]));
 }

@@ -138,8 +138,8 @@ fn another_catalog_that_goes_down_during_the_backup_saves_the_csv() {
     proxy.hold_watches("catalogsources");
     let down = json!({"connectionState": {"lastObservedState": "TRANSIENT_FAILURE"}});
     proxy.before_first(Request::is_write, move || drop(other.patch_status(down)));
-    assert_eq!((staged.controller().via(&proxy).once(&[]).code, staged.csv.exists()), (0, true));
-    assert_eq!(staged.events(), ["Relinked", "CsvUnhealthy"]);
+    assert_eq!((staged.controller().via(&proxy).once(&[]).code, staged.csv.exists()), (1, true));
+    assert_eq!(staged.events(), ["Relinked", "RequirementsNotMet"]);
 }
 
 #[test]

@@ -45,9 +45,9 @@ fn everything_that_a_csv_owns_survives_each_remedy() {
         (Staged::on(&cluster, |ns| Scene::orphan(ns, "Succeeded")), "delete", false),
         (Staged::on(&cluster, wrong_mode), "relink,delete", true),
     ];
-    let survivors = cases.each_ref().map(|(staged, remedy, _)| {
+    let survivors = cases.each_ref().map(|(staged, remedy, is_kept)| {
         let dependents = dependents(staged);
-        assert_eq!(staged.controller().once(&["--remedy", remedy]).code, 0);
+        assert_eq!(staged.controller().once(&["--remedy", remedy]).code, i32::from(*is_kept));
         dependents
     });
     collect_garbage();
@@ -59,7 +59,8 @@ fn everything_that_a_csv_owns_survives_each_remedy() {
     }
     let finding = cases[2].0.controller().check(&[]).remove(0);
     assert!(
-        finding.reason == "CsvUnhealthy" && finding.message.contains("UnsupportedOperatorGroup: not supported"),
+        finding.reason == "UnsupportedInstallMode"
+            && finding.message.contains("UnsupportedOperatorGroup: not supported"),
         "{finding:?}"
     );
 }

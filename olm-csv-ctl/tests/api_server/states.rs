@@ -11,6 +11,7 @@ use crate::{Staged, controller};
 const RELINKED: &str = "Relinked";
 const DELETED: &str = "CsvDeleted Nudged";
 const STILL_UNHEALTHY: &str = "Relinked CsvUnhealthy";
+const STILL_LACKING: &str = "Relinked RequirementsNotMet";
 const NOT_REINSTALLED: &str = "Relinked DeleteNotAllowed";
 
 /// A scene, and the Events on `foo` under `relink,delete`, `relink` and `delete`.
@@ -21,7 +22,7 @@ const CASES: [Case; 20] = [
     (|ns| running(ns).healthy_neighbour().accusing(V1, "foo", &[V1]), [RELINKED, RELINKED, DELETED]),
     (|ns| Scene::broken_orphan(ns).accusing(V1, "foo", &[V1, "foo.v0.9.0"]), [DELETED, NOT_REINSTALLED, DELETED]),
     (|ns| Scene::orphan(ns, "Failed"), [STILL_UNHEALTHY, STILL_UNHEALTHY, "RelinkNotAllowed"]),
-    (|ns| Scene::broken_orphan(ns).without("group"), [STILL_UNHEALTHY, NOT_REINSTALLED, "NotOneOperatorGroup"]),
+    (|ns| Scene::broken_orphan(ns).without("group"), [STILL_LACKING, NOT_REINSTALLED, "NotOneOperatorGroup"]),
     (|ns| running(ns).operator_group("second"), [RELINKED, RELINKED, "NotOneOperatorGroup"]),
     (|ns| running(ns).install_plan("plan", "Failed"), [RELINKED, RELINKED, "InstallFailed"]),
     (
@@ -30,7 +31,10 @@ const CASES: [Case; 20] = [
     ),
     (|ns| running(ns).manual("foo"), [RELINKED, RELINKED, "ManualApproval"]),
     (|ns| running(ns).healthy_neighbour().manual("bar"), [RELINKED, RELINKED, "ManualApproval"]),
-    (|ns| running(ns).catalog_is("TRANSIENT_FAILURE"), [RELINKED, RELINKED, "CatalogNotReady"]),
+    (
+        |ns| running(ns).catalog_is("TRANSIENT_FAILURE"),
+        ["CatalogNotReady Relinked", "CatalogNotReady Relinked", "CatalogNotReady"],
+    ),
     (|ns| running(ns).linked("foo", "foo.v0.9.0"), [RELINKED, RELINKED, "InstalledCsvGone"]),
     (
         |ns| Scene::with_catalog(ns).subscription("foo", "foo").csv(V1, "foo", "Succeeded").linked("foo", "foo.v0.9.0"),
@@ -69,7 +73,7 @@ fn run_every_case(remedy: &str, column: usize) {
     let repairs = finished.repairs();
     for (row, (staged, (_, events))) in staged.iter().zip(CASES).enumerate() {
         let (action, writes): (_, &[&str]) = match events[column] {
-            RELINKED | STILL_UNHEALTHY | NOT_REINSTALLED => (Some("relink"), &["patch subscriptions/status foo"]),
+            relinked if relinked.contains(RELINKED) => (Some("relink"), &["patch subscriptions/status foo"]),
             DELETED => (Some("delete"), &["delete clusterserviceversions/ foo.v1.0.0", "patch subscriptions/ foo"]),
             "Nudged" => (Some("nudge"), &["patch subscriptions/ foo"]),
             _ => (None, &[]),
@@ -77,7 +81,11 @@ fn run_every_case(remedy: &str, column: usize) {
         let here = repairs.iter().filter(|write| write.namespace == staged.namespace && write.succeeded());
         let written: Vec<_> =
             here.map(|one| format!("{} {}/{} {}", one.verb, one.resource, one.subresource, one.name)).collect();
-        assert_eq!(staged.events().join(" "), events[column], "row {row}");
+        // A fault in a kind that is listed later can be reported on either side of the repair.
+        let (mut emitted, mut expected) = (staged.events(), events[column].split_whitespace().collect::<Vec<_>>());
+        emitted.sort();
+        expected.sort_unstable();
+        assert_eq!(emitted, expected, "row {row}");
         assert_eq!(written, writes, "row {row}");
         assert_eq!(staged.backups_in(crate::HOME).len(), usize::from(action == Some("delete")), "row {row}");
         if action == Some("relink") {
@@ -137,7 +145,7 @@ fn a_reported_message_gives_a_csv_without_properties_its_package() {
 fn the_server_keeps_copies_from_us() {
     // Only the label marks this one, and it would otherwise be relinked.
     let copy = Staged::new(|ns| {
-        let scene = Scene::empty(ns).subscription("foo", "foo").csv(V1, "foo", "Succeeded");
+        let scene = Scene::with_catalog(ns).subscription("foo", "foo").csv(V1, "foo", "Succeeded");
         scene.set(V1, &["metadata", "labels", "olm.copiedFrom"], "operators")
     });
     assert_eq!(copy.controller().check(&[]), []);
@@ -180,8 +188,8 @@ fn remedies_are_read_as_people_type_them_and_the_last_flag_wins() {
 #[test]
 fn a_subscription_that_has_no_status_yet_is_relinked() {
     let staged = Staged::new(|ns| {
-        let mut scene = Scene::empty(ns).subscription("foo", "foo").csv(V1, "foo", "Succeeded");
-        scene.objects[0].as_object_mut().unwrap().remove("status");
+        let mut scene = Scene::with_catalog(ns).csv(V1, "foo", "Succeeded").subscription("foo", "foo");
+        scene.objects[3].as_object_mut().unwrap().remove("status");
         scene
     });
     assert_eq!(staged.controller().once(&[]).code, 0);

@@ -1,12 +1,17 @@
 //! olm-csv-ctl: Subscriptions that are stuck. One that is stuck blocks every upgrade in its namespace.
+//!
+//! The controller's plan writes each fix, with the real names. This module adds the severity and the context.
 
-use olm_csv_ctl::{Flags, OlmCsv, Reason};
-use outrigger_common::Namespaces;
+use olm_csv_ctl::{Explanation, Flags, OlmCsv, Reason};
+use outrigger_common::{FailedWatch, Finding as Planned, Namespaces};
 
 use super::{Options, Rules, Subject};
 use crate::{
-    fix::Fix,
-    report::Severity::{self, Error, Info, Warning},
+    fix::{Commands, Fix},
+    report::{
+        Finding,
+        Severity::{self, Error, Info, Warning},
+    },
 };
 
 const SUBSCRIPTIONS: &str = "subscriptions.operators.coreos.com";
@@ -19,69 +24,88 @@ pub fn controller(namespaces: Namespaces, options: &Options) -> OlmCsv {
     OlmCsv::new(Flags { namespaces, backup_namespace: options.backup_namespace.clone(), ..Flags::default() })
 }
 
-fn assess(subject @ Subject { finding, commands, options, .. }: &Subject) -> Option<(Severity, Fix)> {
-    let repair =
-        |advice, flags: &[&str]| commands.in_namespace(advice, &[&["olm-csv-ctl", "run", "--once"], flags].concat());
-    let relink = |advice| repair(advice, &["--remedy=relink"]);
-    let describe = |advice, resource| commands.in_namespace(advice, &["kubectl", "describe", resource]);
-    let list = |advice, resource| commands.in_namespace(advice, &["kubectl", "get", resource]);
-    Some(match Reason::parse(finding.reason)? {
-        Reason::LinkLost | Reason::RelinkNotAllowed => (Error, relink("Restore the link. The operator keeps running.")),
-        Reason::StaleCondition => (Error, relink("Make OLM resolve again, which clears the condition.")),
-        Reason::OrphanedCsv | Reason::DeleteNotAllowed => {
-            let home = options.backup_namespace.as_ref().map(|home| format!("--backup-namespace={home}"));
-            (Error, repair("Save the CSV and delete it, so that OLM reinstalls it.", home.as_deref().as_slice()))
-        }
-        Reason::AwaitingReinstall if finding.action.is_some() => (Warning, relink("Make OLM resolve again.")),
-        Reason::AwaitingReinstall => (Info, list("Wait until the CSV is back and has Succeeded.", CSVS)),
-        Reason::AwaitingResolution => {
-            (Warning, Fix::advice("If the condition stays, read the log of OLM's catalog-operator."))
-        }
-        Reason::ReinstallFailed => {
-            (Error, describe("Resolve the cause, or restore the CSV as the message says.", CSVS))
-        }
-        Reason::CsvUnhealthy | Reason::CsvUnsettled | Reason::DeleteBudgetSpent => {
-            (Error, describe("Resolve what the CSV's status reports.", CSVS))
-        }
-        Reason::UpgradeWedged => (
-            Error,
-            describe("Resolve what the new CSV's status reports. Keep the old CSV, which may be all that runs.", CSVS),
-        ),
-        Reason::CsvTerminating => (Error, describe("See the CSV's finalizers, and whether olm-operator runs.", CSVS)),
-        Reason::HandInstalledCsv => (Error, list("Remove that CSV, or the Subscription that clashes with it.", CSVS)),
-        Reason::SeveralCsvs => (Error, list("See which CSV runs before you delete the other.", CSVS)),
-        Reason::DuplicateSubscriptions => (Error, list("Keep one Subscription for each package.", SUBSCRIPTIONS)),
-        Reason::OtherCsvOnItsWay => {
-            (Error, list("Approve the InstallPlan of the CSV that is on its way.", "installplans.operators.coreos.com"))
-        }
-        Reason::InstallFailed => {
-            (Error, describe("Resolve the failed install first. Do not delete its InstallPlan.", SUBSCRIPTIONS))
-        }
-        Reason::NotOneOperatorGroup => {
-            (Error, list("Leave exactly one OperatorGroup in the namespace.", "operatorgroups.operators.coreos.com"))
-        }
-        Reason::CatalogNotReady => {
-            let words = ["kubectl", "describe", "catalogsources.operators.coreos.com", "-A"];
-            (Error, commands.run("Restore the CatalogSource that the message names.", &words))
-        }
-        Reason::RelinkOverwritten => {
-            let advice = "Find the other field manager that writes the status.";
-            (Error, commands.kubectl(advice, "get", &["-o", "yaml", "--show-managed-fields"]))
-        }
-        Reason::InstalledCsvGone
+/// The controller leaves a pending approval alone, so that it changes no exit code. Here it is `info`.
+pub fn is_worth_showing(left_alone: &Planned<()>) -> bool {
+    left_alone.reason == Reason::ApprovalPending.as_str()
+}
+
+/// The backups bear only on a delete. Every other watch can show a fault that nothing else does.
+pub fn only_serves_a_repair(watch: &FailedWatch) -> bool {
+    watch.source.resource().plural == "configmaps"
+}
+
+/// Leaves out of the message and the detail what `fix` repeats, so that no command is shown without its context.
+pub fn condense(finding: &mut Finding, commands: &Commands) {
+    let mut explanation = Explanation::from_detail(&finding.detail);
+    let planned = std::mem::take(&mut explanation.fix);
+    for command in &planned.commands {
+        finding.message = finding.message.replace(&format!(" Run `{command}`"), "");
+    }
+    if !planned.advice.is_empty() {
+        let advice = format!(". {}", planned.advice.trim_end_matches('.'));
+        finding.message = finding.message.trim_end_matches('.').replacen(&advice, "", 1);
+    }
+    explanation.fix.inspections = planned.inspections.iter().map(|command| commands.on_this_cluster(command)).collect();
+    finding.detail = explanation.detail();
+}
+
+pub fn fix(planned: &olm_csv_ctl::Fix, commands: &Commands) -> Fix {
+    let steps = if planned.commands.is_empty() { &planned.inspections } else { &planned.commands };
+    let steps: Vec<_> = steps.iter().map(|command| commands.on_this_cluster(command)).collect();
+    let advice = [std::slice::from_ref(&planned.advice), &planned.cautions].concat().join(" ");
+    Fix { advice, command: (!steps.is_empty()).then(|| steps.join(" && ")) }
+}
+
+fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
+    let severity = match Reason::parse(finding.reason)? {
+        Reason::Unreadable => return Some(subject.unreadable()),
+        Reason::AwaitingReinstall if finding.action.is_some() => Warning,
+        Reason::ApprovalPending | Reason::AwaitingReinstall => Info,
+        // OLM clears such a condition by itself within 18 minutes.
+        Reason::StaleCondition | Reason::AwaitingResolution => Warning,
+        Reason::LinkLost
+        | Reason::OrphanedCsv
+        | Reason::Stalled
+        | Reason::ResolutionFailed
+        | Reason::UnpackStalled
+        | Reason::BundleUnpackFailed
+        | Reason::PackageNotFound
+        | Reason::ChannelNotFound
+        | Reason::StartingCsvNotFound
+        | Reason::DependencyNotFound
+        | Reason::InstallPlanFailed
+        | Reason::InstallPlanMissing
+        | Reason::GeneratedByMissingPlan
+        | Reason::CsvMissing
+        | Reason::RequirementsNotMet
+        | Reason::UnsupportedInstallMode
+        | Reason::CsvUnhealthy
+        | Reason::ReinstallFailed
+        | Reason::DeleteNotAllowed
+        | Reason::RelinkNotAllowed
+        | Reason::UpgradeWedged
+        | Reason::HandInstalledCsv
+        | Reason::DuplicateSubscriptions
+        | Reason::SeveralCsvs
+        | Reason::OtherCsvOnItsWay
+        | Reason::CsvUnsettled
+        | Reason::CsvTerminating
+        | Reason::RelinkOverwritten
+        | Reason::RepairRefused
+        | Reason::UnreadableNeighbour
+        | Reason::InstalledCsvGone
         | Reason::ManualApproval
         | Reason::VersionWouldChange
-        | Reason::ServesApi
+        | Reason::CatalogNotReady
         | Reason::CatalogUnknown
         | Reason::BackupsUnknown
+        | Reason::ServesApi
+        | Reason::InstallFailed
         | Reason::InstallPlansUnknown
-        | Reason::OperatorGroupsUnknown => {
-            (Error, relink("Deleting the CSV is not known to be safe, so restore the link."))
-        }
-        Reason::RepairRefused | Reason::NamespaceBlocked | Reason::UnreadableNeighbour => {
-            (Error, Fix::advice("Resolve what the message names first, and check again."))
-        }
-        Reason::Unreadable => subject.unreadable(),
+        | Reason::NotOneOperatorGroup
+        | Reason::OperatorGroupsUnknown
+        | Reason::DeleteBudgetSpent
+        | Reason::NamespaceBlocked => Error,
         Reason::SurplusBackup
         | Reason::RecordReinstall
         | Reason::NotStuck
@@ -93,5 +117,6 @@ fn assess(subject @ Subject { finding, commands, options, .. }: &Subject) -> Opt
         | Reason::NoSubscription
         | Reason::Resting
         | Reason::Syncing => return None,
-    })
+    };
+    Some((severity, fix(&Explanation::from_detail(&finding.detail).fix, commands)))
 }

@@ -2,7 +2,7 @@
 
 use outrigger_common::{Cause, FailedWatch, Finding as Planned, ObjectRef, Report, text};
 
-use super::{Run, Subject};
+use super::{Run, Subject, olm};
 use crate::{
     fix::{Commands, Fix},
     report::{Check, Finding, Outcome, Severity, Status},
@@ -17,16 +17,21 @@ impl Run<'_> {
         let shown = report
             .findings
             .iter()
+            .chain(
+                report.left_alone.iter().filter(|finding| self.check == Check::Olm && olm::is_worth_showing(finding)),
+            )
             .filter(|finding| self.includes(&finding.object) && !self.is_about_us(finding, report));
         outcome.findings = shown.map(|finding| self.finding(finding, report)).collect();
 
-        // An optional watch helps to judge other objects. olm-csv-ctl's only explain a Subscription that is stuck.
-        let has_objects_to_judge =
-            !report.findings.is_empty() || (self.check != Check::Olm && !report.left_alone.is_empty());
+        // An optional watch helps to judge other objects.
+        let has_objects_to_judge = |watch| {
+            let needs_a_finding = self.check == Check::Olm && olm::only_serves_a_repair(watch);
+            !report.findings.is_empty() || (!needs_a_finding && !report.left_alone.is_empty())
+        };
         let (skipped, failed): (Vec<_>, Vec<_>) =
             report.failed_watches.iter().partition(|watch| is_forbidden_secrets(watch));
         let mut kinds = Vec::new();
-        for watch in failed.iter().filter(|_| has_objects_to_judge) {
+        for watch in failed.iter().filter(|watch| has_objects_to_judge(watch)) {
             // The same watch can fail in every namespace.
             if !kinds.contains(&watch.source.resource()) {
                 kinds.push(watch.source.resource());
@@ -74,7 +79,7 @@ impl Run<'_> {
             "Unreadable" => subject.unreadable(),
             _ => (Severity::Warning, subject.commands.kubectl("Resolve what the message says.", "describe", &[])),
         });
-        Finding {
+        let mut assessed = Finding {
             check: self.check,
             severity,
             api_version: object.resource().api_version(),
@@ -87,7 +92,11 @@ impl Run<'_> {
             due_at: due_at.map(|time| format!("{time:.0}")),
             detail: finding.detail.clone(),
             fix,
+        };
+        if self.check == Check::Olm {
+            olm::condense(&mut assessed, &subject.commands);
         }
+        assessed
     }
 }
 

@@ -7,6 +7,7 @@ mod golden;
 mod impact;
 mod owners;
 mod report;
+mod subscriptions;
 mod usage;
 mod why;
 

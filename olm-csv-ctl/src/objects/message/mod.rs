@@ -3,10 +3,18 @@
 //! The message is clauses joined by `, `, in any order, and the lists inside a clause use `, ` too.
 //! A bundle's id is `catalog/catalogNamespace/channel/csv`, or `@existing/namespace//csv` if it is installed.
 
+mod catalogs;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    iter::from_fn,
+};
+
+pub use catalogs::unreachable_catalogs;
+
+use super::words::shortened;
 
 /// The clauses that matter to us. Any other text is ignored.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -17,6 +25,23 @@ pub struct Conflict {
     pub first_candidates: BTreeMap<Box<str>, Bundle>,
     /// For each installed CSV, the package that it "originates from".
     pub packages: BTreeMap<Box<str>, Box<str>>,
+    /// Every Subscription that takes part.
+    pub subscriptions: BTreeSet<Box<str>>,
+    /// The Subscriptions for which "no operators are found".
+    pub missing: BTreeMap<Box<str>, Missing>,
+    /// For each bundle that "requires an operator", the rest of that clause.
+    pub dependencies: BTreeMap<Box<str>, String>,
+    /// Whether two bundles exclude each other, as they are of one package or provide one API.
+    pub has_clash: bool,
+}
+
+/// The first part of a Subscription's spec that matches nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Missing {
+    Catalog,
+    Package,
+    Channel,
+    StartingCsv,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -34,7 +59,9 @@ impl Conflict {
         let mut list = Vec::new();
         // Inside a list of alternatives, whose ids must not be taken for the start of the next clause.
         let mut in_alternatives = false;
-        for piece in message.strip_prefix("constraints not satisfiable: ").unwrap_or(message).split(", ") {
+        let mut pieces =
+            message.strip_prefix("constraints not satisfiable: ").unwrap_or(message).split(", ").peekable();
+        while let Some(piece) = pieces.next() {
             if !piece.contains(' ') {
                 list.extend((!in_alternatives).then_some(piece));
                 continue;
@@ -43,11 +70,20 @@ impl Conflict {
                 conflict.unreferenced.insert(csv.into());
             } else if let Some((subscription, bundle)) = first_candidate_in(piece) {
                 conflict.first_candidates.insert(subscription.into(), bundle);
+            } else if let Some(subscription) = subscription_in(piece) {
+                conflict.subscriptions.insert(subscription.into());
+            } else if let Some((subscription, missing)) = missing_in(piece) {
+                conflict.missing.insert(subscription.into(), missing);
+            } else if let Some((bundle, start)) = dependency_in(piece) {
+                let goes_on = |next: &&str| next.starts_with("version: ") || next.starts_with("kind: ");
+                let parts: Vec<_> = [start].into_iter().chain(from_fn(|| pieces.next_if(goes_on))).collect();
+                conflict.dependencies.insert(bundle.into(), shortened(&parts.join(", ")).into());
             } else if let Some((last_ids, package)) = piece.split_once(" originate from package ") {
                 let bundles = list.iter().copied().chain(last_ids.split(" and ")).filter_map(Bundle::parse);
                 let installed = bundles.filter(Bundle::is_installed);
                 conflict.packages.extend(installed.map(|bundle| (bundle.csv, package.into())));
             }
+            conflict.has_clash |= piece.contains(" originate from package ") || piece.contains(" provide ");
             list.clear();
             in_alternatives = piece.contains(" at least one of ") && !piece.contains(" or ");
         }
@@ -76,6 +112,28 @@ fn first_candidate_in(piece: &str) -> Option<(&str, Bundle)> {
     let (subscription, ids) = piece.strip_prefix("subscription ")?.split_once(" requires ")?;
     let first = ids.strip_prefix("at least one of ").unwrap_or(ids).split(" or ").next()?;
     Some((subscription, Bundle::parse(first)?))
+}
+
+fn subscription_in(piece: &str) -> Option<&str> {
+    piece.strip_prefix("subscription ")?.strip_suffix(" exists").filter(|name| is_name(name))
+}
+
+fn missing_in(piece: &str) -> Option<(&str, Missing)> {
+    const STARTS: [(&str, Missing); 4] = [
+        ("from catalog ", Missing::Catalog),
+        ("in package ", Missing::Package),
+        ("in channel ", Missing::Channel),
+        ("with name ", Missing::StartingCsv),
+    ];
+
+    let (what, subscription) =
+        piece.strip_prefix("no operators found ")?.rsplit_once(" referenced by subscription ")?;
+    let (_, missing) = STARTS.into_iter().find(|(start, _)| what.starts_with(start))?;
+    Some((subscription, missing))
+}
+
+fn dependency_in(piece: &str) -> Option<(&str, &str)> {
+    piece.strip_prefix("bundle ")?.split_once(" requires an operator ")
 }
 
 /// Whether an object could have this name.

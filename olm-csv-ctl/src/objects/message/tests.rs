@@ -9,6 +9,9 @@ fn conflict(unreferenced: &[&str], candidates: &[(&str, &str, &str)], packages: 
         unreferenced: unreferenced.iter().map(|&csv| csv.into()).collect(),
         first_candidates: candidates.iter().map(candidate).collect(),
         packages: packages.iter().map(|&(csv, package)| (csv.into(), package.into())).collect(),
+        subscriptions: candidates.iter().take(1).map(|&(name, ..)| name.into()).collect(),
+        has_clash: true,
+        ..Conflict::default()
     }
 }
 
@@ -40,7 +43,12 @@ fn a_message_from_a_real_cluster_is_understood() {
 fn the_order_of_clauses_does_not_matter() {
     let candidates =
         [("a", "a.v3", "cat/olm/fast"), ("b", "b.v1", "@existing/ns/"), ("c", "c.v2", "cat/olm/release/1.x")];
-    let expected = conflict(&["a.v2"], &candidates, &[("a.v2", "alpha"), ("b.v1", "beta")]);
+    let dependency = "providing an API with group: example.com, version: v1, kind: Gadget";
+    let expected = Conflict {
+        missing: [("d".into(), Missing::Channel)].into(),
+        dependencies: [("a.v3".into(), dependency.to_owned())].into(),
+        ..conflict(&["a.v2"], &candidates, &[("a.v2", "alpha"), ("b.v1", "beta")])
+    };
     let (mut random, mut clauses) = (fastrand::Rng::with_seed(1), CLAUSES);
     for _ in 0..2000 {
         random.shuffle(&mut clauses);
@@ -51,7 +59,7 @@ fn the_order_of_clauses_does_not_matter() {
 
 #[test]
 fn alternatives_without_a_final_or_lend_no_package_to_a_csv() {
-    let message = "subscription a requires at least one of c/n/s/a.v2, @existing/ns//a.v1, \
+    let message = "subscription a exists, subscription a requires at least one of c/n/s/a.v2, @existing/ns//a.v1, \
                    @existing/ns//b.v1 and c/n/s/b.v1 originate from package beta";
     assert_eq!(Conflict::parse(message), conflict(&[], &[("a", "a.v2", "c/n/s")], &[("b.v1", "beta")]));
 }

@@ -1,7 +1,9 @@
 mod backups;
+mod causes;
 mod properties;
 mod reinstall;
 mod remedies;
+mod stalls;
 mod states;
 mod timing;
 
@@ -13,7 +15,7 @@ use outrigger_common::{Change, Due, Mode, Name, ObjectRef, Resource, Source, Wat
 use serde_json::{Value, json};
 use testkit::fixtures::olm::{Scene, V1, V2};
 
-use super::*;
+use super::{diagnosis::is_reported, *};
 use crate::{
     action::Step,
     objects::{BACKUPS, CATALOGS, CSVS, INSTALL_PLANS, OPERATOR_GROUPS, SUBSCRIPTIONS},
@@ -80,16 +82,21 @@ impl World {
 
     /// What a person is told, as `object Reason [verb]`.
     fn told(&self) -> String {
-        let shown = self.plan().into_iter().filter(|finding| finding.level >= Level::Notice);
+        let shown = self.plan().into_iter().filter(is_reported);
         let lines =
             shown.map(|found| format!("{} {} {}", found.object.name(), found.reason, found.verb).trim().to_owned());
         lines.collect::<Vec<_>>().join("; ")
     }
 
     fn only(&self) -> Finding {
-        let mut shown: Vec<_> = self.plan().into_iter().filter(|finding| finding.level >= Level::Notice).collect();
+        let mut shown: Vec<_> = self.plan().into_iter().filter(is_reported).collect();
         assert_eq!(shown.len(), 1, "{shown:?}");
         shown.remove(0)
+    }
+
+    /// The finding about the orphan, whatever else is wrong in its namespace.
+    fn remedy(&self) -> Finding {
+        self.plan().into_iter().find(|finding| finding.message.contains(" and unreferenced")).unwrap()
     }
 
     /// Makes the first change to annotations that the plan asks for, and returns `scene` with it.
@@ -132,6 +139,10 @@ fn seen(object: &Value) -> Seen {
 
 fn reference(resource: Resource, name: &str) -> ObjectRef {
     ObjectRef::stored(resource, Name::namespaced(NS, name), name, "1")
+}
+
+fn healthy() -> Scene {
+    Scene::healthy(NS)
 }
 
 fn running() -> Scene {

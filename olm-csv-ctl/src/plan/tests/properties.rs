@@ -65,8 +65,67 @@ fn an_orphan_is_repaired_exactly_when_nothing_rules_it_out_in_any_order_of_event
         let planned: Vec<_> = repairs.map(|finding| (finding.verb, finding.due)).collect();
         let expected = [may_relink.then_some(("relink", GRACE)), may_delete.then_some(("backup", GRACE))];
         assert_eq!(planned, expected.into_iter().flatten().collect::<Vec<_>>(), "{remedy}: {}", json!(scene.objects));
-        assert!(plan.iter().all(|finding| finding.level < Level::Warning || finding.due == GRACE));
+        let mut warnings = plan.iter().filter(|finding| finding.level == Level::Warning && is_reported(finding));
+        assert!(warnings.all(|finding| finding.blocked && finding.due == GRACE));
         seen.insert((may_relink, may_delete));
     }
     assert_eq!(seen.len(), 3);
+}
+
+/// Text that would run a command if it reached a shell unquoted.
+const ODD: &str = "x'; rm -rf $(y) | z\n";
+
+const STATES: [Twist; 24] = [
+    |scene| scene.linked("foo", ""),
+    |scene| scene.linked("foo", ODD),
+    |scene| scene.set("foo", &["status", "currentCSV"], V2),
+    |scene| scene.set("foo", &["status", "installPlanRef", "name"], ODD),
+    |scene| scene.set("foo", &["spec", "source"], ODD).set("foo", &["spec", "sourceNamespace"], ODD),
+    |scene| scene.set("foo", &["spec", "name"], ODD),
+    |scene| scene.annotation("foo", "olm.generated-by", ODD),
+    |scene| scene.set(V1, &["status", "phase"], "Installing"),
+    |scene| scene.set(V1, &["status", "phase"], "Replacing"),
+    |scene| scene.set(V1, &["status", "phase"], "Pending").without_service_account(V1),
+    |scene| scene.set(V1, &["status", "phase"], "Failed").because(V1, "TooManyOperatorGroups", ODD),
+    |scene| scene.set(V1, &["metadata", "deletionTimestamp"], "2020-01-01T00:00:00Z"),
+    |scene| scene.csv(V2, "foo", "Pending").set(V2, &["spec", "replaces"], V1),
+    |scene| scene.planned("foo", "Failed"),
+    |scene| scene.operator_group("second"),
+    |scene| scene.catalog_is("CONNECTING"),
+    |scene| scene.subscription("twin", "foo"),
+    |scene| scene.message(ODD),
+    |scene| scene.message("subscription gone exists"),
+    |scene| scene.message("no operators found in package foo in the catalog referenced by subscription foo"),
+    |scene| scene.condition("foo", "InstallPlanFailed", ODD, ODD).condition("bar", "InstallPlanFailed", ODD, ODD),
+    |scene| scene.condition("foo", "InstallPlanMissing", "", "").condition("foo", "BundleUnpacking", "", ""),
+    |scene| scene.condition("bar", "BundleUnpackFailed", "", ODD),
+    |scene| scene.without(V1),
+];
+
+#[test]
+fn no_subscription_stays_without_its_csv_in_silence() {
+    let mut random = fastrand::Rng::with_seed(20);
+    let mut reasons = std::collections::BTreeSet::new();
+    for _ in 0..1500 {
+        let twists = STATES.into_iter().filter(|_| random.u8(..8) == 0);
+        let scene = twists.fold(healthy().healthy_neighbour(), |scene, twist| twist(scene));
+        let mut world = World::new(&scene, "");
+        world.wait(Duration::from_mins(6));
+        assert_explain_only_adds_fine_findings(&world);
+        let shown: Vec<_> = world.plan().into_iter().filter(is_reported).collect();
+        let explanations: Vec<_> = shown.iter().map(|finding| Explanation::from_detail(&finding.detail)).collect();
+        for subscription in world.state.subscriptions.readable() {
+            let is_named = shown.iter().any(|finding| finding.object == *subscription.object)
+                || explanations.iter().any(|one| one.blocks.iter().any(|name| name == subscription.name()));
+            let is_fine = world.state.is_succeeded(subscription.object, subscription.desired_csv())
+                && subscription.conditions.shared().is_none();
+            assert!(is_named || is_fine, "{} in {}", subscription.name(), json!(scene.objects));
+        }
+        for (finding, Explanation { fix, .. }) in shown.iter().zip(&explanations) {
+            reasons.insert(finding.reason);
+            assert!(!fix.advice.is_empty() && !finding.message.ends_with("..."), "{finding:?}");
+            assert!(fix.commands.iter().chain(&fix.inspections).all(|one| !one.contains("rm -rf")), "{finding:?}");
+        }
+    }
+    assert!(reasons.len() >= 18, "{reasons:?}");
 }

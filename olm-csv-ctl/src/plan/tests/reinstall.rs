@@ -11,7 +11,7 @@ fn after_the_nudge() -> (World, Scene) {
     let mut world = World::new(&broken(), "");
     world.back_up();
     world.lose_csv(V1);
-    let scene = world.annotate(broken().without(V1).message(""));
+    let scene = world.annotate(broken().without(V1).without_conditions());
     (world, scene)
 }
 
@@ -59,14 +59,14 @@ fn once_the_csv_has_succeeded_later_trouble_is_not_blamed_on_the_delete() {
     world.see_all(&back.set(V1, &["status", "phase"], "Failed"));
     assert_eq!(world.told(), "foo CsvUnhealthy");
     world.lose_csv(V1);
-    assert_eq!(world.told(), "");
+    assert_eq!(world.told(), "foo CsvMissing");
 }
 
 #[test]
 fn a_reinstall_that_beats_the_nudge_is_followed_too() {
     let mut world = World::new(&broken(), "");
     world.back_up();
-    let back = reinstalled(broken().without(V1), "Failed");
+    let back = reinstalled(broken().without(V1).without_conditions(), "Failed");
     world.see_all(&back);
     world.annotate(back);
     world.wait(5 * MINUTE);
@@ -89,16 +89,16 @@ fn a_restored_csv_is_relinked_and_not_deleted_again() {
 fn a_backup_is_no_delete_for_a_later_subscription_or_beside_a_newer_csv() {
     let waiting = || Scene::with_catalog(NS).subscription("foo", "foo");
     let cases = [
-        (waiting(), "foo AwaitingReinstall nudge"),
-        (waiting().annotation("foo", "outrigger.dev/deleted-csv-uid", "ns-2h"), "foo AwaitingReinstall nudge"),
-        (waiting().set("foo", &["metadata", "creationTimestamp"], ago(60)), ""),
-        (waiting().csv(V2, "foo", "Succeeded"), RELINK),
-        (waiting().linked("foo", V1), ""),
+        (waiting(), true),
+        (waiting().annotation("foo", "outrigger.dev/deleted-csv-uid", "ns-2h"), true),
+        (waiting().set("foo", &["metadata", "creationTimestamp"], ago(60)), false),
+        (waiting().csv(V2, "foo", "Succeeded"), false),
+        (waiting().linked("foo", V1), false),
     ];
     for (row, (scene, expected)) in cases.into_iter().enumerate() {
         let mut world = World::new(&scene, "");
         world.see(&earlier_backup(NS, NS, 2));
-        assert_eq!(world.told(), expected, "row {row}");
+        assert_eq!(world.told().contains("AwaitingReinstall"), expected, "row {row}");
     }
 }
 
@@ -120,7 +120,7 @@ fn a_csv_of_the_same_name_that_goes_again_gets_another_nudge() {
     let by_version_0_1 = stale().annotation("foo", "outrigger.dev/nudged-for", V1);
     let cases = [
         nudged.clone().set("foo", &["status", "lastUpdated"], ago(0)),
-        nudged.linked("foo", "foo.v3").without(V2),
+        nudged.without(V2).csv("foo.v3", "foo", "Succeeded").linked("foo", "foo.v3"),
         by_version_0_1.annotation("foo", "outrigger.dev/deleted-csv-uid", "old"),
     ];
     for scene in cases {

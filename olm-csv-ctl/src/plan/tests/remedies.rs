@@ -14,8 +14,9 @@ use super::*;
 #[track_caller]
 fn assert_deletes_or_relinks(cases: &[(Scene, &str)]) {
     for (row, (scene, without_relink)) in cases.iter().enumerate() {
-        assert_eq!(World::new(scene, "--remedy delete").told(), *without_relink, "row {row}");
-        let finding = World::new(scene, "").only();
+        let alone = World::new(scene, "--remedy delete").remedy();
+        assert_eq!(format!("foo {} {}", alone.reason, alone.verb).trim(), *without_relink, "row {row}");
+        let finding = World::new(scene, "").remedy();
         let expected = if *without_relink == BACKUP { "backup" } else { "relink" };
         assert_eq!(finding.verb, expected, "row {row}");
         let is_explained = finding.message.contains("It is not deleted, because");
@@ -168,20 +169,15 @@ fn what_is_forbidden_leads_to_a_relink_and_what_may_pass_is_waited_for() {
 }
 
 #[test]
-fn a_linked_csv_that_is_unhealthy_is_explained() {
-    let linked = |scene: Scene| scene.linked("foo", V1);
-    let crowded = linked(broken()).because(V1, "TooManyOperatorGroups", "too many").operator_group("second");
-    let cases = [
-        (linked(broken()), "", "CsvUnhealthy", r#"ServiceAccount "operator" is NotPresent"#),
-        (linked(broken()), "--remedy relink", "DeleteNotAllowed", "--cascade=orphan"),
-        (crowded, "", "CsvUnhealthy", "OperatorGroups group and second"),
-        (linked(broken()).because(V1, "Odd", &"é".repeat(5000)), "", "CsvUnhealthy", "describe csv foo.v1.0.0 -n ns`"),
-    ];
-    for (scene, flags, reason, words) in cases {
-        let finding = World::new(&scene, flags).only();
-        assert!(finding.reason == reason && finding.message.contains(words) && !finding.blocked, "{finding:?}");
+fn an_orphan_beside_another_fault_names_that_fault() {
+    let typo = "no operators found in package typo in the catalog referenced by subscription typo";
+    let scene = broken().subscription("typo", "typo").message(typo);
+    for (flags, reason) in [("", "LinkLost"), ("--remedy delete", "NamespaceBlocked")] {
+        let Finding { reason: found, message, .. } = World::new(&scene, flags).remedy();
+        assert_eq!(found, reason);
+        assert!(
+            message.contains("PackageNotFound of Subscription ns/typo") && !message.contains("nnotate"),
+            "{message}"
+        );
     }
-    let since: Timestamp = ago(5).parse().unwrap();
-    let new = linked(broken()).set(V1, &["status", "lastTransitionTime"], since.to_string());
-    assert_eq!(World::new(&new, "").only().due, Due::At(duration::later(since, Duration::from_mins(2))));
 }

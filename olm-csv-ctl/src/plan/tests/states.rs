@@ -21,7 +21,7 @@ fn status(scene: Scene, field: &str, value: &str) -> Scene {
 fn a_running_orphan_is_relinked_unless_another_csv_is_on_its_way() {
     assert_told(&[
         (running().set("foo", &["status", "conditions"], json!([])), RELINK),
-        (running().manual("foo").catalog_is("TRANSIENT_FAILURE"), RELINK),
+        (running().manual("foo").catalog_is("TRANSIENT_FAILURE"), "foo CatalogNotReady; foo LinkLost relink"),
         (running().linked("foo", ""), RELINK),
         (running().linked("foo", "foo.v0"), RELINK),
         (status(running(), "currentCSV", V1), RELINK),
@@ -37,10 +37,10 @@ fn what_only_looks_like_an_orphan_is_left() {
     let quiet = || Scene::with_catalog(NS).subscription("foo", "foo");
     assert_told(&[
         (running().linked("foo", V1), ""),
-        (running().subscription("other", "other").linked("other", V1), ""),
-        (quiet().bare_csv(V1, "Succeeded"), ""),
-        (quiet().csv(V1, "another-package", "Succeeded"), ""),
-        (quiet().csv(V1, "foo", "Succeeded").set(V1, &["status", "reason"], "Copied"), ""),
+        (running().subscription("other", "other").linked("other", V1), "foo Stalled"),
+        (quiet().bare_csv(V1, "Succeeded"), "foo Stalled"),
+        (quiet().csv(V1, "another-package", "Succeeded"), "foo Stalled"),
+        (quiet().csv(V1, "foo", "Succeeded").set(V1, &["status", "reason"], "Copied"), "foo Stalled"),
         (running().without(V1).csv(V1, "another-package", "Succeeded"), "foo HandInstalledCsv"),
         (running().set(V1, &["metadata", "deletionTimestamp"], ago(1)), "foo CsvTerminating"),
         (broken().set("foo", &["metadata", "deletionTimestamp"], ago(1)), ""),
@@ -98,4 +98,17 @@ fn a_stale_condition_gets_one_nudge_on_the_subscription_that_it_is_about() {
         (stale().annotation("foo", "outrigger.dev/nudged-for", V1), "foo AwaitingResolution"),
         (stale().without("foo"), "bar StaleCondition nudge"),
     ]);
+}
+
+#[test]
+fn a_condition_that_names_a_deleted_subscription_gets_one_nudge() {
+    let said =
+        "no operators found in package typo in the catalog referenced by subscription typo, subscription typo exists";
+    let scene = healthy().message(said);
+    let mut world = World::new(&scene, "--remedy relink");
+    assert_eq!((&*world.told(), world.only().due), ("foo StaleCondition nudge", GRACE));
+    assert!(world.only().message.contains("Subscription typo, which no longer exists"));
+    world.annotate(scene.clone());
+    assert_eq!(world.told(), "foo AwaitingResolution");
+    assert_told(&[(scene.subscription("typo", "typo").set("typo", &["spec", "name"], 7), "typo Unreadable")]);
 }

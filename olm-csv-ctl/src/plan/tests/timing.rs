@@ -5,6 +5,7 @@ use super::*;
 /// The engine keeps a finding's clock while its object, reason and subject stay the same.
 fn identity(mut finding: Finding) -> String {
     (finding.message, finding.action, finding.verb, finding.blocked) = (String::new(), None, "", false);
+    finding.detail.clear();
     format!("{finding:?}")
 }
 
@@ -34,7 +35,7 @@ fn a_package_from_the_message_is_remembered_for_that_csv_alone() {
     world.see_all(&silent);
     assert_eq!(world.told(), "foo LinkLost relink");
     world.see_all(&silent.set(V1, &["metadata", "uid"], "new"));
-    assert_eq!(world.told(), "");
+    assert_eq!(world.told(), "foo ResolutionFailed");
 }
 
 #[test]

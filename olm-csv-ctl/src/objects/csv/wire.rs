@@ -1,80 +1,14 @@
-//! The little that we keep of a ClusterServiceVersion.
+//! A ClusterServiceVersion as the API server sends it, and how it is reduced to a [`Csv`].
 
 use jiff::Timestamp;
-use outrigger_common::Resource;
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{properties::package_in, requirement::Requirement};
-
-pub const CSVS: Resource =
-    Resource::new("operators.coreos.com", "v1alpha1", "ClusterServiceVersion", "clusterserviceversions");
-/// OLM copies a CSV into every namespace that its operator serves.
-pub const NOT_A_COPY: &str = "!olm.copiedFrom";
-
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "Wire")]
-pub struct Csv {
-    /// From its properties. A CSV's name and labels are no guide to its package.
-    pub package: Option<Box<str>>,
-    pub replaces: Option<Box<str>>,
-    pub phase: Phase,
-    pub created: Timestamp,
-    pub generation: i64,
-    pub is_copy: bool,
-    /// Whether its pods serve an aggregated API or convert custom resources. Both stop working without the CSV.
-    pub serves_an_api: bool,
-    /// `None` unless it is Failed or Pending.
-    pub trouble: Option<Box<Trouble>>,
-}
-
-/// What the status of a Failed or Pending CSV says.
-#[derive(Debug)]
-pub struct Trouble {
-    pub reason: String,
-    pub message: String,
-    pub since: Option<Timestamp>,
-    pub unmet: Vec<Requirement>,
-    /// At least one requirement is unmet, and installing the bundle creates all that are.
-    pub needs_reinstall: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-pub enum Phase {
-    Pending,
-    InstallReady,
-    Installing,
-    Succeeded,
-    Failed,
-    Replacing,
-    Deleting,
-    #[default]
-    #[serde(other)]
-    Unknown,
-}
-
-impl Csv {
-    pub fn needs_reinstall(&self) -> bool {
-        self.trouble.as_ref().is_some_and(|trouble| trouble.needs_reinstall)
-    }
-
-    pub fn has_too_many_operator_groups(&self) -> bool {
-        self.trouble.as_ref().is_some_and(|trouble| trouble.reason == "TooManyOperatorGroups")
-    }
-}
-
-impl Phase {
-    pub fn is_broken(self) -> bool {
-        matches!(self, Self::Failed | Self::Pending)
-    }
-
-    pub fn is_outgoing(self) -> bool {
-        matches!(self, Self::Replacing | Self::Deleting)
-    }
-}
+use super::{Csv, InstallMode, Phase, Trouble};
+use crate::objects::{properties::package_in, requirement::Requirement, words::Words};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Wire {
+pub struct Wire {
     metadata: Metadata,
     spec: Spec,
     status: Status,
@@ -85,6 +19,7 @@ struct Wire {
 struct Metadata {
     annotations: Annotations,
     creation_timestamp: Timestamp,
+    deletion_timestamp: Option<Timestamp>,
     generation: i64,
 }
 
@@ -101,6 +36,16 @@ struct Spec {
     customresourcedefinitions: Definitions<Crd>,
     apiservicedefinitions: Definitions<IgnoredAny>,
     webhookdefinitions: Vec<Webhook>,
+    #[serde(rename = "installModes")]
+    install_modes: Vec<Mode>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Mode {
+    #[serde(rename = "type")]
+    type_: InstallMode,
+    supported: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -127,9 +72,18 @@ struct Status {
     phase: Phase,
     reason: String,
     message: String,
-    last_transition_time: String,
+    last_transition_time: Option<String>,
     #[serde(rename = "requirementStatus")]
     requirements: Vec<Requirement>,
+    /// The last 20 phases, oldest first.
+    conditions: Vec<Transition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Transition {
+    phase: Phase,
+    last_transition_time: Option<String>,
 }
 
 impl Spec {
@@ -139,18 +93,32 @@ impl Spec {
     }
 }
 
+impl Status {
+    fn not_succeeded_since(&self, created: Timestamp) -> Timestamp {
+        let recent = self.conditions.iter().rev().take_while(|transition| transition.phase != Phase::Succeeded);
+        let times = recent.map(|transition| &transition.last_transition_time).chain([&self.last_transition_time]);
+        let earliest = times.filter_map(|time| time.as_deref()?.parse().ok()).min().unwrap_or(created);
+        let has_only_failures =
+            !self.conditions.is_empty() && self.conditions.iter().all(|one| one.phase != Phase::Succeeded);
+        if has_only_failures { earliest.min(created) } else { earliest }
+    }
+}
+
 impl Trouble {
-    fn new(spec: &Spec, status: Status) -> Self {
+    fn new(spec: &Spec, status: Status, created: Timestamp) -> Self {
+        let since = status.not_succeeded_since(created);
         // With any other reason OLM stopped before it checked the requirements, so the list is out of date.
-        let is_current = status.reason == "RequirementsNotMet";
-        let unmet: Vec<_> = status.requirements.into_iter().filter(|one| is_current && !one.is_met()).collect();
+        let is_current = status.phase.is_broken() && status.reason == "RequirementsNotMet";
+        let unmet: Vec<_> = status.requirements.iter().filter(|one| is_current && !one.is_met()).collect();
         let owns_crd = |name: &str| spec.customresourcedefinitions.owned.iter().flatten().any(|crd| crd.name == name);
+        // OLM's own message only says that "one or more requirements couldn't be found".
+        let listed: Vec<_> = unmet.iter().map(ToString::to_string).collect();
+        let message = if listed.is_empty() { status.message } else { listed.join(", ") };
         Self {
+            words: Words::new(&status.reason, &message, status.last_transition_time.and_then(|time| time.parse().ok())),
+            since,
             needs_reinstall: !unmet.is_empty() && unmet.iter().all(|one| one.is_created_by_install(owns_crd)),
-            unmet,
-            since: status.last_transition_time.parse().ok(),
-            reason: status.reason,
-            message: status.message,
+            supported_modes: spec.install_modes.iter().filter(|mode| mode.supported).map(|mode| mode.type_).collect(),
         }
     }
 }
@@ -164,10 +132,12 @@ impl TryFrom<Wire> for Csv {
             package: package.map_err(|why| format!("annotation operatorframework.io/properties: {why}"))?.flatten(),
             phase: status.phase,
             created: metadata.creation_timestamp,
+            deleted: metadata.deletion_timestamp,
             generation: metadata.generation,
             is_copy: status.reason == "Copied",
             serves_an_api: spec.serves_an_api(),
-            trouble: status.phase.is_broken().then(|| Box::new(Trouble::new(&spec, status))),
+            trouble: (status.phase != Phase::Succeeded)
+                .then(|| Box::new(Trouble::new(&spec, status, metadata.creation_timestamp))),
             replaces: spec.replaces.filter(|name| !name.is_empty()),
         })
     }

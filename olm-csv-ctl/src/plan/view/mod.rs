@@ -1,14 +1,19 @@
 //! One namespace, as the rules see it.
 
-use std::time::Duration;
+mod catalogs;
+mod deadlines;
+mod orphan;
 
-use jiff::Timestamp;
-use outrigger_common::{Context, Due, Mode, Name, ObjectRef, Readable, Resource, Source, Store, Stored, duration};
+use outrigger_common::{Context, Due, Mode, Name, ObjectRef, Readable, Resource, Source, Store, Stored, WatchStatus};
 
-use super::{Finding, Reason};
+pub use self::{catalogs::CatalogState, orphan::Orphan};
+use super::{
+    Finding, Reason,
+    explanation::{Cause, Fix},
+};
 use crate::{
     flags::Flags,
-    objects::{Backup, Conflict, Csv, Subscription},
+    objects::{Backup, Conflict, Csv, InstallPlan, OPERATOR_GROUPS, PlanPhase, Subscription},
     state::State,
 };
 
@@ -21,12 +26,6 @@ pub struct View<'a> {
     pub csvs: Vec<Readable<'a, Csv>>,
     /// The backups of this namespace's CSVs, newest first.
     pub backups: Vec<Readable<'a, Backup>>,
-}
-
-/// The only CSV of its package, which no Subscription references and exactly one subscribes to.
-pub struct Orphan<'a> {
-    pub csv: &'a Readable<'a, Csv>,
-    pub subscription: &'a Readable<'a, Subscription>,
 }
 
 impl<'a> View<'a> {
@@ -80,35 +79,6 @@ impl<'a> View<'a> {
         names.join(" and ")
     }
 
-    /// Why a Failed or Pending CSV is so, in OLM's words.
-    fn trouble_of(&self, csv: &Csv) -> Option<String> {
-        /// A message is cut at 1 kB, and the command at its end must stay whole.
-        const LONGEST: usize = 300;
-
-        let trouble = csv.trouble.as_ref()?;
-        let details = if !trouble.unmet.is_empty() {
-            trouble.unmet.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
-        } else if csv.has_too_many_operator_groups()
-            && self.state.operator_groups.in_namespace(self.namespace).count() > 1
-        {
-            format!("the namespace has OperatorGroups {}, and must have exactly one", self.operator_group_names())
-        } else {
-            trouble.message.clone()
-        };
-        let parts: Vec<_> = [&*trouble.reason, &details].into_iter().filter(|part| !part.is_empty()).collect();
-        let mut text = parts.join(": ");
-        if text.len() > LONGEST {
-            text.truncate(text.floor_char_boundary(LONGEST));
-            text.push_str("...");
-        }
-        Some(text).filter(|text| !text.is_empty())
-    }
-
-    /// As in `Pending (RequirementsNotMet: ...)`.
-    pub fn phase_of(&self, csv: &Csv) -> String {
-        format!("{:?}{}", csv.phase, self.trouble_of(csv).map(|why| format!(" ({why})")).unwrap_or_default())
-    }
-
     /// The last message that called `csv` unreferenced. It may have moved on to another CSV since.
     pub fn last_conflict(&self, csv: &ObjectRef) -> Option<&'a Conflict> {
         self.state.memory(csv)?.last_conflict.as_deref()
@@ -119,38 +89,62 @@ impl<'a> View<'a> {
         self.subscriptions.iter().filter(|party| conflict.first_candidates.contains_key(party.name())).collect()
     }
 
-    /// A fault that only a person can resolve.
-    pub fn blocked(&self, at_fault: &ObjectRef, reason: Reason, message: String) -> Finding {
-        Finding::warning(at_fault, reason.as_str(), message).due(Due::After(self.flags.grace)).blocked()
+    /// A fault that only a person can resolve, and that needs no more time to show itself.
+    pub fn blocked(&self, at_fault: &ObjectRef, reason: Reason, problem: &str, fix: Fix) -> Finding {
+        let finding = Finding::warning(at_fault, reason.as_str(), format!("{problem}. {}", fix.advice));
+        finding.detail(fix.detail()).due(Due::After(self.flags.grace)).blocked()
     }
 
-    /// When the patience with a CSV that is on its way runs out, unless it has already.
-    pub fn patient_until(&self, csv: &Csv) -> Option<Timestamp> {
-        /// Three times OLM's own limit on an install.
-        const INSTALLING: Duration = Duration::from_mins(15);
-
-        let patience = if csv.phase.is_broken() { self.flags.grace } else { self.flags.grace.max(INSTALLING) };
-        Some(duration::later(csv.created, patience)).filter(|end| *end > self.context.now)
-    }
-}
-
-impl Orphan<'_> {
-    /// Says what blocks the repair, and what a person can do.
-    pub fn blocked(&self, view: &View, reason: Reason, why: &str) -> Finding {
-        view.blocked(self.subscription.object, reason, format!("{}, but {why}", self.describe(view)))
-            .about(self.csv.object.uid())
+    pub fn name(&self, name: &str) -> Name {
+        Name::namespaced(self.namespace, name)
     }
 
-    pub fn describe(&self, view: &View) -> String {
-        format!("CSV {} is {} and unreferenced", self.csv.name(), view.phase_of(self.csv))
+    pub fn active_subscriptions(&self) -> impl Iterator<Item = &Readable<'a, Subscription>> {
+        self.subscriptions.iter().filter(|subscription| !subscription.object.is_terminating())
     }
 
-    /// Whether OLM would install from the Subscription's own catalog and channel.
-    pub fn is_offered_by(&self, conflict: &Conflict) -> bool {
-        conflict
-            .first_candidates
-            .get(self.subscription.name())
-            .is_some_and(|bundle| self.subscription.draws_from(bundle))
+    /// Where to report a fault that several Subscriptions share: on the first that lacks its CSV, or else the first.
+    pub fn most_affected<'s>(
+        &self,
+        candidates: impl Iterator<Item = &'s Readable<'s, Subscription>>,
+    ) -> Option<&'s Readable<'s, Subscription>> {
+        candidates.min_by_key(|one| self.state.is_succeeded(one.object, one.desired_csv()))
+    }
+
+    pub fn readable_csv(&self, name: &str) -> Option<&Readable<'a, Csv>> {
+        self.csvs.iter().find(|csv| csv.name() == name)
+    }
+
+    /// The CSV that it references, or else one of its package.
+    pub fn csv_of(&self, subscription: &Subscription) -> Option<&Readable<'a, Csv>> {
+        let linked = self.csvs.iter().find(|csv| subscription.references(csv.name()));
+        linked.or_else(|| self.csvs.iter().find(|csv| self.package_of(csv) == Some(&*subscription.package)))
+    }
+
+    pub fn has_any_csv(&self, subscription: &Subscription) -> bool {
+        self.csv_of(subscription).is_some()
+            || subscription.link.installed.as_deref().is_some_and(|name| self.csv_named(name).is_some())
+    }
+
+    pub fn cause_in(csv: &Readable<Csv>) -> Cause {
+        Cause::new("ClusterServiceVersion", csv.object.key(), format!("is {}", csv.state()))
+    }
+
+    pub fn install_plan_of(&self, subscription: &Subscription) -> Option<Readable<'a, InstallPlan>> {
+        self.state.install_plans.get(&self.name(subscription.install_plan.as_deref()?))?.readable()
+    }
+
+    /// The InstallPlan has the last word, but it is not watched for the sake of an approval alone.
+    pub fn awaits_approval(&self, subscription: &Subscription) -> bool {
+        let is_held = match self.install_plan_of(subscription) {
+            Some(plan) => plan.phase == PlanPhase::RequiresApproval && !plan.is_approved,
+            None => subscription.shows_pending_approval(),
+        };
+        is_held && subscription.desired_csv().is_none_or(|name| self.csv_named(name).is_none())
+    }
+
+    pub fn awaits_operator_groups(&self) -> bool {
+        *self.context.status(&self.source(OPERATOR_GROUPS)) == WatchStatus::Syncing
     }
 }
 

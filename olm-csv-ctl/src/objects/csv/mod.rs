@@ -1,0 +1,97 @@
+//! The little that we keep of a ClusterServiceVersion.
+
+mod wire;
+
+use jiff::Timestamp;
+use outrigger_common::Resource;
+use serde::Deserialize;
+
+use super::words::Words;
+
+pub const CSVS: Resource =
+    Resource::new("operators.coreos.com", "v1alpha1", "ClusterServiceVersion", "clusterserviceversions");
+/// OLM copies a CSV into every namespace that its operator serves.
+pub const NOT_A_COPY: &str = "!olm.copiedFrom";
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "wire::Wire")]
+pub struct Csv {
+    /// From its properties. A CSV's name and labels are no guide to its package.
+    pub package: Option<Box<str>>,
+    pub replaces: Option<Box<str>>,
+    pub phase: Phase,
+    pub created: Timestamp,
+    pub deleted: Option<Timestamp>,
+    pub generation: i64,
+    pub is_copy: bool,
+    /// Whether its pods serve an aggregated API or convert custom resources. Both stop working without the CSV.
+    pub serves_an_api: bool,
+    /// `None` if it is Succeeded.
+    pub trouble: Option<Box<Trouble>>,
+}
+
+/// What the status of a CSV that is not Succeeded says.
+#[derive(Debug)]
+pub struct Trouble {
+    /// These date the present phase, which a crash loop renews every five minutes.
+    pub words: Words,
+    /// The status records no success since this time.
+    pub since: Timestamp,
+    /// At least one requirement is unmet, and installing the bundle creates all that are.
+    pub needs_reinstall: bool,
+    pub supported_modes: Vec<InstallMode>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum InstallMode {
+    OwnNamespace,
+    AllNamespaces,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum Phase {
+    Pending,
+    InstallReady,
+    Installing,
+    Succeeded,
+    Failed,
+    Replacing,
+    Deleting,
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+impl Csv {
+    pub fn needs_reinstall(&self) -> bool {
+        self.trouble.as_ref().is_some_and(|trouble| trouble.needs_reinstall)
+    }
+
+    /// Its `status.reason`, which is empty if it is Succeeded.
+    pub fn reason(&self) -> &str {
+        self.trouble.as_ref().map_or("", |trouble| &trouble.words.reason)
+    }
+
+    pub fn blames_operator_groups(&self) -> bool {
+        matches!(self.reason(), "NoOperatorGroup" | "TooManyOperatorGroups")
+    }
+
+    /// As in `Pending (RequirementsNotMet: ...)`.
+    pub fn state(&self) -> String {
+        let why = self.trouble.as_ref().map(|trouble| trouble.words.in_parentheses()).unwrap_or_default();
+        format!("{:?}{why}", self.phase)
+    }
+}
+
+impl Phase {
+    pub fn is_broken(self) -> bool {
+        matches!(self, Self::Failed | Self::Pending)
+    }
+
+    pub fn is_outgoing(self) -> bool {
+        matches!(self, Self::Replacing | Self::Deleting)
+    }
+}

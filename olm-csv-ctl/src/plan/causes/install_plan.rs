@@ -1,0 +1,103 @@
+//! An InstallPlan that failed, or was deleted, is the real cause of whatever its CSV then reports.
+
+use outrigger_common::{IfAbsent, Name, Readable};
+use serde_json::json;
+
+use crate::{
+    objects::{ConditionType, Csv, INSTALL_PLANS, Phase, PlanPhase, Subscription, Words},
+    plan::{
+        Finding, Reason,
+        diagnosis::Diagnosis,
+        explanation::{Cause, Fix},
+        kubectl::{self, INSTALL_PLAN},
+        view::View,
+    },
+};
+
+/// Why the InstallPlan can't deliver the desired CSV. `old` is the CSV that it should replace.
+pub fn diagnose(view: &View, subscription: &Readable<Subscription>, old: Option<&Readable<Csv>>) -> Option<Diagnosis> {
+    failed(view, subscription).or_else(|| lost(view, subscription, old))
+}
+
+/// A Subscription's condition can lag or be lost, so the InstallPlan itself is read too.
+pub fn failure<'a>(view: &'a View, subscription: &'a Subscription) -> Option<&'a Words> {
+    let plan = view.install_plan_of(subscription).filter(|plan| plan.phase == PlanPhase::Failed);
+    subscription.conditions.get(ConditionType::InstallPlanFailed).or(plan.map(|plan| &plan.value.words))
+}
+
+fn failed(view: &View, subscription: &Readable<Subscription>) -> Option<Diagnosis> {
+    let words = failure(view, subscription)?;
+    let plan = subscription.install_plan.as_deref().map(|name| view.name(name));
+    let fix = match &plan {
+        // An older OLM unpacks a bundle as a step of the InstallPlan.
+        _ if words.message.to_lowercase().contains("bundle unpacking failed") => {
+            let home = subscription.catalog.namespace.as_deref().unwrap_or_default();
+            Fix::new(
+                "Once the bundle image can be pulled, delete the failed unpack Job, and create the Subscription again.",
+            )
+            .inspect(kubectl::in_namespace("get jobs --field-selector status.successful=0", home))
+        }
+        Some(plan) => {
+            let status = json!({"phase": "Installing", "conditions": null, "startTime": null});
+            Fix::new("Fix what the InstallPlan reports, and then let it run again.").run([kubectl::patch_status(
+                INSTALL_PLAN,
+                plan,
+                &status,
+            )])
+        }
+        None => Fix::new("Fix what OLM reports, and then set the InstallPlan's status.phase to Installing.")
+            .inspect(kubectl::in_namespace("get installplans", view.namespace)),
+    };
+    let fix = fix.caution(
+        "Do not delete the InstallPlan, because OLM does not make another. Annotating the Subscription does not help.",
+    );
+    let state = format!("is Failed{}", words.in_parentheses());
+    Some(match plan {
+        Some(plan) => Diagnosis::of(Reason::InstallPlanFailed, Cause::new("InstallPlan", &plan, state), fix),
+        None => Diagnosis::new(Reason::InstallPlanFailed, format!("its InstallPlan {state}"), fix),
+    })
+}
+
+/// OLM prunes old InstallPlans, so a missing one matters only while its work is not done.
+fn lost(view: &View, subscription: &Readable<Subscription>, old: Option<&Readable<Csv>>) -> Option<Diagnosis> {
+    let (plan, desired) = (view.name(subscription.install_plan.as_deref()?), subscription.desired_csv()?);
+    let new = view.readable_csv(desired);
+    let is_unfinished = match new {
+        // In any later phase the new CSV may own the only Deployment.
+        Some(new) => new.phase == Phase::Pending && new.reason() == "RequirementsNotMet" && old.is_some(),
+        None => view.csv_named(desired).is_none() && !subscription.references(desired),
+    };
+    let words = subscription.conditions.get(ConditionType::InstallPlanMissing);
+    // OLM reports an InstallPlan as pending only while it exists, so it is then our list that is incomplete.
+    let seems_gone = is_gone(view, &plan) && !subscription.conditions.has(ConditionType::InstallPlanPending);
+    if !is_unfinished || (words.is_none() && !seems_gone) {
+        return None;
+    }
+    let delete = new.map(|new| kubectl::delete_keeping_dependents(new.object.key()));
+    let fix = match &delete {
+        Some(_) => Fix::new(
+            "Delete the new CSV and point the Subscription at the old one, so that OLM plans the upgrade again.",
+        )
+        .caution("Deleting the new CSV alone does not help."),
+        None => Fix::new("Reset the Subscription's status, so that OLM makes another InstallPlan."),
+    };
+    let fix = fix.run(delete).run(kubectl::reset_status(subscription, old.map(Readable::name)));
+    let state = format!("no longer exists{}", words.map(Words::in_parentheses).unwrap_or_default());
+    Some(Diagnosis::of(Reason::InstallPlanMissing, Cause::new("InstallPlan", &plan, state), fix))
+}
+
+/// A restore from a backup brings the annotation back without its InstallPlan. OLM then gives up on the
+/// whole namespace, and writes no condition.
+pub fn missing_generator(view: &View, subscription: &Readable<Subscription>) -> Option<Finding> {
+    let plan = Some(view.name(subscription.plan_to_adopt()?)).filter(|plan| is_gone(view, plan))?;
+    let state =
+        "does not exist, but the annotation olm.generated-by names it, so OLM upgrades nothing in the namespace";
+    let fix = Fix::new("Remove that annotation.").run([kubectl::forget_generator(subscription)]);
+    let diagnosis = Diagnosis::of(Reason::GeneratedByMissingPlan, Cause::new("InstallPlan", &plan, state), fix);
+    Some(diagnosis.report(view, subscription.object, "", view.after_grace(subscription.first_seen())))
+}
+
+fn is_gone(view: &View, plan: &Name) -> bool {
+    view.context.require(&view.source(INSTALL_PLANS), IfAbsent::Empty).is_ok()
+        && view.state.install_plans.get(plan).is_none()
+}

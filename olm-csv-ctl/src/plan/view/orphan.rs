@@ -1,0 +1,51 @@
+//! An orphaned CSV, and how findings speak of it.
+
+use outrigger_common::Readable;
+
+use super::View;
+use crate::{
+    objects::{Conflict, Csv, Subscription},
+    plan::{
+        Finding, Reason,
+        explanation::{Cause, Explanation, Fix},
+        kubectl,
+    },
+};
+
+/// The only CSV of its package, which no Subscription references and exactly one subscribes to.
+pub struct Orphan<'a> {
+    pub csv: &'a Readable<'a, Csv>,
+    pub subscription: &'a Readable<'a, Subscription>,
+}
+
+impl Orphan<'_> {
+    /// Says what blocks the repair, and what a person can do.
+    pub fn blocked(&self, view: &View, reason: Reason, why: &str, fix: Fix) -> Finding {
+        let finding =
+            view.blocked(self.subscription.object, reason, &format!("{}, but {why}", self.describe()), fix.clone());
+        finding.about(self.csv.object.uid()).detail(self.detail(fix))
+    }
+
+    pub fn detail(&self, fix: Fix) -> Vec<String> {
+        let state = format!("is {}, and no Subscription references it", self.csv.state());
+        let causes = vec![Cause::new("ClusterServiceVersion", self.csv.object.key(), state)];
+        Explanation { causes, fix, ..Explanation::default() }.detail()
+    }
+
+    /// Restoring the link by hand is as safe as our own relink.
+    pub fn relink_by_hand(&self, advice: &str) -> Fix {
+        Fix::new(advice).run([kubectl::relink(self.subscription, self.csv.name())])
+    }
+
+    pub fn describe(&self) -> String {
+        format!("CSV {} is {} and unreferenced", self.csv.name(), self.csv.state())
+    }
+
+    /// Whether OLM would install from the Subscription's own catalog and channel.
+    pub fn is_offered_by(&self, conflict: &Conflict) -> bool {
+        conflict
+            .first_candidates
+            .get(self.subscription.name())
+            .is_some_and(|bundle| self.subscription.draws_from(bundle))
+    }
+}
