@@ -23,7 +23,7 @@
 
 mod deletions;
 mod jobs;
-mod olm;
+pub mod olm;
 mod outcome;
 mod policies;
 mod scans;

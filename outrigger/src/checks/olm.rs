@@ -17,7 +17,7 @@ use crate::{
 const SUBSCRIPTIONS: &str = "subscriptions.operators.coreos.com";
 const CSVS: &str = "clusterserviceversions.operators.coreos.com";
 
-pub const RULES: Rules =
+pub(super) const RULES: Rules =
     Rules { installed_with: Some(SUBSCRIPTIONS), has_leftovers: false, per_namespace: &[SUBSCRIPTIONS, CSVS], assess };
 
 pub fn controller(namespaces: Namespaces, options: &Options) -> OlmCsv {
@@ -38,15 +38,19 @@ pub fn only_serves_a_repair(watch: &FailedWatch) -> bool {
 pub fn condense(finding: &mut Finding, commands: &Commands) {
     let mut explanation = Explanation::from_detail(&finding.detail);
     let planned = std::mem::take(&mut explanation.fix);
-    for command in &planned.commands {
-        finding.message = finding.message.replace(&format!(" Run `{command}`"), "");
-    }
-    if !planned.advice.is_empty() {
-        let advice = format!(". {}", planned.advice.trim_end_matches('.'));
-        finding.message = finding.message.trim_end_matches('.').replacen(&advice, "", 1);
-    }
+    finding.message = problem(&finding.message, &planned);
     explanation.fix.inspections = planned.inspections.iter().map(|command| commands.on_this_cluster(command)).collect();
     finding.detail = explanation.detail();
+}
+
+/// A message without its advice and its commands, which it has for the sake of Events.
+pub fn problem(message: &str, planned: &olm_csv_ctl::Fix) -> String {
+    if planned.advice.is_empty() {
+        return message.to_owned();
+    }
+    let message =
+        planned.commands.iter().fold(message.to_owned(), |text, one| text.replace(&format!(" Run `{one}`"), ""));
+    message.trim_end_matches('.').replacen(&format!(". {}", planned.advice.trim_end_matches('.')), "", 1)
 }
 
 pub fn fix(planned: &olm_csv_ctl::Fix, commands: &Commands) -> Fix {

@@ -17,6 +17,7 @@ pub const EXAMPLES: &str = "\
 Examples:
   outrigger why namespace/shop
   outrigger why pvc data -n shop -o json
+  outrigger why subscription/etcd -n operators
   outrigger why crd/widgets.example.com -o guard
   outrigger why ns/shop --from must-gather.tar.gz";
 

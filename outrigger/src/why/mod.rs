@@ -14,6 +14,8 @@
 //! [`Reader::commands`] on each last cause, and name what you could not read in `not_checked`.
 //! The command prints the tree and its JSON.
 
+mod subscription;
+
 use outrigger_common::{Fatal, ObjectRef};
 
 use crate::{
@@ -28,8 +30,8 @@ pub async fn explain(reader: &Reader, wanted: &ObjectRef) -> Result<Explanation,
         let leftovers = deletion::explain_missing(reader, wanted).await;
         return leftovers.ok_or_else(|| format!("there is no {}", full_label(wanted)).into());
     };
-    #[expect(clippy::match_single_binding, reason = "each kind with an explanation of its own gets an arm")]
     match (object.id.resource().to_string().as_str(), object.id.is_terminating()) {
+        ("subscriptions.operators.coreos.com", false) => subscription::explain(reader, &object.id).await,
         _ => Ok(deletion::explain(reader, &object, &[]).await),
     }
 }

@@ -5,13 +5,60 @@ use testkit::{
     fixtures::olm::{Scene, V1, V2},
 };
 
-use crate::{check, folder, list};
+use crate::{Ran, check, command, folder, list, run};
 
 /// The exit code, and the one cluster of the report.
 fn check_olm(scene: Scene) -> (i32, Value) {
     let (dump, now) = (folder(&[("dump.json", list(scene.objects))]), format!("--as-of={}", ago(0)));
     let ran = check(dump.path(), &["--only=olm", "-o=json", "--assume-complete", &now]);
     (ran.code, serde_json::from_str::<Value>(&ran.stdout).unwrap()["clusters"][0].take())
+}
+
+fn why(scene: &Scene, name: &str, flags: &[&str]) -> Ran {
+    let (dump, now) = (folder(&[("dump.json", list(scene.objects.clone()))]), format!("--as-of={}", ago(0)));
+    run(command(&["why", "subscription", name, "-n=shop", &now, "--from"]).arg(dump.path()).args(flags))
+}
+
+#[test]
+fn why_follows_a_blocked_subscription_to_the_one_at_fault_and_its_install_plan() {
+    let scene = Scene::upgrade("shop", "Pending").healthy_neighbour().accusing(V1, "foo", &[V2]);
+    let scene = scene.planned("foo", "Failed").set("plan", &["status", "message"], "bad CRD");
+    let tree = "\
+subscription/bar is blocked by a fault elsewhere in its namespace
+└─ subscription/foo is stuck
+   │ It blocks bar.
+   └─ clusterserviceversion/foo.v2.0.0 is Pending
+      └─ installplan/plan is Failed (bad CRD)
+";
+    let ran = why(&scene, "bar", &["--assume-complete"]);
+    assert!(ran.stdout.starts_with(tree), "{}{}", ran.stdout, ran.stderr);
+    assert!(ran.stdout.contains("\n  kubectl patch installplan/plan -n shop "), "{}", ran.stdout);
+
+    let root: Value = serde_json::from_str(&why(&scene, "foo", &["--assume-complete", "-o=json"]).stdout).unwrap();
+    let last = &root["blockers"][0]["blockers"][0];
+    assert_eq!([&root["cause"], &last["kind"]], ["UpgradeWedged", "InstallPlan"]);
+    assert!(last["advice"].as_str().unwrap().contains("Do not delete the InstallPlan"), "{last}");
+}
+
+#[test]
+fn why_calls_a_subscription_healthy_only_if_it_saw_everything() {
+    let ran = why(&Scene::healthy("shop"), "foo", &["--assume-complete"]);
+    assert!(
+        ran.stdout.starts_with("subscription/foo is not stuck\n  its CSV foo.v1.0.0 is Succeeded"),
+        "{}",
+        ran.stdout
+    );
+
+    let home = "namespaces/shop/operators.coreos.com";
+    let files = ["Subscription", "ClusterServiceVersion"].map(|kind| {
+        let objects = Scene::healthy("shop").objects.into_iter().filter(|object| object["kind"] == kind);
+        (format!("{home}/{}s.yaml", kind.to_lowercase()), list(objects))
+    });
+    let must_gather = folder(&files.each_ref().map(|(path, content)| (path.as_str(), content)));
+    let now = format!("--as-of={}", ago(0));
+    let ran = run(command(&["why", "subscription/foo", "-n=shop", &now, "--from"]).arg(must_gather.path()));
+    assert!(ran.stdout.starts_with("subscription/foo is not known to be stuck"), "{}{}", ran.stdout, ran.stderr);
+    assert!(ran.stdout.contains("Not checked:\n  catalogsources"), "{}", ran.stdout);
 }
 
 #[test]
