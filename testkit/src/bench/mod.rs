@@ -22,7 +22,7 @@ const UNLIMITED: &str = "--kube-api-qps=0";
 type Section = (&'static str, fn(&mut Bench));
 
 /// The timed ones come first, while no loaded cluster is around.
-const SECTIONS: [Section; 14] = [
+const SECTIONS: [Section; 15] = [
     ("empty", others::empty),
     ("fleet", cli::fleet),
     ("must-gather", cli::must_gather),
