@@ -1,7 +1,7 @@
 //! Why an OLM Subscription is stuck, from olm-csv-ctl's own plan for its namespace.
 
 use olm_csv_ctl::{Cause, Flags, OlmCsv, Reason};
-use outrigger_common::{Fatal, Finding, Namespaces, ObjectRef, Resource, check, text::printable};
+use outrigger_common::{Due, Fatal, Finding, Namespaces, ObjectRef, Resource, check, text::printable};
 
 use crate::{
     checks::olm,
@@ -39,10 +39,16 @@ pub async fn explain(reader: &Reader, subscription: &ObjectRef) -> Result<Explan
         ([], None) => {
             let own: Vec<_> = report.left_alone.iter().filter(|finding| is_own(finding)).collect();
             let cause = own.first().map_or(Reason::NotStuck.as_str(), |finding| finding.reason);
-            let is_certain = not_checked.is_empty() && cause != Reason::NotAtFault.as_str();
-            let message = if is_certain { "is not stuck" } else { "is not known to be stuck" };
-            let root = Blocker::new(subscription, cause, message).evidence(own.iter().map(|finding| &finding.message));
-            root.fix(Fix::advice(if is_certain { "There is nothing to do." } else { "Check what could not be read." }))
+            let is_in_progress = own.iter().any(|finding| matches!(finding.due, Due::Expiry(_)));
+            let (message, advice) = if !not_checked.is_empty() {
+                ("is not known to be stuck", "Check what could not be read.")
+            } else if is_in_progress || cause == Reason::NotAtFault.as_str() {
+                ("is not stuck so far", "Wait, and then check again.")
+            } else {
+                ("is not stuck", "There is nothing to do.")
+            };
+            let evidence = own.iter().map(|finding| &finding.message);
+            Blocker::new(subscription, cause, message).evidence(evidence).fix(Fix::advice(advice))
         }
     };
     Ok(Explanation { root, not_checked })
@@ -59,8 +65,10 @@ fn branch(reader: &Reader, finding: &Finding<()>) -> Blocker {
     });
     let problem = olm::problem(&finding.message, &explanation.fix);
     // OLM's own words are long, so they are shown once.
-    let is_repeated =
-        explanation.causes.iter().any(|cause| cause.state.ends_with(')') && problem.contains(&cause.state));
+    let is_repeated = explanation
+        .causes
+        .iter()
+        .any(|cause| problem.ends_with(&cause.state) || (cause.state.ends_with(')') && problem.contains(&cause.state)));
     let evidence = match &explanation.blocks[..] {
         _ if !is_repeated => Some(problem),
         [] => None,

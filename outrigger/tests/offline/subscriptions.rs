@@ -49,6 +49,9 @@ fn why_calls_a_subscription_healthy_only_if_it_saw_everything() {
         ran.stdout
     );
 
+    let upgrading = Scene::upgrade("shop", "Installing").set(V2, &["metadata", "creationTimestamp"], ago(30));
+    assert!(why(&upgrading, "foo", &["--assume-complete"]).stdout.starts_with("subscription/foo is not stuck so far"));
+
     let home = "namespaces/shop/operators.coreos.com";
     let files = ["Subscription", "ClusterServiceVersion"].map(|kind| {
         let objects = Scene::healthy("shop").objects.into_iter().filter(|object| object["kind"] == kind);
