@@ -1,18 +1,29 @@
 //! The label and field selectors of a list. kube can match a label selector, but not parse one.
 
 use kube::core::{Expression, SelectorExt};
+use serde_json::Value;
 
 use super::object::Object;
+
+/// The fields that the checks select on. The API server reads each of these from the path of the same name.
+const FIELDS: [&str; 4] = ["metadata.name", "status.phase", "involvedObject.kind", "reason"];
+
+struct Field {
+    path: &'static str,
+    value: String,
+    is_negated: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Selectors {
     labels: Vec<Expression>,
+    fields: Vec<Field>,
     pub name: Option<String>,
 }
 
 impl Selectors {
     pub fn named(name: &str) -> Self {
-        Self { name: Some(name.to_owned()), labels: Vec::new() }
+        Self { name: Some(name.to_owned()), ..Self::default() }
     }
 
     /// Refuses what it would otherwise have to ignore.
@@ -22,31 +33,49 @@ impl Selectors {
             let unsupported = || format!("a snapshot can't answer {key}={value}");
             match &*key {
                 "labelSelector" => selectors.labels = labels(&value).ok_or_else(unsupported)?,
-                "fieldSelector" => selectors.name = Some(name(&value).ok_or_else(unsupported)?),
+                "fieldSelector" => selectors.fields = fields(&value).ok_or_else(unsupported)?,
                 "watch" => return Err(unsupported()),
                 _ => {}
             }
         }
+        let mut names = selectors.fields.extract_if(.., |field| field.path == "metadata.name" && !field.is_negated);
+        selectors.name = names.next().map(|field| field.value);
+        drop(names);
         Ok(selectors)
     }
 
     pub fn matches(&self, object: &Object) -> bool {
         self.name.as_ref().is_none_or(|name| *name == object.name)
             && self.labels.iter().all(|requirement| requirement.matches(&object.labels))
+            && (self.fields.is_empty() || self.matches_fields(object))
+    }
+
+    fn matches_fields(&self, object: &Object) -> bool {
+        let object: Value = serde_json::from_str(&object.json).unwrap_or_default();
+        self.fields.iter().all(|Field { path, value, is_negated }| {
+            let found = path.split('.').try_fold(&object, |parent, key| parent.get(key)).and_then(Value::as_str);
+            (found.unwrap_or_default() == value) != *is_negated
+        })
     }
 }
 
-fn name(selector: &str) -> Option<String> {
-    let mut characters = selector.strip_prefix("metadata.name=")?.chars();
-    let mut name = String::new();
-    while let Some(character) = characters.next() {
-        name.push(match character {
-            '\\' => characters.next()?,
-            ',' | '=' => return None,
-            _ => character,
-        });
+fn fields(selector: &str) -> Option<Vec<Field>> {
+    let (mut fields, mut characters) = (Vec::new(), selector.chars().peekable());
+    while characters.peek().is_some() {
+        let key: String = characters.by_ref().take_while(|character| *character != '=').collect();
+        let is_negated = key.ends_with('!');
+        let path = *FIELDS.iter().find(|known| **known == key.trim_end_matches('!'))?;
+        let mut value = String::new();
+        while let Some(character) = characters.next().filter(|character| *character != ',') {
+            value.push(match character {
+                '\\' => characters.next()?,
+                '=' => return None,
+                _ => character,
+            });
+        }
+        fields.push(Field { path, value, is_negated });
     }
-    Some(name)
+    Some(fields)
 }
 
 fn labels(selector: &str) -> Option<Vec<Expression>> {
@@ -90,7 +119,9 @@ mod tests {
 
     #[test]
     fn selectors_match_as_on_the_api_server_or_are_refused() {
-        let object = Object::from(json!({"metadata": {"name": "a,b", "labels": {"x.io/app": "web", "tier": ""}}}));
+        let object = Object::from(
+            json!({"metadata": {"name": "a,b", "labels": {"x.io/app": "web", "tier": ""}}, "status": {"phase": "Failed"}}),
+        );
         let cases = [
             ("labelSelector", "", Some(true)),
             ("labelSelector", "x.io/app, !copy,tier=", Some(true)),
@@ -102,7 +133,12 @@ mod tests {
             ("labelSelector", "size>1", None),
             ("fieldSelector", r"metadata.name=a\,b", Some(true)),
             ("fieldSelector", "metadata.name=a", Some(false)),
-            ("fieldSelector", "metadata.name=a,status.phase=Failed", None),
+            ("fieldSelector", r"metadata.name=a\,b,status.phase=Failed", Some(true)),
+            ("fieldSelector", "metadata.name=a,status.phase=Failed", Some(false)),
+            ("fieldSelector", "status.phase!=Running,status.phase!=Failed", Some(false)),
+            ("fieldSelector", "status.phase!=Running,reason!=FailedCreate", Some(true)),
+            ("fieldSelector", "reason=FailedCreate", Some(false)),
+            ("fieldSelector", "status.successful=1", None),
             ("watch", "true", None),
         ];
         for (key, value, expected) in cases {
