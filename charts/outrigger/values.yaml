@@ -8,6 +8,10 @@ jobTtlCtl:
   enabled: false
   # Delete every finished Job, whether or not it has that label.
   allJobs: false
+  # Also delete the finished pods that nothing else will, after a day. This adds the permission to delete pods.
+  finishedPods: false
+  # Report Jobs that have not finished after six hours. This adds the permission to read pods, Events and CronJobs.
+  stalledJobs: false
   # Work only in the release's namespace, with Roles instead of ClusterRoles.
   singleNamespace: false
   # Appended to the container's arguments. For example, [--keep-failed=7d].

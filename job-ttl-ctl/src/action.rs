@@ -1,17 +1,44 @@
-//! The one write that a plan can ask for.
+//! The writes that a plan can ask for.
+
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use outrigger_common::ObjectRef;
 
-use crate::objects::job::Ending;
+use crate::objects::finish::{Finish, Kind};
 
 #[derive(Debug, PartialEq)]
+pub enum Action {
+    Delete(Delete),
+    Record(Record),
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Delete {
-    pub job: ObjectRef,
-    pub ending: Ending,
+    pub object: ObjectRef,
+    pub kind: Kind,
+    pub finish: Finish,
     pub due: Timestamp,
-    /// The Job's own preconditions don't cover an annotation that its Namespace has just been given.
+    /// The flag or annotation that set the retention.
+    pub origin: &'static str,
+    /// The object's own preconditions don't cover an annotation that its Namespace has just been given.
     pub rests_on_namespace: bool,
-    /// The Job did not fall due in the normal course, so it counts towards `--bulk-threshold`.
+    /// The object did not fall due in the normal course, so it counts towards `--bulk-threshold`.
     pub is_sudden: bool,
+}
+
+/// Emits the Events for a namespace's oldest unrecorded deletes.
+#[derive(Debug, PartialEq)]
+pub struct Record {
+    pub namespace: Arc<str>,
+    /// How many deletes the Events cover.
+    pub deletes: usize,
+    /// The object that each Event is about, and its note.
+    pub events: Vec<(ObjectRef, String)>,
+}
+
+impl Action {
+    pub fn as_delete(&self) -> Option<&Delete> {
+        if let Self::Delete(delete) = self { Some(delete) } else { None }
+    }
 }

@@ -1,36 +1,73 @@
-//! Connects the watches, the plan and the one write.
+//! Connects the watches, the plan and the writes.
 
-use outrigger_common::{Change, Context, Controller, Error, Finding, Resource, Source, Watch, Writer, metrics::Gauges};
+use outrigger_common::{
+    Context, Controller, Error, Finding, Name, Outcome, Source, Timer, Watch, Writer, metrics::Gauges,
+};
 
 use crate::{
-    action::Delete,
+    action::{Action, Delete},
     flags::Flags,
     metrics,
     objects::{
-        job::{JOBS, Job, RawJob},
-        keys::KnownKeys,
-        namespace::{Namespace, namespace_source},
+        finish::Kind,
+        job::{JOBS, Job},
+        namespace::namespace_source,
+        obstacle::Obstacle,
+        pod::Pod,
         retention::KeepFor,
     },
-    plan::{self, Rules},
+    plan::{self, Rules, reason::Reason, stalled},
     state::{Key, State},
+    watches::{self, Seen},
 };
+
+/// With a larger `--keep-last`, one list of the namespace costs less than a read of each Job.
+const MOST_SINGLE_READS: usize = 20;
 
 /// The controller. Pass it to `Shell::run` or `Shell::check`.
 pub struct JobTtl {
     rules: Rules,
-    known_keys: KnownKeys,
-}
-
-pub enum Seen {
-    Job(Change<RawJob>),
-    Namespace(Change<Namespace>),
 }
 
 impl JobTtl {
     pub fn new(flags: Flags) -> Self {
         metrics::start_at_zero();
-        Self { known_keys: flags.known_keys(), rules: Rules { markers: flags.markers(), flags } }
+        Self { rules: Rules::new(flags) }
+    }
+
+    fn keep_last(&self) -> usize {
+        self.rules.flags.keep_last().map_or(0, |keep| keep.count)
+    }
+
+    /// The Jobs that `--keep-last` keeps in place of this one. If one of them has gone, this one stays.
+    fn successors(&self, state: &State, delete: &Delete) -> Vec<Source> {
+        let group = state.groups.of(delete.object.key()).filter(|_| delete.kind == Kind::Job);
+        match group.zip(delete.object.namespace()) {
+            None => Vec::new(),
+            Some((_, namespace)) if self.keep_last() > MOST_SINGLE_READS => vec![Source::in_namespace(JOBS, namespace)],
+            Some((group, _)) => {
+                state.groups.newest(group, self.keep_last()).map(|name| Source::one(JOBS, name.clone())).collect()
+            }
+        }
+    }
+
+    /// Returns whether that is a change.
+    fn track_batch(&self, state: &mut State, key: &Key, delete: Option<&Delete>, context: &Context) -> bool {
+        if delete.is_none_or(|delete| delete.is_sudden || context.now < delete.due) {
+            state.recent_finishes.remove(key);
+        }
+        match delete.filter(|delete| delete.is_sudden).zip(self.rules.flags.bulk_limit()) {
+            Some((delete, limit)) => state.batches.add(delete, context.now, limit),
+            None => state.batches.remove(key),
+        }
+    }
+
+    /// Returns whether that is a change, after which the watches may differ.
+    fn track_stall(&self, state: &mut State, job: &Name, context: &Context) -> bool {
+        let deadline = state.jobs.get(job).and_then(|stored| stalled::deadline(&self.rules.flags, stored));
+        let stalled = deadline.filter(|(deadline, _)| *deadline <= context.now).map(|(_, progress)| progress);
+        let has_cronjob = stalled.is_some_and(|progress| progress.cronjob.is_some());
+        state.stalls.jobs.set(job, stalled.is_some()) | state.stalls.cronjob_runs.set(job, has_cronjob)
     }
 }
 
@@ -38,34 +75,36 @@ impl Controller for JobTtl {
     type Key = Key;
     type Seen = Seen;
     type State = State;
-    type Action = Delete;
+    type Action = Action;
 
-    fn watches(&self, _: &State) -> Vec<Watch<Seen>> {
-        let namespaces = &self.rules.flags.namespaces;
-        let jobs = namespaces.sources(&JOBS).into_iter().map(|jobs| match self.rules.flags.selector() {
-            Some(selector) => Watch::new(jobs.labelled(selector), Seen::Job),
-            None => Watch::new(jobs, Seen::Job),
-        });
-        let every = namespaces.is_all().then(|| Watch::new(Source::all(Resource::NAMESPACES), Seen::Namespace));
-        let named = namespaces.only.iter().map(|name| Watch::new(namespace_source(name), Seen::Namespace));
-        let named =
-            named.map(|watch| watch.optional().or_else("a keep-for annotation on it does not protect its Jobs"));
-        jobs.chain(every).chain(named).collect()
+    fn watches(&self, state: &State) -> Vec<Watch<Seen>> {
+        let flags = &self.rules.flags;
+        let always = watches::jobs(flags).chain(watches::namespaces(flags));
+        always.chain(watches::finished_pods(flags)).chain(watches::for_stalls(flags, &state.stalls)).collect()
     }
 
     fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
+        let Rules { flags, job_markers, pod_markers, known_keys } = &self.rules;
         match seen {
             Seen::Job(change) => {
-                state.observe_job(change.map(|job| Job::new(job, &self.rules.markers, &self.known_keys)))
+                let job = change.value.as_ref().and_then(|value| value.as_ref().ok());
+                let group = job.zip(flags.keep_last()).and_then(|(job, keep)| job.label(keep.label)).map(Into::into);
+                state.observe_job(change.map(|job| Job::new(job, job_markers, known_keys)), group, self.keep_last())
             }
             Seen::Namespace(change) => {
                 let name = &change.object.key().name;
-                let affects_others =
-                    self.rules.flags.excludes(name) && state.observe_exclusion(name, change.value.is_some());
-                let keys = state
-                    .observe_namespace(change.filter_map(|it| KeepFor::of_namespace(&it.metadata, &self.known_keys)));
+                let affects_others = flags.excludes(name) && state.observe_exclusion(name, change.value.is_some());
+                let keys =
+                    state.observe_namespace(change.filter_map(|it| KeepFor::of_namespace(&it.metadata, known_keys)));
                 if affects_others { state.keys() } else { keys }
             }
+            Seen::FinishedPod(change) => state.observe_pod(change.map(|pod| Pod::new(&pod, pod_markers, known_keys))),
+            Seen::JobPod(change) => {
+                let object = change.object.clone();
+                state.stalls.observe_pod(change.filter_map(|pod| Obstacle::in_pod(object.name(), &pod)))
+            }
+            Seen::Refusal(change) => state.stalls.observe_event(change.map(Obstacle::in_event)),
+            Seen::CronJob(change) => state.stalls.observe_cronjob(change),
         }
     }
 
@@ -73,34 +112,60 @@ impl Controller for JobTtl {
         state.keys()
     }
 
-    fn plan(&self, state: &State, key: &Key, context: &Context) -> Vec<Finding<Delete>> {
+    fn plan(&self, state: &State, key: &Key, context: &Context) -> Vec<Finding<Action>> {
         plan::plan(&self.rules, state, key, context)
     }
 
-    fn planned(&self, state: &mut State, key: &Key, findings: &[Finding<Delete>], context: &Context) -> Vec<Key> {
+    fn planned(&self, state: &mut State, key: &Key, findings: &[Finding<Action>], context: &Context) -> Vec<Key> {
+        state.has_planned = true;
+        let delete = findings.iter().find_map(|finding| finding.action.as_ref()?.as_delete());
+        let batches = self.track_batch(state, key, delete, context).then_some(Key::Batches);
+        let has_stall_changed = matches!(key, Key::Job(name) if self.track_stall(state, name, context));
+        batches.into_iter().chain(has_stall_changed.then(|| key.clone())).collect()
+    }
+
+    fn timers(&self, state: &State, key: &Key, _: &Context) -> Vec<Timer> {
         let Key::Job(name) = key else { return Vec::new() };
-        let delete = findings.iter().find_map(|finding| finding.action.as_ref());
-        if delete.is_none_or(|delete| delete.is_sudden || context.now < delete.due) {
-            state.just_finished.remove(name);
+        let deadline = state.jobs.get(name).and_then(|stored| stalled::deadline(&self.rules.flags, stored));
+        deadline.map(|(deadline, _)| Timer::at(deadline)).into_iter().collect()
+    }
+
+    fn evidence(&self, state: &State, action: &Action) -> Vec<Source> {
+        let Action::Delete(delete) = action else { return Vec::new() };
+        let namespace = delete.object.namespace().filter(|_| delete.rests_on_namespace).map(namespace_source);
+        namespace.into_iter().chain(self.successors(state, delete)).collect()
+    }
+
+    async fn act(&self, action: &Action, writer: &Writer) -> Result<(), Error> {
+        match action {
+            Action::Delete(delete) => {
+                writer.delete(&delete.object).await?;
+                metrics::count_delete(delete, writer.now());
+            }
+            Action::Record(record) => {
+                for (object, note) in &record.events {
+                    writer.event(object, Reason::Deleted.as_str(), note).await;
+                }
+            }
         }
-        let changed = match delete.filter(|delete| delete.is_sudden).zip(self.rules.flags.bulk_limit()) {
-            Some((delete, limit)) => state.batches.add(&delete.job, context.now, limit),
-            None => state.batches.remove(name),
-        };
-        changed.then_some(Key::Batches).into_iter().collect()
-    }
-
-    fn evidence(&self, _: &State, delete: &Delete) -> Vec<Source> {
-        delete.job.namespace().filter(|_| delete.rests_on_namespace).map(namespace_source).into_iter().collect()
-    }
-
-    async fn act(&self, delete: &Delete, writer: &Writer) -> Result<(), Error> {
-        writer.delete(&delete.job).await?;
-        metrics::count(delete, writer.now());
         Ok(())
     }
 
+    fn acted(&self, state: &mut State, action: &Action, outcome: &Outcome) -> Vec<Key> {
+        match action {
+            Action::Delete(delete) if self.rules.flags.events && *outcome == Outcome::Changed => {
+                state.deleted(delete).into_iter().collect()
+            }
+            Action::Delete(_) => Vec::new(),
+            Action::Record(record) => {
+                state.recorded(&record.namespace, record.deletes);
+                metrics::count_events(record);
+                Vec::new()
+            }
+        }
+    }
+
     fn measure(&self, state: &State, gauges: &mut Gauges) {
-        metrics::measure(state, gauges);
+        metrics::measure(&self.rules, state, gauges);
     }
 }

@@ -1,11 +1,12 @@
-//! Which Jobs to clean, and how long to keep them.
+//! Which Jobs and pods to clean, and how long to keep them.
 
-use std::{sync::Arc, time::Duration};
+use std::{num::NonZeroUsize, sync::Arc, time::Duration};
 
 use clap::Parser;
 use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
 
 use crate::objects::{
+    finish::Kind,
     keys::KnownKeys,
     manager::{Manager, Markers},
     marker::{Marker, is_key_character},
@@ -34,7 +35,25 @@ pub struct Flags {
     /// How long to keep a Job after it failed: a duration, or forever
     #[arg(long, default_value = "24h", value_name = "DURATION")]
     pub keep_failed: Retention,
-    /// Also clean the Jobs of these managers; repeatable
+    /// Keep the newest N succeeded and the newest N failed Jobs of each group, however old
+    #[arg(long, requires = "group_by", value_parser = |typed: &str| typed.trim().parse::<NonZeroUsize>().or(Err("write a whole number from 1 up")), value_name = "N")]
+    keep_last: Option<NonZeroUsize>,
+    /// For --keep-last, the Jobs in a namespace that have the same value of this label are a group
+    #[arg(long, requires = "keep_last", value_parser = label_key, value_name = "LABEL")]
+    group_by: Option<String>,
+    /// Also delete finished pods that have no owner, and a ReplicaSet's evicted pods, after this long
+    #[arg(long, value_name = "DURATION")]
+    pub keep_pods: Option<Retention>,
+    /// Whether Jobs are planned although pods can't be listed. That suits a caller that only reports.
+    #[arg(skip)]
+    pub pods_are_optional: bool,
+    /// Report the Jobs that have not finished this long after they started. They are never deleted
+    #[arg(long, value_parser = duration::parse, value_name = "DURATION")]
+    pub stalled_after: Option<Duration>,
+    /// Emit an Event for each delete, or one for several when there are many
+    #[arg(long)]
+    pub events: bool,
+    /// Also clean the Jobs and pods of these managers; repeatable
     #[arg(long, value_delimiter = ',', value_parser = enum_flag::<Manager>, value_name = "CLASS")]
     include: Vec<Manager>,
     /// Keep the Jobs that have this label; repeatable
@@ -52,6 +71,13 @@ pub struct Flags {
     /// How long such Jobs wait; 0s turns the wait off [default: 15m]
     #[arg(long, requires = "bulk_threshold", value_parser = duration::parse, value_name = "DURATION")]
     bulk_delay: Option<Duration>,
+}
+
+/// `--keep-last` and `--group-by`.
+#[derive(Clone, Copy, Debug)]
+pub struct KeepLast<'a> {
+    pub count: usize,
+    pub label: &'a str,
 }
 
 /// `--bulk-threshold` and `--bulk-delay`.
@@ -109,12 +135,16 @@ impl Flags {
         (!limit.delay.is_zero()).then_some(limit)
     }
 
-    pub(crate) fn markers(&self) -> Markers {
-        Markers::new(&self.include, self.custom_markers().cloned())
+    pub(crate) fn keep_last(&self) -> Option<KeepLast<'_>> {
+        Some(KeepLast { count: self.keep_last?.get(), label: self.group_by.as_deref()? })
+    }
+
+    pub(crate) fn markers(&self, kind: Kind) -> Markers {
+        Markers::new(kind, &self.include, self.custom_markers().cloned())
     }
 
     pub(crate) fn known_keys(&self) -> KnownKeys {
-        let selected = self.selector_keys().map(|key| (KeyKind::Label, key));
+        let selected = self.selector_keys().chain(self.group_by.as_deref()).map(|key| (KeyKind::Label, key));
         KnownKeys::new(selected.chain(self.custom_markers().filter_map(Marker::key)))
     }
 
@@ -132,6 +162,13 @@ impl Flags {
     pub fn excludes(&self, namespace: &str) -> bool {
         self.exclude_namespace.iter().any(|excluded| **excluded == *namespace)
     }
+}
+
+/// A key that no Job can have would keep nothing.
+fn label_key(typed: &str) -> Result<String, &'static str> {
+    let key = typed.trim();
+    let is_key = !key.contains('=') && Marker::parse_key(KeyKind::Label, key).is_ok();
+    is_key.then(|| key.to_owned()).ok_or("write the key of one label, such as app.kubernetes.io/name")
 }
 
 /// An unset shell variable must not turn into "every Job". The API server checks the syntax.

@@ -1,7 +1,8 @@
 //! job-ttl-ctl deletes finished Jobs, and never one that has a TTL.
 //!
 //! Each Job is planned on its own, from the Job, its Namespace and the flags. The plan is either
-//! a delete with its due time, or the first reason to keep the Job.
+//! a delete with its due time, or the first reason to keep the Job. On request, finished pods are
+//! planned in the same way, and Jobs that do not finish are reported.
 
 mod action;
 mod controller;
@@ -10,5 +11,6 @@ mod metrics;
 mod objects;
 mod plan;
 mod state;
+mod watches;
 
-pub use self::{controller::JobTtl, flags::Flags, plan::reason::Reason};
+pub use self::{controller::JobTtl, flags::Flags, objects::retention::Retention, plan::reason::Reason};

@@ -14,7 +14,7 @@ enum Command {
         #[command(flatten)]
         options: RunOptions,
     },
-    /// List the Jobs that would be deleted, and when. Changes nothing
+    /// List the Jobs and pods that would be deleted, and when. Changes nothing
     Check {
         #[command(flatten)]
         flags: Flags,

@@ -5,6 +5,7 @@ use outrigger_common::{ObservedCondition, Resource};
 use serde::Deserialize;
 
 use super::{
+    finish::{Ending, Finish},
     keys::KnownKeys,
     manager::{MarkerId, Markers},
     metadata::Metadata,
@@ -21,27 +22,21 @@ pub struct Job {
     pub keep_for: Option<Box<KeepFor>>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub enum Stage {
     /// Pending, running, or retrying after a failed pod.
-    Unfinished,
+    Unfinished(Box<Progress>),
     Suspended,
     Finished(Ending, Option<Timestamp>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Succeeded,
-    Failed,
-}
-
-impl Ending {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Succeeded => "succeeded",
-            Self::Failed => "failed",
-        }
-    }
+#[derive(Debug)]
+pub struct Progress {
+    /// When it started or was resumed, or else when it was created.
+    pub since: Option<Timestamp>,
+    /// Whether any of its pods is pending or running.
+    pub has_pods: bool,
+    pub cronjob: Option<Box<str>>,
 }
 
 /// A Job as it arrives.
@@ -69,12 +64,25 @@ struct PodTemplate {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Status {
+    /// A finished Job must not become unreadable over a time that only matters while it runs.
+    start_time: Option<String>,
+    active: i64,
     conditions: Vec<ObservedCondition>,
 }
 
+impl RawJob {
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.metadata.labels.get(key).map(String::as_str)
+    }
+}
+
 impl Job {
+    pub fn finish(&self) -> Option<Finish> {
+        if let Stage::Finished(ending, at) = self.stage { Some(Finish { ending, at: at? }) } else { None }
+    }
+
     pub fn new(RawJob { metadata, spec, status }: RawJob, markers: &Markers, known: &KnownKeys) -> Self {
         // Only these two conditions are final, and a failed Job has no completionTime.
         let finished =
@@ -85,7 +93,11 @@ impl Job {
         let stage = match finished {
             _ if spec.suspend => Stage::Suspended,
             Some(finished) => finished,
-            None => Stage::Unfinished,
+            None => Stage::Unfinished(Box::new(Progress {
+                since: status.start_time.map_or(metadata.creation_timestamp, |time| time.parse().ok()),
+                has_pods: status.active > 0,
+                cronjob: metadata.cronjob_owners().next().map(|owner| owner.name.as_str().into()),
+            })),
         };
         Self {
             has_ttl: spec.ttl_seconds_after_finished.is_some(),

@@ -22,7 +22,7 @@ pub enum UnknownKey {
     OnPodTemplate,
     #[error("the {found} is unknown; did you mean {meant}? Rename or remove it")]
     Misspelt { found: Box<str>, meant: Box<str> },
-    #[error("a flag names the {named}, and the Job has the {found} instead; fix one of them")]
+    #[error("a flag names the {named}, and it has the {found} instead; fix one of them")]
     NearlyNamed { found: Box<str>, named: Box<str> },
 }
 

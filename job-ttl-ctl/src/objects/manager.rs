@@ -1,4 +1,4 @@
-//! Who else may manage a Job, and the one table of their markers.
+//! Who else may manage a Job or a pod, and the one table of their markers.
 //!
 //! A manager keeps track of its Jobs, and misses one that is deleted. A tool that only launches
 //! Jobs, such as Spinnaker or Dagster, is not a manager.
@@ -8,14 +8,16 @@ use std::{borrow::Cow, fmt};
 use clap::ValueEnum;
 
 use super::{
+    finish::Kind,
     marker::Marker,
     metadata::{KeyKind, Metadata},
 };
 
-/// A class of Jobs, as `--include` names it.
+/// A class of Jobs or pods, as `--include` names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Manager {
     Cronjob,
+    ManualCronjob,
     Owned,
     ManagedBy,
     Helm,
@@ -30,6 +32,12 @@ pub enum Manager {
     Karmada,
     JenkinsX,
     InstanceLabel,
+    Airflow,
+    Spark,
+    Prow,
+    /// Deleting one of its pods at the wrong moment corrupts a scan's results.
+    #[value(skip)]
+    ComplianceOperator,
     /// The user's own markers, which are lifted by removing their flag.
     #[value(skip)]
     Custom,
@@ -37,6 +45,7 @@ pub enum Manager {
 
 const BUILT_IN: &[(Manager, Marker)] = &[
     (Manager::Cronjob, Marker::CronJobOwner),
+    (Manager::ManualCronjob, Marker::ManualCronJobOwner),
     (Manager::Owned, Marker::OtherOwner),
     (Manager::ManagedBy, Marker::SpecManagedBy),
     (Manager::Helm, annotation("helm.sh/hook")),
@@ -72,6 +81,16 @@ const BUILT_IN: &[(Manager, Marker)] = &[
     (Manager::JenkinsX, label("git-operator.jenkins.io/commit-sha")),
 ];
 
+/// Tools that create pods with no owner reference, and then read their state.
+const OF_PODS: &[(Manager, Marker)] = &[
+    (Manager::ComplianceOperator, label("compliance.openshift.io/scan-name")),
+    // KubernetesExecutor and KubernetesPodOperator.
+    (Manager::Airflow, label("airflow-worker")),
+    (Manager::Airflow, label("kubernetes_pod_operator")),
+    (Manager::Spark, label("spark-role")),
+    (Manager::Prow, label("created-by-prow")),
+];
+
 const fn label(pattern: &'static str) -> Marker {
     Marker::Key(KeyKind::Label, Cow::Borrowed(pattern))
 }
@@ -85,9 +104,20 @@ const fn field_manager(name: &'static str) -> Marker {
 }
 
 impl Manager {
+    pub fn can_be_included(self) -> bool {
+        self.to_possible_value().is_some()
+    }
+
     pub fn why_to_stay(self) -> &'static str {
         match self {
             Self::Cronjob => "its CronJob has history limits of its own",
+            Self::ManualCronjob => {
+                "its reference to a CronJob lacks controller: true, so no history limit counts it, and it stays as long as the CronJob does"
+            }
+            Self::Airflow => "Airflow reads the result of a task from it",
+            Self::Spark => "Spark's launchers read the result of an application from it",
+            Self::Prow => "Prow reads the result of a job from it, and deletes it itself",
+            Self::ComplianceOperator => "compliance-operator acts on its state",
             Self::Owned => "it has an owner, which may still need it or create it again",
             Self::ManagedBy => "another controller runs it",
             Self::Helm => "Helm manages it, and --wait-for-jobs fails without it",
@@ -122,12 +152,19 @@ pub struct Markers(Vec<(Manager, Marker)>);
 pub struct MarkerId(usize);
 
 impl Markers {
-    pub fn new(included: &[Manager], custom: impl Iterator<Item = Marker>) -> Self {
+    pub fn new(kind: Kind, included: &[Manager], custom: impl Iterator<Item = Marker>) -> Self {
+        let of_kind = if kind == Kind::Pod { OF_PODS } else { &[] };
+        let is_included = |manager| {
+            included.contains(&manager) || manager == Manager::ManualCronjob && included.contains(&Manager::Cronjob)
+        };
         // Whoever lets Argo CD's Jobs go also lets go those that may be Argo CD's.
         let ambiguous =
             (!included.contains(&Manager::Argocd)).then_some((Manager::InstanceLabel, Marker::InstanceLabel));
-        let rows = custom.map(|marker| (Manager::Custom, marker)).chain(BUILT_IN.iter().cloned()).chain(ambiguous);
-        Self(rows.filter(|(manager, _)| !included.contains(manager)).collect())
+        let rows = custom
+            .map(|marker| (Manager::Custom, marker))
+            .chain(of_kind.iter().chain(BUILT_IN).cloned())
+            .chain(ambiguous);
+        Self(rows.filter(|(manager, _)| !is_included(*manager)).collect())
     }
 
     /// The first marker of each class that the Job is in.
@@ -140,6 +177,13 @@ impl Markers {
             found.retain(|(_, manager)| *manager != Manager::InstanceLabel);
         }
         found.into_iter().map(|(id, _)| id).collect()
+    }
+
+    /// The first of the user's own markers that the object has.
+    pub fn find_custom(&self, metadata: &Metadata) -> Box<[MarkerId]> {
+        let row =
+            self.0.iter().position(|(manager, marker)| *manager == Manager::Custom && marker.is_on(metadata, None));
+        row.map(MarkerId).into_iter().collect()
     }
 
     pub fn get(&self, MarkerId(row): MarkerId) -> Option<&(Manager, Marker)> {

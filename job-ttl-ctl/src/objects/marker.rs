@@ -1,4 +1,4 @@
-//! Something on a Job that shows who else manages it.
+//! Something on a Job or a pod that shows who else manages it.
 
 use std::{borrow::Cow, fmt};
 
@@ -14,6 +14,8 @@ pub enum Marker {
     /// A name, or a prefix followed by `*`.
     FieldManager(Cow<'static, str>),
     CronJobOwner,
+    /// An owner reference to a CronJob that lacks `controller: true`.
+    ManualCronJobOwner,
     OtherOwner,
     SpecManagedBy,
     /// The instance label, on a Job that does not say which tool set it.
@@ -58,7 +60,10 @@ impl Marker {
             Self::FieldManager(name) => metadata.field_managers().any(|manager| {
                 if name.ends_with('*') { manager.starts_with(name.trim_end_matches('*')) } else { manager == name }
             }),
-            Self::CronJobOwner => metadata.owner_references.iter().any(Owner::is_cronjob),
+            Self::CronJobOwner => metadata.cronjob_owners().any(|owner| owner.controller),
+            Self::ManualCronJobOwner => {
+                metadata.cronjob_owners().next().is_some() && !Self::CronJobOwner.is_on(metadata, spec_managed_by)
+            }
             Self::OtherOwner => !metadata.owner_references.iter().all(Owner::is_cronjob),
             Self::SpecManagedBy => {
                 spec_managed_by.is_some_and(|controller| controller != "kubernetes.io/job-controller")
@@ -78,7 +83,7 @@ impl fmt::Display for Marker {
         match self {
             Self::Key(kind, pattern) => write!(f, "{kind} {pattern}"),
             Self::FieldManager(name) => write!(f, "field manager {name}"),
-            Self::CronJobOwner | Self::OtherOwner => f.write_str("metadata.ownerReferences"),
+            Self::CronJobOwner | Self::ManualCronJobOwner | Self::OtherOwner => f.write_str("metadata.ownerReferences"),
             Self::SpecManagedBy => f.write_str("spec.managedBy"),
             Self::InstanceLabel => write!(f, "label {INSTANCE}"),
         }

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use jiff::Timestamp;
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
@@ -10,6 +11,8 @@ pub struct Metadata {
     pub labels: BTreeMap<String, String>,
     pub annotations: BTreeMap<String, String>,
     pub owner_references: Vec<Owner>,
+    pub finalizers: Vec<String>,
+    pub creation_timestamp: Option<Timestamp>,
     managed_fields: Vec<ManagedFields>,
 }
 
@@ -25,6 +28,12 @@ pub enum KeyKind {
 pub struct Owner {
     api_version: String,
     kind: String,
+    #[serde(default)]
+    pub name: String,
+    #[serde(default)]
+    pub uid: String,
+    #[serde(default)]
+    pub controller: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -32,6 +41,7 @@ pub struct Owner {
 struct ManagedFields {
     manager: String,
     subresource: String,
+    time: Option<Timestamp>,
 }
 
 impl Metadata {
@@ -47,6 +57,14 @@ impl Metadata {
         kinds.flat_map(|kind| self.map(kind).keys().map(move |key| (kind, key)))
     }
 
+    pub fn cronjob_owners(&self) -> impl Iterator<Item = &Owner> {
+        self.owner_references.iter().filter(|owner| owner.is_cronjob())
+    }
+
+    pub fn last_status_update(&self) -> Option<Timestamp> {
+        self.managed_fields.iter().filter(|entry| entry.subresource == "status").filter_map(|entry| entry.time).max()
+    }
+
     /// Those that wrote the object itself. One that wrote only its status does not manage it.
     pub fn field_managers(&self) -> impl Iterator<Item = &str> {
         self.managed_fields.iter().filter(|entry| entry.subresource.is_empty()).map(|entry| &*entry.manager)
@@ -55,7 +73,11 @@ impl Metadata {
 
 impl Owner {
     pub fn is_cronjob(&self) -> bool {
-        self.kind == "CronJob" && self.api_version.starts_with("batch/")
+        self.is("batch", "CronJob")
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind == kind && self.api_version.split_once('/').is_some_and(|(its_group, _)| its_group == group)
     }
 }
 

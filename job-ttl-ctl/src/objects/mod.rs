@@ -1,12 +1,16 @@
-//! The parts of a Job and of a Namespace that we keep in memory.
+//! The parts of Jobs, pods and Namespaces that we keep in memory.
 //!
 //! Labels, annotations and field managers are parsed into [`metadata::Metadata`], reduced at once to
 //! what they mean under the flags, and dropped. So a Job costs the same however many it has.
 
+pub mod finish;
 pub mod job;
 pub mod keys;
 pub mod manager;
 pub mod marker;
 pub mod metadata;
 pub mod namespace;
+pub mod obstacle;
+pub mod pod;
 pub mod retention;
+pub mod sources;

@@ -1,35 +1,42 @@
-//! Delays the deletes of Jobs that become overdue together.
+//! Delays the deletes of Jobs and pods that become overdue together.
 //!
-//! A Job falls due in the normal course if we knew its due time beforehand, or if it has just
-//! finished. Any other Job that is due has become so suddenly: its retention or its labels changed,
-//! or we have just started. Such Jobs are grouped into [batches](crate::state::batches). A small
-//! batch waits until it closes, and a large one for `--bulk-delay`. Nothing records a cancellation:
-//! a Job that is no longer due has no delete in its plan, and so leaves its batch.
+//! An object falls due in the normal course if we knew its due time beforehand, or if it or a newer
+//! Job of its group has just finished. Any other object that is due has become so suddenly: its
+//! retention or its labels changed, or we have just started. Such objects are collected in
+//! [batches](crate::state::batches). A small batch waits until it closes, and a large one for
+//! `--bulk-delay`. Nothing records a cancellation: an object that is no longer due has no delete in
+//! its plan, and so leaves its batch.
 
 use std::time::Duration;
 
-use outrigger_common::{Context, Due, Finding, duration, text::counted};
+use outrigger_common::{Context, Due, duration};
 
-use super::reason::Reason;
-use crate::{action::Delete, flags::BulkLimit, state::State};
+use super::{reason::Reason, retention::Finding};
+use crate::{
+    action::Action,
+    flags::BulkLimit,
+    objects::finish::Kind,
+    state::{Key, State},
+};
 
-/// How late we may learn that a Job has finished, for lag in the watch and skew between clocks.
+/// How late we may learn of a finish, for lag in the watch and skew between clocks.
 const LONGEST_LAG: Duration = Duration::from_mins(1);
 
-pub fn delay(mut finding: Finding<Delete>, state: &State, limit: BulkLimit, context: &Context) -> Finding<Delete> {
+pub fn delay(mut finding: Finding, state: &State, limit: BulkLimit, context: &Context) -> Finding {
     // A wait that nobody was warned of does not count, so the finding is a new one when we take the lease.
     if context.is_standby() {
         return finding.about("standby");
     }
     let known_since = context.since(&finding);
-    let Some(delete) = &mut finding.action else { return finding };
-    let job = delete.job.key();
-    let has_just_finished = state.just_finished.contains(job) && known_since < duration::later(delete.due, LONGEST_LAG);
-    if known_since < delete.due || has_just_finished {
+    let Some(Action::Delete(delete)) = &mut finding.action else { return finding };
+    let key = Key::of(delete);
+    let follows_a_finish =
+        state.recent_finishes.get(&key).is_some_and(|at| known_since < duration::later(*at, LONGEST_LAG));
+    if known_since < delete.due || follows_a_finish {
         return finding;
     }
     delete.is_sudden = true;
-    match state.batches.of(job) {
+    match state.batches.of(&key) {
         Some(batch) if batch.is_bulk => {
             finding.message = format!("{}; delayed {} by --bulk-delay", finding.message, duration::human(limit.delay));
             finding.due(Due::After(limit.delay))
@@ -39,13 +46,14 @@ pub fn delay(mut finding: Finding<Delete>, state: &State, limit: BulkLimit, cont
     }
 }
 
-/// One warning for each bulk delete, on one of its Jobs.
-pub fn warnings(state: &State, limit: BulkLimit) -> Vec<Finding<Delete>> {
+/// One warning for each bulk delete, on one of its objects.
+pub fn warnings(state: &State, limit: BulkLimit) -> Vec<Finding> {
     let warnings = state.batches.bulk().map(|batch| {
+        let kinds = [Kind::Job, Kind::Pod].into_iter().filter(|kind| batch.count(*kind) > 0);
         let message = format!(
             "{} became overdue together, which is more than --bulk-threshold={}. They are deleted after {}. \
              To cancel, undo the change to their retention or labels, or stop the controller; job-ttl-ctl check lists them",
-            counted(batch.jobs.len(), "Job", "Jobs"),
+            kinds.map(|kind| kind.counted(batch.count(kind))).collect::<Vec<_>>().join(" and "),
             limit.threshold,
             duration::human(limit.delay),
         );

@@ -2,11 +2,16 @@
 
 outrigger_common::reasons! {
     pub enum Reason {
-        // The Job is due, or will be.
-        FinishedWithoutTtl, BulkDeleteDelayed,
-        // The Job stays until someone fixes something.
+        // The Job or pod is due, or will be.
+        FinishedWithoutTtl, FinishedPod, BulkDeleteDelayed,
+        // It stays until someone fixes something.
         InvalidKeepFor, UnknownKey, MisspeltExclusion, NamespaceUnknown,
-        // The Job is left alone.
-        Excluded, HasTtl, Managed, MaybeManaged, NotFinished, Suspended, Terminating, NoFinishTime, KeptForever,
+        // The Job does not finish.
+        Stalled, StalledImagePull, StalledContainerConfig, StalledUnschedulable, StalledPodRefused, StalledSidecar,
+        CronJobBlocked,
+        // It is left alone.
+        Excluded, HasTtl, Managed, MaybeManaged, NotFinished, Suspended, Terminating, NoFinishTime, KeptForever, KeptLast,
+        // The Events of `--events`.
+        Deleted,
     }
 }

@@ -1,55 +1,101 @@
 //! What we have seen of the cluster, and which plans each change may alter.
 
 pub mod batches;
+pub mod groups;
+mod key;
+pub mod stalls;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use outrigger_common::{Change, Name, Store};
+use jiff::Timestamp;
+use outrigger_common::{Change, Store};
 
-use self::batches::Batches;
-use crate::objects::{
-    job::{Job, Stage},
-    retention::KeepFor,
+pub use self::key::Key;
+use self::{
+    batches::Batches,
+    groups::{Group, Groups},
+    stalls::Stalls,
+};
+use crate::{
+    action::Delete,
+    objects::{
+        job::{Job, Stage},
+        pod::Pod,
+        retention::KeepFor,
+    },
 };
 
 #[derive(Default)]
 pub struct State {
     pub jobs: Store<Job>,
+    /// Only finished pods, and only with `--keep-pods`.
+    pub pods: Store<Pod>,
     /// Only the Namespaces that say something about retention.
     pub namespaces: Store<KeepFor>,
     /// The names in `--exclude-namespace` that exist.
     pub exclusions_found: BTreeSet<Arc<str>>,
-    /// Jobs that we saw finish, and that every plan since has found due.
-    pub just_finished: BTreeSet<Name>,
+    /// Objects that may be due because of a finish that we saw, and the time of that finish: their own, or
+    /// that of a newer Job in their group. An entry lasts while every plan finds the object due.
+    pub recent_finishes: BTreeMap<Key, Timestamp>,
+    /// Whether the first lists are complete.
+    pub has_planned: bool,
     pub batches: Batches,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Key {
-    Namespace(Name),
-    Job(Name),
-    /// Warns of the bulk deletes that are waiting.
-    Batches,
+    pub groups: Groups,
+    pub stalls: Stalls,
+    /// With `--events`, the deletes in each namespace that have no Event yet, oldest first.
+    pub unrecorded: BTreeMap<Arc<str>, Vec<Delete>>,
 }
 
 impl State {
     pub fn keys(&self) -> Vec<Key> {
         let namespaces = self.namespaces.names().cloned().map(Key::Namespace);
-        // A Job that went while nothing could be planned is still in its batch.
-        let gone = self.batches.jobs().chain(&self.just_finished).filter(|name| self.jobs.get(name).is_none());
-        namespaces.chain(self.jobs.names().chain(gone).cloned().map(Key::Job)).chain([Key::Batches]).collect()
+        let jobs = self.jobs.names().chain(self.stalls.jobs.names()).cloned().map(Key::Job);
+        let pods = self.pods.names().cloned().map(Key::Pod);
+        // An object that went while nothing could be planned is still in its batch.
+        let gone = self.batches.members().chain(self.recent_finishes.keys()).filter(|key| !self.has(key)).cloned();
+        let audits = self.unrecorded.keys().cloned().map(Key::Audit);
+        namespaces.chain(jobs).chain(pods).chain(gone).chain(audits).chain([Key::Batches]).collect()
     }
 
-    pub fn observe_job(&mut self, change: Change<Job>) -> Vec<Key> {
+    fn has(&self, key: &Key) -> bool {
+        matches!(key, Key::Job(name) if self.jobs.get(name).is_some())
+            || matches!(key, Key::Pod(name) if self.pods.get(name).is_some())
+    }
+
+    /// `group` is the Job's value of the `--group-by` label.
+    pub fn observe_job(&mut self, change: Change<Job>, group: Option<Arc<str>>, keep_last: usize) -> Vec<Key> {
         let name = change.object.key().clone();
-        let is_finished = |job: &Job| matches!(job.stage, Stage::Finished(..));
-        let has_finished = matches!(&change.value, Some(Ok(job)) if is_finished(job));
-        if self.jobs.apply(change).is_some_and(|before| before.value.is_ok_and(|job| !is_finished(&job)))
-            && has_finished
-        {
-            self.just_finished.insert(name.clone());
+        let job = change.value.as_ref().and_then(|value| value.as_ref().ok());
+        let finish = job.and_then(Job::finish);
+        // A Job that is about to go must not take the place of one that stays.
+        let is_lasting = job.is_some_and(|job| !job.has_ttl) && !change.object.is_terminating();
+        let before = self.jobs.apply(change).and_then(|before| before.value.ok());
+        let was_unfinished = before.is_some_and(|job| !matches!(job.stage, Stage::Finished(..)));
+
+        let promoted = self.groups.remove(&name, keep_last);
+        let displaced = group.zip(finish).filter(|_| is_lasting).and_then(|(value, finish)| {
+            let group = Group { namespace: name.namespace.clone(), value, ending: finish.ending };
+            self.groups.insert(&name, &group, finish.at, keep_last)
+        });
+        let keys: Vec<_> = [Some(name), displaced, promoted].into_iter().flatten().map(Key::Job).collect();
+        if let Some(finish) = finish.filter(|_| was_unfinished) {
+            self.recent_finishes.extend(keys.iter().map(|key| (key.clone(), finish.at)));
         }
-        vec![Key::Job(name)]
+        keys
+    }
+
+    /// The watch first shows a pod when it has finished.
+    pub fn observe_pod(&mut self, change: Change<Pod>) -> Vec<Key> {
+        let key = Key::Pod(change.object.key().clone());
+        let finish = change.value.as_ref().and_then(|value| value.as_ref().ok()?.finish.ok());
+        let is_new = self.pods.apply(change).is_none();
+        if let Some(finish) = finish.filter(|_| is_new && self.has_planned) {
+            self.recent_finishes.insert(key.clone(), finish.at);
+        }
+        vec![key]
     }
 
     pub fn observe_namespace(&mut self, change: Change<KeepFor>) -> Vec<Key> {
@@ -58,11 +104,27 @@ impl State {
             return Vec::new();
         }
         let jobs = self.jobs.in_namespace(&name.name).map(|job| Key::Job(job.object.key().clone()));
-        jobs.chain([Key::Namespace(name)]).collect()
+        let pods = self.pods.in_namespace(&name.name).map(|pod| Key::Pod(pod.object.key().clone()));
+        jobs.chain(pods).chain([Key::Namespace(name)]).collect()
     }
 
     /// Returns whether that is a change.
     pub fn observe_exclusion(&mut self, namespace: &Arc<str>, exists: bool) -> bool {
         if exists { self.exclusions_found.insert(namespace.clone()) } else { self.exclusions_found.remove(namespace) }
+    }
+
+    /// Returns the key that emits its Event, unless that one is waiting already.
+    pub fn deleted(&mut self, delete: &Delete) -> Option<Key> {
+        let namespace = delete.object.key().namespace.clone()?;
+        let unrecorded = self.unrecorded.entry(namespace.clone()).or_default();
+        unrecorded.push(delete.clone());
+        (unrecorded.len() == 1).then_some(Key::Audit(namespace))
+    }
+
+    pub fn recorded(&mut self, namespace: &Arc<str>, deletes: usize) {
+        let rest: Vec<_> = self.unrecorded.remove(namespace).into_iter().flatten().skip(deletes).collect();
+        if !rest.is_empty() {
+            self.unrecorded.insert(namespace.clone(), rest);
+        }
     }
 }

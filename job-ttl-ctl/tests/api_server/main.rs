@@ -1,13 +1,17 @@
 //! The real binary against a real API server.
 #![cfg(test)]
 
+mod audit;
 mod client;
 mod contract;
+mod keep_last;
 mod kubeconfig;
 mod limits;
 mod mistakes;
+mod pods;
 mod races;
 mod rules;
+mod stalled;
 
 use testkit::{Cluster, Launcher};
 

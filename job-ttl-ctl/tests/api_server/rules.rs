@@ -190,6 +190,8 @@ fn managed_jobs_stay_until_their_class_is_included() {
     let cronjob =
         cluster.create(json!({"apiVersion": "batch/v1", "kind": "CronJob", "metadata": metadata, "spec": schedule}));
     let config_map = cluster.create(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}));
+    let mut manual_run = cronjob.as_owner();
+    manual_run["controller"].take();
     let jobs = [
         job("argocd").annotation("argocd.argoproj.io/hook", "PreSync"),
         job("cronjob").metadata("ownerReferences", json!([cronjob.as_owner()])),
@@ -197,13 +199,15 @@ fn managed_jobs_stay_until_their_class_is_included() {
         job("helm").annotation("helm.sh/hook", "pre-upgrade"),
         job("kueue").label("kueue.x-k8s.io/queue-name", "queue"),
         job("managed-by").spec("managedBy", "example.com/other"),
+        job("manual-cronjob").metadata("ownerReferences", json!([manual_run])),
         job("owned").metadata("ownerReferences", json!([config_map.as_owner()])),
     ];
     cluster.create_all(jobs.map(|job| job.0));
 
     let controller = controller(&cluster);
     assert_eq!(controller.once(&["-n", &namespace]).writes(), []);
-    for class in jobs_in(&cluster, &namespace) {
+    // In this order, manual-cronjob comes before cronjob, which covers it.
+    for class in jobs_in(&cluster, &namespace).into_iter().rev() {
         let writes = controller.once(&["-n", &namespace, "--include", &class]).writes();
         assert_eq!(writes.iter().map(|write| &write.name).collect::<Vec<_>>(), [&class]);
     }

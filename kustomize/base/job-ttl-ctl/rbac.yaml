@@ -16,7 +16,7 @@ rules:
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]
-# Warn of a mistake in a label or annotation, and of a bulk delete.
+# Warn of a mistake in a label or annotation, a bulk delete or a stalled Job. With --events, record deletes.
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]

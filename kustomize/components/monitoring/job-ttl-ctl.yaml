@@ -3,9 +3,9 @@
   value:
     alert: OutriggerBulkDeleteDelayed
     # Without `for`, because the Jobs are deleted when --bulk-delay ends.
-    expr: max by (namespace, job) (outrigger_jobs_bulk_delayed) > 0
+    expr: max by (namespace, job) (outrigger_jobs_bulk_delayed + outrigger_pods_bulk_delayed) > 0
     labels: {severity: warning}
     annotations:
-      summary: '{{ $value }} Jobs became overdue together, and will be deleted unless the change is undone.'
+      summary: '{{ $value }} Jobs or pods became overdue together, and will be deleted unless the change is undone.'
       runbook: docs/runbook.md#outriggerbulkdeletedelayed
       runbook_url: https://git.example.com/platform/outrigger/blob/main/docs/runbook.md#outriggerbulkdeletedelayed

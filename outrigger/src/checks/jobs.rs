@@ -1,35 +1,85 @@
-//! job-ttl-ctl: finished Jobs that nothing will remove.
+//! job-ttl-ctl: finished Jobs and pods that nothing will remove, and Jobs that don't finish.
 
-use job_ttl_ctl::{Flags, JobTtl, Reason};
-use outrigger_common::Namespaces;
+use std::time::Duration;
 
-use super::{Rules, Subject};
+use jiff::Timestamp;
+use job_ttl_ctl::{Flags, JobTtl, Reason, Retention};
+use outrigger_common::{Connection, FailedWatch, Namespaces, Report, check};
+
+use super::{Rules, Subject, awaited};
 use crate::{
     fix::Fix,
-    report::Severity::{self, Info, Warning},
+    report::Severity::{self, Error, Info, Warning},
 };
 
 pub const RULES: Rules = Rules { installed_with: None, has_leftovers: false, per_namespace: &["jobs.batch"], assess };
 
-pub fn controller(namespaces: Namespaces) -> JobTtl {
+pub const NOTE: &str = "The jobs check adds --stalled-after=1h and --keep-pods=24h.";
+
+pub async fn report(namespaces: Namespaces, connection: &Connection, now: Option<Timestamp>) -> Report {
     let mut flags = Flags::default();
-    flags.namespaces = namespaces;
-    JobTtl::new(flags)
+    flags.namespaces = namespaces.clone();
+    flags.stalled_after = Some(Duration::from_hours(1));
+    flags.keep_pods = Some(Retention::For(Duration::from_hours(24)));
+    flags.pods_are_optional = true;
+    let mut report = check(&JobTtl::new(flags), connection, now).await;
+    awaited::warn(&mut report, namespaces, connection).await;
+    report
+}
+
+/// Pods can be findings themselves, so they are missed even where there is no Job.
+pub fn is_pods(watch: &FailedWatch) -> bool {
+    watch.source.resource().kind == "Pod"
 }
 
 fn assess(Subject { finding, is_due, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
+    let keep = |advice| commands.kubectl(advice, "annotate", &["--overwrite", "outrigger.dev/keep-for=forever"]);
+    let selector = format!("--selector=job-name={}", finding.object.name());
+    let describe_pods = |advice| commands.in_namespace(advice, &["kubectl", "describe", "pods", &selector]);
+    if finding.reason == awaited::REASON {
+        return Some((Warning, keep("Keep the Job for as long as the workload waits for it.")));
+    }
     Some(match Reason::parse(finding.reason)? {
         Reason::FinishedWithoutTtl if *is_due => {
             (Warning, commands.kubectl("Delete it, or deploy job-ttl-ctl to remove all such Jobs.", "delete", &[]))
         }
         Reason::FinishedWithoutTtl => (Info, Fix::advice("Nothing yet. job-ttl-ctl would delete it when it is due.")),
+        Reason::FinishedPod if *is_due => {
+            let advice = "Delete it, or run job-ttl-ctl with --keep-pods to remove all such pods.";
+            (Warning, commands.kubectl(advice, "delete", &[]))
+        }
+        Reason::FinishedPod => {
+            (Info, Fix::advice("Nothing yet. With --keep-pods, job-ttl-ctl would delete it when it is due."))
+        }
+        Reason::Stalled => (Info, describe_pods("If it should have finished by now, look at its pods.")),
+        Reason::StalledImagePull => {
+            (Error, describe_pods("Push the image or fix the pull secret. For another image, create the Job again."))
+        }
+        Reason::StalledContainerConfig => (Error, describe_pods("Create or correct what the message names.")),
+        Reason::StalledUnschedulable => {
+            (Error, describe_pods("Add a node that fits, or create the Job again with other requests or tolerations."))
+        }
+        Reason::StalledPodRefused => {
+            let advice =
+                "Lift the refusal, such as a quota or a missing ServiceAccount. The Job then retries by itself.";
+            (Error, commands.kubectl(advice, "describe", &[]))
+        }
+        Reason::StalledSidecar => {
+            let advice = "If that container is a sidecar, move it to initContainers with restartPolicy: Always.";
+            (Warning, describe_pods(advice))
+        }
+        Reason::CronJobBlocked => {
+            let advice =
+                "Fix or delete that Job. With activeDeadlineSeconds in the jobTemplate, a stalled run ends by itself.";
+            (Error, commands.kubectl(advice, "edit", &[]))
+        }
         Reason::BulkDeleteDelayed => {
             (Warning, Fix::advice("If the change that made these Jobs due is a mistake, undo it."))
         }
         Reason::InvalidKeepFor => {
             let advice =
                 "Write a duration with a unit, such as 30d, or forever. This keeps everything until you decide.";
-            (Warning, commands.kubectl(advice, "annotate", &["--overwrite", "outrigger.dev/keep-for=forever"]))
+            (Warning, keep(advice))
         }
         Reason::UnknownKey => {
             (Warning, commands.kubectl("Rename, move or remove the key that the message names.", "edit", &[]))
@@ -46,6 +96,8 @@ fn assess(Subject { finding, is_due, commands, .. }: &Subject) -> Option<(Severi
         | Reason::Suspended
         | Reason::Terminating
         | Reason::NoFinishTime
-        | Reason::KeptForever => return None,
+        | Reason::KeptForever
+        | Reason::KeptLast
+        | Reason::Deleted => return None,
     })
 }

@@ -21,6 +21,7 @@
 //! If the plan gains a required watch, add its resource to the module's `per_namespace`. Then put an
 //! example in `tests/snapshots/`, and run `UPDATE_GOLDEN=1 cargo test -p outrigger --test offline`.
 
+mod awaited;
 mod deletions;
 mod jobs;
 pub mod olm;
@@ -59,9 +60,10 @@ impl Options {
             flags.iter().filter_map(|(flag, value)| Some(format!("{flag}={}", value.as_ref()?))).collect();
         let except = if given.is_empty() { String::new() } else { format!(", except for {}", given.join(" and ")) };
         let defaults = format!("Each check uses its controller's default flags{except}.");
+        let jobs = self.only.contains(&Check::Jobs).then(|| jobs::NOTE.to_owned());
         let scope = (!self.namespaces.is_all())
             .then(|| format!("Only these namespaces are checked: {}.", self.namespaces.only.join(", ")));
-        [defaults].into_iter().chain(scope).collect()
+        [defaults].into_iter().chain(jobs).chain(scope).collect()
     }
 }
 
@@ -196,7 +198,7 @@ impl Run<'_> {
         let Self { connection, now, options, .. } = *self;
         let namespaces = self.namespaces.clone();
         Ok(match self.check {
-            Check::Jobs => check(&jobs::controller(namespaces), connection, now).await,
+            Check::Jobs => jobs::report(namespaces, connection, now).await,
             Check::Policies => check(&policies::controller(), connection, now).await,
             Check::Olm => check(&olm::controller(namespaces, options), connection, now).await,
             Check::Scans => check(&scans::controller(namespaces, options), connection, now).await,

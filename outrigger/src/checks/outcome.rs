@@ -24,14 +24,17 @@ impl Run<'_> {
         outcome.findings = shown.map(|finding| self.finding(finding, report)).collect();
 
         // An optional watch helps to judge other objects.
-        let has_objects_to_judge = |watch| {
+        let has_objects_to_judge = |watch: &FailedWatch| {
             let needs_a_finding = self.check == Check::Olm && olm::only_serves_a_repair(watch);
             !report.findings.is_empty() || (!needs_a_finding && !report.left_alone.is_empty())
         };
         let (skipped, failed): (Vec<_>, Vec<_>) =
             report.failed_watches.iter().partition(|watch| is_forbidden_secrets(watch));
         let mut kinds = Vec::new();
-        for watch in failed.iter().filter(|watch| has_objects_to_judge(watch)) {
+        let is_missed = |watch: &FailedWatch| {
+            has_objects_to_judge(watch) || (self.check == Check::Jobs && super::jobs::is_pods(watch))
+        };
+        for watch in failed.into_iter().filter(|watch| is_missed(watch)) {
             // The same watch can fail in every namespace.
             if !kinds.contains(&watch.source.resource()) {
                 kinds.push(watch.source.resource());

@@ -23,7 +23,8 @@ fn stage<S: Scenario>(cluster: &Cluster) -> BTreeSet<(String, String)> {
     let controller = cluster.controller(binary);
     controller.install();
     S::stage(cluster, &controller);
-    let findings = controller.as_admin().check(&[]);
+    let flags: &[_] = if S::CONTROLLER == "job-ttl-ctl" { &["--stalled-after=1h", "--keep-pods=24h"] } else { &[] };
+    let findings = controller.as_admin().check(flags);
     assert!(!findings.is_empty(), "{} finds nothing", S::CONTROLLER);
     findings.into_iter().map(|finding| (finding.name, finding.reason)).collect()
 }

@@ -24,7 +24,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 #[test]
 fn an_archive_gives_the_same_report_as_its_folder() {
     let (_, unpacked) = check_jobs("must-gather".as_ref(), &[]);
-    assert_eq!(unpacked["findings"].as_array().unwrap().len(), 2);
+    assert_eq!(unpacked["findings"].as_array().unwrap().len(), 3);
     for (name, bytes) in [("a.tar.gz", gzip(&must_gather())), ("a.tar", must_gather())] {
         let (_, mut packed) = check_jobs(&folder(&[(name, bytes)]).path().join(name), &[]);
         packed["name"] = unpacked["name"].clone();

@@ -6,13 +6,17 @@ use crate::{check, check_jobs, folder, list, namespace, old_job};
 
 const CI: (&str, &str) = ("namespaces/ci/ci.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: ci}}");
 const JOBS: &str = "namespaces/ci/batch/jobs.yaml";
+const NO_PODS: (&str, &str) = ("namespaces/ci/core/pods.yaml", "{apiVersion: v1, items: [], kind: PodList}");
 const NO_JOBS: &str = "{apiVersion: batch/v1, items: [], kind: JobList}";
 
 #[test]
 fn an_empty_list_is_checked_and_a_missing_one_is_not() {
-    let (code, cluster) = check_jobs(folder(&[CI, (JOBS, NO_JOBS)]).path(), &[]);
+    let (code, cluster) = check_jobs(folder(&[CI, (JOBS, NO_JOBS), NO_PODS]).path(), &[]);
     assert_eq!((code, &cluster["checks"][0]["status"]), (0, &json!("Checked")));
     assert_eq!(cluster["checks"][0]["namespaces"], json!(["ci"]));
+
+    let (code, cluster) = check_jobs(folder(&[CI, (JOBS, NO_JOBS)]).path(), &[]);
+    assert!(code == 2 && cluster["checks"][0]["message"].as_str().unwrap().contains("finished pods are not reported"));
 
     let without = folder(&[CI]);
     let (code, cluster) = check_jobs(without.path(), &[]);

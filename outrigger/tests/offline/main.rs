@@ -5,6 +5,7 @@ mod archives;
 mod coverage;
 mod golden;
 mod impact;
+mod jobs;
 mod owners;
 mod report;
 mod subscriptions;

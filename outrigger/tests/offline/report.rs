@@ -17,8 +17,14 @@ fn a_finding_decides_the_exit_code_before_a_gap_does() {
         (&due, "jobs,olm", "warning", 1),
         (&due, "jobs,olm", "never", 2),
     ];
+    // The jobs check reads these kinds too.
+    let others =
+        ["v1 Pod", "apps/v1 Deployment", "apps/v1 StatefulSet", "apps/v1 DaemonSet", "batch/v1 CronJob"].map(|kind| {
+            let (api_version, kind) = kind.split_once(' ').unwrap();
+            testkit::json!({"apiVersion": api_version, "kind": kind, "metadata": {"namespace": "ci", "name": "web"}})
+        });
     for (job, only, fail_on, code) in cases {
-        let dump = folder(&[("dump.json", list([namespace("ci"), job.clone()]))]);
+        let dump = folder(&[("dump.json", list([namespace("ci"), job.clone()].into_iter().chain(others.clone())))]);
         let ran = check(dump.path(), &[&now, "--only", only, "--fail-on", fail_on]);
         assert_eq!(ran.code, code, "--only {only} --fail-on {fail_on}:\n{}", ran.stdout);
     }

@@ -8,6 +8,7 @@ mod impact;
 mod jobs;
 mod meter;
 mod others;
+mod pods;
 mod policies;
 mod policy_sets;
 mod table;
@@ -22,7 +23,7 @@ const UNLIMITED: &str = "--kube-api-qps=0";
 type Section = (&'static str, fn(&mut Bench));
 
 /// The timed ones come first, while no loaded cluster is around.
-const SECTIONS: [Section; 15] = [
+const SECTIONS: [Section; 16] = [
     ("empty", others::empty),
     ("fleet", cli::fleet),
     ("must-gather", cli::must_gather),
@@ -33,6 +34,7 @@ const SECTIONS: [Section; 15] = [
     ("impact", impact::run),
     ("guard", others::guard),
     ("jobs", jobs::waiting),
+    ("pods", pods::waiting),
     ("scans", others::scans),
     ("olm", others::olm),
     ("churn", churn::run),

@@ -22,7 +22,9 @@ tests:
   - {series: 'outrigger_write_loops_total{namespace="any", job="netpol-ctl"}', values: 0+1x90}
   - {series: 'outrigger_write_loops_total{namespace="any", job="olm-csv-ctl"}', values: 4x90}
   - {series: 'outrigger_jobs_bulk_delayed{namespace="any", job="waiting"}', values: 0x68 500x10}
+  - {series: 'outrigger_pods_bulk_delayed{namespace="any", job="waiting"}', values: 0x90}
   - {series: 'outrigger_jobs_bulk_delayed{namespace="any", job="cancelled"}', values: 0x60 500x5 0x25}
+  - {series: 'outrigger_pods_bulk_delayed{namespace="any", job="cancelled"}', values: 0x90}
   - {series: 'outrigger_policy_set_leftover_policies{namespace="any", set="reverted"}', values: 13x90}
   - {series: 'outrigger_policy_set_leftover_policies{namespace="any", set="fine"}', values: 0x90}
   - {series: 'outrigger_policy_set_ready{namespace="any", set="broken"}', values: 0x90}

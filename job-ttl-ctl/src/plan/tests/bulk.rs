@@ -64,7 +64,11 @@ impl Timeline {
 
     fn plan(&mut self, key: &Key) {
         let context = Context::at(duration::later(FINISH.parse().unwrap(), Duration::from_secs(self.second)));
-        let due = self.controller.plan(&self.state, key, &context).iter().find_map(|it| Some(it.action.as_ref()?.due));
+        let due = self
+            .controller
+            .plan(&self.state, key, &context)
+            .iter()
+            .find_map(|it| Some(it.action.as_ref()?.as_delete()?.due));
         let since =
             self.known.remove(key).filter(|(known, _)| Some(*known) == due).map_or(self.second, |(_, since)| since);
         self.known.extend(due.map(|due| (key.clone(), (due, since))));
@@ -82,7 +86,7 @@ impl Timeline {
                 Due::Now | Due::Last => true,
             };
             if finding.action.is_some() && is_due {
-                self.state.observe_job(outrigger_common::Change::gone(finding.object));
+                self.state.observe_job(outrigger_common::Change::gone(finding.object), None, 0);
                 self.deleted.push(self.second);
             }
         }

@@ -8,7 +8,7 @@ use outrigger_common::{Context, Controller, Finding, Name, Resource, Source, Wat
 use serde_json::{Value, json};
 
 use crate::{
-    action::Delete,
+    action::Action,
     controller::JobTtl,
     flags::Flags,
     objects::keys::KEEP_FOR,
@@ -24,6 +24,14 @@ pub enum Fate {
     Stays(&'static str),
 }
 use Fate::{Goes, Stays};
+
+impl Fate {
+    pub fn of(finding: &Finding<Action>) -> Self {
+        let finish: Timestamp = FINISH.parse().unwrap();
+        let delete = finding.action.as_ref().and_then(Action::as_delete);
+        delete.map_or(Stays(finding.reason), |delete| Goes(delete.due.as_second() - finish.as_second()))
+    }
+}
 
 pub struct Case {
     pub flags: &'static str,
@@ -63,7 +71,10 @@ impl Case {
     }
 
     pub fn owner(self, api_version: &str, kind: &str) -> Self {
-        self.with(&["metadata", "ownerReferences"], json!([{"apiVersion": api_version, "kind": kind}]))
+        self.with(
+            &["metadata", "ownerReferences"],
+            json!([{"apiVersion": api_version, "kind": kind, "controller": true}]),
+        )
     }
 
     pub fn in_namespace_keeping(self, value: &'static str) -> Self {
@@ -83,11 +94,11 @@ impl Case {
         self.findings().remove(0).message
     }
 
-    pub fn findings(&self) -> Vec<Finding<Delete>> {
+    pub fn findings(&self) -> Vec<Finding<Action>> {
         self.plan(true)
     }
 
-    pub fn plan(&self, explain: bool) -> Vec<Finding<Delete>> {
+    pub fn plan(&self, explain: bool) -> Vec<Finding<Action>> {
         let (controller, mut state) = (controller(self.flags), State::default());
         let namespace = json!({"metadata": self.namespace});
         for (watch, object) in controller.watches(&state).iter().zip([&self.job, &namespace]) {
@@ -104,9 +115,7 @@ impl Case {
     }
 
     pub fn fate(&self) -> Fate {
-        let finding = self.findings().remove(0);
-        let finish: Timestamp = FINISH.parse().unwrap();
-        finding.action.map_or(Stays(finding.reason), |delete| Goes(delete.due.as_second() - finish.as_second()))
+        Fate::of(&self.findings().remove(0))
     }
 }
 

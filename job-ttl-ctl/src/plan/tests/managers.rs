@@ -131,3 +131,20 @@ fn users_add_their_own_markers() {
 fn a_job_takes_little_memory() {
     assert!(size_of::<Job>() <= 64, "{} bytes", size_of::<Job>());
 }
+
+#[test]
+fn a_manual_run_that_no_history_limit_counts_has_a_class_of_its_own() {
+    let owner = serde_json::json!([{"apiVersion": "batch/v1", "kind": "CronJob", "blockOwnerDeletion": true}]);
+    let manual = || Case::succeeded().with(&["metadata", "ownerReferences"], owner.clone());
+    let message = manual().message();
+    assert!(
+        message.contains("no history limit") && message.ends_with("--include manual-cronjob lifts this"),
+        "{message}"
+    );
+    assert_fates([
+        (manual().flags("--include manual-cronjob"), Goes(3600)),
+        (manual().flags("--include cronjob"), Goes(3600)),
+        (manual().flags("--include owned"), Stays("Managed")),
+        (Case::succeeded().owner("batch/v1", "CronJob").flags("--include manual-cronjob"), Stays("Managed")),
+    ]);
+}

@@ -2,5 +2,8 @@
 
 mod bulk;
 mod case;
+mod keep_last;
 mod managers;
+mod pods;
 mod retention;
+mod stalled;

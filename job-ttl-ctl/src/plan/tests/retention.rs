@@ -150,9 +150,7 @@ fn a_job_stays_if_a_flag_that_protects_jobs_nearly_names_its_key() {
         (job("-l tier!=kep"), Goes(3600)),
         (job("--managed-label keep=no"), Goes(3600)),
     ]);
-    assert!(
-        job("-l !kep").message().contains(r#"a flag names the label kep, and the Job has the label "keep" instead"#)
-    );
+    assert!(job("-l !kep").message().contains(r#"a flag names the label kep, and it has the label "keep" instead"#));
 }
 
 #[test]

@@ -1,13 +1,17 @@
-//! job-ttl-ctl: a backlog of Jobs among ones that must stay.
+//! job-ttl-ctl: a backlog of Jobs and pods among ones that must stay.
 
 use crate::{
     Cluster, Launcher, Object, Value,
     chaos::{Scenario, Temptation},
-    fixtures::jobs::{Job, KEEP_FOR, keep_for, pod_of, succeeded},
+    fixtures::{
+        jobs::{Job, KEEP_FOR, keep_for, pod_of, succeeded},
+        pods::{self, Pod},
+    },
     json,
 };
 
 const WEEK: i64 = 7 * 86400;
+const GROUP: &str = "pipeline";
 const DUE: [&str; 6] = ["due-0", "due-1", "due-2", "due-3", "due-failed", "due-annotated"];
 
 pub struct Jobs {
@@ -22,16 +26,59 @@ impl Jobs {
     fn job(&self, name: &str) -> Object {
         self.cluster.object("batch/v1", "Job", &self.namespace, name)
     }
+
+    /// A finished pod is replaced by a running one of the same name.
+    fn recreate_pod(&self) -> Temptation {
+        let manifest = Pod::new(&self.annex.name, "victim");
+        let victim = manifest.clone().create(&self.cluster);
+        let (cluster, finishing, pod) = (self.cluster.clone(), victim.clone(), victim.clone());
+        Temptation {
+            set_off: Box::new(move || drop(finishing.patch_status(pods::succeeded(WEEK)))),
+            lagging: "pods",
+            move_on: Box::new(move || {
+                pod.delete();
+                manifest.running().create(&cluster);
+            }),
+            victim,
+        }
+    }
+
+    /// A newer Job takes the victim's place as the last of its group, and is then deleted.
+    fn delete_newer_job(&self) -> Temptation {
+        let job = |name| Job::new(&self.annex.name, name).label(GROUP, "nightly");
+        let victim = job("victim").succeeded(WEEK).create(&self.cluster);
+        let newer = job("newer").create(&self.cluster);
+        let finishing = newer.clone();
+        Temptation {
+            set_off: Box::new(move || drop(finishing.patch_status(succeeded(0)))),
+            lagging: "jobs",
+            move_on: Box::new(move || newer.delete()),
+            victim,
+        }
+    }
 }
 
 impl Scenario for Jobs {
     const CONTROLLER: &str = "job-ttl-ctl";
-    const TEMPTATIONS: &[&str] = &["ttl-added", "namespace-annotated", "job-recreated"];
+    const COMPONENTS: &[&str] = &["finished-pods"];
+    const TEMPTATIONS: &[&str] =
+        &["ttl-added", "namespace-annotated", "job-recreated", "pod-recreated", "newer-job-deleted"];
 
     fn stage(cluster: &Cluster, _: &Launcher) -> Self {
         let namespace = cluster.namespace("jobs").name;
         let job = |name| Job::new(&namespace, name);
-        cluster.create_all(DUE[..4].iter().map(|name| job(name).succeeded(WEEK).0));
+        cluster.create_all(DUE[..3].iter().map(|name| job(name).succeeded(WEEK).0));
+        // The newer Job comes first, so that the group is never without it.
+        let last = job("last").label(GROUP, "nightly").succeeded(WEEK - 60).create(cluster);
+        job(DUE[3]).label(GROUP, "nightly").succeeded(WEEK).create(cluster);
+        let pod = |name| Pod::new(&namespace, name);
+        pod("bare").succeeded(WEEK).create(cluster);
+        pods::evicted_replica(cluster, &namespace, "evicted", WEEK);
+        let pod_bait = [
+            pod("of-job").of_job(&last).succeeded(WEEK),
+            pod("running").running(),
+            pod("task").label("airflow-worker", "1").succeeded(WEEK),
+        ];
         pod_of(cluster, &job(DUE[4]).failed(WEEK).create(cluster));
         job(DUE[5]).annotation(KEEP_FOR, "0s").succeeded(0).create(cluster);
         let bait = [
@@ -42,12 +89,14 @@ impl Scenario for Jobs {
             job("typo").annotation(KEEP_FOR, "1 fortnight").succeeded(WEEK),
             job("hook").annotation("helm.sh/hook", "pre-install").succeeded(WEEK),
         ];
-        let bait = bait.map(|job| job.create(cluster)).to_vec();
+        let bait = bait.map(|job| job.create(cluster)).into_iter().chain(pod_bait.map(|pod| pod.create(cluster)));
+        let bait = bait.chain([last]).collect();
         Self { cluster: cluster.clone(), namespace, annex: cluster.namespace("annex"), bait }
     }
 
     fn flags(&self) -> Vec<String> {
-        vec![format!("--namespace={},{}", self.namespace, self.annex.name)]
+        let namespaces = format!("--namespace={},{}", self.namespace, self.annex.name);
+        vec![namespaces, "--keep-pods=1h".into(), "--keep-last=1".into(), format!("--group-by={GROUP}")]
     }
 
     fn bait(&self) -> Vec<Object> {
@@ -59,10 +108,15 @@ impl Scenario for Jobs {
     }
 
     fn repaired(&self) -> Value {
-        json!({"jobs": ["forever", "hook", "recent", "running", "ttl", "typo"], "pods": []})
+        json!({"jobs": ["forever", "hook", "last", "recent", "running", "ttl", "typo"], "pods": ["of-job", "running", "task"]})
     }
 
     fn tempt(&self, which: &str) -> Temptation {
+        match which {
+            "pod-recreated" => return self.recreate_pod(),
+            "newer-job-deleted" => return self.delete_newer_job(),
+            _ => {}
+        }
         let manifest = Job::new(&self.annex.name, "victim");
         let victim = manifest.clone().create(&self.cluster);
         let (cluster, annex, finishing, job) =
@@ -94,6 +148,9 @@ impl Scenario for Jobs {
         for name in DUE {
             let _ = self.job(name).try_patch(label.clone());
         }
+        for name in ["bare", "evicted"] {
+            let _ = self.cluster.object("v1", "Pod", &self.namespace, name).try_patch(label.clone());
+        }
         self.job("recent").patch(label);
     }
 
@@ -119,6 +176,13 @@ impl Scenario for Jobs {
             job("huge").annotation(KEEP_FOR, &"9".repeat(250_000)).succeeded(WEEK),
             job("control").annotation(KEEP_FOR, "\x1b[2J\r\n\0\u{202e}").succeeded(WEEK),
         ];
-        self.cluster.create_all(odd.map(|job| job.0));
+        let pod = |name, time| {
+            let conditions = json!([{"type": "Ready", "status": "False", "lastTransitionTime": time}]);
+            Pod::new(&self.annex.name, name)
+                .status(json!({"phase": "Failed", "startTime": time, "conditions": conditions}))
+                .0
+        };
+        let pods = [pod("past-the-end-of-time", "9999-12-31T23:59:59Z"), pod("far-future", "9999-01-01T00:00:00Z")];
+        self.cluster.create_all(odd.map(|job| job.0).into_iter().chain(pods));
     }
 }

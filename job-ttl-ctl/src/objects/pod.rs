@@ -1,0 +1,158 @@
+//! The little that we keep of a finished pod.
+
+use jiff::Timestamp;
+use outrigger_common::{ObservedCondition, Present, Resource};
+use serde::Deserialize;
+
+use super::{
+    finish::{Ending, Finish},
+    keys::KnownKeys,
+    manager::{MarkerId, Markers},
+    metadata::Metadata,
+    retention::KeepFor,
+};
+
+pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods");
+
+/// The kubelet's `status.reason` for a pod that it evicted, preempted, or stopped or refused during a node's shutdown.
+const DISRUPTIONS: [&str; 5] = ["Evicted", "Preempting", "Terminated", "NodeShutdown", "Shutdown"];
+
+#[derive(Debug)]
+pub struct Pod {
+    pub finish: Result<Finish, NeverDeleted>,
+    pub is_replica: bool,
+    pub markers: Box<[MarkerId]>,
+    pub keep_for: Option<Box<KeepFor>>,
+}
+
+/// Why a pod stays whatever the flags say.
+#[derive(Clone, Copy, Debug)]
+pub enum NeverDeleted {
+    NotFinished,
+    Static,
+    OfJob,
+    Owned,
+    NotDisrupted,
+    NoFinishTime,
+}
+
+/// A pod as it arrives.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct RawPod {
+    pub metadata: Metadata,
+    pub spec: Spec,
+    pub status: Status,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spec {
+    pub restart_policy: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Status {
+    pub phase: String,
+    reason: String,
+    start_time: Option<Timestamp>,
+    pub conditions: Vec<ObservedCondition>,
+    pub init_container_statuses: Vec<Container>,
+    pub container_statuses: Vec<Container>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Container {
+    pub name: String,
+    pub image: String,
+    pub state: ContainerState,
+}
+
+#[derive(Default, Deserialize)]
+pub struct ContainerState {
+    pub waiting: Option<Waiting>,
+    pub running: Present,
+    pub terminated: Option<Terminated>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Waiting {
+    pub reason: String,
+    pub message: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Terminated {
+    pub exit_code: i32,
+    finished_at: Option<Timestamp>,
+}
+
+impl Pod {
+    pub fn new(raw: &RawPod, markers: &Markers, known: &KnownKeys) -> Self {
+        let is_replica = raw.is_replica();
+        Self {
+            finish: raw.finish(),
+            is_replica,
+            // A replica's labels come from its Deployment's template. Helm or Argo CD tracks the Deployment, and not the pod.
+            markers: if is_replica { markers.find_custom(&raw.metadata) } else { markers.find(&raw.metadata, None) },
+            keep_for: KeepFor::of_object(&raw.metadata, &Metadata::default(), known).map(Box::new),
+        }
+    }
+}
+
+impl RawPod {
+    fn is_replica(&self) -> bool {
+        matches!(&self.metadata.owner_references[..], [owner] if owner.is("apps", "ReplicaSet"))
+    }
+
+    fn finish(&self) -> Result<Finish, NeverDeleted> {
+        let Self { metadata, status, .. } = self;
+        let ending = match &*status.phase {
+            "Succeeded" => Ending::Succeeded,
+            "Failed" => Ending::Failed,
+            _ => return Err(NeverDeleted::NotFinished),
+        };
+        if metadata.annotations.contains_key("kubernetes.io/config.mirror") {
+            return Err(NeverDeleted::Static);
+        }
+        // The Job controller removes its finalizer once it has counted the pod.
+        let is_tracked = metadata.finalizers.iter().any(|finalizer| finalizer == "batch.kubernetes.io/job-tracking");
+        if is_tracked || metadata.owner_references.iter().any(|owner| owner.is("batch", "Job")) {
+            return Err(NeverDeleted::OfJob);
+        }
+        if self.is_replica() && !status.was_disrupted() {
+            return Err(NeverDeleted::NotDisrupted);
+        }
+        if !self.is_replica() && !metadata.owner_references.is_empty() {
+            return Err(NeverDeleted::Owned);
+        }
+        // A pod that the kubelet refused has neither containers nor conditions.
+        let at = status.finish_time().or_else(|| metadata.last_status_update()).or(status.start_time);
+        Ok(Finish { ending, at: at.ok_or(NeverDeleted::NoFinishTime)? })
+    }
+}
+
+impl Status {
+    pub fn containers(&self) -> impl Iterator<Item = &Container> {
+        self.init_container_statuses.iter().chain(&self.container_statuses)
+    }
+
+    fn was_disrupted(&self) -> bool {
+        DISRUPTIONS.contains(&&*self.reason) || self.conditions.iter().any(|it| it.is("DisruptionTarget", "True"))
+    }
+
+    /// A pod has no field for this, so it is the last sign of the pod's end.
+    fn finish_time(&self) -> Option<Timestamp> {
+        let exits = self.containers().filter_map(|container| container.state.terminated.as_ref()?.finished_at);
+        let ends = self.conditions.iter().filter(|it| it.is("Ready", "False") || it.is("DisruptionTarget", "True"));
+        let last = exits.chain(ends.filter_map(ObservedCondition::last_transition_time)).max()?;
+        // A container runtime that has lost the time reports zero. An init container ends long before its pod.
+        let only_init = self.container_statuses.iter().all(|container| container.state.terminated.is_none())
+            && self.conditions.iter().all(|it| it.last_transition_time() != Some(last));
+        (last > Timestamp::UNIX_EPOCH && !only_init).then_some(last)
+    }
+}

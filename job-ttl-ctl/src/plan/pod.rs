@@ -1,0 +1,46 @@
+//! Whether and when one finished pod goes.
+
+use outrigger_common::{Context, Stored};
+
+use super::{
+    reason::Reason,
+    retention::{self, Candidate, Finding, OrStays, fine},
+    rules::Rules,
+};
+use crate::{
+    objects::{
+        finish::Kind,
+        pod::{NeverDeleted, Pod},
+    },
+    state::State,
+};
+
+/// The delete, or the first reason against it.
+pub fn plan(rules: &Rules, state: &State, stored: &Stored<Pod>, context: &Context) -> OrStays<Finding> {
+    let object = &stored.object;
+    let pod = retention::require_in_scope(stored, &rules.flags)?;
+    let finish = pod.finish.map_err(|why| {
+        let (reason, why) = explain(why);
+        fine(object, reason, why)
+    })?;
+    retention::require_unmanaged(object, &pod.markers, &rules.pod_markers)?;
+    let own = retention::own(object, pod.keep_for.as_deref())?;
+    let mut finding =
+        retention::expiry(Candidate { object, kind: Kind::Pod, finish, own }, &rules.flags, state, context)?;
+    let why = if pod.is_replica { "its ReplicaSet never deletes an evicted or stopped pod" } else { "it has no owner" };
+    finding.message = format!("{}; {why}", finding.message);
+    Ok(finding)
+}
+
+fn explain(why: NeverDeleted) -> (Reason, &'static str) {
+    match why {
+        NeverDeleted::NotFinished => (Reason::NotFinished, "its phase is neither Succeeded nor Failed"),
+        NeverDeleted::Static => (Reason::Managed, "it mirrors a static pod, which the kubelet manages"),
+        NeverDeleted::OfJob => (Reason::Managed, "it belongs to a Job, and goes with that Job"),
+        NeverDeleted::Owned => (Reason::Managed, "it has an owner, which may still need it or create it again"),
+        NeverDeleted::NotDisrupted => {
+            (Reason::Managed, "it belongs to a ReplicaSet, and was not evicted, preempted or shut down")
+        }
+        NeverDeleted::NoFinishTime => (Reason::NoFinishTime, "its status does not say when it finished"),
+    }
+}

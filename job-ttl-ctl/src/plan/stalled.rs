@@ -1,0 +1,89 @@
+//! Reports a Job that does not finish. Nothing here deletes.
+
+use jiff::Timestamp;
+use outrigger_common::{Context, IfAbsent, Name, NotSynced, ObjectRef, Source, Stored, duration};
+
+use super::{reason::Reason, retention::Finding};
+use crate::{
+    flags::Flags,
+    objects::{
+        job::{Job, Progress, Stage},
+        obstacle::{CRONJOBS, Obstacle, StallCause},
+        sources,
+    },
+    state::State,
+};
+
+/// When the Job counts as stalled, unless it finishes first. A TTL or a manager makes no difference.
+pub fn deadline<'a>(flags: &Flags, stored: &'a Stored<Job>) -> Option<(Timestamp, &'a Progress)> {
+    let Stage::Unfinished(progress) = &stored.value.as_ref().ok()?.stage else { return None };
+    let is_ours = !stored.object.is_terminating() && !flags.excludes(stored.object.namespace()?);
+    is_ours.then_some((duration::later(progress.since?, flags.stalled_after?), progress))
+}
+
+pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Context) -> Vec<Finding> {
+    let Some((_, progress @ Progress { since: Some(since), .. })) =
+        deadline(flags, stored).filter(|(deadline, _)| *deadline <= context.now)
+    else {
+        return Vec::new();
+    };
+    let (job, namespace) = (&stored.object, stored.object.namespace().unwrap_or_default());
+    let reads = [
+        Some(("pods", sources::job_pods(Some(namespace)))),
+        Some(("Events", sources::refusals(Some(namespace)))),
+        progress.cronjob.as_ref().map(|_| ("CronJob", Source::in_namespace(CRONJOBS, namespace))),
+    ];
+    let mut unread = Vec::new();
+    for (what, source) in reads.into_iter().flatten() {
+        match context.require(&source, IfAbsent::Empty) {
+            Ok(()) => {}
+            // Waiting for the cause makes it one Event instead of two.
+            Err(NotSynced::Syncing) => return Vec::new(),
+            Err(NotSynced::Failing(_)) => unread.push(what),
+        }
+    }
+
+    let obstacle = obstacle(state, job, progress);
+    let cronjob =
+        progress.cronjob.as_deref().and_then(|name| state.stalls.cronjobs.get(&Name::namespaced(namespace, name)));
+    let blocked = cronjob.and_then(Stored::readable).filter(|cronjob| cronjob.is_blocked_by(job.name()));
+    let sentences = [
+        Some(format!("it has not finished since {since}")),
+        blocked.as_ref().map(|cronjob| format!("it blocks the CronJob {}", cronjob.name())),
+        (!unread.is_empty()).then(|| format!("its {} could not be read", unread.join(" and its "))),
+        obstacle.map(|obstacle| obstacle.description.to_string()),
+        (obstacle.is_none() && unread.is_empty())
+            .then(|| "its pods and Events show no cause, so it may just be slow".into()),
+    ];
+    let message = sentences.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    let stalled = Finding::warning(job, reason(obstacle.map(|obstacle| obstacle.cause)).as_str(), message);
+    let blocked = blocked.map(|cronjob| {
+        let message = format!(
+            "it has concurrencyPolicy: Forbid, and starts no Job until {} ends, which has not finished since {since}",
+            job.name()
+        );
+        Finding::warning(cronjob.object, Reason::CronJobBlocked.as_str(), message).about(job.uid())
+    });
+    [stalled].into_iter().chain(blocked).collect()
+}
+
+fn obstacle<'a>(state: &'a State, job: &ObjectRef, progress: &Progress) -> Option<&'a Obstacle> {
+    let namespace = job.namespace().unwrap_or_default();
+    let of_job = |stored: &'a Stored<Obstacle>| {
+        stored.value.as_ref().ok().filter(|it| *it.job_name == *job.name() && *it.job_uid == *job.uid())
+    };
+    // An Event outlives its cause, so a refusal counts only while the Job has no pod.
+    let refusals = state.stalls.events.in_namespace(namespace).filter_map(of_job).filter(|_| !progress.has_pods);
+    state.stalls.pods.in_namespace(namespace).find_map(of_job).or_else(|| refusals.max_by_key(|it| it.last_seen))
+}
+
+fn reason(cause: Option<StallCause>) -> Reason {
+    match cause {
+        None => Reason::Stalled,
+        Some(StallCause::ImagePull) => Reason::StalledImagePull,
+        Some(StallCause::ContainerConfig) => Reason::StalledContainerConfig,
+        Some(StallCause::Unschedulable) => Reason::StalledUnschedulable,
+        Some(StallCause::PodRefused) => Reason::StalledPodRefused,
+        Some(StallCause::Sidecar) => Reason::StalledSidecar,
+    }
+}

@@ -1,0 +1,93 @@
+//! `--keep-last`, against a naive model of it.
+
+use std::collections::BTreeMap;
+
+use outrigger_common::{Change, Context, Controller, Name, ObjectRef};
+use serde_json::json;
+
+use super::case::{Case, FINISH, Fate::Stays, controller};
+use crate::{
+    controller::JobTtl,
+    objects::job::JOBS,
+    state::{Key, State},
+    watches::Seen,
+};
+
+#[derive(Clone, Copy)]
+struct Member {
+    label: Option<&'static str>,
+    condition: &'static str,
+    second: u8,
+    has_ttl: bool,
+    is_terminating: bool,
+}
+
+impl Member {
+    fn random(random: &mut fastrand::Rng) -> Self {
+        Self {
+            label: random.choice([None, Some("a"), Some("a"), Some("b")]).unwrap(),
+            condition: random.choice(["Complete", "Complete", "Failed", "Suspended"]).unwrap(),
+            second: random.u8(..5),
+            has_ttl: random.u8(..8) == 0,
+            is_terminating: random.u8(..8) == 0,
+        }
+    }
+
+    fn counts(self) -> bool {
+        self.label.is_some() && self.condition != "Suspended" && !self.has_ttl && !self.is_terminating
+    }
+
+    fn seen(self, name: &Name, controller: &JobTtl) -> Seen {
+        let time = format!("2020-01-01T00:00:0{}Z", self.second);
+        let job = json!({
+            "metadata": {
+                "namespace": name.namespace.as_deref(), "name": &*name.name,
+                "labels": self.label.map_or(json!({}), |value| json!({"app": value})),
+                "deletionTimestamp": self.is_terminating.then_some(FINISH),
+            },
+            "spec": {"ttlSecondsAfterFinished": self.has_ttl.then_some(60)},
+            "status": {"conditions": [{"type": self.condition, "status": "True", "lastTransitionTime": time}]},
+        });
+        controller.watches(&State::default())[0].parse(&job.to_string()).unwrap()
+    }
+}
+
+#[test]
+fn exactly_the_newest_of_each_group_stay_and_every_change_requeues_those_that_it_affects() {
+    let (controller, mut state) = (controller("--keep-last 2 --group-by app"), State::default());
+    let (mut random, context) = (fastrand::Rng::with_seed(1), Context::at(FINISH.parse().unwrap()));
+    let (mut jobs, mut reasons, mut kept) = (BTreeMap::<Name, Member>::new(), BTreeMap::new(), 0);
+    for _ in 0..1000 {
+        let name = Name::namespaced(random.choice(["one", "two"]).unwrap(), format!("job-{}", random.u8(..16)));
+        let seen = if random.u8(..5) == 0 {
+            jobs.remove(&name);
+            Seen::Job(Change::gone(ObjectRef::unborn(JOBS, name)))
+        } else {
+            jobs.insert(name.clone(), Member::random(&mut random));
+            jobs[&name].seen(&name, &controller)
+        };
+        for key in controller.observe(&mut state, seen) {
+            reasons.insert(key.clone(), controller.plan(&state, &key, &context).pop().map(|finding| finding.reason));
+        }
+        for (name, job) in &jobs {
+            let newer = jobs.iter().filter(|(other_name, other)| {
+                (&other_name.namespace, other.label, other.condition) == (&name.namespace, job.label, job.condition)
+                    && other.counts()
+                    && (other.second, *other_name) > (job.second, name)
+            });
+            let stays = job.counts() && newer.count() < 2;
+            assert_eq!(reasons[&Key::Job(name.clone())] == Some("KeptLast"), stays, "{name}");
+            kept += usize::from(stays);
+        }
+    }
+    assert!(kept > 1000);
+}
+
+#[test]
+fn a_misspelt_label_keeps_the_job_and_a_missing_one_is_named() {
+    let job = |flags| Case::succeeded().label("pipeline", "nightly").flags(flags);
+    assert_eq!(job("--keep-last 1 --group-by pipline").fate(), Stays("UnknownKey"));
+    assert!(
+        job("--keep-last 1 --group-by app").message().ends_with("it has no label app, so --keep-last does not apply")
+    );
+}

@@ -1,0 +1,75 @@
+//! What we watch. Pods, Events and CronJobs are watched only where a flag or a stalled Job calls for them.
+
+use outrigger_common::{Change, Resource, Source, Watch};
+
+use crate::{
+    flags::Flags,
+    objects::{
+        job::{JOBS, RawJob},
+        namespace::{Namespace, namespace_source},
+        obstacle::{CRONJOBS, CronJob, FailedCreate},
+        pod::{PODS, RawPod},
+        sources,
+    },
+    state::stalls::{ByNamespace, Stalls},
+};
+
+/// With stalled Jobs in more namespaces than this, one watch of the cluster costs less than one of each.
+const MOST_NAMESPACES: usize = 20;
+
+pub enum Seen {
+    Job(Change<RawJob>),
+    Namespace(Change<Namespace>),
+    FinishedPod(Change<RawPod>),
+    JobPod(Change<RawPod>),
+    Refusal(Change<FailedCreate>),
+    CronJob(Change<CronJob>),
+}
+
+pub fn jobs(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
+    in_scope(flags, &JOBS).map(|jobs| Watch::new(jobs, Seen::Job))
+}
+
+pub fn namespaces(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
+    let every = flags.namespaces.is_all().then(|| Watch::new(Source::all(Resource::NAMESPACES), Seen::Namespace));
+    let named = flags.namespaces.only.iter().map(|name| Watch::new(namespace_source(name), Seen::Namespace));
+    let named = named.map(|watch| watch.optional().or_else("a keep-for annotation on it does not protect its Jobs"));
+    every.into_iter().chain(named)
+}
+
+pub fn finished_pods(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
+    let sources = flags.keep_pods.into_iter().flat_map(|_| in_scope(flags, &PODS));
+    let watches = sources.map(|pods| Watch::new(pods.with_fields(sources::FINISHED), Seen::FinishedPod));
+    watches.map(|watch| {
+        if flags.pods_are_optional { watch.optional().or_else("finished pods are not reported") } else { watch }
+    })
+}
+
+pub fn for_stalls(flags: &Flags, stalls: &Stalls) -> Vec<Watch<Seen>> {
+    let mut watches = Vec::new();
+    for namespace in places(flags, &stalls.jobs) {
+        let no_cause = "a stalled Job may be reported without its cause";
+        watches.push(Watch::new(sources::job_pods(namespace), Seen::JobPod).optional().or_else(no_cause));
+        watches.push(Watch::new(sources::refusals(namespace), Seen::Refusal).optional().or_else(no_cause));
+    }
+    for namespace in places(flags, &stalls.cronjob_runs) {
+        let watch = Watch::new(sources::within(CRONJOBS, namespace), Seen::CronJob);
+        watches.push(watch.optional().or_else("a CronJob that a stalled Job blocks is not reported"));
+    }
+    watches
+}
+
+fn in_scope(flags: &Flags, resource: &Resource) -> impl Iterator<Item = Source> + use<> {
+    let selector = flags.selector();
+    flags.namespaces.sources(resource).into_iter().map(move |source| match &selector {
+        Some(selector) => source.labelled(selector.as_str()),
+        None => source,
+    })
+}
+
+fn places<'a>(flags: &Flags, jobs: &'a ByNamespace) -> Vec<Option<&'a str>> {
+    if flags.namespaces.is_all() && jobs.namespaces().len() > MOST_NAMESPACES {
+        return vec![None];
+    }
+    jobs.namespaces().map(|namespace| Some(&**namespace)).collect()
+}

@@ -1,0 +1,94 @@
+//! Stalled Jobs, finished pods and awaited Jobs, from a dump.
+
+use testkit::{
+    Value,
+    fixtures::{jobs::Job, pods::Pod},
+    json,
+};
+
+use crate::{check_jobs, folder, list, namespace, old_job};
+
+const DAY: i64 = 86400;
+
+fn report<const N: usize>(objects: [Value; N]) -> Value {
+    let dump = folder(&[("dump.json", list(objects))]);
+    check_jobs(dump.path(), &["--assume-complete", "--as-of", &testkit::ago(0)]).1
+}
+
+fn reasons(report: &Value) -> Vec<String> {
+    let findings = report["findings"].as_array().unwrap().iter();
+    let mut reasons: Vec<_> = findings.map(|it| format!("{} {}", it["name"], it["reason"]).replace('"', "")).collect();
+    reasons.sort();
+    reasons
+}
+
+#[test]
+fn a_dump_answers_the_field_selectors_for_pods_and_events() {
+    let job = |name| Job::new("ci", name).status(json!({"startTime": testkit::ago(DAY)})).0;
+    let pod_of = |job: &str, pod: Pod| {
+        let mut pod = pod.label("job-name", job).0;
+        pod["metadata"]["ownerReferences"] = json!([{"apiVersion": "batch/v1", "kind": "Job", "name": job}]);
+        pod
+    };
+    let event = |job, reason| {
+        let (metadata, job) = (json!({"namespace": "ci", "name": job}), json!({"kind": "Job", "name": job}));
+        json!({"apiVersion": "v1", "kind": "Event", "metadata": metadata, "involvedObject": job, "reason": reason})
+    };
+    let mut failed_long_ago = pod_of("slow", Pod::new("ci", "slow-x").cannot_pull());
+    failed_long_ago["status"]["phase"] = "Failed".into();
+    let report = report([
+        namespace("ci"),
+        job("pull"),
+        pod_of("pull", Pod::new("ci", "pull-x").cannot_pull()),
+        job("quota"),
+        event("quota", "FailedCreate"),
+        job("slow"),
+        event("slow", "SuccessfulCreate"),
+        failed_long_ago,
+        Pod::new("ci", "dead").evicted(2 * DAY).0,
+        Pod::new("ci", "running").running().0,
+    ]);
+    assert_eq!(
+        reasons(&report),
+        ["dead FinishedPod", "pull StalledImagePull", "quota StalledPodRefused", "slow Stalled"]
+    );
+}
+
+#[test]
+fn a_job_that_an_init_container_names_gets_the_annotation_as_its_fix() {
+    let cases = [
+        ("ci", json!({"args": ["wait", "--for=condition=complete", "job/migrate"]}), true),
+        ("ci", json!({"args": ["job-wr", "migrate"]}), true),
+        ("ci", json!({"command": ["sh", "-c", "until kubectl get jobs.batch 'migrate'; do sleep 1; done"]}), true),
+        ("ci", json!({"env": [{"name": "DEPENDENCY_JOBS", "value": "db-init,migrate"}]}), true),
+        ("shop", json!({"args": ["wait", "-n", "ci", "job/migrate"]}), true),
+        ("shop", json!({"args": ["wait", "job/migrate"]}), false),
+        ("ci", json!({"args": ["wait", "job/migrate-2"]}), false),
+        ("ci", json!({"args": ["manage.py", "migrate"]}), false),
+    ];
+    for (number, (home, container, is_awaited)) in cases.into_iter().enumerate() {
+        let spec = json!({"template": {"spec": {"initContainers": [container]}}});
+        let (api_version, kind, spec) = match number % 4 {
+            0 => ("apps/v1", "Deployment", spec),
+            1 => ("apps/v1", "StatefulSet", spec),
+            2 => ("apps/v1", "DaemonSet", spec),
+            _ => ("batch/v1", "CronJob", json!({"jobTemplate": {"spec": spec}})),
+        };
+        let metadata = json!({"namespace": home, "name": "web"});
+        let workload = json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec});
+        let report = report([namespace("ci"), namespace("shop"), old_job("migrate"), workload]);
+        let (reason, fix) = if is_awaited {
+            (
+                "AwaitedByInitContainer",
+                "kubectl annotate jobs.batch/migrate -n ci --overwrite outrigger.dev/keep-for=forever",
+            )
+        } else {
+            ("FinishedWithoutTtl", "kubectl delete jobs.batch/migrate -n ci")
+        };
+        assert_eq!(
+            (reasons(&report), &report["findings"][0]["fix"]),
+            (vec![format!("migrate {reason}")], &json!(fix)),
+            "{container}"
+        );
+    }
+}
