@@ -1,4 +1,4 @@
-//! The three writes that a plan can ask for.
+//! The writes that a plan can ask for.
 
 use jiff::Timestamp;
 use outrigger_common::{Error, ObjectRef, Writer};
@@ -13,6 +13,7 @@ pub enum Action {
     SetCount { scan: ObjectRef, before: Option<String>, after: u32 },
     SetSummary { suite: ObjectRef, before: Summary, after: Summary },
     DeletePod { scan: ObjectRef, run: Option<Timestamp>, pod: ObjectRef },
+    DeleteOrphan { pod: ObjectRef },
 }
 
 impl Action {
@@ -20,7 +21,7 @@ impl Action {
         match self {
             Self::SetCount { .. } => Repair::CheckCount,
             Self::SetSummary { .. } => Repair::SuiteStatus,
-            Self::DeletePod { .. } => Repair::FailedPods,
+            Self::DeletePod { .. } | Self::DeleteOrphan { .. } => Repair::FailedPods,
         }
     }
 
@@ -28,7 +29,7 @@ impl Action {
         match self {
             Self::SetCount { .. } => "annotate",
             Self::SetSummary { .. } => "patch status",
-            Self::DeletePod { .. } => "delete",
+            Self::DeletePod { .. } | Self::DeleteOrphan { .. } => "delete",
         }
     }
 
@@ -39,7 +40,7 @@ impl Action {
                 writer.patch(scan, &view(before.as_deref()), &view(Some(&after.to_string()))).await.map(drop)
             }
             Self::SetSummary { suite, before, after } => writer.patch_status(suite, before, after).await.map(drop),
-            Self::DeletePod { pod, .. } => writer.delete(pod).await,
+            Self::DeletePod { pod, .. } | Self::DeleteOrphan { pod } => writer.delete(pod).await,
         }
     }
 }

@@ -1,20 +1,19 @@
-//! Connects the watches, the plan and the three writes.
+//! Connects the watches, the plan and the writes.
 
 use outrigger_common::{
-    Context, Controller, Error, Finding, ObjectRef, Outcome, Source, Watch, Writer, metrics::Gauges,
+    Context, Controller, Error, Finding, Name, ObjectRef, Outcome, Source, Timer, Watch, WatchStatus, Writer,
+    metrics::Gauges,
 };
 
 use crate::{
     action::Action,
-    flags::{Flags, Repair},
+    flags::Flags,
     metrics,
-    objects::{CLAIMS, NODES, PODS, RAW_RESULTS, RESULTS, SCAN_NAMES, SCANS, SUITES},
-    plan,
+    objects::{NODES, PODS, RAW_RESULTS, RESULTS, SCAN_NAMES, SCANS, SUITES},
+    plan::{self, Diagnosis},
     state::{Key, Seen, State},
+    watches,
 };
-
-const OF_A_SCAN: &str = "compliance.openshift.io/scan-name";
-const RAW_RESULT_OF_A_SCAN: &str = "compliance.openshift.io/scan-name,complianceoperator.openshift.io/scan-result";
 
 pub struct ScanStatus {
     flags: Flags,
@@ -25,6 +24,11 @@ impl ScanStatus {
         metrics::start_at_zero();
         Self { flags }
     }
+
+    /// Every cause that holds up one scan, also those that have not lasted long enough to be findings.
+    pub fn diagnose(&self, state: &State, scan: &Name, context: &Context) -> Vec<Diagnosis> {
+        plan::diagnose(&self.flags, state, scan, context)
+    }
 }
 
 impl Controller for ScanStatus {
@@ -34,29 +38,7 @@ impl Controller for ScanStatus {
     type Action = Action;
 
     fn watches(&self, _: &State) -> Vec<Watch<Seen>> {
-        let in_scope = |resource| self.flags.namespaces.sources(&resource).into_iter();
-        let of_operator = |resource| Source::in_namespace(resource, self.flags.operator_namespace.clone());
-        let mut watches = vec![
-            Watch::new(Source::all(NODES), Seen::Node)
-                .optional()
-                .or_else("Node scans get no check-count and no pod deleted, and stalls that nodes cause go unseen"),
-            Watch::new(of_operator(PODS).labelled(OF_A_SCAN), Seen::Pod)
-                .optional()
-                .or_else("stalls that pods cause go unseen"),
-            Watch::new(of_operator(RAW_RESULTS).labelled(RAW_RESULT_OF_A_SCAN), Seen::RawResult)
-                .optional()
-                .or_else("a missing result ConfigMap goes unseen, and no aggregator pod is deleted"),
-            Watch::new(of_operator(CLAIMS).labelled(OF_A_SCAN), Seen::Claim)
-                .optional()
-                .or_else("a Pending results volume goes unseen"),
-        ];
-        watches.extend(in_scope(SCANS).map(|scans| Watch::new(scans, Seen::Scan)));
-        watches.extend(in_scope(SUITES).map(|suites| Watch::new(suites, Seen::Suite)));
-        watches.extend(in_scope(RESULTS).map(|results| Watch::new(results, Seen::Result)));
-        if self.flags.repairs(Repair::FailedPods) {
-            watches.push(Watch::new(Source::all(SCAN_NAMES), Seen::ScanName).optional().or_else("no pod is deleted"));
-        }
-        watches
+        watches::all(&self.flags)
     }
 
     fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
@@ -74,11 +56,19 @@ impl Controller for ScanStatus {
     fn planned(&self, state: &mut State, key: &Key, findings: &[Finding<Action>], context: &Context) -> Vec<Key> {
         if let Key::Scan(name) = key {
             state.remember(name);
+            let pods = Source::in_namespace(PODS, self.flags.operator_namespace.clone());
+            if *context.status(&pods) != WatchStatus::Syncing {
+                state.note_step(name, context.now);
+            }
             if let Some(history) = state.histories.get_mut(name) {
-                history.stalls = plan::stalls::active(findings, context.now);
+                history.note_stalls(plan::stalls::active(findings, context.now), context.now);
             }
         }
         Vec::new()
+    }
+
+    fn timers(&self, state: &State, key: &Key, context: &Context) -> Vec<Timer> {
+        plan::timers(state, key, context)
     }
 
     /// The scans and suites come last: they change fastest, and one of them may be what we write.
@@ -93,6 +83,7 @@ impl Controller for ScanStatus {
                 nodes_of(scan).into_iter().chain([RESULTS, SUITES, SCANS].map(|kind| beside(scan, kind))).collect()
             }
             Action::SetSummary { suite, .. } => vec![beside(suite, SCANS), Source::object(suite)],
+            Action::DeleteOrphan { .. } => vec![Source::all(SCAN_NAMES), Source::all(NODES)],
             Action::DeletePod { scan, pod, .. } => {
                 let rest = [beside(pod, RAW_RESULTS), Source::all(SCAN_NAMES), Source::object(scan)];
                 nodes_of(scan).into_iter().chain(rest).collect()

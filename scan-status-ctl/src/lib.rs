@@ -9,7 +9,8 @@ mod metrics;
 mod objects;
 mod plan;
 mod state;
+mod watches;
 
 pub use controller::ScanStatus;
 pub use flags::{Flags, Repair};
-pub use plan::Reason;
+pub use plan::{Diagnosis, Fix, Link, Onset, Reason, Step};

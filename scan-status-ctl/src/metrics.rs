@@ -11,7 +11,7 @@ use outrigger_common::{
 use crate::{
     flags::Repair,
     objects::{CheckStatus, Phase, ScanResult, Severity},
-    plan::Reason,
+    plan::{Category, Reason},
     state::{History, LastRun, State},
 };
 
@@ -63,6 +63,16 @@ const SUITE_STALLED: Gauge<3> = Gauge {
     help: "1 while the suite has been stuck for this reason for longer than --stall-after.",
     labels: ["target_namespace", "suite", "reason"],
 };
+const FAILED: Gauge<3> = Gauge {
+    name: "outrigger_scan_failed",
+    help: "1 while the scan's latest run has ended without results, for this reason.",
+    labels: ["target_namespace", "scan", "reason"],
+};
+const SETUP_BLOCKED: Gauge<4> = Gauge {
+    name: "outrigger_scan_setup_blocked",
+    help: "1 while this binding, ProfileBundle or TailoredProfile keeps scans from being created.",
+    labels: ["target_namespace", "kind", "name", "reason"],
+};
 
 pub fn start_at_zero() {
     for repair in [Repair::CheckCount, Repair::SuiteStatus, Repair::FailedPods] {
@@ -94,10 +104,15 @@ pub fn measure(state: &State, gauges: &mut Gauges) {
     }
     for (object, reason) in gauges.findings() {
         let [namespace, name] = labels(object);
-        if Reason::parse(reason).is_some_and(Reason::is_scan_stall) {
-            gauges.add(&STALLED, [namespace, name, reason], 1);
-        } else if reason == Reason::ScanRemovedWhileRunning.as_str() {
-            gauges.add(&SUITE_STALLED, [namespace, name, reason], 1);
+        let kind = &*object.resource().kind;
+        match Reason::parse(reason).map(Reason::category) {
+            Some(Category::Stall) if kind == "ComplianceSuite" => {
+                gauges.add(&SUITE_STALLED, [namespace, name, reason], 1);
+            }
+            Some(Category::Stall) => gauges.add(&STALLED, [namespace, name, reason], 1),
+            Some(Category::Failure) => gauges.add(&FAILED, [namespace, name, reason], 1),
+            Some(Category::Setup) => gauges.add(&SETUP_BLOCKED, [namespace, kind, name, reason], 1),
+            Some(Category::Other) | None => {}
         }
     }
 }

@@ -34,6 +34,15 @@ rules:
 - apiGroups: [""]
   resources: [pods, configmaps, persistentvolumeclaims]
   verbs: [list, watch]
+# Optional, to see a result server that admission refuses and an operator that is not running. Only
+# --operator-namespace is read, so this rule can move into the same Role.
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [list, watch]
+# Optional, to explain why a binding creates no scans.
+- apiGroups: [compliance.openshift.io]
+  resources: [scansettingbindings, scansettings, profilebundles, profiles, tailoredprofiles]
+  verbs: [list, watch]
 # Warn of a stuck scan or suite.
 - apiGroups: [events.k8s.io]
   resources: [events]

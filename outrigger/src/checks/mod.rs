@@ -27,7 +27,7 @@ mod jobs;
 pub mod olm;
 mod outcome;
 mod policies;
-mod scans;
+pub mod scans;
 mod stuck;
 
 use std::sync::Arc;

@@ -32,7 +32,9 @@ impl Run<'_> {
             report.failed_watches.iter().partition(|watch| is_forbidden_secrets(watch));
         let mut kinds = Vec::new();
         let is_missed = |watch: &FailedWatch| {
-            has_objects_to_judge(watch) || (self.check == Check::Jobs && super::jobs::is_pods(watch))
+            // A binding that creates no scan leaves nothing else to judge.
+            let is_bindings = watch.source.resource().kind == "ScanSettingBinding";
+            has_objects_to_judge(watch) || is_bindings || (self.check == Check::Jobs && super::jobs::is_pods(watch))
         };
         for watch in failed.into_iter().filter(|watch| is_missed(watch)) {
             // The same watch can fail in every namespace.

@@ -1,19 +1,20 @@
-//! scan-status-ctl: compliance scans that hang, or whose status is wrong.
+//! scan-status-ctl: compliance scans that hang, fail or never start, or whose status is wrong.
 
 use outrigger_common::Namespaces;
-use scan_status_ctl::{Flags, Reason, ScanStatus};
+use scan_status_ctl::{Flags, Reason, ScanStatus, Step};
 
 use super::{Options, Rules, Subject};
 use crate::{
-    fix::Fix,
+    fix::{Commands, Fix},
     report::Severity::{self, Error, Info, Warning},
 };
 
 const SCANS: &str = "compliancescans.compliance.openshift.io";
 
-pub const RULES: Rules = Rules {
+pub(super) const RULES: Rules = Rules {
     installed_with: Some(SCANS),
-    has_leftovers: false,
+    // A dump that has a binding and no scan does not show that scans are served.
+    has_leftovers: true,
     per_namespace: &[
         SCANS,
         "compliancesuites.compliance.openshift.io",
@@ -37,53 +38,66 @@ fn assess(Subject { finding, commands, options, .. }: &Subject) -> Option<(Sever
         commands
             .in_namespace(advice, &[&["scan-status-ctl", "run", "--once", repair], home.as_deref().as_slice()].concat())
     };
-    // A scan's pods and volume are in the operator's namespace.
-    let describe = |advice, resource| {
-        let selector = format!("--selector=compliance.openshift.io/scan-name={}", finding.object.name());
-        commands.run(advice, &["kubectl", "describe", resource, &selector, "-n", &flags(options).operator_namespace])
-    };
-    Some(match Reason::parse(finding.reason)? {
-        Reason::CheckCountWrong | Reason::SuiteStatusWrong if finding.action.is_none() => {
-            (Warning, Fix::advice("It can't be corrected safely now. Resolve what the message names first."))
+    let (severity, advice) = match Reason::parse(finding.reason)? {
+        Reason::CheckCountWrong if finding.action.is_some() => {
+            return Some((Warning, repair("Correct the count.", "--repair=check-count")));
         }
-        Reason::CheckCountWrong => (Warning, repair("Correct the count.", "--repair=check-count")),
-        Reason::SuiteStatusWrong => (Warning, repair("Correct the suite's status.", "--repair=suite-status")),
+        Reason::SuiteStatusWrong if finding.action.is_some() => {
+            return Some((Warning, repair("Correct the suite's status.", "--repair=suite-status")));
+        }
+        Reason::CheckCountWrong | Reason::SuiteStatusWrong => {
+            (Warning, "It can't be corrected safely now, for the reason in the message.")
+        }
+        Reason::OrphanedPod => (Info, "Delete the pod. It can never run."),
+        Reason::NoMatchingNodes => (Warning, "Make the scan match a node, and rescan."),
+        Reason::BindingOutdated => (Warning, "Correct what the binding refers to, so that changes reach its suite."),
+        Reason::StallsUnknown => (Info, "Check again with the objects that the message names."),
+        Reason::ScanFailed => (Error, "Remove the cause of the error, and rescan."),
+        Reason::BindingNotReady | Reason::ProfileBundleNotValid | Reason::TailoredProfileNotReady => {
+            (Error, "Correct what the message names. No scan is created from it until then.")
+        }
         Reason::ScannerPodFailed | Reason::AggregatorPodFailed | Reason::FailedPod => {
-            let advice =
-                "Delete the pod if that is safe. A suite that applies remediations does so when the scan ends.";
-            (Error, repair(advice, "--repair=failed-pods"))
+            (Error, "Have the operator replace the pod, in the way that the message says is safe.")
         }
-        Reason::PodUnschedulable => (Error, describe("See why no node takes the pod, and make room for it.", "pods")),
-        Reason::ImagePullFailing => {
-            (Error, describe("Check the image's name, the pull secret and any mirror.", "pods"))
-        }
-        Reason::InitContainerStuck => (Error, describe("Read the pod's Events, and that container's log.", "pods")),
-        Reason::ResultsVolumePending => {
-            (Error, describe("See why the claim gets no volume.", "persistentvolumeclaims"))
-        }
-        Reason::ResultConfigMapMissing => (
-            Error,
-            Fix::advice(
-                "If the operator runs in another namespace, pass --operator-namespace. Otherwise do as the message says.",
-            ),
-        ),
-        Reason::NodeCordoned => {
-            let patch = r#"--patch={"spec":{"strictNodeScan":false}}"#;
-            (
-                Error,
-                commands.kubectl(
-                    "Uncordon the node, or let the scan go on without it.",
-                    "patch",
-                    &["--type=merge", patch],
-                ),
-            )
-        }
-        Reason::ScanRemovedWhileRunning => {
-            (Error, commands.kubectl("Put the scan back in spec.scans, and remove it once it is DONE.", "edit", &[]))
-        }
-        Reason::StallsUnknown => (Info, Fix::advice("Check again with the objects that the message names.")),
-        Reason::CheckCountCorrect | Reason::NotSettled | Reason::SuiteNotReady | Reason::SuiteStatusCorrect => {
-            return None;
-        }
-    })
+        Reason::ContainerOOMKilled => (Error, "Give the container enough memory, and replace its pod."),
+        Reason::ContainerCrashLooping | Reason::InitContainerStuck => (Error, "Find why the container can't finish."),
+        Reason::ContainerNotCreated => (Error, "See what the pod waits for."),
+        Reason::ImagePullFailing => (Error, "Check the image's name, the pull secret and any mirror."),
+        Reason::PodUnschedulable => (Error, "Give the pod a node that it can run on."),
+        Reason::PodRefused => (Error, "Lift the quota or the policy that refuses the pod."),
+        Reason::PodMissing => (Error, "Find why the pod is not created."),
+        Reason::ResultsVolumePending => (Error, "Set a StorageClass that works, and replace the claim."),
+        Reason::ResultsVolumeMissing => (Error, "Have the operator create the claim again."),
+        Reason::ResultConfigMapMissing => (Error, "Restart the scan, unless the operator runs in another namespace."),
+        Reason::NodeCordoned => (Error, "Uncordon the node, or let the scan go on without it."),
+        Reason::NodeNotReady => (Error, "Bring the node back, or delete it."),
+        Reason::InvalidSetting => (Error, "Correct the setting."),
+        Reason::ScanRemovedWhileRunning => (Error, "Put the scan back in spec.scans, and remove it once it is DONE."),
+        Reason::OperatorUnavailable => (Error, "Get the operator running again."),
+        Reason::NoProgress | Reason::DeletionStuck => (Error, "See what the operator is doing."),
+        Reason::CheckCountCorrect
+        | Reason::NothingToCount
+        | Reason::NotSettled
+        | Reason::SuiteNotReady
+        | Reason::SuiteStatusCorrect => return None,
+    };
+    let steps: Vec<_> = finding.detail.iter().filter_map(|line| Step::parse(line)).collect();
+    Some((severity, fix(advice, &steps, commands)))
+}
+
+/// The plan's commands as one line, up to the first that has to wait for a person. The notes join the advice.
+pub fn fix(advice: &str, steps: &[Step], commands: &Commands) -> Fix {
+    let cluster_flags = commands.run("", &[]).command.unwrap_or_default();
+    let shown = |step: &Step| match step {
+        Step::Kubectl(_) => format!("{step} {cluster_flags}").trim_end().to_owned(),
+        Step::Note(note) => note.clone(),
+        Step::Warning(warning) => format!("Warning: {warning}"),
+    };
+    let is_note = |step: &&Step| !matches!(step, Step::Kubectl(_));
+    let (notes, rest) = steps.split_at(steps.iter().take_while(is_note).count());
+    let (now, later) = rest.split_at(rest.iter().take_while(|step| !is_note(step)).count());
+    let later = later.chunk_by(|one, other| !is_note(&one) && !is_note(&other));
+    let line = |steps: &[Step]| steps.iter().map(shown).collect::<Vec<_>>().join(" && ");
+    let sentences = [advice.to_owned()].into_iter().chain(notes.iter().map(shown)).chain(later.map(line));
+    Fix { advice: sentences.collect::<Vec<_>>().join(" "), command: (!now.is_empty()).then(|| line(now)) }
 }

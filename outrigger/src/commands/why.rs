@@ -18,6 +18,7 @@ Examples:
   outrigger why namespace/shop
   outrigger why pvc data -n shop -o json
   outrigger why subscription/etcd -n operators
+  outrigger why compliancescan/ocp4-cis -n openshift-compliance
   outrigger why crd/widgets.example.com -o guard
   outrigger why ns/shop --from must-gather.tar.gz";
 

@@ -5,7 +5,7 @@
 //! Write `why/KIND.rs` with this function, and give it an arm in [`explain`]:
 //!
 //! ```text
-//! pub async fn explain(reader: &Reader, object: &ObjectRef) -> Result<Explanation, Fatal>
+//! pub async fn explain(reader: &Reader, object: &Object) -> Result<Explanation, Fatal>
 //! ```
 //!
 //! It serves a cluster and a snapshot alike. Read with [`Reader::get`] and [`Reader::list`], or run a
@@ -14,6 +14,7 @@
 //! [`Reader::commands`] on each last cause, and name what you could not read in `not_checked`.
 //! The command prints the tree and its JSON.
 
+mod compliance_scan;
 mod subscription;
 
 use outrigger_common::{Fatal, ObjectRef};
@@ -32,6 +33,7 @@ pub async fn explain(reader: &Reader, wanted: &ObjectRef) -> Result<Explanation,
     };
     match (object.id.resource().to_string().as_str(), object.id.is_terminating()) {
         ("subscriptions.operators.coreos.com", false) => subscription::explain(reader, &object.id).await,
+        ("compliancescans.compliance.openshift.io", _) => compliance_scan::explain(reader, &object).await,
         _ => Ok(deletion::explain(reader, &object, &[]).await),
     }
 }

@@ -8,6 +8,7 @@ mod impact;
 mod jobs;
 mod owners;
 mod report;
+mod scans;
 mod subscriptions;
 mod usage;
 mod why;

@@ -1,20 +1,30 @@
 //! The little that we keep of each kind of object.
 
 mod check;
+mod container;
+mod deployment;
+mod metadata;
 mod node;
 mod pod;
 mod result;
 mod scan;
+mod settings;
+mod setup;
 mod storage;
 mod suite;
 
 use outrigger_common::Resource;
 
 pub use check::{Check, CheckStatus, Severity};
-pub use node::Node;
-pub use pod::{Pod, Trouble, Workload};
+pub use container::Crash;
+pub use deployment::Deployment;
+pub use metadata::Lifetime;
+pub use node::{Node, Readiness};
+pub use pod::{Pod, RESOURCE_COLLECTOR, Trouble, Workload};
 pub use result::ScanResult;
 pub use scan::{NodeTarget, Phase, Scan};
+pub use settings::{LowLimit, MEBIBYTE, quantity};
+pub use setup::{Binding, Content, ContentState, Profile, Reference, ScanSetting};
 pub use storage::{Claim, RawResult};
 pub use suite::{Entry, Suite, Summary};
 
@@ -23,9 +33,15 @@ pub const SCANS: Resource = Resource::new(GROUP, "v1alpha1", "ComplianceScan", "
 pub const SCAN_NAMES: Resource = SCANS.metadata_only();
 pub const SUITES: Resource = Resource::new(GROUP, "v1alpha1", "ComplianceSuite", "compliancesuites");
 pub const RESULTS: Resource =
-    Resource::new(GROUP, "v1alpha1", "ComplianceCheckResult", "compliancecheckresults").metadata_only().page_size(250);
-pub const NODES: Resource = Resource::new("", "v1", "Node", "nodes").page_size(25);
-pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods").page_size(25);
+    Resource::new(GROUP, "v1alpha1", "ComplianceCheckResult", "compliancecheckresults").metadata_only();
+pub const BINDINGS: Resource = Resource::new(GROUP, "v1alpha1", "ScanSettingBinding", "scansettingbindings");
+pub const SCAN_SETTINGS: Resource = Resource::new(GROUP, "v1alpha1", "ScanSetting", "scansettings");
+pub const BUNDLES: Resource = Resource::new(GROUP, "v1alpha1", "ProfileBundle", "profilebundles");
+pub const PROFILES: Resource = Resource::new(GROUP, "v1alpha1", "Profile", "profiles").metadata_only();
+pub const TAILORED_PROFILES: Resource = Resource::new(GROUP, "v1alpha1", "TailoredProfile", "tailoredprofiles");
+pub const DEPLOYMENTS: Resource = Resource::new("apps", "v1", "Deployment", "deployments");
+pub const NODES: Resource = Resource::new("", "v1", "Node", "nodes");
+pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods");
 pub const RAW_RESULTS: Resource = Resource::new("", "v1", "ConfigMap", "configmaps").metadata_only();
 pub const CLAIMS: Resource = Resource::new("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
 

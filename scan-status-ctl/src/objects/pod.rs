@@ -4,17 +4,24 @@ use jiff::Timestamp;
 use outrigger_common::ObservedCondition;
 use serde::Deserialize;
 
-const PULL_FAILURES: [&str; 4] = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"];
+use super::container::{ContainerStatus, Crash};
+
+/// The init container in which a Platform scan does much of its work.
+pub const RESOURCE_COLLECTOR: &str = "api-resource-collector";
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
 pub struct Pod {
-    pub scan: Box<str>,
+    /// The name of its scan or, for a parser, of its ProfileBundle.
+    pub owner: Box<str>,
     pub workload: Workload,
     /// The node that a Node scan's scanner is for.
     pub target_node: Option<Box<str>>,
-    pub trouble: Option<Trouble>,
-    /// When the trouble began.
+    /// The node that it was scheduled to.
+    pub node: Option<Box<str>>,
+    pub succeeded: bool,
+    pub trouble: Option<Box<Trouble>>,
+    /// When it succeeded, when its trouble began, or else when it was created.
     pub since: Option<Timestamp>,
 }
 
@@ -24,6 +31,7 @@ pub enum Workload {
     Scanner,
     Aggregator,
     ResultServer,
+    ProfileParser,
     #[default]
     #[serde(other)]
     Other,
@@ -31,16 +39,49 @@ pub enum Workload {
 
 #[derive(Debug, PartialEq)]
 pub enum Trouble {
-    Failed { reason: Option<String> },
-    Unschedulable { message: String },
-    ImagePull { image: String },
-    Init { container: String },
+    Failed {
+        reason: Option<String>,
+    },
+    Unschedulable {
+        message: String,
+    },
+    ImagePull {
+        image: String,
+    },
+    Init {
+        container: String,
+    },
+    Crash(Crash),
+    NotCreated {
+        container: String,
+        reason: String,
+        message: String,
+    },
+    /// It is Pending, and neither the scheduler nor a kubelet has said why.
+    NotStarted,
+}
+
+impl Pod {
+    /// Its trouble, unless that is a crash loop from which it has recovered.
+    pub fn trouble_at(&self, now: Timestamp) -> Option<&Trouble> {
+        self.trouble.as_deref().filter(|_| self.recovers_at().is_none_or(|time| now < time))
+    }
+
+    pub fn recovers_at(&self) -> Option<Timestamp> {
+        if let Some(Trouble::Crash(crash)) = self.trouble.as_deref() { crash.recovers_at } else { None }
+    }
+
+    /// What the scheduler says, if it finds no node.
+    pub fn scheduling_failure(&self) -> Option<&str> {
+        if let Some(Trouble::Unschedulable { message }) = self.trouble.as_deref() { Some(message) } else { None }
+    }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Wire {
     metadata: Metadata,
+    spec: Spec,
     status: Status,
 }
 
@@ -56,8 +97,36 @@ struct Metadata {
 struct Labels {
     #[serde(rename = "compliance.openshift.io/scan-name")]
     scan: Box<str>,
+    #[serde(rename = "profile-bundle")]
+    bundle: Box<str>,
     workload: Workload,
     target_node: Option<Box<str>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec {
+    node_name: Option<Box<str>>,
+    init_containers: Vec<Container>,
+    containers: Vec<Container>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Container {
+    name: String,
+    resources: Resources,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Resources {
+    limits: Limits,
+}
+
+#[derive(Default, Deserialize)]
+struct Limits {
+    memory: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -67,88 +136,86 @@ struct Status {
     reason: Option<String>,
     start_time: Option<Timestamp>,
     conditions: Vec<ObservedCondition>,
-    init_container_statuses: Vec<Container>,
-    container_statuses: Vec<Container>,
+    init_container_statuses: Vec<ContainerStatus>,
+    container_statuses: Vec<ContainerStatus>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Container {
-    name: String,
-    image: String,
-    state: ContainerState,
-}
-
-#[derive(Default, Deserialize)]
-struct ContainerState {
-    waiting: Option<Waiting>,
-    terminated: Option<Terminated>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Waiting {
-    reason: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Terminated {
-    exit_code: i32,
-    finished_at: Option<Timestamp>,
-}
-
-impl Container {
-    fn cannot_pull(&self) -> bool {
-        self.state.waiting.as_ref().is_some_and(|waiting| PULL_FAILURES.contains(&&*waiting.reason))
-    }
-
-    fn has_succeeded(&self) -> bool {
-        self.state.terminated.as_ref().is_some_and(|end| end.exit_code == 0)
+impl Spec {
+    fn memory_limit(&self, name: &str) -> Option<&str> {
+        let container = self.init_containers.iter().chain(&self.containers).find(|container| container.name == name)?;
+        container.resources.limits.memory.as_deref()
     }
 }
 
 impl Status {
-    fn containers(&self) -> impl Iterator<Item = &Container> {
+    fn containers(&self) -> impl Iterator<Item = &ContainerStatus> {
         self.init_container_statuses.iter().chain(&self.container_statuses)
     }
 
+    fn ended(&self) -> Option<Timestamp> {
+        let transitions = self.conditions.iter().filter_map(ObservedCondition::last_transition_time);
+        self.containers().filter_map(ContainerStatus::finished_at).chain(transitions).max()
+    }
+
     /// The trouble, and when it began if the status says so.
-    fn trouble(&self) -> Option<(Trouble, Option<Timestamp>)> {
-        let last_transition = self.conditions.iter().filter_map(ObservedCondition::last_transition_time).max();
-        if self.phase == "Failed" {
-            let last_exit = self.containers().filter_map(|one| one.state.terminated.as_ref()?.finished_at).max();
-            return Some((Trouble::Failed { reason: self.reason.clone() }, last_exit.max(last_transition)));
-        }
-        if self.phase != "Pending" {
-            return None;
+    fn trouble(&self, spec: &Spec) -> Option<(Trouble, Option<Timestamp>)> {
+        match &*self.phase {
+            "Succeeded" => return None,
+            "Failed" => return Some((Trouble::Failed { reason: self.reason.clone() }, self.ended())),
+            _ => {}
         }
         if let Some(refusal) = self.conditions.iter().find(|one| one.is("PodScheduled", "False")) {
-            return Some((
-                Trouble::Unschedulable { message: refusal.message().to_owned() },
-                refusal.last_transition_time(),
-            ));
+            let message = refusal.message().to_owned();
+            return Some((Trouble::Unschedulable { message }, refusal.last_transition_time()));
         }
         // A container's turn comes when the init container before it has succeeded.
         let passed = self.init_container_statuses.iter().filter(|container| container.has_succeeded());
-        let since = passed.filter_map(|one| one.state.terminated.as_ref()?.finished_at).max().or(self.start_time);
+        let since = passed.filter_map(ContainerStatus::finished_at).max().or(self.start_time);
+        Some((self.container_trouble(spec)?, since))
+    }
+
+    fn container_trouble(&self, spec: &Spec) -> Option<Trouble> {
         if let Some(container) = self.containers().find(|container| container.cannot_pull()) {
-            return Some((Trouble::ImagePull { image: container.image.clone() }, since));
+            return Some(Trouble::ImagePull { image: container.image.clone() });
         }
-        let container = self.init_container_statuses.iter().find(|container| !container.has_succeeded())?;
-        Some((Trouble::Init { container: container.name.clone() }, since))
+        let crash = |container: &ContainerStatus, is_init| container.crash(is_init, spec.memory_limit(&container.name));
+        if let Some(init) = self.init_container_statuses.iter().find(|container| !container.has_succeeded()) {
+            let is_working = init.name == RESOURCE_COLLECTOR && init.is_running();
+            let stuck = || (!is_working).then(|| Trouble::Init { container: init.name.clone() });
+            return crash(init, true).map(Trouble::Crash).or_else(stuck);
+        }
+        // The collector comes first in the list, but gives up when the scanner beside it keeps failing.
+        let crashes = self.container_statuses.iter().filter_map(|container| crash(container, false));
+        if let Some(crash) = crashes.max_by_key(|crash| (crash.oom_killed, crash.container != "log-collector")) {
+            return Some(Trouble::Crash(crash));
+        }
+        let has_not_run = |container: &&ContainerStatus| {
+            container.waiting().is_some_and(|waiting| waiting.reason != "CrashLoopBackOff")
+        };
+        let waiting = self.container_statuses.iter().filter(has_not_run).find_map(|it| Some((it, it.waiting()?)));
+        match waiting {
+            Some((container, waiting)) => Some(Trouble::NotCreated {
+                container: container.name.clone(),
+                reason: waiting.reason.clone(),
+                message: waiting.message.clone(),
+            }),
+            None => (self.phase == "Pending" && self.containers().next().is_none()).then_some(Trouble::NotStarted),
+        }
     }
 }
 
 impl From<Wire> for Pod {
-    fn from(Wire { metadata, status }: Wire) -> Self {
-        let (trouble, since) = status.trouble().unzip();
+    fn from(Wire { metadata: Metadata { creation_timestamp, labels }, spec, status }: Wire) -> Self {
+        let (trouble, since) = status.trouble(&spec).unzip();
+        let succeeded = status.phase == "Succeeded";
         Self {
-            scan: metadata.labels.scan,
-            workload: metadata.labels.workload,
-            target_node: metadata.labels.target_node,
-            trouble,
-            since: since.flatten().or(metadata.creation_timestamp),
+            owner: if labels.workload == Workload::ProfileParser { labels.bundle } else { labels.scan },
+            workload: labels.workload,
+            target_node: labels.target_node,
+            node: spec.node_name,
+            succeeded,
+            trouble: trouble.map(Box::new),
+            since: since.flatten().or(status.ended().filter(|_| succeeded)).or(creation_timestamp),
         }
     }
 }

@@ -15,6 +15,7 @@ pub struct RawResult {
     pub node: Option<Box<str>>,
     /// An aggregator has read it, and the next one will skip it.
     pub processed: bool,
+    pub created: Option<Timestamp>,
 }
 
 /// A PersistentVolumeClaim. It has the name of its scan.
@@ -22,6 +23,7 @@ pub struct RawResult {
 #[serde(from = "Wire")]
 pub struct Claim {
     pub pending: bool,
+    pub storage_class: Option<String>,
     pub created: Option<Timestamp>,
 }
 
@@ -29,7 +31,14 @@ pub struct Claim {
 #[serde(default)]
 struct Wire {
     metadata: Metadata,
+    spec: Spec,
     status: Status,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spec {
+    storage_class_name: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -55,13 +64,17 @@ struct Status {
 }
 
 impl From<Wire> for RawResult {
-    fn from(Wire { metadata: Metadata { labels, annotations, .. }, .. }: Wire) -> Self {
-        Self { scan: labels.scan, node: annotations.node, processed: annotations.processed.is_some() }
+    fn from(Wire { metadata: Metadata { creation_timestamp: created, labels, annotations }, .. }: Wire) -> Self {
+        Self { scan: labels.scan, node: annotations.node, processed: annotations.processed.is_some(), created }
     }
 }
 
 impl From<Wire> for Claim {
-    fn from(Wire { metadata, status }: Wire) -> Self {
-        Self { pending: status.phase == "Pending", created: metadata.creation_timestamp }
+    fn from(Wire { metadata, spec, status }: Wire) -> Self {
+        Self {
+            pending: status.phase == "Pending",
+            storage_class: spec.storage_class_name,
+            created: metadata.creation_timestamp,
+        }
     }
 }

@@ -5,15 +5,20 @@ use outrigger_common::{ObservedCondition, Present};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Phase, ScanResult};
+use super::{Lifetime, Phase, Reference, ScanResult};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
 pub struct Suite {
     /// The names in `spec.scans`.
     pub scans: Vec<String>,
+    pub lifetime: Lifetime,
+    /// The ScanSettingBinding that owns it, and overwrites its spec.
+    pub binding: Option<String>,
+    pub has_status: bool,
     pub phase: Phase,
     pub ready: bool,
+    pub ready_changed: Option<Timestamp>,
     /// The setting, if any, that has the operator apply or remove remediations when it is woken.
     pub remediates_by: Option<Setting>,
     pub summary: Summary,
@@ -27,6 +32,8 @@ type Setting = &'static str;
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     pub result: ScanResult,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_message: Option<String>,
     pub scan_statuses: Vec<Entry>,
 }
 
@@ -69,6 +76,9 @@ struct Wire {
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
     annotations: Annotations,
+    owner_references: Vec<Reference>,
+    #[serde(flatten)]
+    lifetime: Lifetime,
 }
 
 #[derive(Default, Deserialize)]
@@ -96,8 +106,9 @@ struct Named {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Status {
-    phase: Phase,
+    phase: Option<Phase>,
     result: ScanResult,
+    error_message: Option<String>,
     scan_statuses: Vec<Entry>,
     conditions: Vec<ObservedCondition>,
 }
@@ -110,12 +121,22 @@ impl From<Wire> for Suite {
             (metadata.annotations.apply_remediations.is_some(), "the apply-remediations annotation"),
             (metadata.annotations.remove_outdated.is_some(), "the remove-outdated annotation"),
         ];
+        let binding = metadata.owner_references.into_iter().find(|owner| owner.kind == "ScanSettingBinding");
+        let ready = status.conditions.iter().find(|condition| condition.type_() == "Ready");
         Self {
+            lifetime: metadata.lifetime,
+            binding: binding.map(|binding| binding.name),
+            has_status: status.phase.is_some(),
+            ready_changed: ready.and_then(ObservedCondition::last_transition_time),
             scans: spec.scans.into_iter().map(|scan| scan.name).collect(),
-            phase: status.phase,
-            ready: status.conditions.iter().any(|condition| condition.is("Ready", "True")),
+            phase: status.phase.unwrap_or_default(),
+            ready: ready.is_some_and(|ready| ready.is("Ready", "True")),
             remediates_by: settings.into_iter().find_map(|(is_set, setting)| is_set.then_some(setting)),
-            summary: Summary { result: status.result, scan_statuses: status.scan_statuses },
+            summary: Summary {
+                result: status.result,
+                error_message: status.error_message,
+                scan_statuses: status.scan_statuses,
+            },
         }
     }
 }

@@ -5,13 +5,15 @@ use outrigger_common::{ObjectRef, text};
 use super::{
     Action, Fault, Finding, Reason, View,
     blocker::{Blocker, blocked_by, parses},
+    fix::Fix,
+    run::Run,
 };
 use crate::{
     objects::{Phase, Scan, ScanResult},
     state::ResultCounts,
 };
 
-pub(super) fn plan(view: View, object: &ObjectRef, scan: &Scan) -> Finding {
+pub(super) fn plan(run @ Run { view, object, scan }: Run) -> Finding {
     if !scan.is_settled(object) {
         let why = match scan.phase {
             _ if object.is_terminating() => "it is being deleted".to_owned(),
@@ -19,6 +21,10 @@ pub(super) fn plan(view: View, object: &ObjectRef, scan: &Scan) -> Finding {
             phase => format!("it is {}", phase.as_str()),
         };
         return Finding::fine(object, Reason::NotSettled.as_str(), why);
+    }
+    if scan.result == ScanResult::Error || run.matched_no_node() {
+        let why = format!("the run ended {}, so any results are an earlier run's", scan.result);
+        return Finding::fine(object, Reason::NothingToCount.as_str(), why);
     }
     let counts = view.state.results.of(object.key());
     let count = counts.map_or(0, ResultCounts::total);
@@ -35,27 +41,31 @@ pub(super) fn plan(view: View, object: &ObjectRef, scan: &Scan) -> Finding {
         None => format!("check-count is missing, and it has {results}"),
     };
     let action = Action::SetCount { scan: object.clone(), before: scan.check_count.clone(), after: count };
-    let safe = is_whole_run(view, object, scan, counts).and_then(|()| may_wake(view, object, scan));
-    view.propose(Fault { object, reason: Reason::CheckCountWrong, message, action }, (count, scan.started), safe)
+    let whole = is_whole_run(view, object, scan, counts);
+    // A count that we may not write is right again after the next run.
+    let needs_rescan = matches!(whole, Err(Blocker::Rule(_))) || run.remediation_warning().is_some();
+    let rescan = Fix::new("a rescan counts again").step(run.rescan()).warn(run.remediation_warning());
+    let safe = whole.and_then(|()| may_wake(view, object, scan)).map_err(|blocker| match blocker {
+        Blocker::Rule(why) if needs_rescan => Blocker::Rule(format!("{why}; {}", rescan.advice)),
+        other => other,
+    });
+    let fault = Fault { object, reason: Reason::CheckCountWrong, message, action };
+    let steps = rescan.steps.iter().filter(|_| needs_rescan).map(ToString::to_string);
+    view.propose(fault, (count, scan.started), safe).detail(steps)
 }
 
 /// Readers wait for as many results of this run as the count says, so old ones must not be in it.
 fn is_whole_run(view: View, object: &ObjectRef, scan: &Scan, counts: Option<&ResultCounts>) -> Result<(), Blocker> {
-    if matches!(scan.result, ScanResult::Error | ScanResult::NotApplicable) {
-        let ended = &scan.result;
-        return blocked_by(format!(
-            "the run ended {ended}, so any results are an earlier run's; fix the scan, and rescan"
-        ));
+    if scan.result == ScanResult::NotApplicable {
+        return blocked_by("the run ended NOT-APPLICABLE, so any results are an earlier run's");
     }
     let mut unreadable = view.state.results.unreadable.in_namespace(object.namespace().unwrap_or_default());
     unreadable.try_for_each(|result| parses(result).copied())?;
     let Some(counts) = counts else { return blocked_by("there is nothing to count") };
     match (counts.stale(scan.started), counts.undated()) {
         (0, 0) => Ok(()),
-        (0, undated) => {
-            blocked_by(format!("last-scanned-timestamp is missing or invalid on {undated} of them; rescan"))
-        }
-        (stale, _) => blocked_by(format!("another run wrote {stale} of them; rescan")),
+        (0, undated) => blocked_by(format!("last-scanned-timestamp is missing or invalid on {undated} of them")),
+        (stale, _) => blocked_by(format!("another run wrote {stale} of them")),
     }
 }
 

@@ -1,24 +1,36 @@
-//! All the rules: one module for each repair, and one for stalls.
+//! All the rules: one module for each repair, `stalls` for scans that hang or fail, and `setup` for those that
+//! never start.
 //!
 //! Every write wakes the operator. So each repair first finds what is wrong, then looks for a
 //! [`Blocker`], and only without one proposes a write, which waits for `--settle`.
 
+mod advice;
 mod blocker;
 mod count;
+mod diagnosis;
+mod fix;
+mod operator;
+mod orphans;
 mod pods;
 mod reason;
 mod run;
+mod setup;
 pub mod stalls;
 mod suite;
 #[cfg(test)]
 mod tests;
+mod trouble;
 
 use std::hash::Hash;
 
-use outrigger_common::{Context, Due, ObjectRef, Stored};
+use outrigger_common::{Context, Due, Name, ObjectRef, Store, Stored, Timer};
 
-pub use self::reason::Reason;
 use self::{blocker::Blocker, run::Run};
+pub use self::{
+    diagnosis::{Diagnosis, Link, Onset},
+    fix::{Fix, Step},
+    reason::{Category, Reason},
+};
 use crate::{
     action::Action,
     flags::Flags,
@@ -48,11 +60,19 @@ pub fn plan(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec<F
     match key {
         Key::Scan(name) => parsed(state.scans.get(name), |object, scan| {
             let run = Run { view, object, scan };
-            [count::plan(view, object, scan)].into_iter().chain(pods::plan(run)).chain(stalls::of_scan(run)).collect()
+            [count::plan(run)].into_iter().chain(pods::plan(run)).chain(stalls::of_scan(run)).collect()
         }),
         Key::Suite(name) => parsed(state.suites.get(name), |object, suite| {
-            [suite::plan(view, object, suite)].into_iter().chain(stalls::of_suite(view, object, suite)).collect()
+            let stalls = view.warnings(object, stalls::suite::diagnose(view, object, suite));
+            [suite::plan(view, object, suite)].into_iter().chain(stalls).collect()
         }),
+        Key::Setup => {
+            let mut findings = view.diagnose_all(&state.bindings, setup::of_binding);
+            findings.extend(view.diagnose_all(&state.bundles, setup::of_bundle));
+            findings.extend(view.diagnose_all(&state.tailored_profiles, setup::of_tailored_profile));
+            findings
+        }
+        Key::Orphans => orphans::plan(view),
         Key::Unreadable => state
             .results
             .unreadable
@@ -61,8 +81,24 @@ pub fn plan(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec<F
             .chain(state.pods.unreadable())
             .chain(state.raw_results.unreadable())
             .chain(state.claims.unreadable())
+            .chain(state.deployments.unreadable())
+            .chain(state.scan_settings.unreadable())
+            .chain(state.profiles.unreadable())
             .collect(),
     }
+}
+
+/// A container that has outlasted its crash loop causes no watch event.
+pub fn timers(state: &State, key: &Key, context: &Context) -> Vec<Timer> {
+    let Key::Scan(scan) = key else { return Vec::new() };
+    let recoveries = state.pods_of(&scan.name).filter_map(|pod| pod.recovers_at());
+    recoveries.filter(|time| *time > context.now).min().map(Timer::at).into_iter().collect()
+}
+
+/// Every cause that holds up one scan, however recent.
+pub fn diagnose(flags: &Flags, state: &State, scan: &Name, context: &Context) -> Vec<Diagnosis> {
+    let Some(scan) = state.scans.get(scan).and_then(Stored::readable) else { return Vec::new() };
+    stalls::diagnose(Run { view: View { flags, state, context }, object: scan.object, scan: scan.value }).0
 }
 
 fn parsed<T>(stored: Option<&Stored<T>>, plan: impl FnOnce(&ObjectRef, &T) -> Vec<Finding>) -> Vec<Finding> {
@@ -74,6 +110,11 @@ fn parsed<T>(stored: Option<&Stored<T>>, plan: impl FnOnce(&ObjectRef, &T) -> Ve
 }
 
 impl View<'_> {
+    fn diagnose_all<T>(self, store: &Store<T>, diagnose: fn(View, &ObjectRef, &T) -> Vec<Diagnosis>) -> Vec<Finding> {
+        let plan = |stored| parsed(Some(stored), |object, value| self.warnings(object, diagnose(self, object, value)));
+        store.all().flat_map(plan).collect()
+    }
+
     /// A repair, or a report if it is off or blocked. The wait starts over when a blocker goes or `truth` changes.
     fn propose(self, fault: Fault, truth: impl Hash, safe: Result<(), Blocker>) -> Finding {
         let Fault { object, reason, message, action } = fault;

@@ -7,48 +7,97 @@ outrigger_common::reasons! {
         CheckCountWrong,
         SuiteStatusWrong,
         FailedPod,
+        OrphanedPod,
 
         // Stalls.
         AggregatorPodFailed,
+        ContainerCrashLooping,
+        ContainerNotCreated,
+        ContainerOOMKilled,
+        DeletionStuck,
         ImagePullFailing,
         InitContainerStuck,
+        InvalidSetting,
         NodeCordoned,
+        NodeNotReady,
+        NoProgress,
+        OperatorUnavailable,
+        PodMissing,
+        PodRefused,
         PodUnschedulable,
         ResultConfigMapMissing,
+        ResultsVolumeMissing,
         ResultsVolumePending,
         ScannerPodFailed,
         ScanRemovedWhileRunning,
         StallsUnknown,
 
+        // Runs that ended without results.
+        NoMatchingNodes,
+        ScanFailed,
+
+        // What keeps scans from being created.
+        BindingNotReady,
+        BindingOutdated,
+        ProfileBundleNotValid,
+        TailoredProfileNotReady,
+
         // Objects that are left alone.
         CheckCountCorrect,
+        NothingToCount,
         NotSettled,
         SuiteNotReady,
         SuiteStatusCorrect,
     }
 }
 
+/// Decides which gauge, and so which alert, counts a reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    Stall,
+    Failure,
+    Setup,
+    Other,
+}
+
 impl Reason {
-    /// Whether it says that a scan is stuck.
-    pub fn is_scan_stall(self) -> bool {
+    pub(crate) fn category(self) -> Category {
         match self {
             Self::AggregatorPodFailed
+            | Self::ContainerCrashLooping
+            | Self::ContainerNotCreated
+            | Self::ContainerOOMKilled
+            | Self::DeletionStuck
             | Self::ImagePullFailing
             | Self::InitContainerStuck
+            | Self::InvalidSetting
             | Self::NodeCordoned
+            | Self::NodeNotReady
+            | Self::NoProgress
+            | Self::OperatorUnavailable
+            | Self::PodMissing
+            | Self::PodRefused
             | Self::PodUnschedulable
             | Self::ResultConfigMapMissing
+            | Self::ResultsVolumeMissing
             | Self::ResultsVolumePending
-            | Self::ScannerPodFailed => true,
+            | Self::ScannerPodFailed
+            | Self::ScanRemovedWhileRunning => Category::Stall,
+            Self::NoMatchingNodes | Self::ScanFailed => Category::Failure,
+            Self::BindingNotReady
+            | Self::BindingOutdated
+            | Self::ProfileBundleNotValid
+            | Self::TailoredProfileNotReady => Category::Setup,
             Self::CheckCountWrong
             | Self::SuiteStatusWrong
             | Self::FailedPod
-            | Self::ScanRemovedWhileRunning
+            | Self::OrphanedPod
             | Self::StallsUnknown
             | Self::CheckCountCorrect
+            | Self::NothingToCount
             | Self::NotSettled
             | Self::SuiteNotReady
-            | Self::SuiteStatusCorrect => false,
+            | Self::SuiteStatusCorrect => Category::Other,
         }
     }
 }

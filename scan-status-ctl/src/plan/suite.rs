@@ -47,7 +47,8 @@ fn true_summary(view: View, object: &ObjectRef, suite: &Suite) -> (Summary, Vec<
     let result = view.state.true_result(object, suite);
     if summary.result != result {
         faults.push(format!("result is {}, but its scans add up to {result}", summary.result));
-        summary.result = result;
+        // The message explains the old result, and the operator never clears it.
+        (summary.result, summary.error_message) = (result, None);
     }
     for Entry { name, .. } in summary.scan_statuses.extract_if(.., |entry| !suite.lists(&entry.name)) {
         faults.push(format!("scan {name} has left the spec, but still has an entry"));

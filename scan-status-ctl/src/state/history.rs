@@ -17,10 +17,21 @@ pub struct History {
     pub last_success: Option<Timestamp>,
     /// The stalls that were active at the last plan: a message by reason.
     pub stalls: BTreeMap<&'static str, String>,
+    /// The scan's latest step and, unless we found it there, when it took that step.
+    step: Option<(Step, Option<Timestamp>)>,
     /// The run that `deleted` is about.
     run: Option<Timestamp>,
     /// UIDs by pod name. A delete whose answer was lost counts, and a retry of it does not.
     deleted: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// What changes whenever the operator moves a scan on. No field says when it did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub phase: Phase,
+    pub rescan_requested: bool,
+    /// Its scanner and aggregator pods.
+    pub pods: usize,
 }
 
 /// The results as they were when no run was changing them.
@@ -52,6 +63,23 @@ impl History {
         let earlier = newest.filter(|_| first_sight && newest < scan.started);
         let succeeded = scan.phase == Phase::Done && scan.result.is_success();
         self.last_success = self.last_success.max(earlier).max(scan.ended.filter(|_| succeeded));
+    }
+
+    /// When the scan came to `step`. `None` if it was already there when we first saw it.
+    pub fn reached(&self, step: Step, now: Timestamp) -> Option<Timestamp> {
+        self.step.and_then(|(known, time)| if known == step { time } else { Some(now) })
+    }
+
+    pub fn note_step(&mut self, step: Step, now: Timestamp) {
+        self.step = Some((step, self.reached(step, now)));
+    }
+
+    /// Once the last stall has cleared, the operator needs time to notice.
+    pub fn note_stalls(&mut self, stalls: BTreeMap<&'static str, String>, now: Timestamp) {
+        if let Some((_, time)) = self.step.as_mut().filter(|_| stalls.is_empty() && !self.stalls.is_empty()) {
+            *time = Some(now);
+        }
+        self.stalls = stalls;
     }
 
     pub fn may_delete(&self, pod: &ObjectRef, run: Option<Timestamp>) -> bool {

@@ -5,14 +5,18 @@ mod results;
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use outrigger_common::{Change, Name, ObjectRef, Readable, Store, Stored};
 use serde::de::IgnoredAny;
 
 pub use self::{
-    history::{History, LastRun, MOST_DELETES},
+    history::{History, LastRun, MOST_DELETES, Step},
     results::{ResultCounts, Results},
 };
-use crate::objects::{Check, Claim, Node, NodeTarget, Pod, RawResult, Scan, ScanResult, Suite};
+use crate::objects::{
+    Binding, Check, Claim, Content, Deployment, Node, NodeTarget, Pod, Profile, RawResult, Scan, ScanResult,
+    ScanSetting, Suite, Workload,
+};
 
 #[derive(Default)]
 pub struct State {
@@ -20,10 +24,15 @@ pub struct State {
     pub suites: Store<Suite>,
     pub results: Results,
     pub nodes: Store<Node>,
-    /// Only those in trouble.
     pub pods: Store<Pod>,
     pub raw_results: Store<RawResult>,
     pub claims: Store<Claim>,
+    pub deployments: Store<Deployment>,
+    pub bindings: Store<Binding>,
+    pub scan_settings: Store<ScanSetting>,
+    pub bundles: Store<Content>,
+    pub profiles: Store<Profile>,
+    pub tailored_profiles: Store<Content>,
     /// The scans of every namespace, whatever `--namespace` says. Empty unless we delete pods.
     pub scan_names: Store<()>,
     pub histories: BTreeMap<Name, History>,
@@ -33,6 +42,10 @@ pub struct State {
 pub enum Key {
     Scan(Name),
     Suite(Name),
+    /// Every binding, ProfileBundle and TailoredProfile. There are few, and none is ever written.
+    Setup,
+    /// The scanner pods of nodes that are gone, which can outlive their scans.
+    Orphans,
     /// Objects of the other kinds that do not parse, and so belong to no scan that we can name.
     Unreadable,
 }
@@ -46,6 +59,12 @@ pub enum Seen {
     RawResult(Change<RawResult>),
     Claim(Change<Claim>),
     ScanName(Change<IgnoredAny>),
+    Deployment(Change<Deployment>),
+    Binding(Change<Binding>),
+    ScanSetting(Change<ScanSetting>),
+    Bundle(Change<Content>),
+    Profile(Change<Profile>),
+    TailoredProfile(Change<Content>),
 }
 
 impl State {
@@ -69,32 +88,41 @@ impl State {
                 let scans = self.results.apply(change);
                 if unreadable { self.keys() } else { scans.into_iter().map(Key::Scan).collect() }
             }
-            Seen::Node(change) => {
-                let differs = replace(&mut self.nodes, change);
-                self.keys_if(differs)
-            }
             Seen::Pod(change) => {
-                let differs = replace(&mut self.pods, change.filter_map(|pod| pod.trouble.is_some().then_some(pod)));
-                self.keys_if(differs)
+                let stored = self.pods.get(change.object.key()).map(|old| &old.value);
+                let pods = stored.into_iter().chain(&change.value).flatten();
+                let owners: Vec<_> = pods.map(|pod| pod.owner.clone()).collect();
+                let is_readable = stored.into_iter().chain(&change.value).all(Result::is_ok);
+                let differs =
+                    replace(&mut self.pods, change.filter_map(|pod| (pod.workload != Workload::Other).then_some(pod)));
+                // A large run has thousands of pod changes, and each concerns one scan.
+                let mut keys = self.keys_if(differs);
+                keys.retain(|key| {
+                    !(is_readable && matches!(key, Key::Scan(scan) if owners.iter().all(|owner| **owner != *scan.name)))
+                });
+                keys
             }
-            Seen::RawResult(change) => {
-                let differs = replace(&mut self.raw_results, change);
-                self.keys_if(differs)
-            }
-            Seen::Claim(change) => {
-                let differs = replace(&mut self.claims, change);
-                self.keys_if(differs)
-            }
-            Seen::ScanName(change) => {
-                let differs = replace(&mut self.scan_names, change.map(drop));
-                self.keys_if(differs)
-            }
+            Seen::Node(change) => self.replace(|state| &mut state.nodes, change),
+            Seen::RawResult(change) => self.replace(|state| &mut state.raw_results, change),
+            Seen::Claim(change) => self.replace(|state| &mut state.claims, change),
+            Seen::ScanName(change) => self.replace(|state| &mut state.scan_names, change.map(drop)),
+            Seen::Deployment(change) => self.replace(|state| &mut state.deployments, change),
+            Seen::Binding(change) => self.replace(|state| &mut state.bindings, change),
+            Seen::ScanSetting(change) => self.replace(|state| &mut state.scan_settings, change),
+            Seen::Bundle(change) => self.replace(|state| &mut state.bundles, change),
+            Seen::Profile(change) => self.replace(|state| &mut state.profiles, change),
+            Seen::TailoredProfile(change) => self.replace(|state| &mut state.tailored_profiles, change),
         }
+    }
+
+    fn replace<T: PartialEq>(&mut self, store: fn(&mut Self) -> &mut Store<T>, change: Change<T>) -> Vec<Key> {
+        let differs = replace(store(self), change);
+        self.keys_if(differs)
     }
 
     pub fn keys(&self) -> Vec<Key> {
         let (scans, suites) = (self.scans.names().cloned(), self.suites.names().cloned());
-        scans.map(Key::Scan).chain(suites.map(Key::Suite)).chain([Key::Unreadable]).collect()
+        scans.map(Key::Scan).chain(suites.map(Key::Suite)).chain([Key::Setup, Key::Orphans, Key::Unreadable]).collect()
     }
 
     /// A cluster has tens of scans, so an index from nodes and pods to scans would not pay.
@@ -107,13 +135,30 @@ impl State {
         let namespace = object.namespace().unwrap_or_default();
         let scans = self.scans.in_namespace(namespace).map(|scan| Key::Scan(scan.object.key().clone()));
         let suites = self.suites.in_namespace(namespace).map(|suite| Key::Suite(suite.object.key().clone()));
-        scans.chain(suites).chain([key]).collect()
+        scans.chain(suites).chain([key, Key::Setup, Key::Orphans]).collect()
     }
 
     /// Brings a scan's history up to date. Only sound while the scans and the results are synced.
     pub fn remember(&mut self, name: &Name) {
         if let Some(scan) = self.scans.get(name).and_then(Stored::readable) {
             self.histories.entry(name.clone()).or_default().update(&scan, self.results.of(name));
+        }
+    }
+
+    pub fn pods_of<'a>(&'a self, scan: &'a str) -> impl Iterator<Item = Readable<'a, Pod>> {
+        self.pods.readable().filter(move |pod| pod.workload != Workload::ProfileParser && *pod.owner == *scan)
+    }
+
+    pub fn step_of(&self, name: &str, scan: &Scan) -> Step {
+        let pods = self.pods_of(name).filter(|pod| pod.workload != Workload::ResultServer).count();
+        Step { phase: scan.phase, rescan_requested: scan.rescan_requested, pods }
+    }
+
+    /// Only sound while the pods are not being listed.
+    pub fn note_step(&mut self, name: &Name, now: Timestamp) {
+        let step = self.scans.get(name).and_then(Stored::readable).map(|scan| self.step_of(scan.name(), &scan));
+        if let Some((history, step)) = self.histories.get_mut(name).zip(step) {
+            history.note_step(step, now);
         }
     }
 

@@ -1,10 +1,12 @@
 //! The real binary against a real API server.
 #![cfg(test)]
 
+mod advice;
 mod metrics;
 mod permissions;
 mod pods;
 mod races;
+mod setup;
 mod stalls;
 mod status;
 

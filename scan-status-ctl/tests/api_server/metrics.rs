@@ -17,7 +17,7 @@ fn a_scan_that_never_wrote_a_result_does_not_claim_zero_failures() {
     let tenant @ Tenant { cluster, name: ns } = &Tenant::new();
     scan(ns, "a").status("result", "ERROR").create(cluster);
     let running = tenant.controller().run(&["--settle=0s"]);
-    running.wait_for_log("check-count is missing");
+    wait_eq(|| running.metrics().get("outrigger_scan_failed", &[("scan", "a"), ("reason", "ScanFailed")]), Some(1.0));
     assert_eq!(running.metrics().get("outrigger_scan_result", &[("result", "ERROR")]), Some(1.0));
     assert_eq!(running.metrics().get("outrigger_scan_checks", &[]), None);
 }

@@ -60,7 +60,7 @@ fn a_failed_aggregator_is_deleted_unless_it_was_half_done() {
         assert_eq!((finished.code, codes(&finished.writes())), (0, deletes));
     }
     // The operator will create the next one.
-    assert_eq!(deleter(tenant).check(&["--repair=failed-pods", "--stall-after=0s"]), []);
+    assert_eq!(deleter(tenant).check(&["--repair=failed-pods"]), []);
 }
 
 #[test]
@@ -102,4 +102,19 @@ fn the_component_turns_the_repair_on_and_keeps_the_others() {
     let deployment = tools::render(folder.path()).into_iter().find(|object| object["kind"] == "Deployment").unwrap();
     let repair = json!({"name": "OUTRIGGER_REPAIR", "value": "check-count,suite-status,failed-pods"});
     assert!(deployment["spec"]["template"]["spec"]["containers"][0]["env"].as_array().unwrap().contains(&repair));
+}
+
+#[test]
+fn the_pod_of_a_node_that_is_gone_is_deleted_unless_the_node_has_just_come_back() {
+    let tenant @ Tenant { cluster, name } = &Tenant::new();
+    let proxy = cluster.proxy();
+    proxy.hold_watches("nodes");
+    let running = deleter(tenant).via(&proxy).run(&FLAGS);
+    wait_eq(|| running.metrics().get("outrigger_api_available", &[("resource", "nodes")]), Some(1.0));
+    node(&tenant.node(1), name).create(cluster);
+    let [needed, orphan] =
+        [1, 2].map(|number| scanner(name, name, Some(&tenant.node(number))).unschedulable(0).create(cluster));
+    orphan.wait_until_gone();
+    running.assert_quiet();
+    assert!(needed.exists());
 }

@@ -2,7 +2,9 @@
 
 use testkit::{
     Object, Verdict,
-    fixtures::compliance::{PROCESSED, aggregator, claim, create_all, entry, node, raw_result, scan, scanner, suite},
+    fixtures::compliance::{
+        PROCESSED, aggregator, claim, create_all, entry, node, raw_result, result_server, scan, scanner, suite,
+    },
     wait_eq,
 };
 
@@ -31,6 +33,9 @@ fn stage(tenant: &Tenant) -> Vec<(Object, &'static str, String)> {
             scanner(ns, "scanner", Some(&n1)).evicted(900),
             scanner(ns, "unschedulable", None).unschedulable(900),
             claim(ns, "volume"),
+            scanner(ns, "volume", None).working(900),
+            scanner(ns, "cordoned", Some(&cordoned)).working(900),
+            result_server(ns, "cordoned").working(900),
         ],
     );
     let (running, aggregating) =

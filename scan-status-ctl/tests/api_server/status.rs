@@ -37,6 +37,7 @@ fn counts_and_a_leftover_entry_are_repaired_with_one_write_each_and_nothing_else
         .with_leftover(entry("gone", "DONE", "ERROR"))
         .create(cluster);
     let mut status = suite.field("/status");
+    suite.patch_status(json!({"errorMessage": "explains the old result"}));
 
     let found = tenant.controller().check(&[]);
     let count = |name| (name, "CheckCountWrong", Some("annotate"));
@@ -72,9 +73,9 @@ fn a_failed_run_an_invalid_suite_and_one_that_remediates_are_never_written() {
     let found = tenant.controller().check(&[]);
     let count = |name| (name, "CheckCountWrong", None);
     let suite = ("remediating", "SuiteStatusWrong", None);
-    assert_eq!(summary(&found), [count("failed"), count("in-remediating"), count("nodeless"), suite]);
+    assert_eq!(summary(&found), [("failed", "ScanFailed", None), count("in-remediating"), count("nodeless"), suite]);
     let finished = tenant.controller().once(&["--settle=0s"]);
-    assert_eq!((finished.code, finished.writes()), (0, vec![]));
+    assert_eq!((finished.code, finished.repairs()), (0, vec![]));
 }
 
 #[test]

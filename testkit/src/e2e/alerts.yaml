@@ -36,6 +36,9 @@ tests:
   - {series: 'outrigger_olm_stuck_subscriptions{namespace="any", target_namespace="in-grace", reason="a"}', values: _x68 1x2}
   - {series: 'outrigger_olm_stuck_subscriptions{namespace="any", target_namespace="not-back", reason="ReinstallFailed"}', values: _x60 1x30}
   - {series: 'outrigger_scan_stalled{namespace="any", target_namespace="n", scan="stalled", reason="a"}', values: 1x90}
+  - {series: 'outrigger_scan_failed{namespace="any", target_namespace="n", scan="failed", reason="a"}', values: 1x90}
+  - {series: 'outrigger_scan_setup_blocked{namespace="any", target_namespace="n", kind="k", name="b", reason="a"}', values: 1x90}
+  - {series: 'outrigger_findings{namespace="any", controller="scan-status-ctl", reason="OrphanedPod"}', values: 1x90}
   - {series: 'outrigger_scan_stalled{namespace="any", target_namespace="n", scan="healed", reason="a"}', values: 1x30 stale}
   - {series: 'outrigger_suite_stalled{namespace="any", target_namespace="n", suite="stalled", reason="a"}', values: 1x90}
   - {series: 'outrigger_suite_stalled{namespace="any", target_namespace="n", suite="healed", reason="a"}', values: 1x30 stale}
@@ -59,6 +62,9 @@ tests:
     - {value: 1, labels: '{alertname="OutriggerSubscriptionStuck", namespace="any", target_namespace="stuck"}'}
     - {value: 1, labels: '{alertname="OutriggerReinstallFailed", namespace="any", target_namespace="not-back"}'}
     - {value: 1, labels: '{alertname="OutriggerScanStalled", namespace="any", target_namespace="n", scan="stalled", reason="a"}'}
+    - {value: 1, labels: '{alertname="OutriggerScanFailed", namespace="any", target_namespace="n", scan="failed", reason="a"}'}
+    - {value: 1, labels: '{alertname="OutriggerScanSetupBlocked", namespace="any", target_namespace="n", kind="k", name="b", reason="a"}'}
+    - {value: 1, labels: '{alertname="OutriggerScanPodOrphaned", namespace="any", reason="OrphanedPod"}'}
     - {value: 1, labels: '{alertname="OutriggerSuiteStalled", namespace="any", target_namespace="n", suite="stalled", reason="a"}'}
     - {value: 1, labels: '{alertname="OutriggerGuardBlocked", namespace="any", guard="blocked"}'}
     - {value: 1, labels: '{alertname="OutriggerGuardUnarmed", namespace="any", guard="typo"}'}

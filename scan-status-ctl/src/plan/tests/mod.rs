@@ -1,9 +1,14 @@
 //! Plans as pure functions, from the same manifests that the API server tests create.
 
+mod advice;
 mod count;
+mod ended;
 mod history;
+mod orphans;
 mod pods;
+mod progress;
 mod properties;
+mod setup;
 mod stalls;
 mod suite;
 
@@ -13,12 +18,15 @@ use clap::Parser;
 use jiff::Timestamp;
 use outrigger_common::{Cause, Change, Context, Due, Error, Level, Resource, Source, Watch, WatchStatus};
 use serde::de::DeserializeOwned;
-use testkit::fixtures::compliance::Manifest;
+use testkit::fixtures::compliance::{Manifest, claim, node, result_server, scan, scanner};
 
 use super::{Finding, plan};
 use crate::{
     flags::Flags,
-    objects::{CLAIMS, NODES, PODS, RAW_RESULTS, RESULTS, SCAN_NAMES, SCANS, SUITES},
+    objects::{
+        BINDINGS, BUNDLES, CLAIMS, DEPLOYMENTS, NODES, PODS, PROFILES, RAW_RESULTS, RESULTS, SCAN_NAMES, SCAN_SETTINGS,
+        SCANS, SUITES, TAILORED_PROFILES,
+    },
     state::{Seen, State},
 };
 
@@ -39,8 +47,9 @@ struct World {
 impl World {
     fn new(flags: &[&str], manifests: impl IntoIterator<Item = Manifest>) -> Self {
         let flags = Command::parse_from([&["scan-status-ctl"], flags].concat()).flags;
-        let watches =
-            [NODES, PODS, RAW_RESULTS, CLAIMS, SCAN_NAMES].map(|kind| (Source::all(kind), WatchStatus::Synced));
+        let kinds =
+            [NODES, PODS, RAW_RESULTS, CLAIMS, SCAN_NAMES, DEPLOYMENTS, PROFILES, SCAN_SETTINGS, TAILORED_PROFILES];
+        let watches = kinds.map(|kind| (Source::all(kind), WatchStatus::Synced));
         Self { state: State::default(), flags, watches: watches.into() }.with(manifests)
     }
 
@@ -57,6 +66,12 @@ impl World {
                 "Node" => seen(NODES, Seen::Node, &manifest),
                 "Pod" => seen(PODS, Seen::Pod, &manifest),
                 "ConfigMap" => seen(RAW_RESULTS, Seen::RawResult, &manifest),
+                "Deployment" => seen(DEPLOYMENTS, Seen::Deployment, &manifest),
+                "ScanSettingBinding" => seen(BINDINGS, Seen::Binding, &manifest),
+                "ScanSetting" => seen(SCAN_SETTINGS, Seen::ScanSetting, &manifest),
+                "ProfileBundle" => seen(BUNDLES, Seen::Bundle, &manifest),
+                "Profile" => seen(PROFILES, Seen::Profile, &manifest),
+                "TailoredProfile" => seen(TAILORED_PROFILES, Seen::TailoredProfile, &manifest),
                 _ => seen(CLAIMS, Seen::Claim, &manifest),
             };
             self.state.observe(seen);
@@ -114,4 +129,23 @@ fn seen<T: DeserializeOwned + 'static>(
 
 fn forbidden() -> WatchStatus {
     WatchStatus::Failing(Error::new(Cause::MissingRight, "grant the rule"))
+}
+
+fn node_scan(phase: &str) -> Manifest {
+    scan(NS, "a").on_pool("workers").in_phase(phase)
+}
+
+fn n1_scanner() -> Manifest {
+    scanner(NS, "a", Some("n1"))
+}
+
+/// A Node scan that started long ago and has no pod, then these objects.
+fn started(phase: &str, objects: impl IntoIterator<Item = Manifest>) -> World {
+    World::new(&[], [node_scan(phase), node("n1", "workers")]).with(objects)
+}
+
+/// A scan whose scanner and result server have been at work for hours, then these objects.
+fn running(objects: impl IntoIterator<Item = Manifest>) -> World {
+    let bound = claim(NS, "a").status("phase", "Bound");
+    started("RUNNING", [n1_scanner().working(9000), result_server(NS, "a").working(9000), bound]).with(objects)
 }

@@ -1,16 +1,12 @@
 use testkit::fixtures::compliance::{LATER, Manifest, PROCESSED, aggregator, node, pod, raw_result, scan, scanner};
 
-use super::{NS, World, forbidden};
+use super::{NS, World, forbidden, node_scan};
 use crate::{
     action::Action,
     objects::{NODES, PODS, RAW_RESULTS, SCAN_NAMES},
 };
 
 const FAILED: &str = "FailedPod";
-
-fn node_scan(phase: &str) -> Manifest {
-    scan(NS, "a").on_pool("workers").in_phase(phase)
-}
 
 fn failed_scanner() -> Manifest {
     scanner(NS, "a", Some("n1")).evicted(0)

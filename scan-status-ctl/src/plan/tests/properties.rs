@@ -1,6 +1,6 @@
 //! What holds for any combination of objects.
 
-use testkit::fixtures::compliance::{results, scan, scanner, suite};
+use testkit::fixtures::compliance::{results, suite};
 
 use super::*;
 
@@ -9,7 +9,7 @@ fn explain_adds_only_fine_findings() {
     let mut random = fastrand::Rng::with_seed(14);
     let mut reasons = std::collections::BTreeSet::new();
     for _ in 0..200 {
-        let phase = random.choice(["DONE", "DONE", "RUNNING", "AGGREGATING"]).unwrap();
+        let phase = random.choice(["DONE", "DONE", "LAUNCHING", "RUNNING", "AGGREGATING"]).unwrap();
         let result = random.choice(["COMPLIANT", "NON-COMPLIANT", "ERROR"]).unwrap();
         let mut manifests = vec![
             scan(NS, "a").counted(random.usize(1..3)).in_phase(phase),

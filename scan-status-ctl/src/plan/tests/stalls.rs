@@ -1,28 +1,34 @@
-use outrigger_common::{Level, WatchStatus};
+use jiff::Timestamp;
+use outrigger_common::{Context, Level, Name, WatchStatus};
 use testkit::{
     ago,
     fixtures::compliance::{
-        Manifest, PROCESSED, RESCAN, aggregator, claim, entry, node, pod, raw_result, scan, scanner, suite,
+        Manifest, PROCESSED, aggregator, claim, deployment, entry, node, raw_result, result_server, scan, scanner,
+        suite,
     },
+    json,
 };
 
-use super::{NS, World, forbidden};
-use crate::objects::{NODES, PODS, RAW_RESULTS};
-
-fn node_scan(phase: &str) -> Manifest {
-    scan(NS, "a").on_pool("workers").in_phase(phase)
-}
-
-fn running(objects: impl IntoIterator<Item = Manifest>) -> World {
-    World::new(&[], [node_scan("RUNNING"), node("n1", "workers")]).with(objects)
-}
+use super::{NS, World, forbidden, n1_scanner, node_scan, running, started};
+use crate::{
+    objects::{CLAIMS, DEPLOYMENTS, NODES, PODS, RAW_RESULTS},
+    plan::timers,
+    state::Key,
+};
 
 fn aggregating(objects: impl IntoIterator<Item = Manifest>) -> World {
-    running([node_scan("AGGREGATING"), raw_result(NS, "a", Some("n1"))]).with(objects)
+    started("AGGREGATING", [aggregator(NS, "a").working(9000), raw_result(NS, "a", Some("n1"))]).with(objects)
 }
 
-fn n1_scanner() -> Manifest {
-    scanner(NS, "a", Some("n1"))
+fn server_that_waits(message: &str, age: i64) -> Manifest {
+    let mut server = result_server(NS, "a").unschedulable(age);
+    server.0["status"]["conditions"][0]["message"] = message.into();
+    server
+}
+
+fn lost_node(age: i64) -> Manifest {
+    let ready = json!({"type": "Ready", "status": "Unknown", "lastTransitionTime": ago(age)});
+    node("n1", "workers").status("conditions", json!([ready]))
 }
 
 /// Each stall at this age, with its reason and the words that name its culprit.
@@ -31,15 +37,41 @@ fn every_stall(age: i64) -> Vec<(World, &'static str, &'static str)> {
     let mut removed = entry("gone", "RUNNING", "NOT-AVAILABLE");
     removed["startTimestamp"] = ago(age).into();
     let waiting_suite = suite(NS, "s", "NOT-AVAILABLE", &[]).status("phase", "RUNNING").with_leftover(removed);
-    let rescan = node_scan("DONE").annotation(RESCAN, "");
+    let never_created = json!({"waiting": {"reason": "CreateContainerConfigError", "message": "no Secret"}});
+    let no_claim = server_that_waits("persistentvolumeclaim \"a\" not found", age);
+    let launching = || node_scan("LAUNCHING").status("startTimestamp", ago(age));
     vec![
         (running([n1_scanner().evicted(age)]), "ScannerPodFailed", "a-n1-pod has Failed (Evicted)"),
         (aggregating([aggregator(NS, "a").evicted(age)]), "AggregatorPodFailed", "ever; delete the pod"),
         (running([node("n1", "workers").cordoned(age)]), "NodeCordoned", "node n1"),
-        (running([rescan, node("n1", "workers").cordoned(age)]), "NodeCordoned", "node n1"),
+        (running([lost_node(age), n1_scanner().working(9000).spec("nodeName", "n1")]), "NodeNotReady", "node n1"),
+        (started("", [launching(), lost_node(9000)]), "NodeNotReady", "cannot launch its scanners, because node n1"),
+        (running([n1_scanner().crashing("scanner", "OOMKilled", age)]), "ContainerOOMKilled", "limit of 500Mi"),
+        (running([n1_scanner().crashing("log-collector", "OOMKilled", age)]), "ContainerOOMKilled", "do not reach"),
+        (running([result_server(NS, "a").crashing("rs", "Error", age)]), "ContainerCrashLooping", "with code 1"),
+        (
+            aggregating([aggregator(NS, "a").crashing("work", "Error", age)]),
+            "ContainerCrashLooping",
+            "after 5 restarts",
+        ),
+        (running([n1_scanner().with_container("work", 0, &never_created, age)]), "ContainerNotCreated", "no Secret"),
+        (running([created(n1_scanner().status("phase", "Pending"))]), "ContainerNotCreated", "is Pending"),
+        (
+            running([n1_scanner().crashing("api-resource-collector", "OOMKilled", age).in_init()]),
+            "InitContainerStuck",
+            "raise scanLimits.memory",
+        ),
+        (started("RUNNING", [n1_scanner().working(9000), no_claim]), "ResultsVolumeMissing", "a does not exist"),
+        (
+            started("RUNNING", [n1_scanner().working(9000), deployment(NS, "a-rs", 1).refused(age)]),
+            "PodRefused",
+            "must specify limits.memory",
+        ),
+        (started("", [launching().spec("timeout", "1d")]), "InvalidSetting", "set timeout to 24h"),
+        (started("", [launching().spec("scanLimits", json!({"memory": "32Mi"}))]), "InvalidSetting", "request of 50Mi"),
         (aggregating([created(node("n2", "workers"))]), "ResultConfigMapMissing", "node n2"),
         (running([n1_scanner().unschedulable(age)]), "PodUnschedulable", "Insufficient memory"),
-        (running([pod(NS, "a-rs", "a", "resultserver").unschedulable(age)]), "PodUnschedulable", "a-rs"),
+        (running([result_server(NS, "a").unschedulable(age)]), "PodUnschedulable", "delete Deployment a-rs"),
         (running([n1_scanner().waiting("ImagePullBackOff", age)]), "ImagePullFailing", "example.invalid/content"),
         (aggregating([aggregator(NS, "a").waiting("CrashLoopBackOff", age)]), "InitContainerStuck", "\"content\""),
         (running([created(claim(NS, "a"))]), "ResultsVolumePending", "claim openshift-compliance/a"),
@@ -64,14 +96,19 @@ fn what_does_not_hold_a_scan_up_is_no_stall() {
     let cases = [
         aggregating([]),
         aggregating([n1_scanner().evicted(900)]),
-        running([scanner(NS, "a", Some("removed")).evicted(900)]),
-        running([pod(NS, "a-rs", "a", "resultserver").evicted(900)]),
-        running([n1_scanner().unschedulable(900), raw_result(NS, "a", Some("n1"))]),
+        running([scanner(NS, "a", Some("removed")).spec("nodeName", "removed").evicted(900)]),
+        running([result_server(NS, "a").metadata("name", "a-rs-old").evicted(900)]),
+        running([
+            node("n2", "workers"),
+            scanner(NS, "a", Some("n2")).unschedulable(900),
+            raw_result(NS, "a", Some("n2")),
+        ]),
+        running([node("n2", "workers")]),
+        running([n1_scanner().with_container("api-resource-collector", 0, &json!({"running": {}}), 900).in_init()]),
+        running([]).watch(DEPLOYMENTS, forbidden()),
         running([node_scan("RUNNING").spec("strictNodeScan", false), node("n1", "workers").cordoned(900)]),
         running([node_scan("DONE").counted(0), node("n1", "workers").cordoned(900)]),
         running([node_scan("RUNNING").status("startTimestamp", ago(5)), node("n1", "workers").cordoned(900)]),
-        running([scan(NS, "a").in_phase("AGGREGATING").spec("scannerType", "CEL")]),
-        running([claim(NS, "a").status("phase", "Bound")]),
     ];
     for (number, world) in cases.into_iter().enumerate() {
         assert_eq!(world.reasons(), [""; 0], "case {number}");
@@ -102,17 +139,48 @@ fn nobody_is_told_to_delete_a_pod_that_we_would_keep() {
 }
 
 #[test]
-fn starting_over_promises_a_new_scan_only_if_a_suite_lists_it() {
-    let joined = || aggregating([node("n2", "workers")]);
-    joined().assert_reports("ResultConfigMapMissing", "create it again yourself");
-    let in_suite = joined().with([suite(NS, "s", "NOT-AVAILABLE", &[("a", "NOT-AVAILABLE")])]);
-    in_suite.assert_reports("ResultConfigMapMissing", "its suite creates it again");
+fn a_crash_loop_is_one_stall_in_each_of_its_states_until_the_container_outlives_it() {
+    let cases = [
+        (json!({"terminated": {"exitCode": 1}}), true),
+        (json!({"running": {"startedAt": ago(170)}}), true),
+        (json!({"running": {"startedAt": ago(190)}}), false),
+    ];
+    for (state, is_stall) in cases {
+        let mut server = result_server(NS, "a").crashing("rs", "Error", 900);
+        server.0["status"]["containerStatuses"][0]["state"] = state.clone();
+        let world = running([server]);
+        assert_eq!(world.reasons(), ["ContainerCrashLooping"][..usize::from(is_stall)], "{state}");
+        let key = Key::Scan(Name::namespaced(NS, "a"));
+        let timers = timers(&world.state, &key, &Context::at(Timestamp::now()));
+        assert_eq!(timers.len(), usize::from(is_stall && state["running"].is_object()));
+    }
+}
+
+#[test]
+fn one_cause_is_one_finding() {
+    let unbound = || server_that_waits("pod has unbound immediate PersistentVolumeClaims", 900);
+    let collector = || n1_scanner().crashing("log-collector", "Error", 900);
+    let cases = [
+        (running([claim(NS, "a"), unbound(), collector()]), "ResultsVolumePending"),
+        // With WaitForFirstConsumer, the claim is Pending because its pod is.
+        (running([claim(NS, "a"), server_that_waits("1 node(s) had untolerated taint(s)", 900)]), "PodUnschedulable"),
+        (running([result_server(NS, "a").crashing("rs", "Error", 900), collector()]), "ContainerCrashLooping"),
+        (started("RUNNING", [collector(), claim(NS, "a"), deployment(NS, "a-rs", 1).refused(900)]), "PodRefused"),
+        (started("RUNNING", [n1_scanner().working(900)]), "ResultsVolumeMissing"),
+        (started("RUNNING", [n1_scanner().working(900), claim(NS, "a").status("phase", "Bound")]), "PodMissing"),
+    ];
+    for (world, reason) in cases {
+        assert_eq!(world.reasons(), [reason]);
+        assert!(!world.finding(reason).message.contains("more like it"));
+    }
+    let blind = started("RUNNING", [n1_scanner().working(900), unbound()]).watch(CLAIMS, forbidden());
+    assert!(!blind.finding("PodUnschedulable").message.contains("tolerations"));
 }
 
 #[test]
 fn a_scan_with_no_config_map_at_all_casts_doubt_on_the_operator_namespace() {
     for scan in [node_scan("AGGREGATING"), scan(NS, "a").in_phase("AGGREGATING")] {
-        running([scan]).assert_reports("ResultConfigMapMissing", "set --operator-namespace");
+        started("", [scan]).assert_reports("ResultConfigMapMissing", "set --operator-namespace");
     }
 }
 
@@ -121,12 +189,13 @@ fn many_pods_with_one_trouble_are_one_warning() {
     let pods = ["n1", "n2", "n3"].map(|name| [node(name, "workers"), scanner(NS, "a", Some(name)).evicted(900)]);
     let world = running(pods.concat());
     world.assert_reports("ScannerPodFailed", "and 2 more");
-    assert_eq!(world.finding("ScannerPodFailed").detail.len(), 2);
+    let detail = world.finding("ScannerPodFailed").detail;
+    assert_eq!(detail.iter().filter(|line| line.starts_with("pod ")).count(), 2);
 }
 
 #[test]
 fn silence_from_a_watch_is_not_taken_for_health_or_absence() {
-    let no_raw_result = || running([node_scan("AGGREGATING")]);
+    let no_raw_result = || started("AGGREGATING", [aggregator(NS, "a").working(900)]);
     assert_eq!(no_raw_result().reasons(), ["ResultConfigMapMissing"]);
     assert_eq!(no_raw_result().watch(RAW_RESULTS, WatchStatus::Syncing).reasons(), [""; 0]);
     assert_eq!(no_raw_result().watch(RAW_RESULTS, forbidden()).reasons(), ["StallsUnknown"]);

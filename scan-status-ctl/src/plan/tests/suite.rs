@@ -49,7 +49,7 @@ fn a_suite_is_left_alone_unless_it_is_done_ready_and_at_rest() {
         scan(NS, "unlisted").in_suite("s").in_phase("RUNNING"),
     ];
     for change in changes {
-        assert_eq!(world(&[]).with([change.clone()]).reasons(), [""; 0], "{change:?}");
+        assert!(!world(&[]).with([change.clone()]).reasons().contains(&WRONG), "{change:?}");
     }
     world(&[]).with([wrong().spec("autoApplyRemediations", true)]).assert_reports(WRONG, "may apply remediations");
     world(&[]).with([wrong().spec("scans", json!([]))]).assert_reports(WRONG, "no result");
@@ -74,6 +74,18 @@ fn one_repair_makes_any_suite_true() {
         assert_eq!(status["result"], LOWEST_FIRST[truth.into_iter().min().unwrap()]);
         let after =
             before.status("result", status["result"].clone()).status("scanStatuses", status["scanStatuses"].clone());
-        assert_eq!(world.with([after]).reasons(), [""; 0]);
+        assert!(world.with([after]).reasons().iter().all(|reason| *reason == "ScanFailed"));
+    }
+}
+
+#[test]
+fn the_error_message_goes_only_with_the_result_that_it_explains() {
+    for (result, kept) in [("INCONSISTENT", false), ("COMPLIANT", true)] {
+        let skewed = suite(NS, "s", result, &[("a", "COMPLIANT")]).with_leftover(entry("gone", "DONE", "INCONSISTENT"));
+        let world = World::new(&[], [scan(NS, "a").counted(0), skewed.status("errorMessage", "not consistent")]);
+        let Some(Action::SetSummary { after, .. }) = world.finding("SuiteStatusWrong").action else {
+            panic!("{result}")
+        };
+        assert_eq!(after.error_message.is_some(), kept);
     }
 }

@@ -105,11 +105,13 @@ impl Scenario for Scans {
     fn state(&self) -> Value {
         let status = self.suite().field("/status");
         let entries = status["scanStatuses"].as_array().into_iter().flatten();
+        // A crash can cut a delete off after the deletionTimestamp is set, and no kubelet runs here to finish it.
+        let remains = |pod: &&Object| pod.get().is_some_and(|pod| pod["metadata"]["deletionTimestamp"].is_null());
         json!({
             "counts": MISCOUNTED.map(|name| check_count(&self.object("ComplianceScan", name))),
             "suite": [status["phase"], status["result"]],
             "entries": entries.map(|entry| json!([entry["name"], entry["result"]])).collect::<Value>(),
-            "failed pods": self.failed_pods.iter().filter(|pod| pod.exists()).count(),
+            "failed pods": self.failed_pods.iter().filter(remains).count(),
         })
     }
 

@@ -1,0 +1,103 @@
+//! One container's status, and what is wrong with it.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use outrigger_common::duration;
+use serde::Deserialize;
+
+const PULL_FAILURES: [&str; 4] = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct ContainerStatus {
+    pub name: String,
+    pub image: String,
+    restart_count: u32,
+    state: State,
+    last_state: State,
+}
+
+#[derive(Default, Deserialize)]
+struct State {
+    waiting: Option<Waiting>,
+    running: Option<Running>,
+    terminated: Option<Terminated>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Waiting {
+    pub reason: String,
+    pub message: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Running {
+    started_at: Option<Timestamp>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Terminated {
+    exit_code: i32,
+    reason: String,
+    started_at: Option<Timestamp>,
+    finished_at: Option<Timestamp>,
+}
+
+/// A container that keeps failing.
+#[derive(Debug, PartialEq)]
+pub struct Crash {
+    pub container: String,
+    pub is_init: bool,
+    pub restarts: u32,
+    pub exit_code: i32,
+    pub oom_killed: bool,
+    pub memory_limit: Option<String>,
+    /// While it runs again, the time from which it counts as recovered.
+    pub recovers_at: Option<Timestamp>,
+}
+
+impl ContainerStatus {
+    pub fn waiting(&self) -> Option<&Waiting> {
+        self.state.waiting.as_ref()
+    }
+
+    pub fn cannot_pull(&self) -> bool {
+        self.waiting().is_some_and(|waiting| PULL_FAILURES.contains(&&*waiting.reason))
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.state.running.is_some()
+    }
+
+    pub fn has_succeeded(&self) -> bool {
+        self.state.terminated.as_ref().is_some_and(|end| end.exit_code == 0)
+    }
+
+    pub fn finished_at(&self) -> Option<Timestamp> {
+        self.state.terminated.as_ref()?.finished_at
+    }
+
+    /// A crash loop passes through waiting, running and terminated, and has to be one trouble throughout.
+    pub fn crash(&self, is_init: bool, memory_limit: Option<&str>) -> Option<Crash> {
+        let is_backing_off = self.waiting().is_some_and(|waiting| waiting.reason == "CrashLoopBackOff");
+        let exit = self.state.terminated.as_ref().or(self.last_state.terminated.as_ref())?;
+        let keeps_failing = is_backing_off || (self.restart_count >= 2 && exit.exit_code != 0);
+        // It has recovered once it has run for a minute more than twice as long as its last attempt.
+        let attempt = exit.started_at.zip(exit.finished_at).map(|(start, end)| duration::between(start, end));
+        let probation = attempt.unwrap_or_default() * 2 + Duration::from_mins(1);
+        let running_since = self.state.running.as_ref().and_then(|running| running.started_at);
+        keeps_failing.then(|| Crash {
+            container: self.name.clone(),
+            is_init,
+            restarts: self.restart_count,
+            exit_code: exit.exit_code,
+            oom_killed: exit.reason == "OOMKilled",
+            memory_limit: memory_limit.map(str::to_owned),
+            recovers_at: running_since.map(|start| duration::later(start, probation)),
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! Why a scan or a suite is stuck, and how to fix it.
+//!
+//! [`progress`] decides whether a scan stands still, whatever the cause. The other modules look for causes.
+//! Each stall is dated by the objects' own timestamps, so `check` need not wait and a restart loses nothing.
+
+mod deletion;
+mod ended;
+mod nodes;
+mod pods;
+mod progress;
+mod result_server;
+mod settings;
+pub(super) mod suite;
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use outrigger_common::{Due, IfAbsent, NotSynced, Source};
+
+use super::{
+    Finding,
+    blocker::Blocker,
+    diagnosis::{Diagnosis, Onset},
+    fix::Fix,
+    reason::{Category, Reason},
+    run::Run,
+};
+use crate::objects::{CLAIMS, DEPLOYMENTS, NODES, PODS, RAW_RESULTS};
+
+pub(super) fn of_scan(run: Run) -> Vec<Finding> {
+    let sources = [PODS, RAW_RESULTS, CLAIMS, DEPLOYMENTS].map(|kind| run.view.source(kind));
+    let sources = sources.into_iter().chain([Source::all(NODES)]);
+    let watches: Vec<_> = sources.map(|source| run.view.context.require(&source, IfAbsent::Empty)).collect();
+    // An Event is sent once, so it must not give advice that rests on half a list.
+    let mut findings = if watches.contains(&Err(NotSynced::Syncing)) { Vec::new() } else { report(run) };
+    // A broken watch does not mean that the stall is over. To drop a stall for it would repeat the Event and reset the alert.
+    // A missing permission is not a break, as it may be meant to stay.
+    if watches.into_iter().any(|watch| watch.is_err_and(|why| !why.is_forbidden()))
+        && let Some(history) = run.view.state.histories.get(run.object.key())
+    {
+        let may_persist = |reason| match Reason::parse(reason) {
+            Some(Reason::ResultsVolumePending) => true,
+            Some(reason) if reason.category() == Category::Failure => run.scan.is_settled(run.object),
+            _ => !run.scan.is_settled(run.object),
+        };
+        let known: Vec<_> = history.stalls.iter().filter(|(reason, _)| may_persist(reason)).collect();
+        if !known.is_empty() {
+            // The cause that we can no longer see would otherwise be reported again, as a stall without one.
+            let is_vague = |reason| [Reason::NoProgress, Reason::ScanFailed].map(Reason::as_str).contains(&reason);
+            findings.retain(|finding| !is_vague(finding.reason) || history.stalls.contains_key(finding.reason));
+        }
+        for (&reason, message) in known {
+            if findings.iter().all(|finding| finding.reason != reason) {
+                findings.push(Finding::warning(run.object, reason, message));
+            }
+        }
+    }
+    findings
+}
+
+/// The stalls and failures among a scan's findings that have lasted long enough to be reported.
+pub fn active(findings: &[Finding], now: Timestamp) -> BTreeMap<&'static str, String> {
+    let is_due = |due| due == Due::Now || matches!(due, Due::At(time) if time <= now);
+    let counts = |reason: Reason| matches!(reason.category(), Category::Stall | Category::Failure);
+    let stalls = findings.iter().filter(|it| Reason::parse(it.reason).is_some_and(counts) && is_due(it.due));
+    stalls.map(|stall| (stall.reason, stall.message.clone())).collect()
+}
+
+fn report(run: Run) -> Vec<Finding> {
+    let (diagnoses, blocker) = diagnose(run);
+    let unknown = blocker.map(|blocker| {
+        let message = format!("it is {}, and a stall could go unseen, because {blocker}", run.scan.phase.as_str());
+        Finding::notice(run.object, Reason::StallsUnknown.as_str(), message).due(run.view.due(run.scan.started.into()))
+    });
+    run.view.warnings(run.object, diagnoses).into_iter().chain(unknown).collect()
+}
+
+/// What holds the scan up or made it fail, and the first thing that kept us from looking for more.
+pub(super) fn diagnose(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
+    if run.object.is_terminating() {
+        return (vec![deletion::of_scan(run)], None);
+    }
+    let (diagnoses, blocker) = if run.scan.is_settled(run.object) { (ended::diagnose(run), None) } else { search(run) };
+    let with_caveats = |mut diagnosis: Diagnosis| {
+        let is_shared = |kind: &str| ["Pod", "PersistentVolumeClaim"].contains(&kind);
+        if let Err(blocker) = run.has_no_namesake()
+            && diagnosis.chain.iter().any(|link| is_shared(&link.object.resource().kind))
+        {
+            diagnosis.fix = Fix::new(format!("{blocker}, so find out whose it is before you touch it"));
+        }
+        Diagnosis { fix: diagnosis.fix.warn(run.remediation_warning()), ..diagnosis }
+    };
+    (diagnoses.into_iter().map(with_caveats).collect(), blocker)
+}
+
+fn search(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
+    let server = result_server::diagnose(run);
+    let can_upload = server.as_ref().map_or(true, Vec::is_empty);
+    let (mut causes, mut unknown) = (settings::of_run(run), None);
+    // The likeliest causes come first, as only the first missing permission is named.
+    for search in [nodes::diagnose(run), pods::diagnose(run, can_upload), nodes::missing_results(run), server] {
+        match search {
+            Ok(found) => causes.extend(found),
+            Err(blocker) => unknown = unknown.or(Some(blocker)),
+        }
+    }
+    let standstill = progress::diagnose(run);
+    for cause in &mut causes {
+        // Nothing has held up a run for longer than the run has lasted.
+        if let (Onset::At(since), Some(started)) = (cause.onset, run.scan.started) {
+            cause.onset = Onset::At(since.max(started));
+        }
+        // A cause that is new must not hide a standstill that is old.
+        cause.onset = standstill.iter().map(|standstill| standstill.onset).fold(cause.onset, Ord::min);
+    }
+    if causes.is_empty() {
+        causes.extend(standstill.map(|standstill| after_a_fix(run, standstill)).or_else(|| result_server::absent(run)));
+    }
+    (causes, unknown)
+}
+
+/// When a cause has just cleared, as when a node is uncordoned, the operator gets the full wait to move on.
+fn after_a_fix(run: Run, standstill: Diagnosis) -> Diagnosis {
+    let reported = run.view.state.histories.get(run.object.key()).map(|history| &history.stalls);
+    let has_cleared = standstill.reason != Reason::OperatorUnavailable
+        && reported.is_some_and(|stalls| !stalls.is_empty() && !stalls.contains_key(standstill.reason.as_str()));
+    if has_cleared { standstill.since(Some(run.view.context.now)) } else { standstill }
+}

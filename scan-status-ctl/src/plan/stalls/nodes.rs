@@ -1,0 +1,66 @@
+//! Nodes that hold a scan up.
+
+use outrigger_common::{Name, Readable, Stored};
+use serde_json::json;
+
+use crate::{
+    objects::{Node, Phase, Readiness},
+    plan::{
+        blocker::Blocker,
+        diagnosis::{Diagnosis, Link},
+        fix::{self, Fix},
+        reason::Reason,
+        run::Run,
+    },
+};
+
+pub(super) fn diagnose(run: Run) -> Result<Vec<Diagnosis>, Blocker> {
+    run.knows_nodes()?;
+    let cordoned = run.freezing_nodes().map(|node| {
+        // A node is cordoned for a reason, so the command leaves it alone.
+        let fix = run.set("uncordon it, or set strictNodeScan: false", &["strictNodeScan"], &json!(false));
+        let cause = Link::new(node.object, "is cordoned, which freezes a strict scan");
+        Diagnosis::new(Reason::NodeCordoned, cause, fix).since(node.cordoned_at)
+    });
+    // The operator reads the configuration of every kubelet before it creates the first scanner.
+    let launching = run.nodes_without_scanner().filter(|_| run.scan.phase == Phase::Launching);
+    let unreachable = launching.filter_map(|node| not_ready(&node));
+    let waiting = Link::new(run.object, "cannot launch its scanners");
+    Ok(cordoned.chain(unreachable.map(|cause| cause.holding_up(waiting.clone()))).collect())
+}
+
+/// The node of this name, if it is not Ready.
+pub(super) fn lost(run: Run, name: &str) -> Option<Diagnosis> {
+    not_ready(&run.view.state.nodes.get(&Name::cluster(name)).and_then(Stored::readable)?)
+}
+
+fn not_ready(node: &Readable<Node>) -> Option<Diagnosis> {
+    let Readiness::NotReady(since) = node.readiness else { return None };
+    let fix = Fix::new("bring the node back, or delete it if it is gone for good")
+        .step(fix::kubectl("describe", node.object));
+    Some(Diagnosis::new(Reason::NodeNotReady, Link::new(node.object, "is not Ready"), fix).since(since))
+}
+
+pub(super) fn missing_results(run: Run) -> Result<Vec<Diagnosis>, Blocker> {
+    if run.scan.phase != Phase::Aggregating || !run.scan.aggregates {
+        return Ok(Vec::new());
+    }
+    run.knows_nodes()?;
+    run.knows_raw_results()?;
+    let restart = "restart the scan, which keeps its results and its volume";
+    // A healthy scan looks the same from the wrong namespace.
+    if run.raw_results().next().is_none() {
+        let state = format!("has no result ConfigMap in namespace {}", run.view.flags.operator_namespace);
+        let fix = Fix::new(format!("if the operator runs elsewhere, set --operator-namespace; otherwise {restart}"))
+            .step(fix::kubectl_with("get", run.object, "-o jsonpath={.status.resultsStorage.namespace}"))
+            .note("That prints the operator's namespace. If the message names the same one, restart the scan.")
+            .steps(run.restart());
+        return Ok(vec![Diagnosis::new(Reason::ResultConfigMapMissing, Link::new(run.object, state), fix)]);
+    }
+    let missing = run.nodes_without_raw_result().map(|node| {
+        let state = "has no result ConfigMap, as when it joins after the scanners ran, and the operator waits for ever";
+        let fix = Fix::new(restart).steps(run.restart());
+        Diagnosis::new(Reason::ResultConfigMapMissing, Link::new(node.object, state), fix).since(node.joined)
+    });
+    Ok(missing.collect())
+}

@@ -1,0 +1,83 @@
+//! Whether a scan stands still. The operator times out only RUNNING, and only while a scanner runs.
+
+use jiff::Timestamp;
+
+use crate::{
+    objects::{PODS, Phase, Workload},
+    plan::{
+        diagnosis::{Diagnosis, Link, since},
+        fix::Fix,
+        reason::Reason,
+        run::Run,
+    },
+};
+
+/// The next step is the operator's. `None` while a pod has work to do, or if we can't tell.
+pub(super) fn diagnose(run: Run) -> Option<Diagnosis> {
+    let (scan, knows_pods) = (run.scan, run.knows_pods().is_ok());
+    let has_finished = |workload| knows_pods && run.awaited(workload).all(|pod| pod.succeeded);
+    let (state, time) = match scan.phase {
+        _ if !scan.has_status => ("has had no status", scan.lifetime.created),
+        Phase::Done => ("has held a rescan request", scan.rescan_requested_at.or(scan.ended).or(scan.started)),
+        Phase::Pending => ("has been PENDING", scan.started.or(scan.lifetime.created)),
+        Phase::Launching => ("has been LAUNCHING", last_activity(run)),
+        Phase::Running if has_finished(Workload::Scanner) => {
+            ("has been RUNNING with no scanner at work", last_activity(run))
+        }
+        Phase::Aggregating if has_finished(Workload::Aggregator) => {
+            ("has been AGGREGATING with no aggregator at work", last_activity(run))
+        }
+        Phase::Running | Phase::Aggregating => return None,
+        Phase::Unknown => ("has been in an unknown phase", last_activity(run)),
+    };
+    let time = time.max(run.last_step_seen());
+    let waiting = Link::new(run.object, format!("{state}{}", since(time)));
+    if run.view.unavailable_operator().is_none()
+        && let Some(missing) = missing_pod(run, time).filter(|_| knows_pods)
+    {
+        return Some(missing.holding_up(waiting).since(time));
+    }
+    let mut diagnosis = run.view.waiting_for_operator(Reason::NoProgress, waiting, time);
+    if diagnosis.reason == Reason::NoProgress && !matches!(scan.phase, Phase::Pending | Phase::Done) {
+        let note = "If the operator runs and logs no cause, restart the scan. That keeps its results and its volume.";
+        diagnosis.fix = diagnosis.fix.note(note).steps(run.restart());
+    }
+    Some(diagnosis)
+}
+
+/// No field says when a phase began, but the run has moved at least until its last pod or ConfigMap did.
+fn last_activity(run: Run) -> Option<Timestamp> {
+    let pods = run.pods().filter(|pod| pod.workload != Workload::ResultServer).filter_map(|pod| pod.since);
+    let raw_results = run.raw_results().filter_map(|raw| raw.created);
+    pods.chain(raw_results).chain(run.scan.started).max().or(run.scan.lifetime.created)
+}
+
+/// A pod that the operator should have created by now. A refusal by admission shows only in its log.
+fn missing_pod(run: Run, time: Option<Timestamp>) -> Option<Diagnosis> {
+    let (scan, mut causes) = (run.object.name(), "Pod Security, a quota or a webhook may refuse it".to_owned());
+    let missing = match run.scan.phase {
+        Phase::Launching | Phase::Running if run.scan.nodes.is_some() => {
+            run.knows_nodes().ok()?;
+            let nodes: Vec<_> = run.nodes_without_scanner().collect();
+            let others = if nodes.len() > 1 { format!(" (one of {} such nodes)", nodes.len()) } else { String::new() };
+            causes.push_str(", or the operator may be unable to reach a node's kubelet");
+            Link::new(nodes.first()?.object, format!("has no scanner pod{others}"))
+        }
+        Phase::Launching | Phase::Running if run.pods().all(|pod| pod.workload != Workload::Scanner) => {
+            Link::new(&run.view.named(PODS, &format!("{scan}-api-checks-pod")), "does not exist")
+        }
+        Phase::Aggregating if run.scan.aggregates && run.awaited(Workload::Aggregator).next().is_none() => {
+            Link::new(&run.view.named(PODS, &format!("aggregator-pod-{scan}")), "does not exist")
+        }
+        _ => return None,
+    };
+    let elsewhere = if run.pods().next().is_none() && run.raw_results().next().is_none() {
+        format!("; if the operator does not run in {}, set --operator-namespace", run.view.flags.operator_namespace)
+    } else {
+        String::new()
+    };
+    let fix = Fix::new(format!("{causes}; {}{elsewhere}", run.view.suspicion(time)))
+        .step(run.view.operator_log())
+        .note("The scan goes on by itself once the cause is removed.");
+    Some(Diagnosis::new(Reason::PodMissing, missing, fix))
+}
