@@ -55,6 +55,12 @@ impl Commands<'_> {
     }
 
     pub fn run(&self, advice: &str, words: &[&str]) -> Fix {
+        let (is_controller, mut flags) = (!matches!(words, ["kubectl" | "outrigger", ..]), self.cluster_flags.iter());
+        // Without these flags, the controller's command would reach another cluster.
+        if is_controller && flags.any(|flag| !flag.starts_with("--kubeconfig=") && !flag.starts_with("--context=")) {
+            let command = words.iter().copied().map(quoted).collect::<Vec<_>>().join(" ");
+            return Fix::advice(&format!("{advice} Run `{command}` with a kubeconfig context for this cluster."));
+        }
         let words = words.iter().copied().chain(self.cluster_flags.iter().map(String::as_str));
         Fix { advice: advice.to_owned(), command: Some(words.map(quoted).collect::<Vec<_>>().join(" ")) }
     }

@@ -123,6 +123,20 @@ struct Run<'a> {
 pub async fn on_cluster(check: Check, connection: &Connection, options: &Options, cluster_flags: &[String]) -> Outcome {
     let run = Run { check, connection, now: None, options, namespaces: options.namespaces.clone(), cluster_flags };
     let mut outcome = run.outcome().await;
+    let has_own_scope = matches!(check, Check::Jobs | Check::Olm | Check::Scans);
+    if outcome.coverage.status == Status::NotChecked
+        && !outcome.has_planned
+        && has_own_scope
+        && run.namespaces.only.len() > 1
+    {
+        // One namespace that is forbidden must not hide what is in the others.
+        for namespace in &run.namespaces.only {
+            let one = Run { namespaces: Namespaces { only: vec![namespace.clone()] }, ..run }.outcome().await;
+            outcome.findings.extend(one.findings);
+            outcome.has_planned |= one.has_planned;
+            outcome.add_note(&one.coverage.message);
+        }
+    }
     if check == Check::Deletions {
         let origin = Origin { connection: connection.clone(), snapshot: None, cluster_flags: cluster_flags.to_vec() };
         stuck::add_to(&mut outcome, &origin, &options.namespaces.only).await;
@@ -151,6 +165,13 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp,
         scope.gaps.iter().for_each(|gap| outcome.add_gap(gap));
     }
     snapshot.unidentified_files().for_each(|error| outcome.add_gap(error));
+    let deletes_jobs = outcome.findings.iter().any(|finding| finding.kind == "Job" && finding.action.is_some());
+    if deletes_jobs && snapshot.lacks_managed_fields(&GroupResource::parse("jobs.batch")) {
+        outcome.add_note(
+            "its Jobs have no managedFields, so Terraform or Argo CD may manage some of those found; check the \
+             cluster before you delete one, or dump with --show-managed-fields",
+        );
+    }
     if outcome.has_planned {
         if let Some(covered) = scope.namespaces.filter(|covered| *covered != options.namespaces.only) {
             outcome

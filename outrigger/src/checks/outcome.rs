@@ -51,7 +51,7 @@ impl Run<'_> {
         for namespace in
             report.missing_namespaces.iter().filter(|name| self.options.namespaces.only.contains(&name.as_str().into()))
         {
-            outcome.add_note(&format!("there is no namespace {}", text::quoted(namespace)));
+            outcome.add_gap(&format!("there is no namespace {}", text::quoted(namespace)));
         }
         outcome
     }

@@ -20,8 +20,12 @@ pub fn controller() -> Netpol {
 }
 
 fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
-    let apply =
-        || commands.run("Apply every set. `netpol-ctl check` shows the diffs first.", &["netpol-ctl", "run", "--once"]);
+    let apply = || {
+        commands.run(
+            "Apply every set, in all of its namespaces. `netpol-ctl check` shows the diffs first.",
+            &["netpol-ctl", "run", "--once"],
+        )
+    };
     let list_sets = |advice| commands.run(advice, &["kubectl", "describe", "networkpolicysets.outrigger.dev"]);
     Some(match Reason::parse(finding.reason)? {
         Reason::Missing | Reason::Drifted => (Error, apply()),

@@ -1,6 +1,6 @@
 //! What a snapshot proves. A missing file means "not collected", and seldom "none exist".
 
-use super::{Snapshot, kinds::GroupResource, object::Object, part::Part};
+use super::{Snapshot, files::File, kinds::GroupResource, object::Object, part::Part};
 
 /// Why a snapshot can't list a resource.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,11 +65,31 @@ impl Snapshot {
             format!("\"{resource}/{}", namespace.unwrap_or_default()),
             "\"crdList\"".into(),
         ];
-        let mut files = self.bundle_errors.iter().filter(|_| resource.is_custom());
-        match files.find(|file| file.text().map_or(true, |text| keys.iter().any(|key| text.contains(key)))) {
-            Some(file) => Err(Gap::Unreadable(format!("the collector could not list {resource}; see {}", file.path))),
+        let has_no_file = self.parts_of(resource, namespace).next().is_none();
+        let records_failure = |(about, file): &&(Option<GroupResource>, File)| {
+            let says = |is_about_it: &dyn Fn(&str) -> bool| file.text().map_or(true, |text| is_about_it(&text));
+            match about {
+                None => resource.is_custom() && says(&|text| keys.iter().any(|key| text.contains(key))),
+                // Without the CRDs, the collector lists no custom resources either.
+                Some(about) => {
+                    let applies = about == resource || (*about == GroupResource::crds() && resource.is_custom());
+                    applies
+                        && (has_no_file || (about == resource && namespace.is_none()))
+                        && says(&|text| text.contains('"'))
+                }
+            }
+        };
+        match self.bundle_errors.iter().find(records_failure) {
+            Some((_, file)) => {
+                Err(Gap::Unreadable(format!("the collector could not list {resource}; see {}", file.path)))
+            }
             None => Ok(()),
         }
+    }
+
+    /// `kubectl get` leaves them out unless it is told otherwise.
+    pub fn lacks_managed_fields(&self, resource: &GroupResource) -> bool {
+        !self.objects(resource, None).any(|object| object.json.contains(r#""managedFields":"#))
     }
 
     pub(super) fn not_collected(&self, resource: &GroupResource, namespaces: &[&str]) -> String {

@@ -8,6 +8,8 @@ pub(super) enum Place<'a> {
     Collected { root: &'a str, resource: GroupResource, namespace: Option<&'a str>, form: Form },
     /// A support bundle's record of the custom resources that it could not list.
     CustomResourceErrors,
+    /// The same for one built-in resource.
+    Errors(GroupResource),
     /// Only the content can tell.
     Unknown,
 }
@@ -33,6 +35,11 @@ pub(super) fn place(path: &str) -> Place<'_> {
         let parts: Vec<_> = stem.split('/').collect();
         if parts == ["cluster-resources", "custom-resources", "custom-resources-errors"] {
             return Some(Place::CustomResourceErrors);
+        }
+        if let ["cluster-resources", name] = parts[..]
+            && let Some(resource) = name.strip_suffix("-errors").and_then(built_in_by_bundle_name)
+        {
+            return Some(Place::Errors(resource));
         }
         let (resource, namespace, form) = match parts.as_slice() {
             ["cluster-resources", rest @ ..] => support_bundle(rest),
@@ -73,25 +80,26 @@ fn must_gather<'a>(parts: &[&'a str]) -> Holding<'a> {
 
 /// troubleshoot.sh, below `cluster-resources/`.
 fn support_bundle<'a>(parts: &[&'a str]) -> Holding<'a> {
-    let built_in = |name: &str| {
-        let plural = name.replace('-', "").to_ascii_lowercase();
-        kinds::built_in_by_plural(match plural.as_str() {
-            "ingress" => "ingresses",
-            "networkpolicy" => "networkpolicies",
-            "pvcs" => "persistentvolumeclaims",
-            "pvs" => "persistentvolumes",
-            "resourcequota" => "resourcequotas",
-            plural => plural,
-        })
-    };
     let (resource, namespace) = match *parts {
         ["custom-resources", crd] => (GroupResource::parse(crd), None),
         ["custom-resources", crd, namespace] => (GroupResource::parse(crd), Some(namespace)),
-        [name] => (built_in(name)?, None),
-        [name, namespace] => (built_in(name)?, Some(namespace)),
+        [name] => (built_in_by_bundle_name(name)?, None),
+        [name, namespace] => (built_in_by_bundle_name(name)?, Some(namespace)),
         _ => return None,
     };
     Some((resource, namespace, Form::List))
+}
+
+fn built_in_by_bundle_name(name: &str) -> Option<GroupResource> {
+    let plural = name.replace('-', "").to_ascii_lowercase();
+    kinds::built_in_by_plural(match plural.as_str() {
+        "ingress" => "ingresses",
+        "networkpolicy" => "networkpolicies",
+        "pvcs" => "persistentvolumeclaims",
+        "pvs" => "persistentvolumes",
+        "resourcequota" => "resourcequotas",
+        plural => plural,
+    })
 }
 
 #[cfg(test)]
@@ -122,7 +130,7 @@ mod tests {
             ),
             ("b/cluster-resources/custom-resources/things.example.com.yaml", "b/ things.example.com - List"),
             ("b/cluster-resources/custom-resources/custom-resources-errors.json", "CustomResourceErrors"),
-            ("b/cluster-resources/jobs-errors.json", "Unknown"),
+            ("b/cluster-resources/jobs-errors.json", "errors of jobs.batch"),
             ("b/cluster-resources/auth-cani-list/shop.json", "Unknown"),
             ("namespaces/shop/pods/web/web.yaml", "Unknown"),
             ("namespaces/shop/workloads/all.yaml", "Unknown"),
@@ -133,6 +141,7 @@ mod tests {
                 Place::Collected { root, resource, namespace, form } => {
                     format!("{root} {resource} {} {form:?}", namespace.unwrap_or("-"))
                 }
+                Place::Errors(resource) => format!("errors of {resource}"),
                 other => format!("{other:?}"),
             };
             assert_eq!(told, expected, "{path}");

@@ -49,7 +49,8 @@ impl Snapshot {
                     }
                     self.add(resource.clone(), namespace.map(str::to_owned), Part::collected(file, resource, form));
                 }
-                Place::CustomResourceErrors => self.bundle_errors.push(file),
+                Place::CustomResourceErrors => self.bundle_errors.push((None, file)),
+                Place::Errors(resource) => self.bundle_errors.push((Some(resource), file)),
                 Place::Unknown => others.push(file),
             }
         }
@@ -63,8 +64,8 @@ impl Snapshot {
             // A collector's other folders hold metrics and the output of commands, under any name.
             let is_collectors = below_root.is_some_and(|rest| rest.contains('/') && !rest.starts_with("namespaces/"));
             let stem = file.name().split('.').next().unwrap_or_default().to_ascii_lowercase();
-            let is_plural = custom_plurals.contains(&stem.as_str()) || kinds::built_in_by_plural(&stem).is_some();
-            let named_for = (is_plural && !is_collectors).then_some(stem);
+            let is_plural = |word: &&str| custom_plurals.contains(word) || kinds::built_in_by_plural(word).is_some();
+            let named_for = stem.split(['-', '_']).find(is_plural).filter(|_| !is_collectors).map(str::to_owned);
             match select(&file, named_for.is_some(), &mut selections) {
                 Ok(is_list) => has_list |= is_list,
                 Err(why) => {

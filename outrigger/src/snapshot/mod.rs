@@ -46,7 +46,8 @@ pub struct Snapshot {
     started_at: Option<Timestamp>,
     /// The namespaces that a support bundle collected.
     bundle_namespaces: BTreeSet<String>,
-    bundle_errors: Vec<File>,
+    /// A support bundle's records of what it could not list. The custom resources share one, under `None`.
+    bundle_errors: Vec<(Option<GroupResource>, File)>,
     definitions: OnceLock<BTreeMap<GroupResource, Served>>,
 }
 

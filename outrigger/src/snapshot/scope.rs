@@ -79,6 +79,13 @@ impl Snapshot {
             !candidates.is_empty() && self.parts_of(first, None).all(|part| part.form == Form::Single);
         if !is_in_single_files {
             candidates.extend(self.namespace_names().chain(self.bundle_namespaces.iter().map(String::as_str)));
+            // must-gather takes only some kinds, and not the Namespace, from most namespaces.
+            let collected = self
+                .parts
+                .values()
+                .flatten()
+                .filter(|(_, parts)| parts.iter().any(|part| part.form != Form::Selection));
+            candidates.extend(collected.filter_map(|(namespace, _)| namespace.as_deref()));
         }
         candidates
     }

@@ -45,3 +45,18 @@ fn the_view_role_checks_what_it_can_and_the_printed_role_checks_everything() {
     assert!(!each(&report["clusters"][0]["checks"], "status").contains(&"NotChecked"), "{report}");
     assert_eq!(each(&report["clusters"][0]["findings"], "reason"), ["LinkLost", "FinishedWithoutTtl"]);
 }
+
+#[test]
+fn a_namespace_that_is_forbidden_or_misspelt_is_not_checked_and_hides_nothing() {
+    let cluster = Cluster::shared();
+    let namespace = cluster.namespace("own").name;
+    Job::new(&namespace, "old").succeeded(7200).create(&cluster);
+    let rules = json!([{"apiGroups": ["", "batch"], "resources": ["namespaces", "jobs"], "verbs": ["get", "list"]}]);
+    let tenant = cluster.controller(BINARY).account(cluster.account_with_role(&namespace, rules));
+    for (launcher, other, words) in [(tenant, "default", "may not"), (as_admin(&cluster), "misspelt", "no namespace")] {
+        let (_, report) = read_json(&launcher, &["check", "--only=jobs", "-n", &namespace, "-n", other]);
+        let (checks, findings) = (&report["clusters"][0]["checks"], &report["clusters"][0]["findings"]);
+        assert_eq!((each(checks, "status"), each(findings, "name")), (vec!["NotChecked"], vec!["old"]));
+        assert!(each(checks, "message")[0].contains(words), "{checks}");
+    }
+}

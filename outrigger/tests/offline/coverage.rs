@@ -39,6 +39,40 @@ fn a_namespace_that_the_snapshot_lacks_is_not_checked() {
 }
 
 #[test]
+fn a_namespace_of_which_only_another_kind_was_collected_is_not_checked() {
+    let other = ("namespaces/shop/core/configmaps.yaml", "{apiVersion: v1, items: [], kind: ConfigMapList}");
+    let (code, cluster) = check_jobs(folder(&[CI, (JOBS, NO_JOBS), other]).path(), &[]);
+    let message = cluster["checks"][0]["message"].as_str().unwrap();
+    assert!(code == 2 && message.contains("jobs.batch from namespace shop"), "{cluster}");
+}
+
+#[test]
+fn assume_complete_does_not_override_a_sign_that_collecting_failed() {
+    let namespaces = ("cluster-resources/namespaces.json", list([namespace("ci")]));
+    let signs = [
+        ("cluster-resources/jobs-errors.json", r#"{"ci": "forbidden"}"#, "jobs"),
+        ("cluster-resources/custom-resource-definitions-errors.json", r#"["forbidden"]"#, "olm"),
+        ("all-jobs.yaml", "", "jobs"),
+    ];
+    for (path, content, only) in signs {
+        let snapshot = folder(&[namespaces.clone(), (path, content.to_owned())]);
+        let ran = check(snapshot.path(), &["--assume-complete", "--only", only, "-o=json"]);
+        assert!(ran.code == 2 && ran.stdout.contains(path), "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn jobs_without_managed_fields_come_with_a_caution() {
+    let mut job = old_job("build");
+    for has_caution in [true, false] {
+        let snapshot = folder(&[("dump.json", list([namespace("ci"), job.clone()]))]);
+        let (_, cluster) = check_jobs(snapshot.path(), &["--assume-complete"]);
+        assert_eq!(cluster["checks"][0].to_string().contains("--show-managed-fields"), has_caution, "{cluster}");
+        job["metadata"]["managedFields"] = json!([{"manager": "kubectl-create"}]);
+    }
+}
+
+#[test]
 fn a_file_that_is_damaged_is_named_even_with_assume_complete() {
     let bomb = (1..30).fold("a0: &a0 [x, x]\n".to_owned(), |text, level| {
         text + &format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)
