@@ -58,8 +58,10 @@ impl Investigation<'_> {
             for configuration in self.list::<Configuration>(Source::all(resource)).await {
                 let mut evidence = Vec::new();
                 for webhook in &configuration.fields.webhooks {
-                    if webhook.covers(&object.id, operation) && self.is_selected(webhook, object).await {
-                        evidence.extend(self.failure(webhook, operation).await);
+                    if webhook.covers(&object.id, operation, webhook.versions())
+                        && self.is_selected(webhook, object).await
+                    {
+                        evidence.extend(self.failure(webhook, &object.id, operation).await);
                     }
                 }
                 if !evidence.is_empty() {
@@ -87,7 +89,7 @@ impl Investigation<'_> {
     }
 
     /// The evidence that a webhook fails. Only a write can show a bad certificate, or what `matchConditions` decide.
-    async fn failure(&self, webhook: &Webhook, operation: Operation) -> Vec<String> {
+    async fn failure(&self, webhook: &Webhook, object: &ObjectRef, operation: Operation) -> Vec<String> {
         let symptom = format!("failed calling webhook {:?}", webhook.name);
         let refusal = self.refusals.borrow().iter().find(|refusal| refusal.contains(&symptom)).cloned();
         let service = webhook.client_config.service.as_ref();
@@ -96,6 +98,14 @@ impl Investigation<'_> {
         match (backend, refusal) {
             (Some(_), None) if is_conditional => {
                 self.note(&format!("the webhook {} does not answer, and its matchConditions may apply", webhook.name));
+                Vec::new()
+            }
+            // It is called for another version only if that one is still served.
+            (Some(_), None) if !webhook.covers(object, operation, Versions::Same) => {
+                self.note(&format!(
+                    "the webhook {} does not answer, and may apply through another version",
+                    webhook.name
+                ));
                 Vec::new()
             }
             (Some(backend), _) => {
@@ -135,8 +145,18 @@ impl Operation {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Versions {
+    Same,
+    Any,
+}
+
 impl Webhook {
-    fn covers(&self, object: &ObjectRef, operation: Operation) -> bool {
+    fn versions(&self) -> Versions {
+        if self.match_policy.as_deref() == Some("Exact") { Versions::Same } else { Versions::Any }
+    }
+
+    fn covers(&self, object: &ObjectRef, operation: Operation, versions: Versions) -> bool {
         let Resource { group, version, plural, .. } = object.resource();
         let has = |list: &Option<Vec<String>>, wanted: &[&str]| {
             list.iter().flatten().any(|listed| listed == "*" || wanted.contains(&listed.as_str()))
@@ -146,7 +166,7 @@ impl Webhook {
             has(&rule.operations, &[operation.as_str()])
                 && has(&rule.api_groups, &[group])
                 && has(&rule.resources, &[plural, "*/*", &format!("{plural}/*")])
-                && (self.match_policy.as_deref() != Some("Exact") || has(&rule.api_versions, &[version]))
+                && (versions == Versions::Any || has(&rule.api_versions, &[version]))
                 && rule.scope.as_deref().is_none_or(|wanted| wanted == "*" || wanted == scope)
         };
         // No webhook is called for the objects that configure admission.

@@ -37,21 +37,22 @@ impl Facts<'_> {
             doubts.push(format!("The field manager {manager} updated the object {age} ago, after its deletion."));
         }
         doubts.extend(self.outside_user());
-        doubts.extend(self.suspects());
+        doubts.extend(self.suspects().or_else(|| self.namesake()));
         doubts
     }
 
-    /// A controller outside the cluster logs in as a user.
+    /// A controller outside the cluster logs in as a user, who may have its permissions through a group.
     fn outside_user(&self) -> Option<String> {
         let resource = self.object.resource();
         let grant = self.grants.iter().find(|grant| {
-            let is_user = grant.subject.kind == "User" && !grant.subject.name.starts_with("system:");
+            let is_user = grant.subject.kind != "ServiceAccount" && !grant.subject.name.starts_with("system:");
             is_user
                 && grant.precision == Precision::NamesSubresource
                 && grant.reaches(self.object)
                 && !is_built_in(&resource.group)
         })?;
-        Some(format!("The user {} has the permissions of a controller of {resource}.", grant.subject.name))
+        let kind = grant.subject.kind.to_lowercase();
+        Some(format!("The {kind} {} has the permissions of a controller of {resource}.", grant.subject.name))
     }
 
     /// Workloads that could be the controller, although nothing ties them to this finalizer.
@@ -73,6 +74,16 @@ impl Facts<'_> {
         Some(format!("{first}{others} may update {resource}, here or elsewhere, and could be the controller."))
     }
 
+    /// An operator whose only RoleBinding was in a namespace that is being deleted has no permission left to show it.
+    fn namesake(&self) -> Option<String> {
+        let is_operator = |workload: &&Workload| {
+            let mut names = workload.programs().chain([workload.id().name()]);
+            names.any(|name| ["operator", "controller", "manager"].iter().any(|word| name.contains(word)))
+        };
+        let found = self.workloads.iter().filter(is_operator).find(|workload| self.resembles(workload))?;
+        Some(format!("{} is named like its controller, and may have lost its permissions.", full_label(found.id())))
+    }
+
     pub fn holders(&self, accepts: impl Fn(&Grant, &Workload) -> bool) -> impl Iterator<Item = &Workload> {
         self.workloads
             .iter()
@@ -81,7 +92,14 @@ impl Facts<'_> {
 
     /// Whether its name or its image has a telling word of the finalizer, the group or the kind.
     fn resembles(&self, workload: &Workload) -> bool {
-        const COMMON: [&str; 9] = [
+        const COMMON: [&str; 16] = [
+            "api",
+            "app",
+            "com",
+            "dev",
+            "k8s",
+            "net",
+            "org",
             "finalizer",
             "finalizers",
             "operator",
@@ -97,7 +115,11 @@ impl Facts<'_> {
             if is_built_in(&resource.group) { String::new() } else { format!("{} {}", resource.group, resource.kind) };
         let text = format!("{} {custom}", self.finalizer).to_ascii_lowercase();
         let words: Vec<_> =
-            text.split([' ', '.', '/', '-']).filter(|word| word.len() > 3 && !COMMON.contains(word)).collect();
-        workload.programs().chain([workload.id().name()]).any(|name| words.iter().any(|word| name.contains(word)))
+            text.split([' ', '.', '/', '-']).filter(|word| word.len() > 2 && !COMMON.contains(word)).collect();
+        // A short word is often a part of another by chance.
+        let has = |name: &str, word: &str| {
+            if word.len() > 3 { name.contains(word) } else { name.split('-').any(|part| part == word) }
+        };
+        workload.programs().chain([workload.id().name()]).any(|name| words.iter().any(|word| has(name, word)))
     }
 }

@@ -1,6 +1,6 @@
 //! Everything that runs in the cluster, and so could be a controller.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{collections::BTreeMap, iter, rc::Rc};
 
 use outrigger_common::{Error, ObjectRef, ObservedCondition, Resource, Source};
 use serde::Deserialize;
@@ -10,12 +10,13 @@ use crate::reader::{Object, Reader, or_default};
 pub const DEPLOYMENTS: Resource = Resource::new("apps", "v1", "Deployment", "deployments");
 pub const STATEFUL_SETS: Resource = Resource::new("apps", "v1", "StatefulSet", "statefulsets");
 const DAEMON_SETS: Resource = Resource::new("apps", "v1", "DaemonSet", "daemonsets");
+const CRON_JOBS: Resource = Resource::new("batch", "v1", "CronJob", "cronjobs");
 const PODS: Resource = Resource::new("", "v1", "Pod", "pods").page_size(500);
 
 /// These may patch an operator's objects, and own none of its finalizers.
 const OUTRIGGER: [&str; 5] = ["finalizer-guard", "job-ttl-ctl", "netpol-ctl", "olm-csv-ctl", "scan-status-ctl"];
 
-/// A Deployment, a StatefulSet, a DaemonSet or a pod.
+/// A Deployment, a StatefulSet, a DaemonSet, a CronJob or a pod.
 #[derive(Clone)]
 pub struct Workload(Rc<Object<Fields>>);
 
@@ -46,6 +47,7 @@ pub struct HelmRelease {
 #[serde(default, rename_all = "camelCase")]
 struct Spec {
     replicas: Option<u32>,
+    #[serde(alias = "jobTemplate")]
     template: Option<Box<Template>>,
     service_account_name: Option<String>,
     #[serde(deserialize_with = "or_default")]
@@ -74,6 +76,13 @@ struct Container {
     command: Vec<String>,
 }
 
+impl Container {
+    fn programs(&self) -> impl Iterator<Item = &str> {
+        let paths = [&self.name, &self.image].into_iter().chain(self.command.first());
+        paths.filter_map(|path| path.rsplit('/').next()?.split([':', '@']).next())
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Status {
@@ -86,13 +95,13 @@ struct Status {
 
 /// Pods come last. They matter where no workload of the other kinds stands for them.
 pub async fn all(reader: &Reader, failures: &mut Vec<Error>) -> Vec<Workload> {
-    let lists =
-        [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, PODS].map(|resource| reader.list::<Fields>(Source::all(resource)));
+    let lists = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, CRON_JOBS, PODS]
+        .map(|resource| reader.list::<Fields>(Source::all(resource)));
     let lists = futures::future::join_all(lists).await;
     failures.extend(lists.iter().filter_map(|listing| listing.error.clone()));
     let workloads = lists.iter().flat_map(|listing| &listing.objects).cloned().map(Workload);
     let has_ended = |one: &Workload| matches!(one.0.fields.status.phase.as_deref(), Some("Succeeded" | "Failed"));
-    workloads.filter(|one| !has_ended(one) && !one.programs().any(|program| OUTRIGGER.contains(&program))).collect()
+    workloads.filter(|one| !has_ended(one) && !one.is_only_outrigger()).collect()
 }
 
 impl Workload {
@@ -111,7 +120,14 @@ impl Workload {
     }
 
     fn pod_spec(&self) -> &Spec {
-        self.0.fields.spec.template.as_ref().map_or(&self.0.fields.spec, |template| &template.spec)
+        let specs = iter::successors(Some(&self.0.fields.spec), |spec| Some(&spec.template.as_ref()?.spec));
+        specs.last().unwrap_or(&self.0.fields.spec)
+    }
+
+    /// An operator that has one of our controllers as a sidecar is still an operator.
+    fn is_only_outrigger(&self) -> bool {
+        let containers = &self.pod_spec().containers;
+        !containers.is_empty() && containers.iter().all(|one| one.programs().any(|name| OUTRIGGER.contains(&name)))
     }
 
     pub fn service_account(&self) -> &str {
@@ -130,12 +146,7 @@ impl Workload {
 
     /// The names of its containers, images and commands. A field manager is named after its binary by default.
     pub fn programs(&self) -> impl Iterator<Item = &str> {
-        let paths = self
-            .pod_spec()
-            .containers
-            .iter()
-            .flat_map(|one| [&one.name, &one.image].into_iter().chain(one.command.first()));
-        paths.filter_map(|path| path.rsplit('/').next()?.split([':', '@']).next())
+        self.pod_spec().containers.iter().flat_map(Container::programs)
     }
 
     /// Why it is not running, as the end of a sentence.

@@ -73,6 +73,28 @@ fn rbac_finds_a_renamed_install_and_broad_roles_find_nothing() {
 }
 
 #[test]
+fn a_controller_that_exists_in_an_unusual_form_is_not_missing() {
+    let [role, binding] = permission("tools", "acme.example.com", "widgets");
+    let with_role = |other: Value| vec![widget(), role.clone(), binding.clone(), other];
+    let containers = json!([{"name": "main", "image": "renamed:1"}, {"name": "jobs", "image": "job-ttl-ctl:1"}]);
+    let cron_job = with(object("batch/v1", "CronJob", "sweeper"), "metadata.namespace", "tools");
+    let cron_job = with(cron_job, "spec.jobTemplate.spec.template.spec.containers", json!([{"name": "main"}]));
+    let of_another_account = with(cron_job.clone(), "spec.jobTemplate.spec.template.spec.serviceAccountName", "x");
+    let group = with(binding.clone(), "subjects", json!([{"kind": "Group", "name": "widget-controllers"}]));
+    let short = deleted(object("adm.io/v1", "Gizmo", "blue"), "adm.io/cleanup");
+    assert_owners([
+        ("our sidecar", with_role(with(ready("a"), "spec.template.spec.containers", containers)), "Running"),
+        ("a CronJob", with_role(cron_job), "Down"),
+        ("another CronJob", with_role(of_another_account), "Missing"),
+        ("a group", vec![widget(), with(role.clone(), "rules.0.resources.0", "widgets/status"), group], "Unknown"),
+        ("its binding is gone", vec![widget(), ready("widget-operator")], "Unknown"),
+        ("an application", vec![widget(), ready("widget-shop")], "Missing"),
+        ("a short name", vec![short.clone(), ready("adm-operator")], "Unknown"),
+        ("a part of a word", vec![short, ready("admission-controller")], "Missing"),
+    ]);
+}
+
+#[test]
 fn managed_fields_leases_olm_and_helm_each_find_a_workload() {
     let long_ago = "2026-01-01T00:00:00Z";
     let helm = json!({"meta.helm.sh/release-name": "acme", "meta.helm.sh/release-namespace": "tools"});
