@@ -69,13 +69,22 @@ pub async fn unstick(first_look: Reader, wanted: &ObjectRef, options: &Options) 
     is_gone
 }
 
+/// A namespace whose finalizers were emptied is gone, but its objects may not be.
+async fn report_absent(reader: &Reader, wanted: &ObjectRef) -> Result<bool, Fatal> {
+    let Some(leftovers) = deletion::explain_missing(reader, wanted).await else {
+        return say(&format!("There is no {}.", full_label(wanted))).map(|()| true);
+    };
+    output::print(&output::tree::render(&leftovers))?;
+    say("\nNothing was changed. To free an object that is left in it, run unstick on that object.").map(|()| false)
+}
+
 impl Run<'_> {
     async fn until_done(&mut self, mut reader: Reader, wanted: &ObjectRef) -> Result<bool, Fatal> {
         let mut first: Option<Rc<Object>> = None;
         loop {
             let found: Option<Rc<Object>> = reader.get(wanted.resource(), wanted.key().clone()).await?;
             let (object, is_first) = match (found, &first) {
-                (None, None) => return say(&format!("There is no {}.", full_label(wanted))).map(|()| true),
+                (None, None) => return report_absent(&reader, wanted).await,
                 (None, Some(_)) => return say(&format!("\n{} is gone.", label(wanted))).map(|()| true),
                 (Some(now), Some(first)) if now.id.uid() != first.id.uid() => {
                     let news =

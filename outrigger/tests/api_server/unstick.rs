@@ -141,6 +141,9 @@ fn a_missing_namespace_is_created_again_and_left_to_the_user() {
     let (_, report) = read_json(&outrigger, &["check", "--only=deletions", "-n", &namespace.name]);
     assert_eq!(each(&report["clusters"][0]["findings"], "reason"), ["NamespaceMissing"]);
 
+    let of_the_namespace = outrigger.output(&["unstick", "namespace", &namespace.name, "--yes"]);
+    assert!(of_the_namespace.code == 1 && of_the_namespace.stdout.contains("run unstick on that object"));
+
     let freed = unstick(&outrigger, &widget, backups.path(), &FORCE);
     assert_eq!(writes(&freed), ["create namespaces", "patch widgets"]);
     assert_eq!((freed.code, namespace.exists(), other.exists()), (0, true, true));
