@@ -12,7 +12,9 @@ impl Cluster {
     /// If `UPSTREAM_CRDS` is set, that folder must have the real CRD, as `<group>_<plural>.yaml`.
     pub fn install_upstream_crd(&self, api_version: &str, kind: &str, has_status: bool) -> Object {
         let minimal = self.minimal_crd(api_version, kind, has_status);
-        let Some(folder) = std::env::var_os("UPSTREAM_CRDS").filter(|folder| !folder.is_empty()) else {
+        // Kubernetes 1.25 finds the validation rules of today's OLM too costly.
+        let folder = std::env::var_os("UPSTREAM_CRDS").filter(|_| tools::minor_version() > 25);
+        let Some(folder) = folder.filter(|folder| !folder.is_empty()) else {
             return self.install_crd(minimal);
         };
         let crd = self.object_of(&minimal);

@@ -90,7 +90,9 @@ impl<C: Controller> Engine<'_, C> {
     async fn attempt(&self, key: &C::Key, mut finding: Finding<C::Action>) -> Attempt<C::Action> {
         let due_since = self.amend(key, finding.id(), |tracked| tracked.due_since).flatten();
         let mut not_before = due_since.unwrap_or_else(Sequence::next);
-        let (mut stale, mut round) = (None, 0);
+        // The last attempt may have used up its rounds on a write that was throttled.
+        let was_throttled = self.amend(key, finding.id(), |tracked| tracked.failure()?.throttled_until()).flatten();
+        let (mut stale, mut round) = (was_throttled.map(|_| Source::object(&finding.object)), 0);
         loop {
             let error = match self.round(key, &mut finding, &mut stale, not_before).await {
                 Ok(Round::Withdrawn) => return Attempt::Withdrawn,

@@ -202,7 +202,9 @@ fn managed_jobs_stay_until_their_class_is_included() {
         job("manual-cronjob").metadata("ownerReferences", json!([manual_run])),
         job("owned").metadata("ownerReferences", json!([config_map.as_owner()])),
     ];
-    cluster.create_all(jobs.map(|job| job.0));
+    // Before Kubernetes 1.32, the API server drops spec.managedBy.
+    let is_stored = |job: &testkit::Value| tools::minor_version() >= 32 || job["spec"]["managedBy"].is_null();
+    cluster.create_all(jobs.map(|job| job.0).into_iter().filter(is_stored));
 
     let controller = controller(&cluster);
     assert_eq!(controller.once(&["-n", &namespace]).writes(), []);

@@ -202,7 +202,9 @@ fn we_refuse_the_specs_that_the_api_server_refuses_and_no_others() {
     let mut refusals = 0;
     for ((name, spec), admitted) in names.iter().zip(&specs).zip(admitted) {
         let refused = !admitted || findings.iter().any(|it| it.name == *name && it.reason == "InvalidSpec");
-        assert_eq!(refused, oracle(cluster, spec).is_none(), "{spec}");
+        // An old API server does not validate the values in matchExpressions.
+        let may_be_stricter = refused && testkit::tools::minor_version() < 27;
+        assert!(may_be_stricter || refused == oracle(cluster, spec).is_none(), "{spec}");
         refusals += usize::from(refused);
     }
     assert!((50..150).contains(&refusals), "{refusals} refusals do not test both sides");

@@ -88,7 +88,11 @@ fn a_controller_that_exists_in_an_unusual_form_is_not_missing() {
         ("another CronJob", with_role(of_another_account), "Missing"),
         ("a group", vec![widget(), with(role.clone(), "rules.0.resources.0", "widgets/status"), group], "Unknown"),
         ("its binding is gone", vec![widget(), ready("widget-operator")], "Unknown"),
-        ("an application", vec![widget(), with(ready("widget-shop"), "spec.template.spec.containers", json!([{"name": "web"}]))], "Missing"),
+        (
+            "an application",
+            vec![widget(), with(ready("widget-shop"), "spec.template.spec.containers", json!([{"name": "web"}]))],
+            "Missing",
+        ),
         ("a short name", vec![short.clone(), ready("adm-operator")], "Unknown"),
         ("a part of a word", vec![short, ready("admission-controller")], "Missing"),
     ]);

@@ -18,10 +18,22 @@ fn own_components(controller: &str) -> &'static [&'static str] {
     }
 }
 
+/// As `kubectl ARGS -k FOLDER`, but with the pinned kustomize, which an old kubectl does not have.
+fn kubectl(cluster: &Cluster, args: &[&str], folder: &Path) {
+    let mut objects = tools::render(folder);
+    if tools::minor_version() < 26 {
+        for budget in objects.iter_mut().filter(|object| object["kind"] == "PodDisruptionBudget") {
+            budget["spec"].as_object_mut().unwrap().remove("unhealthyPodEvictionPolicy");
+        }
+    }
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
+    cluster.try_kubectl(&[args, &["-f", "-"]].concat(), &list.to_string()).unwrap();
+}
+
 /// Pod Security answers a Deployment with a warning, so warnings are errors here.
 fn apply_twice(cluster: &Cluster, folder: &Path) {
-    let args = ["apply", "--server-side", "--warnings-as-errors", "-k", folder.to_str().unwrap()];
-    cluster.kubectl(&args);
+    let args = ["apply", "--server-side", "--warnings-as-errors"];
+    kubectl(cluster, &args, folder);
     for role in of_kind(&tools::render(folder), "ClusterRole").filter(|role| role["aggregationRule"].is_object()) {
         assert!(
             role.get("rules").is_none(),
@@ -29,7 +41,7 @@ fn apply_twice(cluster: &Cluster, folder: &Path) {
             role["metadata"]["name"]
         );
     }
-    cluster.kubectl(&args);
+    kubectl(cluster, &args, folder);
 }
 
 fn with_prometheus_operator() -> Cluster {
@@ -91,9 +103,9 @@ fn an_example_leaves_an_existing_namespace_as_it_was_also_when_it_is_uninstalled
         let folder = tools::repo(&format!("kustomize/examples/{example}"));
         let deployment = cluster.object("apps/v1", "Deployment", namespace, "job-ttl-ctl");
 
-        cluster.kubectl(&["apply", "--server-side", "-k", folder.to_str().unwrap()]);
+        kubectl(&cluster, &["apply", "--server-side"], &folder);
         assert!(deployment.exists());
-        cluster.kubectl(&["delete", "-k", folder.to_str().unwrap()]);
+        kubectl(&cluster, &["delete"], &folder);
         assert!(!deployment.exists());
         assert_eq!(existing.field("/metadata/resourceVersion"), before);
     }

@@ -69,6 +69,14 @@ async fn a_throttled_write_is_dropped_if_the_object_went_meanwhile() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_throttled_write_is_never_resent_however_long_the_overload_lasts() {
+    let server = Server::with(["a"]);
+    server.fail(Verb::Delete, 12, Fault::RetryAfter(429, 1));
+    Scripted::deleting(Due::Now).run(&server, false, sleep(MINUTE)).await;
+    assert_eq!([Verb::Delete, Verb::Get].map(|verb| server.requests(verb).len()), [13, 12]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_server_that_sheds_load_gets_one_write_for_each_worker_and_wait() {
     let server = Server::with((0..500).map(|number| number.to_string()));
     server.fail(Verb::Delete, 10_000, Fault::RetryAfter(429, 10));
