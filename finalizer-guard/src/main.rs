@@ -14,14 +14,14 @@ enum Command {
         #[command(flatten)]
         options: RunOptions,
     },
-    /// List what is stuck and what would be stripped. Changes nothing
+    /// List the stuck objects, and the finalizers that would be removed. This changes nothing
     Check {
         #[command(flatten)]
         flags: Flags,
         #[command(flatten)]
         options: CheckOptions,
     },
-    /// Drop every hold from every workload, then exit. For after the controller is uninstalled
+    /// Remove finalizer-guard's own finalizers from every workload. Use this after uninstalling the controller
     Unhold {
         #[command(flatten)]
         options: RunOptions,

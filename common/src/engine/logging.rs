@@ -29,7 +29,11 @@ pub(super) fn noticed<Action>(finding: &Finding<Action>) {
 
 pub(super) fn acted<Action>(finding: &Finding<Action>, dry_run: bool) {
     let verb = finding.verb;
-    let outcome = if dry_run { format!("would {verb}") } else { format!("{verb} done") };
+    let outcome = match finding.past_tense {
+        _ if dry_run => format!("would {verb}"),
+        Some(words) => format!("{words} {}", text::printable(&finding.object.to_string())),
+        None => format!("{verb} done"),
+    };
     let dry_run = dry_run.then_some(true);
     if finding.level == Level::Chore {
         log_finding!(debug, finding, dry_run, "{outcome}");

@@ -68,13 +68,13 @@ pub(crate) static SHARED: LazyLock<Shared> = LazyLock::new(|| Shared {
     requests: counter("rest_client_requests_total", "Requests to the API server.", &["code", "method", "host"]),
     writes: counter(
         "outrigger_writes_total",
-        "Writes, but for Events and the lease.",
+        "Writes, not counting Events and the Lease.",
         &["controller", "verb", "outcome"],
     ),
-    conflicts: counter("outrigger_conflicts_total", "Writes that lost a race and were decided again.", &["controller"]),
+    conflicts: counter("outrigger_conflicts_total", "Writes that failed with a conflict.", &["controller"]),
     write_loops: counter(
         "outrigger_write_loops_total",
-        "Repairs of an object that someone keeps undoing.",
+        "Repairs of an object that another client keeps undoing.",
         &["controller"],
     ),
     watch_errors: counter("outrigger_watch_errors_total", "Lists and watches that failed.", &["controller"]),

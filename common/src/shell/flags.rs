@@ -19,7 +19,7 @@ pub(super) struct GlobalFlags {
     /// The kubeconfig's context to use
     #[arg(long, global = true, value_name = "NAME")]
     pub context: Option<String>,
-    /// Requests a second to the API server; 0 for no limit
+    /// The most requests per second to send to the API server. 0 means no limit
     #[arg(long, global = true, default_value_t = 100, value_name = "N")]
     pub kube_api_qps: u32,
     /// How long to wait for the answer to one request
@@ -46,19 +46,19 @@ pub struct RunOptions {
     /// Log what would be done, and write nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Repair what is due, waiting for grace periods, then exit. Opens no port and takes no lease
+    /// Make the repairs that are due, waiting for grace periods, and exit. This opens no port and takes no Lease
     #[arg(long)]
     pub once: bool,
     /// How long --once may take
     #[arg(long, default_value = "10m", value_parser = positive_duration, value_name = "DURATION")]
     pub(super) timeout: Duration,
-    /// Actions in flight at one time
+    /// How many actions may run at one time
     #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..), value_name = "N")]
     pub(super) concurrency: u16,
-    /// Where to serve /metrics; 0 for nowhere
+    /// The address on which to serve /metrics. 0 turns it off
     #[arg(long, default_value = ":8080", value_parser = bind_address, value_name = "ADDRESS")]
     pub(super) metrics_bind_address: BindAddress,
-    /// Where to serve /healthz and /readyz; 0 for nowhere
+    /// The address on which to serve /healthz and /readyz. 0 turns them off
     #[arg(long, default_value = ":8081", value_parser = bind_address, value_name = "ADDRESS")]
     pub(super) health_probe_bind_address: BindAddress,
     /// Write only while holding a Lease, so that several replicas can run

@@ -65,7 +65,8 @@ pub fn main<Command: Subcommand>(
 
 fn grammar<Command: Subcommand>(program: Program) -> clap::Command {
     let command = Arguments::<Command>::command().name(program.name).bin_name(program.name).version(program.version);
-    let variables = "Each flag is also a variable: --log-level is OUTRIGGER_LOG_LEVEL.";
+    let variables =
+        "You can also set each flag with an environment variable, such as OUTRIGGER_LOG_LEVEL for --log-level.";
     flags::with_conventions(command.about(program.about).long_about(None).after_help(variables))
 }
 

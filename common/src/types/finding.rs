@@ -25,6 +25,7 @@ pub struct Finding<Action> {
     pub action: Option<Action>,
     /// What `check` and the logs call the action.
     pub verb: &'static str,
+    pub(crate) past_tense: Option<&'static str>,
     pub due: Due,
     pub blocked: bool,
     pub logged: bool,
@@ -67,6 +68,7 @@ impl<Action> Finding<Action> {
             detail: Vec::new(),
             action: None,
             verb: "",
+            past_tense: None,
             due: Due::Now,
             blocked: false,
             logged: false,
@@ -100,6 +102,12 @@ impl<Action> Finding<Action> {
         self
     }
 
+    /// The words before the object's name in the log line of a finished action, such as `removed finalizers from`.
+    pub fn past_tense(mut self, words: &'static str) -> Self {
+        self.past_tense = Some(words);
+        self
+    }
+
     pub fn due(mut self, due: Due) -> Self {
         self.due = due;
         self
@@ -130,7 +138,8 @@ impl<Action> Finding<Action> {
 
     /// Keeps only whether there is an action, so that the findings of several controllers have one type.
     pub(crate) fn without_action_data(self) -> Finding<()> {
-        let Self { level, object, reason, message, detail, action, verb, due, blocked, logged, subject } = self;
+        let Self { level, object, reason, message, detail, action, verb, past_tense, due, blocked, logged, subject } =
+            self;
         Finding {
             level,
             object,
@@ -139,6 +148,7 @@ impl<Action> Finding<Action> {
             detail,
             action: action.map(drop),
             verb,
+            past_tense,
             due,
             blocked,
             logged,

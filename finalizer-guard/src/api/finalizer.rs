@@ -52,12 +52,12 @@ impl Pattern {
         if !is_word(domain) || !(is_word(name) || name == "*") {
             Some("is neither a finalizer's name nor a prefix such as example.com/*")
         } else if is_under("outrigger.dev") {
-            Some("is Outrigger's own; finalizer-guard unhold drops holds")
+            Some("is Outrigger's own; finalizer-guard unhold removes it")
         } else if is_under("kubernetes.io")
             || KUBERNETES_DOMAINS.contains(&domain)
             || ["orphan", "foregroundDeletion", "kubernetes"].contains(&&*self.0)
         {
-            Some("is Kubernetes' own, and is never stripped")
+            Some("is Kubernetes' own, and is never removed")
         } else {
             None
         }

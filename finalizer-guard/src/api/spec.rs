@@ -36,19 +36,19 @@ pub struct Spec {
     /// The kinds on which the operator sets finalizers.
     #[schemars(length(min = 1, max = 128))]
     pub resources: Vec<Guarded>,
-    /// How long the operator must be gone before anything is stripped, such as 0s, 90s or 5m.
+    /// How long the operator must be gone before a finalizer is removed, such as 0s, 90s or 5m.
     #[serde(default = "five_minutes")]
     pub grace_period: String,
-    /// Terminating strips objects that someone has deleted. All also strips the others.
+    /// Terminating removes finalizers only from objects that have been deleted. All removes them from every object.
     #[serde(default)]
     pub release: Release,
     /// Keep a finalizer on the operator's workloads, so that their pods can finish terminating objects.
     #[serde(default)]
     pub hold: bool,
-    /// Strip the objects of a terminating CRD after gracePeriod, even though the operator exists.
+    /// When a CRD is being deleted, remove its objects' finalizers after gracePeriod, even if the operator exists.
     #[serde(default)]
     pub release_on_crd_deletion: bool,
-    /// Strip terminating objects without ever having seen the operator. For a cluster that is already stuck.
+    /// Act on terminating objects even if the operator was never seen. Use this on a cluster that is already stuck.
     #[serde(default)]
     pub assume_installed: bool,
 }

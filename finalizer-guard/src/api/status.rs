@@ -16,9 +16,9 @@ pub struct Status {
     pub observed_generation: Option<i64>,
     /// Objects that carry a listed finalizer.
     pub objects: Option<u32>,
-    /// Those of them that someone has deleted.
+    /// How many of those objects are terminating.
     pub terminating: Option<u32>,
-    /// Those of them that are due to be stripped.
+    /// How many of those objects have finalizers that are due to be removed.
     pub pending: Option<u32>,
     /// Each listed operator, and whether it has been seen to exist.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -76,6 +76,6 @@ pub struct Sighting {
 pub struct PutBack {
     /// The object that got the finalizer.
     pub object: String,
-    /// The guard's metadata.generation at the time. Stripping stops until that changes.
+    /// The guard's metadata.generation at the time. No finalizer is removed until that changes.
     pub generation: i64,
 }

@@ -50,12 +50,13 @@ impl Case<'_> {
         }
         let hold = api::hold_of(guard.name());
         let after = self.finalizers.iter().chain(iter::once(&*hold)).map(Box::from).collect();
-        let message = format!("needs {hold}, because objects carry its finalizers");
+        let message = format!("it needs the finalizer {hold}, because objects still have the operator's finalizers");
         let action = self.edit(guard.name(), after, Vec::new());
         Some(
             Finding::notice(self.object, Reason::HoldMissing.as_str(), message)
                 .about(guard.name())
-                .action("hold", action),
+                .action("hold", action)
+                .past_tense("added a hold to"),
         )
     }
 
@@ -68,7 +69,7 @@ impl Case<'_> {
             }
             GuardsFrom::Cluster => !self.state.unreadable_guards.contains_key(name),
             GuardsFrom::Nowhere => {
-                return Some(self.unhold(name, Reason::HoldStale, "unhold drops every hold", Vec::new()));
+                return Some(self.unhold(name, Reason::HoldStale, "unhold removes every hold", Vec::new()));
             }
         };
         match guard {
@@ -96,7 +97,7 @@ impl Case<'_> {
         let is_listing = |resource| *self.state.list_status(resource, self.context) == WatchStatus::Syncing;
         let due = match guard.operator.stage {
             Stage::Held(Wait::Over) if !guard.counts.all_tried() || guard.resources().iter().any(is_listing) => {
-                return keep("until its objects are stripped");
+                return keep("until the listed finalizers are removed");
             }
             Stage::Held(wait) => wait.due(grace, self.context.now),
             // Another workload lives on, so nothing is stripped.
@@ -116,9 +117,10 @@ impl Case<'_> {
         evidence.extend(self.state.guard_source(self.context));
         let action =
             self.edit(guard, self.finalizers.iter().filter(|name| **name != hold).map(Box::from).collect(), evidence);
-        Finding::notice(self.object, reason.as_str(), format!("has {hold}, but {why}"))
+        Finding::notice(self.object, reason.as_str(), format!("it has the finalizer {hold}, but {why}"))
             .about(guard)
             .action("unhold", action)
+            .past_tense("removed the hold from")
     }
 
     fn edit(&self, guard: &str, after: Box<[Box<str>]>, evidence: Vec<Source>) -> Action {

@@ -115,7 +115,7 @@ fn matches(state: &State, guard: &Guard, report: &Report) -> Option<Finding> {
             "; nothing matched, so if something is stuck, compare its finalizers with spec.resources",
         ),
         Phase::Guarding | Phase::Released if guard.unreported == 0 => {
-            (Reason::Matched, "; none is due to be stripped, and check --verbose says why")
+            (Reason::Matched, "; no finalizer is due to be removed, and check --verbose says why")
         }
         _ => (Reason::Matched, ""),
     };

@@ -20,7 +20,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
     if let Some(put_back) = &guard.put_back {
         let message = format!(
             "a listed finalizer was put on {} after the operator's pods had gone, so the operator lives on under \
-             another name; nothing is stripped until the guard is edited",
+             another name; no finalizer is removed until the guard is edited",
             put_back.object
         );
         return Some(Obstacle { reason: Reason::FinalizerPutBack, message });
@@ -31,7 +31,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
     let shared = |resource| Some((state.unreadable_guard(&resource)?, resource));
     if let Some((other, resource)) = guard.resources().into_iter().find_map(shared) {
         let message = format!(
-            "guard {other} does not parse, and may guard {resource} too; none is stripped until it is fixed or deleted"
+            "guard {other} does not parse, and may guard {resource} too; no finalizer is removed until it is fixed or deleted"
         );
         return Some(Obstacle { reason: Reason::GuardUnreadable, message });
     }
@@ -112,7 +112,7 @@ fn of_strips(state: &State, guard: &Guard) -> Option<Obstacle> {
             return of_missing_namespace(key);
         }
         let fix = webhook::named_in(state, &error.to_string()).map(|fix| format!("{fix}. The API server said: "));
-        let message = format!("cannot strip {key}: {}{error}", fix.unwrap_or_default());
+        let message = format!("cannot remove finalizers from {key}: {}{error}", fix.unwrap_or_default());
         Some(Obstacle { reason: lasting(error)?, message })
     })
 }
@@ -135,7 +135,7 @@ fn foreseen(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
 fn of_missing_namespace(key: &ObjectKey) -> Option<Obstacle> {
     let namespace = key.name.namespace.as_ref()?;
     let message = format!(
-        "cannot strip {key}, because namespace {namespace} no longer exists. Create it again to let the strip \
+        "cannot remove finalizers from {key}, because namespace {namespace} no longer exists. Create it again to let the strip \
          through: kubectl create namespace {namespace}. You can delete it afterwards"
     );
     Some(Obstacle { reason: Reason::NamespaceMissing, message })

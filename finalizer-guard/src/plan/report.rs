@@ -106,7 +106,10 @@ fn progress(guard: &Guard) -> Option<(Phase, String)> {
         ),
         _ if guard.counts.due() > 0 => (
             Phase::Releasing,
-            format!("{} left to strip", text::counted(guard.counts.due(), "object is", "objects are")),
+            format!(
+                "{} finalizers to remove",
+                text::counted(guard.counts.due(), "object still has", "objects still have")
+            ),
         ),
         Stage::Guarding => (Phase::Guarding, "the operator exists".to_owned()),
         Stage::Leaving => {
@@ -116,11 +119,11 @@ fn progress(guard: &Guard) -> Option<(Phase, String)> {
         Stage::Held(Wait::Until(end)) => {
             (Phase::Waiting, format!("the operator is deleted and held; it has until {end:.0} to finish its objects"))
         }
-        Stage::Held(_) => (Phase::Releasing, "the operator is deleted, and its hold is being dropped".to_owned()),
+        Stage::Held(_) => (Phase::Releasing, "the operator is deleted, and its hold is being removed".to_owned()),
         Stage::Gone(Wait::Until(end)) if !stays_released(guard) => {
-            (Phase::Waiting, format!("{}; the grace ends at {end:.0}", gone(guard)))
+            (Phase::Waiting, format!("{}; the grace period ends at {end:.0}", gone(guard)))
         }
-        Stage::Gone(_) => (Phase::Released, format!("{}, and nothing is left to strip", gone(guard))),
+        Stage::Gone(_) => (Phase::Released, format!("{}, and no finalizer is left to remove", gone(guard))),
     })
 }
 

@@ -32,8 +32,8 @@ fn strip(claims: &Claims, wait: Wait, context: &Context) -> Option<Finding> {
         Stage::Gone(_) => (Reason::OperatorGone, report::gone(guard)),
         _ => (Reason::OperatorGone, "the operator is deleted, and its pods may still run".into()),
     };
-    let state = if claims.object.is_terminating() { "is stuck on" } else { "carries" };
-    let message = format!("{state} {}; guard {}: {cause}", going.join(", "), guard.name());
+    let state = if claims.object.is_terminating() { "it is waiting for" } else { "it has" };
+    let message = format!("{state} the finalizer {}; {cause} (guard {})", going.join(", "), guard.name());
     let strip = Strip {
         key: claims.key.clone(),
         edit: Edit {
@@ -45,7 +45,8 @@ fn strip(claims: &Claims, wait: Wait, context: &Context) -> Option<Finding> {
         evidence: evidence(claims, &guards, context),
     };
     let due = wait.due(guard.grace.clone().unwrap_or(Duration::ZERO), context.now);
-    Some(Finding::notice(claims.object, reason.as_str(), message).action("strip", Action::Strip(strip)).due(due))
+    let finding = Finding::notice(claims.object, reason.as_str(), message).action("strip", Action::Strip(strip));
+    Some(finding.past_tense("removed finalizers from").due(due))
 }
 
 /// All the guards, since a new one may claim the object, and then whatever each operator's state rests on.
@@ -70,7 +71,8 @@ fn spare(claims: &Claims, explain: bool) -> Option<Finding> {
         .unreadable_guard(&claims.key.resource)
         .filter(|_| keeper.is_none() && claims.object.is_terminating())
     {
-        let message = format!("is stuck on {finalizer}, but guard {guard} does not parse, and may list it");
+        let message =
+            format!("it is waiting for the finalizer {finalizer}, but guard {guard} does not parse, and may list it");
         return Some(Finding::notice(claims.object, Reason::Stuck.as_str(), message));
     }
     let is_stuck =
@@ -80,30 +82,34 @@ fn spare(claims: &Claims, explain: bool) -> Option<Finding> {
     }
     let Some(keeper) = keeper else {
         let why = match claims.state.unreadable_guard(&claims.key.resource) {
-            Some(_) => "nobody has deleted it, and a guard does not parse",
-            None => "nobody has deleted it; that takes release: All, and an operator that was seen",
+            Some(_) => "it has not been deleted, and a guard does not parse",
+            None => "it has not been deleted; the guard would need release: All, and to have seen its operator",
         };
         return Some(Finding::fine(
             claims.object,
             Reason::NotDeleted.as_str(),
-            format!("carries {finalizer}, but {why}"),
+            format!("it has the finalizer {finalizer}, but {why}"),
         ));
     };
     let why = match keeper.operator.stage {
         Stage::Unknown => return None,
-        Stage::Guarding => "has an operator that exists",
+        Stage::Guarding => "lists an operator that still exists",
         Stage::Ambiguous => "has stopped, because another workload may be its operator",
         Stage::Invalid => "is invalid",
-        Stage::Unarmed => "is unarmed",
+        Stage::Unarmed => "has never seen its operator",
         Stage::Held(_) | Stage::Leaving | Stage::Gone(_) => "has stopped, because a finalizer was put back",
     };
     let guard = keeper.name();
     Some(if is_stuck {
-        let message = format!("is stuck on {finalizer}, but guard {guard} {why}");
+        let message = format!("it is waiting for the finalizer {finalizer}, but guard {guard} {why}");
         let finding = Finding::notice(claims.object, Reason::Stuck.as_str(), message);
         // A rescue does not report on the guards in the cluster, so only this finding can make it fail.
         if keeper.origin == Origin::Bystander { finding.blocked() } else { finding }
     } else {
-        Finding::fine(claims.object, Reason::Guarded.as_str(), format!("carries {finalizer}, and guard {guard} {why}"))
+        Finding::fine(
+            claims.object,
+            Reason::Guarded.as_str(),
+            format!("it has the finalizer {finalizer}, and guard {guard} {why}"),
+        )
     })
 }

@@ -24,7 +24,7 @@ pub fn blocking_deletes(state: &State, guard: &Guard, context: &Context) -> Opti
 
 pub fn blocking_strips(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle> {
     let (key, cause) = without_service(state, guard, Operation::Update, context)?;
-    Some(Obstacle { reason: Reason::WebhookFailing, message: format!("cannot strip {key}: {cause}") })
+    Some(Obstacle { reason: Reason::WebhookFailing, message: format!("cannot remove finalizers from {key}: {cause}") })
 }
 
 /// The configuration and the fix, if `error` says that a known admission webhook could not be called.

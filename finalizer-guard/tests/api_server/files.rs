@@ -31,7 +31,10 @@ fn a_stuck_cluster_is_rescued_with_nothing_installed() {
     let file = cluster.file("guard.json", &operator.guard_manifest(json!({"assumeInstalled": true})).to_string());
     assert_eq!(summary(&laptop.check(&["-f", &file])), [("stuck", "OperatorGone", Some("strip"))]);
     let rehearsal = laptop.once(&["-f", &file, "--dry-run"]);
-    assert_eq!((rehearsal.code, rehearsal.writes(), rehearsal.stderr.matches("is stuck on").count()), (0, vec![], 1));
+    assert_eq!(
+        (rehearsal.code, rehearsal.writes(), rehearsal.stderr.matches("is waiting for the finalizer").count()),
+        (0, vec![], 1)
+    );
     let rescue = laptop.once(&["-f", &file]);
     assert_eq!((rescue.code, rescue.writes().len()), (0, 1));
     operator.crd.wait_until_gone();

@@ -40,14 +40,14 @@ spec:
               assumeInstalled:
                 default: false
                 description: >-
-                  Strip terminating objects without ever having seen the operator. For a cluster
-                  that is already stuck.
+                  Act on terminating objects even if the operator was never seen. Use this on a
+                  cluster that is already stuck.
                 type: boolean
               gracePeriod:
                 default: 5m
                 description: >-
-                  How long the operator must be gone before anything is stripped, such as 0s, 90s
-                  or 5m.
+                  How long the operator must be gone before a finalizer is removed, such as 0s,
+                  90s or 5m.
                 type: string
               hold:
                 default: false
@@ -83,7 +83,9 @@ spec:
                 type: array
               release:
                 default: Terminating
-                description: Terminating strips objects that someone has deleted. All also strips the others.
+                description: >-
+                  Terminating removes finalizers only from objects that have been deleted. All
+                  removes them from every object.
                 enum:
                 - Terminating
                 - All
@@ -91,8 +93,8 @@ spec:
               releaseOnCrdDeletion:
                 default: false
                 description: >-
-                  Strip the objects of a terminating CRD after gracePeriod, even though the
-                  operator exists.
+                  When a CRD is being deleted, remove its objects' finalizers after gracePeriod,
+                  even if the operator exists.
                 type: boolean
               resources:
                 description: The kinds on which the operator sets finalizers.
@@ -231,7 +233,7 @@ spec:
                   type: object
                 type: array
               pending:
-                description: Those of them that are due to be stripped.
+                description: How many of those objects have finalizers that are due to be removed.
                 format: uint32
                 minimum: 0.0
                 nullable: true
@@ -253,7 +255,9 @@ spec:
                 nullable: true
                 properties:
                   generation:
-                    description: The guard's metadata.generation at the time. Stripping stops until that changes.
+                    description: >-
+                      The guard's metadata.generation at the time. No finalizer is removed until that
+                      changes.
                     format: int64
                     type: integer
                   object:
@@ -264,7 +268,7 @@ spec:
                 - object
                 type: object
               terminating:
-                description: Those of them that someone has deleted.
+                description: How many of those objects are terminating.
                 format: uint32
                 minimum: 0.0
                 nullable: true

@@ -28,7 +28,7 @@ rules:
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   verbs: [get, list, watch]
-# Optional, to say why an object can't be deleted or stripped: its namespace, or a webhook whose Service is gone.
+# Optional, to say why an object can't be deleted or patched: its namespace, or a webhook whose Service is gone.
 - apiGroups: [""]
   resources: [namespaces, services]
   verbs: [list, watch]
@@ -36,7 +36,7 @@ rules:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   verbs: [list, watch]
-# Record Events about strips and obstacles on the guard.
+# Record Events on the guard, about removed finalizers and what blocks it.
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]

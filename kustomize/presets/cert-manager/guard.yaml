@@ -1,8 +1,8 @@
-# A strip skips: cleaning up after an unfinished ACME challenge. Its _acme-challenge TXT record
+# Removing the finalizers skips cleaning up after an unfinished ACME challenge. Its _acme-challenge TXT record
 # stays at your DNS provider, and so does the path that an HTTP-01 solver added to an Ingress of yours.
 #
 # cert-manager's webhook validates every update of a Challenge. If an uninstall leaves its configuration
-# behind, as deleting the namespace does, the strips fail and the guard is Blocked until you run:
+# behind, as deleting the namespace does, the patches fail and the guard is Blocked until you run:
 #
 #   kubectl delete validatingwebhookconfiguration cert-manager-webhook
 apiVersion: outrigger.dev/v1alpha1

@@ -1,10 +1,10 @@
-# A strip skips: pruneObjectBehavior. The objects that a ConfigurationPolicy created or monitored stay.
+# Removing the finalizers skips pruneObjectBehavior. The objects that a ConfigurationPolicy created or monitored stay.
 #
 # The hold needs the controller's `hold` component. With no grace, a reinstall by delete and create
-# also strips every policy, and the new pod puts the finalizers back.
+# also removes the finalizers of every policy, and the new pod puts the finalizers back.
 #
 # An instance in hosted mode has the same name in the namespace klusterlet-<cluster>, and owns the policies
-# there. While one exists, an uninstall strips nothing and the guard is Blocked. On a cluster that hosts such
+# there. While one exists, an uninstall removes no finalizer and the guard is Blocked. On a cluster that hosts such
 # instances, give the entry below the namespaces that the cluster's own instance watches:
 #
 #   namespaces: [<this cluster's name>, open-cluster-management-policies]

@@ -1,4 +1,4 @@
-# A strip skips: deleting the ExternalArtifacts that an ArtifactGenerator made, and their stored files.
+# Removing the finalizers skips deleting the ExternalArtifacts that an ArtifactGenerator made, and their stored files.
 #
 # source-watcher is not part of a default Flux install. If you run it, apply this beside the flux preset.
 apiVersion: outrigger.dev/v1alpha1

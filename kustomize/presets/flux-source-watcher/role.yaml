@@ -1,4 +1,4 @@
-# From `finalizer-guard rbac -f guard.yaml`: find the guarded objects, and strip their finalizers.
+# From `finalizer-guard rbac -f guard.yaml`: find the guarded objects, and remove their finalizers.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

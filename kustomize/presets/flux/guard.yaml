@@ -1,4 +1,4 @@
-# A strip skips: pruning what a Kustomization applied, uninstalling a HelmRelease's release and
+# Removing the finalizers skips pruning what a Kustomization applied, uninstalling a HelmRelease's release and
 # deleting its HelmChart, and removing a source's stored artifact. What Flux deployed keeps running,
 # as after `flux uninstall`.
 #

@@ -1,8 +1,8 @@
-# A strip skips: scaling a ScaledObject's target back to its original replica count, where
+# Removing the finalizers skips scaling a ScaledObject's target back to its original replica count, where
 # restoreToOriginalReplicaCount asks for that. A workload that KEDA scaled to zero stays at zero.
 #
 # If an uninstall leaves the APIService v1beta1.external.metrics.k8s.io behind, no namespace in the cluster
-# can finish terminating until you delete it. A strip does not help with that.
+# can finish terminating until you delete it. Removing finalizers does not help with that.
 apiVersion: outrigger.dev/v1alpha1
 kind: FinalizerGuard
 metadata:
