@@ -6,11 +6,12 @@
 
 use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
 
-use crate::{Cluster, tools};
+use crate::tools;
 
-/// Follows a page from top to bottom as the cluster's admin, in a folder that looks like the checkout.
-#[track_caller]
-pub fn follow(cluster: &Cluster, page: &str) {
+/// Follows a page from top to bottom, in a folder that looks like the checkout. Returns each command whose output the
+/// page does not show, with what it really printed.
+#[must_use]
+pub fn follow(kubeconfig: &Path, page: &str) -> String {
     let text = fs::read_to_string(tools::repo(page)).unwrap_or_else(|error| panic!("{page}: {error}"));
     let folder = tempfile::tempdir().expect("a temporary folder");
     for name in ["charts", "kustomize"] {
@@ -23,16 +24,16 @@ pub fn follow(cluster: &Cluster, page: &str) {
         } else if language == "console" {
             for step in format!("\n{block}").split("\n$ ").skip(1) {
                 let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
-                let (stdout, stderr) = run(cluster, folder.path(), command);
+                let (stdout, stderr) = run(kubeconfig, folder.path(), command);
                 if !matches(shown, &stdout) {
-                    differences.push(format!("$ {command}\n{stdout}\nStandard error: {stderr}"));
+                    differences.push(format!("In {page}:\n$ {command}\n{stdout}\nStandard error: {stderr}\n"));
                 }
                 commands += 1;
             }
         }
     }
     assert!(commands > 0, "{page} has no console block");
-    assert!(differences.is_empty(), "{page} does not show what these commands print:\n\n{}", differences.join("\n"));
+    differences.concat()
 }
 
 fn save(folder: &Path, block: &str) {
@@ -43,12 +44,12 @@ fn save(folder: &Path, block: &str) {
     }
 }
 
-fn run(cluster: &Cluster, folder: &Path, command: &str) -> (String, String) {
+fn run(kubeconfig: &Path, folder: &Path, command: &str) -> (String, String) {
     let programs = [tools::built(crate::CONTROLLERS[0]), tools::command("kubectl").get_program().into()];
     let [ours, pinned] = programs.map(|program| program.with_file_name("").display().to_string());
     let mut shell = Command::new("sh");
     shell.env_clear().env("PATH", format!("{ours}:{pinned}:/usr/bin:/bin"));
-    shell.env("HOME", folder).env("KUBECONFIG", cluster.kubeconfig()).current_dir(folder).args(["-c", command]);
+    shell.env("HOME", folder).env("KUBECONFIG", kubeconfig).current_dir(folder).args(["-c", command]);
     let output = tools::output(&mut shell, b"");
     (String::from_utf8_lossy(&output.stdout).into_owned(), String::from_utf8_lossy(&output.stderr).into_owned())
 }
