@@ -120,9 +120,16 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
             (Reason::Deselected, "delete", format!("{}, and onDeselect is Delete", deselection(decision)))
         }
     };
+    let done = match edit {
+        Edit::Create(..) => "created",
+        Edit::Update(..) => "updated",
+        Edit::Adopt(..) => "adopted",
+        Edit::Delete(..) => "deleted",
+    };
     let write = Write { set: decision.set.object.clone(), policy: policy.clone(), edit: edit.clone() };
     let due = if matches!(edit, Edit::Delete(_)) { Due::Last } else { Due::Now };
-    let finding = Finding::notice(policy, reason.as_str(), message).action(verb, Action::Write(write)).due(due);
+    let finding =
+        Finding::notice(policy, reason.as_str(), message).action(verb, Action::Write(write)).past_tense(done).due(due);
     if wording == Wording::Everything { finding.detail(diff().lines()) } else { finding }
 }
 

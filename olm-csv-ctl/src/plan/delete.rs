@@ -50,7 +50,8 @@ pub fn plan(view: &View, orphan: &Orphan) -> Finding {
             ),
         ),
     };
-    finding(view, orphan, &then).action(verb, Action { step, evidence: preconditions::evidence(view) })
+    let done = if matches!(step, Step::Delete { .. }) { "deleted the CSV of" } else { "saved the CSV of" };
+    finding(view, orphan, &then).action(verb, Action { step, evidence: preconditions::evidence(view) }).past_tense(done)
 }
 
 fn back_up(view: &View, Orphan { csv, subscription }: &Orphan, outdated: Option<&Backup>) -> Step {

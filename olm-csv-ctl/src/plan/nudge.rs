@@ -50,7 +50,7 @@ pub fn stale_condition(view: &View) -> Option<Finding> {
         let message = format!("the condition names {names}, which no longer exists");
         let action = action(view, subscription, gone, subscription.annotations.clone());
         let finding = Finding::notice(subscription.object, Reason::StaleCondition.as_str(), message);
-        finding.action("nudge", action).detail(by_hand(subscription).detail())
+        finding.action("nudge", action).past_tense("annotated").detail(by_hand(subscription).detail())
     };
     Some(finding.due(Due::After(view.flags.grace)))
 }

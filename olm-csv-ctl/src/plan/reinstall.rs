@@ -90,6 +90,7 @@ fn start_waiting(
         .about(&backup.uid)
         .detail(nudge::by_hand(subscription).detail())
         .action("nudge", nudge::action(view, subscription, &gone, recorded))
+        .past_tense("annotated")
 }
 
 fn follow_up(view: &View, subscription: &Readable<Subscription>, csv: Option<&Readable<Csv>>) -> Option<Finding> {

@@ -55,6 +55,7 @@ pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Find
         .about(csv.object.uid())
         .detail(orphan.detail(orphan.relink_by_hand("Restore the link. The operator keeps running.")))
         .action("relink", action)
+        .past_tense("relinked")
         .due(due)
 }
 
