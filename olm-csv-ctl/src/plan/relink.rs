@@ -50,7 +50,7 @@ pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Find
     };
     let action = Action { step, evidence: vec![view.source(SUBSCRIPTIONS), view.source(CSVS)] };
     let why = why_not_deleted.map(|why| format!(". It is not deleted, because {why}")).unwrap_or_default();
-    let message = format!("{}; installedCSV should name it{why}", orphan.describe());
+    let message = format!("{}; the Subscription's status.installedCSV should name it{why}", orphan.describe());
     Finding::notice(subscription.object, Reason::LinkLost.as_str(), message)
         .about(csv.object.uid())
         .detail(orphan.detail(orphan.relink_by_hand("Restore the link. The operator keeps running.")))

@@ -23,7 +23,7 @@ pub enum Format {
     Markdown,
 }
 
-/// With `verbose`, like findings are not folded into one row, and each has its detail.
+/// With `verbose`, similar findings are not folded into one row, and each has its detail.
 pub fn render(report: &Report, format: Format, verbose: bool) -> Result<String, Fatal> {
     Ok(match format {
         Format::Table => table::render(report, verbose),

@@ -6,7 +6,7 @@ use outrigger_common::text::{counted, printable};
 
 use crate::report::{ClusterReport, Coverage, Finding, Report, Severity, Status};
 
-/// More like findings than this become one row.
+/// More similar findings than this become one row.
 const MOST_LIKE_ROWS: usize = 5;
 
 /// A cell of the summary of clusters by checks.
@@ -91,7 +91,7 @@ pub fn sections(report: &Report, rows: &[Row]) -> Vec<(&'static str, Vec<String>
     let mut notes = coverage_lines(report, |status| status != Status::NotChecked);
     notes.extend(report.notes.iter().map(|note| printable(note)));
     if rows.iter().any(|row| row.is_folded) {
-        notes.push("Like findings share a row. Pass -v to list each.".to_owned());
+        notes.push("Similar findings share a row. Pass -v to list each.".to_owned());
     }
     let sections = [("Not checked", coverage_lines(report, |status| status == Status::NotChecked)), ("Notes", notes)];
     sections.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
