@@ -111,7 +111,7 @@ fn a_rescue_names_the_workload_it_looked_for_and_says_when_it_has_nothing_to_do(
             rescue("another", "example.com/typo"),
             [&*unseen, "0 objects carry a listed finalizer, 0 terminating; nothing matched"],
         ),
-        (rescue(&scene.workload.name, FINALIZER), [&*found, "1 terminating; none is due"]),
+        (rescue(&scene.workload.name, FINALIZER), [&*found, "1 terminating; no finalizer is due"]),
     ] {
         for finished in [laptop.once(&["-f", "-"]), laptop.output(&["check", "-f", "-"])] {
             assert_eq!((finished.code, words.map(|words| finished.stderr.matches(words).count())), (0, [1, 1]));

@@ -66,7 +66,7 @@ pub fn expiry(candidate: Candidate, flags: &Flags, state: &State, context: &Cont
     let delete = Delete { object: object.clone(), kind, finish, due, origin, rests_on_namespace, is_sudden: false };
     // A new due time makes a new finding, so its age says how long we have known that time.
     let finding = Finding::notice(object, reason.as_str(), message).about(due);
-    Ok(finding.action("delete", Action::Delete(delete)).due(Due::Expiry(due)))
+    Ok(finding.action("delete", Action::Delete(delete)).past_tense("deleted").due(Due::Expiry(due)))
 }
 
 /// A mistake on a Namespace is reported once, there, and not for each Job that it keeps.

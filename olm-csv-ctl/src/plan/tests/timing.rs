@@ -6,7 +6,7 @@ use super::*;
 fn identity(mut finding: Finding) -> String {
     (finding.message, finding.action, finding.verb, finding.blocked) = (String::new(), None, "", false);
     finding.detail.clear();
-    format!("{finding:?}")
+    format!("{:?}", finding.past_tense(""))
 }
 
 #[test]
