@@ -33,6 +33,14 @@ impl Action {
         }
     }
 
+    pub fn past_tense(&self) -> &'static str {
+        match self {
+            Self::SetCount { .. } => "annotated",
+            Self::SetSummary { .. } => "patched the status of",
+            Self::DeletePod { .. } | Self::DeleteOrphan { .. } => "deleted",
+        }
+    }
+
     pub async fn take(&self, writer: &Writer) -> Result<(), Error> {
         match self {
             Self::SetCount { scan, before, after } => {

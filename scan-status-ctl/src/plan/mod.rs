@@ -124,7 +124,10 @@ impl View<'_> {
         let wanted =
             if is_on { Ok(()) } else { blocker::blocked_by(format!("--repair does not list {}", action.repair())) };
         let finding = match safe.and(wanted) {
-            Ok(()) => Finding::notice(object, reason, message).action(action.verb(), action).about(truth),
+            Ok(()) => Finding::notice(object, reason, message)
+                .past_tense(action.past_tense())
+                .action(action.verb(), action)
+                .about(truth),
             Err(blocker) => {
                 let report = Finding::notice(object, reason, format!("{message}; left alone, because {blocker}"));
                 if is_on && matches!(blocker, Blocker::Unknown(_)) { report.blocked() } else { report }
