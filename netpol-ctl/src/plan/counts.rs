@@ -52,7 +52,7 @@ pub fn by_set(
             }
         };
         counts.failed += 1;
-        counts.held += u32::from(reason == Reason::NothingSelected);
+        counts.held += u32::from(matches!(reason, Reason::NothingSelected | Reason::PruneHeld));
         failures.push(Failure {
             namespace: namespace.to_owned(),
             name: name.to_string(),

@@ -1,4 +1,4 @@
-//! Reports the policies that a set has left in namespaces that it no longer selects.
+//! Reports the policies that a set has left in namespaces that it no longer selects for them.
 //!
 //! Keeping them opens no traffic, but after a selector that was too wide they may be blocking some.
 
@@ -31,7 +31,8 @@ pub fn warning(stored: Option<&Status>, rollup: &Rollup) -> Option<(&'static str
 pub fn summary(rollup: &Rollup) -> Option<String> {
     let count = rollup.total().leftover as usize;
     (count > 0).then(|| {
-        format!("{} left over in namespaces that are no longer selected", counted(count, "policy is", "policies are"))
+        let policies = counted(count, "policy is", "policies are");
+        format!("{policies} left over in namespaces that the set's or the policy's own namespaceSelector leaves out")
     })
 }
 

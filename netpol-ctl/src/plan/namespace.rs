@@ -16,7 +16,7 @@ use crate::{
 
 pub(super) const HELD: &str = "is not deleted until the other policies in this namespace are in place";
 
-pub(super) const NOTHING_SELECTED: &str = "is not deleted, because the set was changed and now selects no namespace at all for it; \
+pub(super) const NOTHING_SELECTED: &str = "is not deleted, because the set was changed, and now the set or one of its policies selects no namespace; \
     fix namespaceSelector, or set policies: [] to delete it";
 
 /// A namespace is planned again after each write, so the diffs of a change to a whole set would be

@@ -170,7 +170,7 @@ impl<'a> Survey<'a> {
             return None;
         } else if set.deselects(name) && set.rules.on_deselect == OnDeselect::Keep {
             SyncState::Kept
-        } else if set.is_unproven && !set.rules.policies.is_empty() && !self.selects_any(set, name) {
+        } else if set.is_unproven && self.may_be_mistyped(set, name) {
             SyncState::NothingSelected
         } else if declared.iter().any(is_stuck) {
             SyncState::PruneHeld
@@ -180,12 +180,19 @@ impl<'a> Survey<'a> {
         Some(Decision { set, name, stored: Some(&stored.object), sync, missing_labels: BTreeSet::new() })
     }
 
-    /// Whether the set selects any namespace, and so does its entry for the policy, if it still has one.
-    fn selects_any(&self, set: &Active, policy: &str) -> bool {
-        let template = set.rules.policies.get(policy);
+    /// Whether the policy's entry selects no namespace. If it has no entry, any other may be its replacement.
+    fn may_be_mistyped(&self, set: &Active, policy: &str) -> bool {
+        match set.rules.policies.get(policy) {
+            Some(template) => !self.selects_any(set, template),
+            None => set.rules.policies.values().any(|template| !self.selects_any(set, template)),
+        }
+    }
+
+    /// Whether there is a namespace that both the set and this entry select.
+    fn selects_any(&self, set: &Active, template: &Template) -> bool {
         self.state.index.candidate_namespaces(set.name()).any(|namespace| {
             self.state.namespaces.get(namespace).is_some_and(|labels| {
-                set.rules.selects(namespace, labels, self.own_namespace) && template.is_none_or(|it| it.selects(labels))
+                set.rules.selects(namespace, labels, self.own_namespace) && template.selects(labels)
             })
         })
     }

@@ -18,7 +18,7 @@ pub struct Counts {
     pub failed: u32,
     /// Policies that stay in a namespace that is no longer selected.
     pub leftover: u32,
-    /// Those of `failed` that are not deleted because the set selects no namespace.
+    /// Those of `failed` whose delete is held. The reason for that can depend on the labels of other namespaces.
     pub held: u32,
 }
 

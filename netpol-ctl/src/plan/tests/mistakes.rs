@@ -75,3 +75,31 @@ fn an_owner_reference_is_removed_from_a_policy_that_is_adopted_or_is_ours_alread
         assert_eq!(world.reasons("app"), ["AsDeclared"]);
     }
 }
+
+#[test]
+fn a_policy_stays_while_its_replacement_selects_no_namespace() {
+    let replace = |world: &mut World, key: &str| {
+        let replacement = json!({"name": "deny-v2", "namespaceSelector": {"matchLabels": {key: "app"}}, "spec": {}});
+        world.set("a", &[], &json!({"policies": [replacement, {"name": "dns", "spec": {}}]}));
+    };
+    let mut world = World::new();
+    world.policy("deny", "a", "a/app/deny");
+    world.policy("dns", "a", "a/app/dns");
+    replace(&mut world, "teir");
+    world.record_status(|_| {}).unwrap();
+    assert_eq!(world.last_set["status"]["conditions"][0]["reason"], "NothingSelected");
+    assert_eq!(world.reasons("app"), ["AsDeclared", "NothingSelected"]);
+    replace(&mut world, "tier");
+    assert_eq!(world.reasons("app"), ["AsDeclared", "Missing", "Undeclared"]);
+}
+
+#[test]
+fn the_status_allows_for_a_leftover_in_a_namespace_that_the_set_still_selects() {
+    let mut world = World::new();
+    world.policy("p", "a", "a/app/p");
+    let exempting = json!({"name": "p", "namespaceSelector": {"matchLabels": {"strict": "true"}}, "spec": {}});
+    world.set("a", &[], &json!({"policies": [exempting]}));
+    world.record_status(|_| {}).unwrap();
+    let message = world.last_set["status"]["conditions"][0]["message"].as_str().unwrap();
+    assert!(message.ends_with("the set's or the policy's own namespaceSelector leaves out"), "{message}");
+}
