@@ -130,8 +130,10 @@ impl RawPod {
         if !self.is_replica() && !metadata.owner_references.is_empty() {
             return Err(NeverDeleted::Owned);
         }
+        // A pod whose containers never ran may have been unready for days before it failed.
+        let last_update = metadata.last_status_update().filter(|_| !status.has_exit_time());
         // A pod that the kubelet refused has neither containers nor conditions.
-        let at = status.finish_time().or_else(|| metadata.last_status_update()).or(status.start_time);
+        let at = status.finish_time().max(last_update).or(status.start_time);
         Ok(Finish { ending, at: at.ok_or(NeverDeleted::NoFinishTime)? })
     }
 }
@@ -143,6 +145,12 @@ impl Status {
 
     fn was_disrupted(&self) -> bool {
         DISRUPTIONS.contains(&&*self.reason) || self.conditions.iter().any(|it| it.is("DisruptionTarget", "True"))
+    }
+
+    /// Whether a regular container says when it exited.
+    fn has_exit_time(&self) -> bool {
+        let mut exits = self.container_statuses.iter().filter_map(|it| it.state.terminated.as_ref()?.finished_at);
+        exits.any(|time| time > Timestamp::UNIX_EPOCH)
     }
 
     /// A pod has no field for this, so it is the last sign of the pod's end.

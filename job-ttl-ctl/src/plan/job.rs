@@ -44,7 +44,8 @@ pub fn plan(rules: &Rules, state: &State, stored: &Stored<Job>, context: &Contex
     Ok(finding)
 }
 
-/// Says why `--keep-last` does not keep the Job.
+/// Says why `--keep-last` does not keep the Job. One that has a TTL or a manager is in no group either,
+/// but [`plan`] has kept it by now.
 fn require_not_last(job: &ObjectRef, KeepLast { count, label }: KeepLast, state: &State) -> OrStays<String> {
     let Some(group) = state.groups.of(job.key()) else {
         return Ok(format!("it has no label {label}, so --keep-last does not apply"));

@@ -70,8 +70,9 @@ impl State {
         let name = change.object.key().clone();
         let job = change.value.as_ref().and_then(|value| value.as_ref().ok());
         let finish = job.and_then(Job::finish);
-        // A Job that is about to go must not take the place of one that stays.
-        let is_lasting = job.is_some_and(|job| !job.has_ttl) && !change.object.is_terminating();
+        // A Job that Kubernetes or its manager may be about to delete must not take the place of one that stays.
+        let is_lasting =
+            job.is_some_and(|job| !job.has_ttl && job.markers.is_empty()) && !change.object.is_terminating();
         let before = self.jobs.apply(change).and_then(|before| before.value.ok());
         let was_unfinished = before.is_some_and(|job| !matches!(job.stage, Stage::Finished(..)));
 

@@ -91,3 +91,20 @@ fn a_misspelt_label_keeps_the_job_and_a_missing_one_is_named() {
         job("--keep-last 1 --group-by app").message().ends_with("it has no label app, so --keep-last does not apply")
     );
 }
+
+#[test]
+fn a_managed_job_counts_only_if_its_class_is_included() {
+    for (flags, is_kept) in [("", true), ("--include cronjob", true), ("--include helm", false)] {
+        let (controller, mut state) = (controller(&format!("--keep-last 1 --group-by app {flags}")), State::default());
+        let job = || Case::succeeded().label("app", "a");
+        // The name breaks the tie, so the hook is the newer one.
+        let hook = job().with(&["metadata", "name"], "later").annotation("helm.sh/hook", "post-install");
+        for case in [job(), hook] {
+            let seen = controller.watches(&state)[0].parse(&case.job.to_string()).unwrap();
+            controller.observe(&mut state, seen);
+        }
+        let key = Key::Job(Name::namespaced("team", "job"));
+        let findings = controller.plan(&state, &key, &Context::at(FINISH.parse().unwrap()));
+        assert_eq!(findings[0].reason == "KeptLast", is_kept, "{flags}");
+    }
+}

@@ -113,7 +113,13 @@ fn a_pod_finished_at_the_last_sign_of_its_end() {
     let status_written = json!([{"manager": "kubelet", "subresource": "status", "time": FINISH}]);
     let recorded = || failed().with(&["metadata", "managedFields"], status_written.clone());
     let unready = |time| failed().with(&["status", "conditions"], condition("Ready", "False", time));
+    let long_unready = || recorded().with(&["status", "conditions"], condition("Ready", "False", BEFORE));
+    let containers = ["status", "containerStatuses"];
     assert_fates([
+        (long_unready().with(&containers, json!([{"state": {"waiting": {"reason": "ImagePullBackOff"}}}])), Goes(600)),
+        (long_unready().with(&containers, json!([{"state": {"terminated": {"finishedAt": null}}}])), Goes(600)),
+        (long_unready().with(&containers, exited("1970-01-01T00:00:00Z")), Goes(600)),
+        (long_unready().with(&containers, exited(BEFORE)), Goes(600 - 365 * 86400)),
         (unready(FINISH).with(&["status", "containerStatuses"], exited(BEFORE)), Goes(600)),
         (unready(BEFORE).with(&["status", "containerStatuses"], exited(FINISH)), Goes(600)),
         (recorded().with(&["status", "containerStatuses"], exited("1970-01-01T00:00:00Z")), Goes(600)),
