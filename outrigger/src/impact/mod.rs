@@ -10,6 +10,7 @@
 //! the source's egress and the destination's ingress allow. Only `cluster`, `proposal`, `backends` and
 //! `other_policies` read anything, and nothing writes.
 
+mod added_labels;
 mod addresses;
 mod backends;
 mod causes;

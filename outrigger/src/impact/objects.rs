@@ -1,6 +1,6 @@
 //! The parts of pods and of their controllers that policies can see.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, ops::Range};
 
 use netpol_ctl::{Labels, spec::Protocol};
 use outrigger_common::{ObservedCondition, Resource};
@@ -108,8 +108,18 @@ pub struct Controller {
 struct ControllerSpec {
     replicas: Option<u32>,
     parallelism: Option<u32>,
+    ordinals: Option<Ordinals>,
+    completions: Option<u32>,
+    completion_mode: Option<String>,
+    manual_selector: Option<bool>,
     template: Option<Pod>,
     job_template: Option<Box<Controller>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Ordinals {
+    start: u32,
 }
 
 #[derive(Default, Deserialize)]
@@ -125,6 +135,17 @@ pub struct Shape {
     pub labels: Labels,
     pub named_ports: NamedPorts,
     pub host_network: bool,
+}
+
+/// What a controller says about the pods that it will create.
+pub struct Template {
+    /// How many pods it runs at one time.
+    pub replicas: u32,
+    /// The ordinals of a StatefulSet's pods, or the completion indexes of an Indexed Job's.
+    pub indexes: Range<u32>,
+    pub is_indexed_job: bool,
+    pub has_manual_selector: bool,
+    pub shape: Shape,
 }
 
 impl Metadata {
@@ -156,14 +177,23 @@ impl Pod {
 }
 
 impl Controller {
-    /// How many pods it runs at one time, and their template. `None` for a Job that has finished.
-    pub fn into_template(self) -> Option<(u32, Pod)> {
-        if self.status.conditions.iter().any(|it| it.is("Complete", "True") || it.is("Failed", "True")) {
+    /// `None` for a Job that has finished.
+    pub fn into_template(self) -> Option<Template> {
+        let Self { spec, status, .. } = self;
+        if status.conditions.iter().any(|it| it.is("Complete", "True") || it.is("Failed", "True")) {
             return None;
         }
-        match self.spec.job_template {
-            Some(job) => job.into_template(),
-            None => Some((self.spec.replicas.or(self.spec.parallelism).unwrap_or(1), self.spec.template?)),
+        if let Some(job) = spec.job_template {
+            return job.into_template();
         }
+        let replicas = spec.replicas.or(spec.parallelism).unwrap_or(1);
+        let first = spec.ordinals.unwrap_or_default().start;
+        Some(Template {
+            replicas,
+            indexes: first..first.saturating_add(spec.completions.unwrap_or(replicas).max(1)),
+            is_indexed_job: spec.completion_mode.as_deref() == Some("Indexed"),
+            has_manual_selector: spec.manual_selector == Some(true),
+            shape: spec.template?.into_shape(),
+        })
     }
 }

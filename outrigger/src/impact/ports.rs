@@ -28,6 +28,10 @@ impl Ports {
         Self(PROTOCOLS.into_iter().flat_map(|(protocol, _)| Self::range(protocol, 1, u16::MAX).0).collect())
     }
 
+    pub fn all_of(protocol: Protocol) -> Self {
+        Self::range(protocol, 1, u16::MAX)
+    }
+
     pub fn one(protocol: Protocol, port: u16) -> Self {
         Self::range(protocol, port, port)
     }

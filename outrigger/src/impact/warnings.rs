@@ -126,7 +126,7 @@ impl<'a> Losses<'a> {
         let loses_metrics = |row: &Row, lost: &Ports, member: &Member| {
             let metrics = member.shape.named_ports.iter().filter(|(name, _)| name.contains("metrics"));
             let mut metrics = metrics.flat_map(|(_, ports)| ports).map(|(protocol, port)| Ports::one(*protocol, *port));
-            row.change.after.is_empty() || metrics.any(|port| lost.overlaps(&port))
+            loses_all_tcp(row) || metrics.any(|port| lost.overlaps(&port))
         };
         let mut targets = BTreeSet::new();
         for (row, lost) in self.rows_from(Role::Monitoring) {
@@ -141,8 +141,9 @@ impl<'a> Losses<'a> {
         let rows = self.rows_from(Role::IngressController);
         let lost = if backends.is_empty() {
             // The cluster may use Routes or Gateways, so any workload may be a backend.
+            let may_be_backend = |row: &Row| !row.to.is_addresses && row.to.role != Some(Role::Dns);
             let mut cut_off = self.model.no_groups();
-            for (row, _) in rows.iter().filter(|(row, _)| row.change.after.is_empty() && !row.to.is_addresses) {
+            for (row, _) in rows.iter().filter(|(row, _)| loses_all_tcp(row) && may_be_backend(row)) {
                 cut_off.union_with(&row.destinations);
             }
             (!cut_off.is_clear()).then(|| words::ends(self.model, &cut_off))
@@ -153,7 +154,7 @@ impl<'a> Losses<'a> {
         };
         let mut messages: Vec<_> =
             lost.map(|lost| format!("The ingress controller can no longer reach {lost}.")).into_iter().collect();
-        let from_outside = self.rows.iter().filter(|(row, _)| row.from.is_addresses && row.change.after.is_empty());
+        let from_outside = self.rows.iter().filter(|(row, _)| row.from.is_addresses && loses_all_tcp(row));
         let cut_off = from_outside.flat_map(|(row, _)| self.model.groups_in(&row.destinations));
         let controllers = cut_off.filter(|group| group.traits.role == Some(Role::IngressController));
         let controllers: BTreeSet<_> = controllers.flat_map(|group| &group.members).map(|it| &it.name).collect();
@@ -241,4 +242,10 @@ impl<'a> Losses<'a> {
             rows.iter().any(|(row, lost)| row.destinations.contains(place) && lost.overlaps(&port))
         })
     }
+}
+
+/// Scrapes and HTTP requests need TCP. Port 53 does not count, because a rule for DNS usually allows it over TCP too.
+fn loses_all_tcp(row: &Row) -> bool {
+    let tcp = Ports::all_of(Protocol::Tcp).without(&Ports::one(Protocol::Tcp, 53));
+    row.change.before.overlaps(&tcp) && !row.change.after.overlaps(&tcp)
 }

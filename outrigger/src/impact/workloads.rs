@@ -11,7 +11,10 @@ use std::{
 use outrigger_common::ObjectRef;
 use serde::Serialize;
 
-use super::objects::{Controller, Owner, Pod, Shape};
+use super::{
+    added_labels,
+    objects::{Controller, Owner, Pod, Shape},
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct WorkloadName {
@@ -22,8 +25,10 @@ pub struct WorkloadName {
 
 #[derive(Default)]
 pub struct Workload {
-    /// The names of the pods of each shape. A template's shape has none.
+    /// The names of the pods of each shape. A template's shape has none, unless its pods are numbered.
     pub shapes: BTreeMap<Shape, Vec<String>>,
+    /// Whether the shapes come from a template, because no pod has been seen.
+    is_template: bool,
     /// Whether it has, or is meant to have, several pods at one time.
     pub has_replicas: bool,
     /// The addresses of its `hostNetwork` pods, which are those of their nodes.
@@ -49,13 +54,17 @@ impl Workloads {
         });
         let root = owner.map_or_else(|| own.clone(), |owner| own.sibling(owner));
         let is_owned = root != own;
-        self.roots.insert(own, root.clone());
+        self.roots.insert(own.clone(), root.clone());
         // A ReplicaSet with no replicas is an earlier revision.
-        let template = controller.into_template().filter(|(replicas, _)| !is_owned || *replicas > 0);
-        if let Some((replicas, template)) = template {
-            let has_replicas = replicas > 1 || root.kind == "DaemonSet";
-            let shapes = BTreeMap::from([(template.into_shape(), Vec::new())]);
-            self.by_name.entry(root).or_insert(Workload { shapes, has_replicas, node_addresses: BTreeSet::new() });
+        let template = controller.into_template().filter(|template| !is_owned || template.replicas > 0);
+        if let Some(template) = template {
+            let has_replicas = template.replicas > 1 || root.kind == "DaemonSet";
+            self.by_name.entry(root).or_insert_with(|| Workload {
+                shapes: added_labels::shapes(&own.kind, &own.name, &template),
+                is_template: true,
+                has_replicas,
+                node_addresses: BTreeSet::new(),
+            });
         }
     }
 
@@ -66,7 +75,7 @@ impl Workloads {
         let (root, addresses) = (self.root_of(WorkloadName::of(object), &pod), pod.addresses());
         let (workload, shape) = (self.by_name.entry(root).or_default(), pod.into_shape());
         if shape.host_network { &mut workload.node_addresses } else { &mut self.pod_addresses }.extend(addresses);
-        if workload.shapes.values().next().is_some_and(Vec::is_empty) {
+        if std::mem::take(&mut workload.is_template) {
             workload.shapes.clear();
         }
         workload.has_replicas |= !workload.shapes.is_empty();

@@ -1,6 +1,6 @@
 //! `outrigger impact` on the snapshot `shop`.
 
-use std::fs;
+use std::{collections::BTreeSet, fs};
 
 use testkit::{
     Value,
@@ -185,5 +185,44 @@ fn a_bad_file_is_refused_with_its_field() {
     ];
     for (proposed, cause) in cases {
         impact_with(&[], &proposed, &[]).assert_refused(cause);
+    }
+}
+
+#[test]
+fn a_template_has_the_labels_that_kubernetes_adds_to_its_pods() {
+    let spec = json!({"replicas": 2, "template": {"spec": {}}});
+    let controller = |api_version: &str, kind: &str, name: &str, spec: &Value| json!({"apiVersion": api_version, "kind": kind, "metadata": {"namespace": "new", "name": name}, "spec": spec});
+    let job = json!({"template": {"spec": {}}});
+    let more = [
+        crate::namespace("new"),
+        controller("batch/v1", "CronJob", "nightly", &json!({"jobTemplate": {"spec": job}})),
+        controller("batch/v1", "Job", "once", &job),
+        controller("apps/v1", "StatefulSet", "queue", &spec),
+        controller("apps/v1", "Deployment", "site", &spec),
+    ];
+    let exists = |key: &str| json!({"matchExpressions": [{"key": key, "operator": "Exists"}]});
+    let cases = [
+        (exists("batch.kubernetes.io/job-name"), vec!["nightly", "once"]),
+        (json!({"matchLabels": {"job-name": "once"}}), vec!["once"]),
+        (json!({"matchLabels": {"statefulset.kubernetes.io/pod-name": "queue-1"}}), vec!["queue-1"]),
+        (exists("apps.kubernetes.io/pod-index"), vec!["queue"]),
+        (exists("pod-template-hash"), vec!["site"]),
+    ];
+    for (selector, expected) in cases {
+        let report = report(&more, &[policy_manifest("new", "p", json!({"podSelector": selector}))]);
+        let ends = report["changes"].as_array().unwrap().iter().flat_map(|it| it["destinations"].as_array().unwrap());
+        let names: BTreeSet<_> = ends.map(|it| it["name"].as_str().unwrap()).collect();
+        assert_eq!(Vec::from_iter(names), expected, "{selector}");
+    }
+}
+
+#[test]
+fn keeping_dns_does_not_hide_the_loss_of_every_other_port() {
+    let udp = json!({"protocol": "UDP", "port": 53});
+    let more = [crate::namespace("new"), pod("new", "plain", &json!({}), false)];
+    for ports in [json!([udp]), json!([udp, {"port": 53}])] {
+        let only_dns = |namespace| policy_manifest(namespace, "p", json!({"ingress": [{"ports": ports}]}));
+        assert_eq!(warnings(&more, &[only_dns("new")]), ["MonitoringBlocked"], "{ports}");
+        assert!(warnings(&more, &[only_dns("ingress")]).contains(&"IngressBlocked".to_owned()), "{ports}");
     }
 }
