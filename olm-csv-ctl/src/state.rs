@@ -134,11 +134,11 @@ impl State {
         distinct(in_doubt.map(|subscription| namespace_of(subscription.object)))
     }
 
-    /// An upgrade can await approval for months, and the Subscription says all there is to say about that.
+    /// This includes a pending approval, because only the InstallPlan shows that it was approved or deleted.
     pub fn is_in_doubt(&self, subscription: &Readable<Subscription>) -> bool {
         let installed = subscription.link.installed.as_deref();
         !self.is_succeeded(subscription.object, installed)
-            || (subscription.desired_csv() != installed && !subscription.shows_pending_approval())
+            || subscription.desired_csv() != installed
             || subscription.plan_to_adopt().is_some()
             || subscription.conditions.has(ConditionType::InstallPlanFailed)
     }

@@ -10,6 +10,7 @@
 //! Caution: Do not delete the InstallPlan.
 //! ```
 
+use jiff::Timestamp;
 use outrigger_common::Name;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,6 +22,8 @@ pub struct Explanation {
     pub blocks: Vec<String>,
     /// What could not be read, and may hide the cause.
     pub not_checked: Vec<String>,
+    /// The end of the grace period, if the objects' timestamps show that the state is still within it.
+    pub grace_ends: Option<Timestamp>,
     pub fix: Fix,
 }
 
@@ -49,12 +52,13 @@ impl Explanation {
     /// Reads the detail of one of this controller's findings.
     pub fn from_detail(lines: &[String]) -> Self {
         let mut explanation = Self::default();
-        let Self { causes, blocks, not_checked, fix } = &mut explanation;
+        let Self { causes, blocks, not_checked, grace_ends, fix } = &mut explanation;
         for (label, text) in lines.iter().filter_map(|line| line.split_once(": ")) {
             match label {
                 "Cause" => causes.extend(Cause::parse(text)),
                 "Blocks" => blocks.extend(text.split(", ").map(str::to_owned)),
                 "Not checked" => not_checked.push(text.to_owned()),
+                "Grace period ends" => *grace_ends = text.parse().ok(),
                 "Fix" => text.clone_into(&mut fix.advice),
                 "Inspect" => fix.inspections.push(text.to_owned()),
                 "Run" => fix.commands.push(text.to_owned()),
@@ -67,14 +71,16 @@ impl Explanation {
 
     /// The lines that [`from_detail`](Self::from_detail) reads.
     pub fn detail(&self) -> Vec<String> {
-        let Self { causes, blocks, not_checked, fix } = self;
+        let Self { causes, blocks, not_checked, grace_ends, fix } = self;
         let causes: Vec<_> = causes.iter().map(|one| format!("{} {} {}", one.kind, one.object, one.state)).collect();
         // A line is cut at 1 kB, which three of the longest names still fit in.
         let blocks: Vec<_> = blocks.chunks(3).map(|names| names.join(", ")).collect();
+        let grace_ends = grace_ends.map(|time| format!("{time:.0}"));
         let sections = [
             ("Cause", &causes[..]),
             ("Blocks", &blocks),
             ("Not checked", not_checked),
+            ("Grace period ends", grace_ends.as_slice()),
             ("Fix", std::slice::from_ref(&fix.advice)),
             ("Inspect", &fix.inspections),
             ("Run", &fix.commands),

@@ -43,7 +43,10 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>, others: &[Findin
     }
     let mut diagnosis = csv::diagnose(view, csv, Some(subscription));
     diagnosis.problem = format!("{}, and its status records no success since {since}", diagnosis.problem);
-    Some(diagnosis.report(view, subscription.object, csv.object.uid(), view.deadline_of(csv)))
+    // A CSV is Pending until its InstallPlan has created what it requires.
+    let is_arriving = csv.needs_reinstall() && view.running_plan_of(subscription).is_some();
+    let due = if is_arriving { view.after_stall(since) } else { view.deadline_of(csv) };
+    Some(diagnosis.report(view, subscription.object, csv.object.uid(), due))
 }
 
 /// Subscriptions can share an InstallPlan, whose failure is reported once.

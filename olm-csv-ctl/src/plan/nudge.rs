@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use outrigger_common::{Due, Readable};
+use jiff::Timestamp;
+use outrigger_common::{Due, Mode, Readable, duration};
 
 use super::{
     Finding, Reason,
-    explanation::Fix,
+    explanation::{Explanation, Fix},
     kubectl::{self, SUBSCRIPTION},
     view::View,
 };
 use crate::{
     action::{Action, Step},
-    objects::{Annotations, CSVS, Conflict, SUBSCRIPTIONS, Subscription},
+    objects::{Annotations, CSVS, Conflict, Phase, SUBSCRIPTIONS, Subscription},
 };
 
 const SUBSCRIPTION_PREFIX: &str = "subscription/";
@@ -50,9 +51,20 @@ pub fn stale_condition(view: &View) -> Option<Finding> {
         let message = format!("the condition names {names}, which no longer exists");
         let action = action(view, subscription, gone, subscription.annotations.clone());
         let finding = Finding::notice(subscription.object, Reason::StaleCondition.as_str(), message);
-        finding.action("nudge", action).past_tense("annotated").detail(by_hand(subscription).detail())
+        let grace_ends = grace_ends(view, subscription);
+        let explanation = Explanation { grace_ends, fix: by_hand(subscription), ..Explanation::default() };
+        finding.action("nudge", action).past_tense("annotated").detail(explanation.detail())
     };
     Some(finding.due(Due::After(view.flags.grace)))
+}
+
+/// Each step of an upgrade leaves a stale condition when the new CSV succeeds. `check` can't wait out the grace
+/// period, so it goes by the timestamps.
+fn grace_ends(view: &View, subscription: &Subscription) -> Option<Timestamp> {
+    let csv = view.csv_of(subscription).filter(|csv| csv.phase == Phase::Succeeded);
+    let since = csv.map_or(subscription.updated(), |csv| csv.phase_since.max(subscription.updated()));
+    let end = duration::later(since, view.flags.grace);
+    (view.context.mode() == Mode::Check && end > view.context.now).then_some(end)
 }
 
 pub fn by_hand(subscription: &Readable<Subscription>) -> Fix {

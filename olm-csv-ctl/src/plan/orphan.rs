@@ -131,6 +131,9 @@ pub fn stays_terminating(csv: &Readable<Csv>) -> Diagnosis {
 }
 
 fn unsettled(view: &View, orphan: &Orphan) -> Finding {
+    if let Some(finding) = successor_deleted(view, orphan) {
+        return finding;
+    }
     let end = view.deadline_of(orphan.csv);
     if end > view.context.now {
         let message = format!("{}; its remedy depends on how the install ends", orphan.describe());
@@ -138,6 +141,20 @@ fn unsettled(view: &View, orphan: &Orphan) -> Finding {
     }
     let fix = causes::csv::diagnose(view, orphan.csv, None).explanation.fix;
     orphan.blocked(view, Reason::CsvUnsettled, "it neither succeeds nor fails", fix)
+}
+
+/// The old CSV of an upgrade goes on waiting for a new one that was deleted.
+fn successor_deleted(view: &View, orphan: &Orphan) -> Option<Finding> {
+    let Orphan { csv, subscription } = orphan;
+    let gone = subscription.link.installed.as_deref().filter(|name| view.csv_named(name).is_none())?;
+    if csv.phase != Phase::Replacing {
+        return None;
+    }
+    let why = format!("installedCSV names {}, which was deleted", quoted(gone));
+    let fix = Fix::new(format!("Relink the Subscription to {}, so that OLM plans the upgrade again.", csv.name()))
+        .run(kubectl::reset_status(subscription, Some(csv.name())))
+        .caution(format!("Do not delete CSV {}, which may be the only operator that runs.", csv.name()));
+    Some(orphan.blocked(view, Reason::InstalledCsvGone, &why, fix))
 }
 
 /// A CSV that nobody subscribes to is someone else's operator, whatever it clashes with.

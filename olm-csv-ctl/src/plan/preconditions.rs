@@ -44,6 +44,25 @@ pub fn check(view: &View, orphan: &Orphan) -> Check {
         has_one_operator_group(view),
         has_no_failed_install(view),
     ];
+    most_certain(checks)
+}
+
+/// What must hold before a person is told to delete a CSV that its Subscription references. That delete comes
+/// with a reset of the status, and needs neither a backup nor our budget.
+pub fn check_linked(view: &View, linked: &Orphan) -> Check {
+    most_certain([
+        has_no_running_install(view),
+        serves_no_api(linked),
+        needs_no_approval(view),
+        keeps_its_version(view, linked),
+        has_its_catalogs(view, linked),
+        has_one_operator_group(view),
+        has_no_failed_install(view),
+        can_resolve(view, linked),
+    ])
+}
+
+fn most_certain(checks: impl IntoIterator<Item = Check>) -> Check {
     checks.into_iter().filter_map(Result::err).min_by_key(|blocker| blocker.certainty).map_or(Ok(()), Err)
 }
 
@@ -164,6 +183,29 @@ fn has_no_failed_install(view: &View) -> Check {
         Ok(_) => Ok(()),
         Err(why) => failed(format!("InstallPlan {} does not parse ({why})", object.name())),
     })
+}
+
+/// An InstallPlan creates the CSV first, and what the CSV requires afterwards.
+fn has_no_running_install(view: &View) -> Check {
+    let Some(plan) = view.subscriptions.iter().find_map(|one| view.running_plan_of(one)) else { return Ok(()) };
+    let cause = format!("InstallPlan {} is still {:?}", plan.name(), plan.phase);
+    Err(fails(Reason::Installing, cause, "Wait for it."))
+}
+
+/// A condition that calls this very CSV unreferenced is left over from before a relink.
+fn can_resolve(view: &View, linked: &Orphan) -> Check {
+    let is_unresolved = view.subscriptions.iter().any(|one| one.conditions.has(ConditionType::ResolutionFailed))
+        && view.conflicts_over(linked.csv.object).next().is_none();
+    let unreferenced = view.csvs.iter().find(|csv| {
+        view.holder_of(csv.name()).is_none()
+            && view.package_of(csv).is_some_and(|package| !view.subscribers_of(package).is_empty())
+    });
+    let what = match unreferenced {
+        Some(csv) => format!("no Subscription references CSV {}", csv.name()),
+        None if is_unresolved => "the namespace has the condition ResolutionFailed".to_owned(),
+        None => return Ok(()),
+    };
+    Err(fails(Reason::NamespaceBlocked, format!("{what}, so OLM could not reinstall"), "Resolve that first."))
 }
 
 fn is_watched(view: &View, source: &Source, reason: Reason) -> Check {

@@ -11,7 +11,7 @@ use super::{
     upgrade,
     view::View,
 };
-use crate::objects::{ConditionType, INSTALL_PLANS, OPERATOR_GROUPS, Subscription, Words};
+use crate::objects::{ConditionType, INSTALL_PLANS, OPERATOR_GROUPS, PlanPhase, Subscription, Words};
 
 /// `findings` is everything else that is known about the namespace.
 pub fn add(view: &View, findings: &mut Vec<Finding>) {
@@ -51,12 +51,13 @@ fn unexplained_condition(view: &View, findings: &[Finding]) -> Option<Finding> {
     let updated = showing.iter().map(|one| one.updated()).max()?;
     let describe = kubectl::on("describe", SUBSCRIPTION, at_fault.object.key());
     if *type_ != ConditionType::ResolutionFailed {
-        let problem = format!("OLM has been unpacking a bundle since {updated}{}", words.in_parentheses());
+        let since = words.since.unwrap_or(updated);
+        let problem = format!("OLM has been unpacking a bundle since {since}{}", words.in_parentheses());
         let home = at_fault.catalog.namespace.as_deref().unwrap_or_default();
         let fix = Fix::new("See why the unpack Job does not finish.")
             .inspect(kubectl::unfinished_unpack_jobs("describe", home));
         let diagnosis = Diagnosis::new(Reason::UnpackStalled, problem, fix);
-        return Some(diagnosis.report(view, at_fault.object, "", view.after_stall(updated)));
+        return Some(diagnosis.report(view, at_fault.object, "", view.after_stall(since)));
     }
     let due = match &at_fault.conflict {
         Some(conflict) if conflict.unreferenced.is_empty() => view.after_grace(at_fault.first_seen()),
@@ -88,7 +89,10 @@ fn stalled(view: &View, subscription: &Readable<Subscription>) -> Option<Finding
     let since = waiting_since(view, subscription);
     let wanted = desired.map_or("a CSV".to_owned(), |name| format!("CSV {} to be Succeeded", quoted(name)));
     let causes = causes(view, subscription);
-    let conditions = subscription.conditions.iter().map(|(type_, words)| condition(*type_, words));
+    // The condition goes on asking for an approval until OLM runs the plan.
+    let is_outdated = subscription.shows_pending_approval() && !causes.is_empty();
+    let conditions =
+        subscription.conditions.iter().filter(|_| !is_outdated).map(|(type_, words)| condition(*type_, words));
     let visible = causes.iter().map(|cause| format!("{} {} {}", cause.kind, cause.object.name, cause.state));
     let seen = conditions.take(1).chain(visible).next().unwrap_or_else(|| "no cause is visible".to_owned());
     let unread: Vec<_> = not_checked.iter().map(|(source, _)| source.to_string()).collect();
@@ -110,7 +114,11 @@ fn condition(type_: ConditionType, words: &Words) -> String {
 fn causes(view: &View, subscription: &Subscription) -> Vec<Cause> {
     let csv = subscription.desired_csv().and_then(|name| view.readable_csv(name));
     let plan = view.install_plan_of(subscription).map(|plan| {
-        Cause::new("InstallPlan", plan.object.key(), format!("is {:?}{}", plan.phase, plan.words.in_parentheses()))
+        let state = match plan.phase {
+            PlanPhase::RequiresApproval if plan.is_approved => "is approved, but OLM has not started it".to_owned(),
+            phase => format!("is {phase:?}{}", plan.words.in_parentheses()),
+        };
+        Cause::new("InstallPlan", plan.object.key(), state)
     });
     csv.map(View::cause_in).or(plan).into_iter().collect()
 }

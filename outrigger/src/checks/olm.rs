@@ -61,10 +61,13 @@ pub fn fix(planned: &olm_csv_ctl::Fix, commands: &Commands) -> Fix {
 }
 
 fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
+    let explanation = Explanation::from_detail(&finding.detail);
     let severity = match Reason::parse(finding.reason)? {
         Reason::Unreadable => return Some(subject.unreadable()),
         Reason::AwaitingReinstall if finding.action.is_some() => Warning,
         Reason::ApprovalPending | Reason::AwaitingReinstall => Info,
+        // Every step of an ordinary upgrade leaves one behind.
+        Reason::StaleCondition if explanation.grace_ends.is_some() => Info,
         // OLM clears such a condition by itself within 18 minutes.
         Reason::StaleCondition | Reason::AwaitingResolution => Warning,
         Reason::LinkLost
@@ -122,5 +125,5 @@ fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Seve
         | Reason::Resting
         | Reason::Syncing => return None,
     };
-    Some((severity, fix(&Explanation::from_detail(&finding.detail).fix, commands)))
+    Some((severity, fix(&explanation.fix, commands)))
 }

@@ -26,6 +26,9 @@ pub struct Csv {
     pub is_copy: bool,
     /// Whether its pods serve an aggregated API or convert custom resources. Both stop working without the CSV.
     pub serves_an_api: bool,
+    pub supported_modes: Box<[InstallMode]>,
+    /// When it entered its present phase.
+    pub phase_since: Timestamp,
     /// `None` if it is Succeeded.
     pub trouble: Option<Box<Trouble>>,
 }
@@ -39,7 +42,6 @@ pub struct Trouble {
     pub since: Timestamp,
     /// At least one requirement is unmet, and installing the bundle creates all that are.
     pub needs_reinstall: bool,
-    pub supported_modes: Vec<InstallMode>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

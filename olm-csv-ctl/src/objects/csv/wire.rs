@@ -118,7 +118,6 @@ impl Trouble {
             words: Words::new(&status.reason, &message, status.last_transition_time.and_then(|time| time.parse().ok())),
             since,
             needs_reinstall: !unmet.is_empty() && unmet.iter().all(|one| one.is_created_by_install(owns_crd)),
-            supported_modes: spec.install_modes.iter().filter(|mode| mode.supported).map(|mode| mode.type_).collect(),
         }
     }
 }
@@ -128,6 +127,7 @@ impl TryFrom<Wire> for Csv {
 
     fn try_from(Wire { metadata, spec, status }: Wire) -> Result<Self, String> {
         let package = metadata.annotations.properties.as_deref().map(package_in).transpose();
+        let transition = status.last_transition_time.as_deref().and_then(|time| time.parse().ok());
         Ok(Self {
             package: package.map_err(|why| format!("annotation operatorframework.io/properties: {why}"))?.flatten(),
             phase: status.phase,
@@ -136,6 +136,8 @@ impl TryFrom<Wire> for Csv {
             generation: metadata.generation,
             is_copy: status.reason == "Copied",
             serves_an_api: spec.serves_an_api(),
+            supported_modes: spec.install_modes.iter().filter(|mode| mode.supported).map(|mode| mode.type_).collect(),
+            phase_since: transition.unwrap_or(metadata.creation_timestamp),
             trouble: (status.phase != Phase::Succeeded)
                 .then(|| Box::new(Trouble::new(&spec, status, metadata.creation_timestamp))),
             replaces: spec.replaces.filter(|name| !name.is_empty()),

@@ -29,6 +29,8 @@ pub struct Conflict {
     pub subscriptions: BTreeSet<Box<str>>,
     /// The Subscriptions for which "no operators are found".
     pub missing: BTreeMap<Box<str>, Missing>,
+    /// For each of those, the name that OLM looked for. The Subscription may have been edited since.
+    pub sought: BTreeMap<Box<str>, Box<str>>,
     /// For each bundle that "requires an operator", the rest of that clause.
     pub dependencies: BTreeMap<Box<str>, String>,
     /// Whether two bundles exclude each other, as they are of one package or provide one API.
@@ -72,7 +74,8 @@ impl Conflict {
                 conflict.first_candidates.insert(subscription.into(), bundle);
             } else if let Some(subscription) = subscription_in(piece) {
                 conflict.subscriptions.insert(subscription.into());
-            } else if let Some((subscription, missing)) = missing_in(piece) {
+            } else if let Some((subscription, missing, name)) = missing_in(piece) {
+                conflict.sought.insert(subscription.into(), name.into());
                 conflict.missing.insert(subscription.into(), missing);
             } else if let Some((bundle, start)) = dependency_in(piece) {
                 let goes_on = |next: &&str| next.starts_with("version: ") || next.starts_with("kind: ");
@@ -118,7 +121,7 @@ fn subscription_in(piece: &str) -> Option<&str> {
     piece.strip_prefix("subscription ")?.strip_suffix(" exists").filter(|name| is_name(name))
 }
 
-fn missing_in(piece: &str) -> Option<(&str, Missing)> {
+fn missing_in(piece: &str) -> Option<(&str, Missing, &str)> {
     const STARTS: [(&str, Missing); 4] = [
         ("from catalog ", Missing::Catalog),
         ("in package ", Missing::Package),
@@ -128,8 +131,9 @@ fn missing_in(piece: &str) -> Option<(&str, Missing)> {
 
     let (what, subscription) =
         piece.strip_prefix("no operators found ")?.rsplit_once(" referenced by subscription ")?;
-    let (_, missing) = STARTS.into_iter().find(|(start, _)| what.starts_with(start))?;
-    Some((subscription, missing))
+    let (rest, missing) = STARTS.into_iter().find_map(|(start, missing)| Some((what.strip_prefix(start)?, missing)))?;
+    let end = if missing == Missing::Channel { " of package " } else { " in " };
+    Some((subscription, missing, rest.split(end).next()?))
 }
 
 fn dependency_in(piece: &str) -> Option<(&str, &str)> {

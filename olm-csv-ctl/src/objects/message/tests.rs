@@ -46,6 +46,7 @@ fn the_order_of_clauses_does_not_matter() {
     let dependency = "providing an API with group: example.com, version: v1, kind: Gadget";
     let expected = Conflict {
         missing: [("d".into(), Missing::Channel)].into(),
+        sought: [("d".into(), "slow".into())].into(),
         dependencies: [("a.v3".into(), dependency.to_owned())].into(),
         ..conflict(&["a.v2"], &candidates, &[("a.v2", "alpha"), ("b.v1", "beta")])
     };

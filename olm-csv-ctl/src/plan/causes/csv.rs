@@ -11,7 +11,8 @@ use crate::{
         diagnosis::Diagnosis,
         explanation::{Fix, shell_word},
         kubectl::{self, CSV, OPERATOR_GROUP},
-        view::View,
+        preconditions,
+        view::{Orphan, View},
     },
 };
 
@@ -22,21 +23,14 @@ pub fn diagnose(view: &View, csv: &Readable<Csv>, subscription: Option<&Readable
         (_, Some(Trouble { needs_reinstall: true, .. }), Some(subscription)) => {
             let reason =
                 if view.flags.allows(Remedy::Delete) { Reason::RequirementsNotMet } else { Reason::DeleteNotAllowed };
-            let fix = Fix::new("Only a reinstall creates what is missing: delete the CSV with --cascade=orphan, and reset the Subscription's status.")
-                .run([kubectl::delete_keeping_dependents(csv.object.key())])
-                .run(kubectl::reset_status(subscription, None));
-            (
-                reason,
-                fix.caution(which_version(subscription))
-                    .caution("The operator lacks its cluster-wide RBAC and its webhooks until the reinstall."),
-            )
+            (reason, reinstall(view, csv, subscription))
         }
         ("RequirementsNotMet", ..) => {
             let fix = Fix::new("Supply what is missing, and then annotate the CSV, so that OLM checks it again.")
                 .run([kubectl::touch(CSV, csv.object.key())]);
             (Reason::RequirementsNotMet, fix.caution("Annotating the Subscription does not help."))
         }
-        ("UnsupportedOperatorGroup", Some(trouble), _) => (Reason::UnsupportedInstallMode, retarget(view, trouble)),
+        ("UnsupportedOperatorGroup", ..) => (Reason::UnsupportedInstallMode, retarget(view, csv)),
         ("OperatorConditionNotUpgradeable", ..) => {
             let fix = Fix::new("Wait until the running operator sets its condition Upgradeable to True.")
                 .inspect(kubectl::in_namespace("describe operatorconditions", view.namespace));
@@ -64,10 +58,43 @@ pub fn which_version(subscription: &Subscription) -> String {
     }
 }
 
-fn retarget(view: &View, trouble: &Trouble) -> Fix {
-    let supports = |mode| trouble.supported_modes.contains(&mode);
+fn reinstall(view: &View, csv: &Readable<Csv>, subscription: &Readable<Subscription>) -> Fix {
+    if let Err(blocker) = preconditions::check_linked(view, &Orphan { csv, subscription }) {
+        let advice = format!(
+            "Do not delete the CSV to reinstall it, because {}. Resolve that first, or supply what is missing and annotate the CSV.",
+            blocker.cause
+        );
+        return Fix::new(advice).inspect(kubectl::on("describe", CSV, csv.object.key()));
+    }
+    Fix::new("Only a reinstall creates what is missing: delete the CSV with --cascade=orphan, and reset the Subscription's status.")
+        .run([kubectl::delete_keeping_dependents(csv.object.key())])
+        .run(kubectl::reset_status(subscription, None))
+        .caution(which_version(subscription))
+        .caution("The operator lacks its cluster-wide RBAC and its webhooks until the reinstall.")
+}
+
+/// The targets apply to every CSV in the namespace, so a mode is offered only if all of them support it.
+fn retarget(view: &View, csv: &Readable<Csv>) -> Fix {
+    let list = kubectl::in_namespace("get operatorgroups -o yaml", view.namespace);
+    let neighbours = || view.state.csvs.in_namespace(view.namespace).filter(|other| other.object != *csv.object);
+    let lacking = |mode: InstallMode| {
+        neighbours().find(|other| !other.value.as_ref().is_ok_and(|other| other.supported_modes.contains(&mode)))
+    };
+    let mut modes = vec![InstallMode::OwnNamespace, InstallMode::AllNamespaces];
+    modes.retain(|mode| csv.supported_modes.contains(mode));
+    let shared = modes.iter().copied().find(|mode| lacking(*mode).is_none());
+    let in_the_way = modes.first().map_or_else(|| neighbours().next(), |mode| lacking(*mode));
+    if let (None, Some(neighbour)) = (shared, in_the_way) {
+        let advice = format!(
+            "Install this operator in another namespace, because CSV {} is not known to support an install mode that this one needs.",
+            neighbour.object.name()
+        );
+        return Fix::new(advice)
+            .inspect(list)
+            .caution("Do not change the OperatorGroup's targets, which apply to every operator in the namespace.");
+    }
     let fix = Fix::new("Change the OperatorGroup's targets to an install mode that the CSV supports.")
-        .inspect(kubectl::in_namespace("get operatorgroups -o yaml", view.namespace))
+        .inspect(list)
         .caution("The targets apply to every operator in the namespace. A reinstall does not help.");
     let groups: Vec<_> = view.state.operator_groups.in_namespace(view.namespace).collect();
     let [group] = groups[..] else { return fix };
@@ -78,11 +105,9 @@ fn retarget(view: &View, trouble: &Trouble) -> Fix {
             &json!({"targetNamespaces": namespaces, "selector": null}),
         )
     };
-    fix.run([if supports(InstallMode::OwnNamespace) {
-        target(Some([shell_word(view.namespace)]))
-    } else if supports(InstallMode::AllNamespaces) {
-        target(None)
-    } else {
-        kubectl::on("edit", OPERATOR_GROUP, group.object.key())
+    fix.run([match shared {
+        Some(InstallMode::OwnNamespace) => target(Some([shell_word(view.namespace)])),
+        Some(InstallMode::AllNamespaces) => target(None),
+        Some(InstallMode::Other) | None => kubectl::on("edit", OPERATOR_GROUP, group.object.key()),
     }])
 }

@@ -1,10 +1,10 @@
 //! An InstallPlan that failed, or was deleted, is the real cause of whatever its CSV then reports.
 
-use outrigger_common::{IfAbsent, Name, Readable};
+use outrigger_common::Readable;
 use serde_json::json;
 
 use crate::{
-    objects::{ConditionType, Csv, INSTALL_PLANS, Phase, PlanPhase, Subscription, Words},
+    objects::{ConditionType, Csv, Phase, PlanPhase, Subscription, Words},
     plan::{
         Finding, Reason,
         diagnosis::Diagnosis,
@@ -68,8 +68,9 @@ fn lost(view: &View, subscription: &Readable<Subscription>, old: Option<&Readabl
         None => view.csv_named(desired).is_none() && !subscription.references(desired),
     };
     let words = subscription.conditions.get(ConditionType::InstallPlanMissing);
-    // OLM reports an InstallPlan as pending only while it exists, so it is then our list that is incomplete.
-    let seems_gone = is_gone(view, &plan) && !subscription.conditions.has(ConditionType::InstallPlanPending);
+    // While OLM calls the InstallPlan pending, our list may be incomplete. That is too weak a ground to delete a CSV on.
+    let is_pending = subscription.conditions.has(ConditionType::InstallPlanPending);
+    let seems_gone = view.is_plan_gone(&plan) && (new.is_none() || !is_pending);
     if !is_unfinished || (words.is_none() && !seems_gone) {
         return None;
     }
@@ -89,15 +90,10 @@ fn lost(view: &View, subscription: &Readable<Subscription>, old: Option<&Readabl
 /// A restore from a backup brings the annotation back without its InstallPlan. OLM then gives up on the
 /// whole namespace, and writes no condition.
 pub fn missing_generator(view: &View, subscription: &Readable<Subscription>) -> Option<Finding> {
-    let plan = Some(view.name(subscription.plan_to_adopt()?)).filter(|plan| is_gone(view, plan))?;
+    let plan = Some(view.name(subscription.plan_to_adopt()?)).filter(|plan| view.is_plan_gone(plan))?;
     let state =
         "does not exist, but the annotation olm.generated-by names it, so OLM upgrades nothing in the namespace";
     let fix = Fix::new("Remove that annotation.").run([kubectl::forget_generator(subscription)]);
     let diagnosis = Diagnosis::of(Reason::GeneratedByMissingPlan, Cause::new("InstallPlan", &plan, state), fix);
     Some(diagnosis.report(view, subscription.object, "", view.after_grace(subscription.first_seen())))
-}
-
-fn is_gone(view: &View, plan: &Name) -> bool {
-    view.context.require(&view.source(INSTALL_PLANS), IfAbsent::Empty).is_ok()
-        && view.state.install_plans.get(plan).is_none()
 }

@@ -14,6 +14,9 @@ use crate::{
 };
 
 pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Finding> {
+    if let Some(diagnosis) = view.conflicts().find_map(|conflict| edited_since(subscription, conflict)) {
+        return Some(diagnosis.report(view, subscription.object, "", view.after_grace(subscription.updated())));
+    }
     let (reason, lack, fix) =
         view.conflicts().find_map(|conflict| match conflict.missing.get(subscription.name()) {
             Some(&missing) => not_in_catalog(view, subscription, missing),
@@ -25,6 +28,27 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Findin
     let problem = format!("CatalogSource {} {}{words}", cause.object, cause.state);
     let diagnosis = Diagnosis::new(reason, problem, fix).because(cause);
     Some(diagnosis.report(view, subscription.object, "", view.after_grace(subscription.first_seen())))
+}
+
+/// A message from before an edit says nothing about what the Subscription asks for now.
+fn edited_since(subscription: &Readable<Subscription>, conflict: &Conflict) -> Option<Diagnosis> {
+    let (field, present) = match conflict.missing.get(subscription.name())? {
+        Missing::Catalog => ("source", &*subscription.catalog.name),
+        Missing::Package => ("name", &*subscription.package),
+        Missing::Channel => ("channel", &*subscription.channel),
+        Missing::StartingCsv => ("startingCSV", subscription.starting_csv.as_deref().unwrap_or_default()),
+    };
+    let sought = conflict.sought.get(subscription.name()).filter(|sought| ***sought != *present)?;
+    let problem = format!(
+        "OLM's condition says that {} was not found, but spec.{field} is now {}, and OLM has not resolved since",
+        quoted(sought),
+        quoted(present)
+    );
+    let fix =
+        Fix::new("Annotate the Subscription, so that OLM resolves again. If the condition stays, check that OLM runs.")
+            .inspect(kubectl::find_olm())
+            .run([kubectl::touch(SUBSCRIPTION, subscription.object.key())]);
+    Some(Diagnosis::new(Reason::ResolutionFailed, problem, fix))
 }
 
 fn not_in_catalog(

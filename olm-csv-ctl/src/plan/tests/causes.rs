@@ -219,9 +219,13 @@ fn a_pending_approval_is_no_fault_and_hides_none() {
         assert_eq!((finding.reason, finding.level, finding.action.is_some()), ("ApprovalPending", Level::Fine, false));
         assert!(finding.message.contains(words), "{finding:?}");
     }
-    assert_eq!(World::new(&pending(healthy()), "").state.namespaces_in_doubt(), []);
+    assert_eq!(World::new(&pending(healthy()), "").state.namespaces_in_doubt(), [NS.into()]);
+    let approved = pending(healthy()).set("plan", &["spec", "approved"], true);
+    let approved = approved.set("foo", &["status", "lastUpdated"], testkit::ago(1000));
+    assert_explained(&[(approved, "foo Stalled", &["and InstallPlan plan is approved, but OLM has not started it"])]);
     let unlisted = pending(healthy()).without("plan");
-    assert_eq!(World::new(&unlisted, "").told(), "");
+    let reasons: Vec<_> = World::new(&unlisted, "").plan().iter().map(|finding| finding.reason).collect();
+    assert_eq!(reasons, ["InstallPlanMissing"]);
     assert_eq!(
         World::new(&unlisted.condition("foo", "InstallPlanMissing", "", ""), "").told(),
         "foo InstallPlanMissing"

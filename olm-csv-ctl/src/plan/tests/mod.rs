@@ -1,3 +1,4 @@
+mod advice;
 mod backups;
 mod causes;
 mod properties;

@@ -4,7 +4,9 @@ mod catalogs;
 mod deadlines;
 mod orphan;
 
-use outrigger_common::{Context, Due, Mode, Name, ObjectRef, Readable, Resource, Source, Store, Stored, WatchStatus};
+use outrigger_common::{
+    Context, Due, IfAbsent, Mode, Name, ObjectRef, Readable, Resource, Source, Store, Stored, WatchStatus,
+};
 
 pub use self::{catalogs::CatalogState, orphan::Orphan};
 use super::{
@@ -13,7 +15,7 @@ use super::{
 };
 use crate::{
     flags::Flags,
-    objects::{Backup, Conflict, Csv, InstallPlan, OPERATOR_GROUPS, PlanPhase, Subscription},
+    objects::{Backup, Conflict, Csv, INSTALL_PLANS, InstallPlan, OPERATOR_GROUPS, PlanPhase, Subscription},
     state::State,
 };
 
@@ -134,11 +136,25 @@ impl<'a> View<'a> {
         self.state.install_plans.get(&self.name(subscription.install_plan.as_deref()?))?.readable()
     }
 
-    /// The InstallPlan has the last word, but it is not watched for the sake of an approval alone.
+    pub fn running_plan_of(&self, subscription: &Subscription) -> Option<Readable<'a, InstallPlan>> {
+        self.install_plan_of(subscription)
+            .filter(|plan| matches!(plan.phase, PlanPhase::Planning | PlanPhase::Installing))
+    }
+
+    /// Whether the InstallPlans are listed, and this one is not among them.
+    pub fn is_plan_gone(&self, plan: &Name) -> bool {
+        self.context.require(&self.source(INSTALL_PLANS), IfAbsent::Empty).is_ok()
+            && self.state.install_plans.get(plan).is_none()
+    }
+
+    /// The InstallPlan has the last word. The Subscription's condition counts only while the plan can't be read.
     pub fn awaits_approval(&self, subscription: &Subscription) -> bool {
         let is_held = match self.install_plan_of(subscription) {
             Some(plan) => plan.phase == PlanPhase::RequiresApproval && !plan.is_approved,
-            None => subscription.shows_pending_approval(),
+            None => {
+                subscription.shows_pending_approval()
+                    && !subscription.install_plan.as_deref().is_some_and(|plan| self.is_plan_gone(&self.name(plan)))
+            }
         };
         is_held && subscription.desired_csv().is_none_or(|name| self.csv_named(name).is_none())
     }

@@ -1,0 +1,98 @@
+//! Advice that would do harm, or mislead, in a state that looks like the one that it is for.
+
+use testkit::ago;
+
+use super::*;
+
+fn finding(scene: &Scene, reason: &str) -> (String, Fix) {
+    let world = World::new(scene, "");
+    let found = world.plan().into_iter().filter(is_reported).find(|finding| finding.reason == reason);
+    let found = found.unwrap_or_else(|| panic!("no {reason} in {:?}", world.told()));
+    (found.message, Explanation::from_detail(&found.detail).fix)
+}
+
+#[test]
+fn a_reinstall_is_offered_only_if_nothing_stands_in_its_way() {
+    let lacking = || healthy().set(V1, &["status", "phase"], "Pending").without_service_account(V1);
+    assert!(finding(&lacking(), "RequirementsNotMet").1.commands[0].contains("--cascade=orphan"));
+    let cases = [
+        (lacking().manual("foo"), "Manual approval"),
+        (lacking().healthy_neighbour().manual("bar"), "Subscription bar has Manual approval"),
+        (lacking().catalog_is("TRANSIENT_FAILURE"), "not READY"),
+        (lacking().planned("foo", "Installing"), "InstallPlan plan is still Installing"),
+        (lacking().install_plan("other", "Failed"), "InstallPlan other is Failed"),
+        (lacking().without("group"), "no OperatorGroup"),
+        (lacking().set("foo", &["spec", "startingCSV"], "foo.v0"), "in its place"),
+        (lacking().set(V1, &["spec", "apiservicedefinitions", "owned"], json!([{}])), "APIService"),
+        (lacking().message("something new"), "ResolutionFailed"),
+        (lacking().healthy_neighbour().linked("bar", ""), "references CSV bar.v1.0.0"),
+    ];
+    for (scene, obstacle) in cases {
+        let (_, fix) = finding(&scene, "RequirementsNotMet");
+        assert!(fix.commands.is_empty() && fix.advice.contains(obstacle), "{obstacle}: {fix:?}");
+    }
+    let young = lacking().planned("foo", "Installing").set(V1, &["metadata", "creationTimestamp"], ago(150));
+    assert_eq!(World::new(&young, "").told(), "");
+}
+
+#[test]
+fn new_targets_are_offered_only_if_every_csv_supports_them() {
+    let advised = |own: &[&str], neighbours: &[&str]| {
+        let modes =
+            |names: &[&str]| names.iter().map(|name| json!({"type": name, "supported": true})).collect::<Value>();
+        let scene = healthy().set(V1, &["status", "phase"], "Failed").because(V1, "UnsupportedOperatorGroup", "");
+        let scene = scene.set(V1, &["spec", "installModes"], modes(own)).healthy_neighbour();
+        finding(&scene.set("bar.v1.0.0", &["spec", "installModes"], modes(neighbours)), "UnsupportedInstallMode").1
+    };
+    let (own, all) = ("OwnNamespace", "AllNamespaces");
+    for fix in [advised(&[own], &[all]), advised(&[all], &[own]), advised(&["SingleNamespace"], &[all])] {
+        assert!(fix.commands.is_empty() && fix.advice.contains("another namespace, because CSV bar.v1.0.0"), "{fix:?}");
+    }
+    assert!(advised(&[own], &[own, all]).commands[0].contains(r#""targetNamespaces":["ns"]"#));
+    assert!(advised(&[own, all], &[all]).commands[0].contains(r#""targetNamespaces":null"#));
+}
+
+#[test]
+fn an_upgrade_whose_new_csv_was_deleted_is_pointed_back_at_the_old_one() {
+    let scene = Scene::upgrade(NS, "Pending").planned("foo", "Complete").without(V2);
+    assert_eq!(World::new(&scene, "").told(), "foo InstalledCsvGone");
+    let (message, fix) = finding(&scene, "InstalledCsvGone");
+    assert!(message.contains(r#"installedCSV names "foo.v2.0.0", which was deleted"#), "{message}");
+    assert!(fix.commands[0].contains(r#""installedCSV":"foo.v1.0.0""#), "{fix:?}");
+    assert!(fix.cautions[0].starts_with("Do not delete CSV foo.v1.0.0"), "{fix:?}");
+}
+
+#[test]
+fn an_unpack_is_timed_from_its_condition() {
+    for (seconds, told) in [(10, ""), (1000, "foo UnpackStalled")] {
+        let condition = json!({"type": "BundleUnpacking", "status": "True", "lastTransitionTime": ago(seconds)});
+        let scene = healthy().set("foo", &["status"], json!({"lastUpdated": ago(9000), "conditions": [condition]}));
+        assert_eq!(World::new(&scene.linked("foo", V1), "").told(), told);
+    }
+}
+
+#[test]
+fn check_says_whether_a_stale_condition_is_within_the_grace_period() {
+    for (updated, succeeded, is_within) in [(5, 600, true), (600, 5, true), (600, 600, false)] {
+        let scene = Scene::upgrade(NS, "Succeeded").without(V1).set("foo", &["status", "lastUpdated"], ago(updated));
+        let world = World::new(&scene.set(V2, &["status", "lastTransitionTime"], ago(succeeded)), "");
+        let findings = plan(&world.flags, &world.state, NS, &world.context().with_mode(Mode::Check));
+        let stale = findings.iter().find(|finding| finding.reason == "StaleCondition").unwrap();
+        assert_eq!(Explanation::from_detail(&stale.detail).grace_ends.is_some(), is_within, "{stale:?}");
+    }
+}
+
+#[test]
+fn a_message_from_before_an_edit_is_not_held_against_the_new_spec() {
+    for (what, words) in [
+        ("in channel old of package foo in the catalog", r#"spec.channel is now "stable""#),
+        ("in package old in the catalog", r#"spec.name is now "foo""#),
+        ("with name old in channel stable of package foo in the catalog", "spec.startingCSV is now"),
+        ("from catalog old in namespace ns", r#"spec.source is now "catalog""#),
+    ] {
+        let scene = healthy().message(&format!("no operators found {what} referenced by subscription foo"));
+        let message = World::new(&scene, "").only().message;
+        assert!(message.contains(r#""old" was not found"#) && message.contains(words), "{message}");
+        assert_eq!(World::new(&scene.set("foo", &["status", "lastUpdated"], ago(2)), "").told(), "");
+    }
+}
