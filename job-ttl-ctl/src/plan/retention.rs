@@ -144,6 +144,10 @@ fn nearest_retention(candidate: Candidate, flags: &Flags, state: &State) -> OrSt
             Err(fine(object, Reason::Excluded, &format!("its Namespace has {CLEANUP} with a value other than true")))
         }
         (Some(own), ..) => Ok((own, "its keep-for annotation")),
+        // An annotation that was written for a Namespace's Jobs must not override an explicit forever.
+        _ if kind == Kind::Pod && matches!(flags.keep_pods, Some(Retention::Forever)) => {
+            Ok((Retention::Forever, "--keep-pods"))
+        }
         (_, Some(Ok(KeepFor::Valid(retention))), _) => Ok((*retention, "its Namespace's keep-for annotation")),
         (_, Some(_), _) => Err(fine(object, Reason::InvalidKeepFor, &format!("its Namespace's {KEEP_FOR} is invalid"))),
         (_, None, _) if kind == Kind::Pod => Ok((flags.keep_pods.unwrap_or(Retention::Forever), "--keep-pods")),

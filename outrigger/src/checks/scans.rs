@@ -59,7 +59,9 @@ fn assess(Subject { finding, commands, options, .. }: &Subject) -> Option<(Sever
         Reason::ScannerPodFailed | Reason::AggregatorPodFailed | Reason::FailedPod => {
             (Error, "Have the operator replace the pod, in the way that the message says is safe.")
         }
-        Reason::ContainerOOMKilled => (Error, "Give the container enough memory, and replace its pod."),
+        Reason::ContainerOOMKilled => {
+            (Error, "Keep the container within its memory, as the message says, and replace its pod.")
+        }
         Reason::ContainerCrashLooping | Reason::InitContainerStuck => (Error, "Find why the container can't finish."),
         Reason::ContainerNotCreated => (Error, "See what the pod waits for."),
         Reason::ImagePullFailing => (Error, "Check the image's name, the pull secret and any mirror."),

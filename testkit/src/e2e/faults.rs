@@ -97,6 +97,9 @@ impl Faults<'_> {
         let mut entry = compliance::entry("removed", "RUNNING", "NOT-AVAILABLE");
         entry["startTimestamp"] = compliance::STARTED.into();
         suite.with_leftover(entry).create(cluster);
+        compliance::scan(&namespace, "failed").status("result", "ERROR").create(cluster);
+        compliance::install_setup_crds(cluster);
+        compliance::bundle("openshift-compliance", "invalid", "INVALID").create(cluster);
         for object in [stalled, olm::subscription(cluster, &namespace, "foo")] {
             wait_until(&format!("a Warning on {object:?}"), || {
                 cluster.events(&object).iter().any(|event| event.warning)

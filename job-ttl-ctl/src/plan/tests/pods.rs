@@ -101,6 +101,7 @@ fn managers_annotations_and_scope_apply_as_they_do_for_jobs() {
         (bare().annotation(KEEP_FOR, "1M"), Stays("InvalidKeepFor")),
         (bare().label(KEEP_FOR, "forever"), Stays("UnknownKey")),
         (bare().in_namespace_keeping("forever"), Stays("KeptForever")),
+        (bare().in_namespace_keeping("10m").flags("--keep-pods forever"), Stays("KeptForever")),
         (bare().flags("--keep-pods 0s --exclude-namespace team"), Stays("Excluded")),
         (bare().with(&["metadata", "deletionTimestamp"], FINISH), Stays("Terminating")),
     ]);

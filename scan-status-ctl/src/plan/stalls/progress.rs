@@ -1,6 +1,7 @@
 //! Whether a scan stands still. The operator times out only RUNNING, and only while a scanner runs.
 
 use jiff::Timestamp;
+use outrigger_common::ObjectRef;
 
 use crate::{
     objects::{PODS, Phase, Workload},
@@ -15,7 +16,11 @@ use crate::{
 /// The next step is the operator's. `None` while a pod has work to do, or if we can't tell.
 pub(super) fn diagnose(run: Run) -> Option<Diagnosis> {
     let (scan, knows_pods) = (run.scan, run.knows_pods().is_ok());
-    let has_finished = |workload| knows_pods && run.awaited(workload).all(|pod| pod.succeeded);
+    let has_finished = |workload| {
+        // AGGREGATING has no timeout, so nothing ends the wait for an aggregator that hangs in its deletion.
+        let is_leaving = |pod: &ObjectRef| workload == Workload::Aggregator && pod.is_terminating();
+        knows_pods && run.awaited(workload).all(|pod| pod.succeeded || is_leaving(pod.object))
+    };
     let (state, time) = match scan.phase {
         _ if !scan.has_status => ("has had no status", scan.lifetime.created),
         Phase::Done => ("has held a rescan request", scan.rescan_requested_at.or(scan.ended).or(scan.started)),

@@ -26,6 +26,7 @@ fn every_standstill(age: i64) -> Vec<(World, &'static str, &'static str)> {
     let done = scan(NS, "a").counted(0).status("endTimestamp", ago(age));
     let ours = "scan.finalizers.compliance.openshift.io";
     let platform = scan(NS, "a").in_phase("LAUNCHING").status("startTimestamp", ago(age));
+    let leaving = deleted(aggregator(NS, "a").working(age), "example.com/hold", age);
     vec![
         (started("", [new(node_scan(""))]), "NoProgress", "has had no status since 20"),
         (started("", [since("PENDING")]), "NoProgress", "has been PENDING since 20"),
@@ -36,6 +37,7 @@ fn every_standstill(age: i64) -> Vec<(World, &'static str, &'static str)> {
         (started("RUNNING", scanned()), "NoProgress", "RUNNING with no scanner at work"),
         (started("AGGREGATING", scanned()), "PodMissing", "aggregator-pod-a does not exist"),
         (started("AGGREGATING", scanned()).with([aggregator(NS, "a").succeeded(age)]), "NoProgress", "no aggregator"),
+        (started("AGGREGATING", scanned()).with([leaving]), "NoProgress", "no aggregator"),
         (started("", [since("AGGREGATING").spec("scannerType", "CEL")]), "NoProgress", "AGGREGATING"),
         (started("", [rescan]), "NoProgress", "has held a rescan request"),
         (started("", [deleted(scan(NS, "a"), ours, age)]), "DeletionStuck", "do not remove the finalizer"),
