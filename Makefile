@@ -37,7 +37,7 @@ quick: tools build ## Run the tests that need no control plane
 # Both halves mostly wait for an API server, so they run side by side.
 test: quick ## Run every test. C= narrows those that need a control plane to one crate, and K8S= picks its version
 	@$(if $(filter-out $(CONTROLLERS),$(C)),true,CONTROLLER=$(C) RUNS=quick SEED=9 CLUSTERS=3 $(DEBUG)/chaos $(DEBUG)) & faults=$$!; \
-	cargo test --locked $(if $(C),-p $(C),--workspace) --test api_server; tests=$$?; \
+	hack/api-tests.sh $(C); tests=$$?; \
 	wait $$faults && exit $$tests
 
 lint: ## Check the formatting, and run clippy on all code
