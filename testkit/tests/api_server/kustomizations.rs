@@ -26,8 +26,8 @@ fn kubectl(cluster: &Cluster, args: &[&str], folder: &Path) {
             budget["spec"].as_object_mut().unwrap().remove("unhealthyPodEvictionPolicy");
         }
     }
-    let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
-    cluster.try_kubectl(&[args, &["-f", "-"]].concat(), &list.to_string()).unwrap();
+    let documents: Vec<_> = objects.iter().map(ToString::to_string).collect();
+    cluster.try_kubectl(&[args, &["-f", "-"]].concat(), &documents.join("\n")).unwrap();
 }
 
 /// Pod Security answers a Deployment with a warning, so warnings are errors here.
