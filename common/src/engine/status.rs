@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use super::Engine;
 use crate::{
-    Cause, Controller, Error, FailedWatch, Fatal,
+    Cause, Controller, Error, FailedWatch, Fatal, Mode, WatchStatus,
     metrics::{
         ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, CLOCK_SKEW, FINDINGS, Gauges, MAX_CONCURRENT, READY, WorkQueue,
     },
@@ -50,6 +50,11 @@ impl<C: Controller> Engine<'_, C> {
     /// A required watch whose failure ends the run instead of being waited for.
     pub(super) fn fatal_failure(&self) -> Option<FailedWatch> {
         let model = self.model.borrow();
+        // A report must not depend on which list was answered first.
+        let is_listing = || model.cache.required().any(|(_, status)| *status == WatchStatus::Syncing);
+        if self.settings.mode == Mode::Check && is_listing() {
+            return None;
+        }
         // Before the first sync, a refusal means that the flags made a bad request.
         let is_fatal = |error: &Error| model.fails_fast || (error.cause == Cause::Refused && !self.has_synced.get());
         model

@@ -11,7 +11,10 @@ use crate::{
 impl Run<'_> {
     pub(super) fn interpret(&self, report: &Report) -> Outcome {
         if let Some(watch) = report.required_failure() {
-            return Outcome::new(self.check, Status::NotChecked, &why(watch));
+            let mut outcome = Outcome::new(self.check, Status::NotChecked, &why(watch));
+            let is_forbidden = |watch: &&FailedWatch| watch.required && watch.error.cause == Cause::MissingRight;
+            report.failed_watches.iter().filter(is_forbidden).for_each(|watch| outcome.add_note(&why(watch)));
+            return outcome;
         }
         let mut outcome = Outcome { has_planned: true, ..Outcome::new(self.check, Status::Checked, "") };
         let shown = report
