@@ -35,6 +35,8 @@ fn the_tenant_example_works_with_kubectl_wait_get_and_explain() {
     assert_eq!(row.split_whitespace().collect::<Vec<_>>()[1..7], ["True", "Reconciled", "1", "2", "0", "0"]);
     // The API server publishes a new CRD's schema a little later.
     let explain = || cluster.try_kubectl(&["explain", "netpolset.spec.policies.spec.ingress.from"], "").ok();
-    let words: Vec<_> = wait_for("kubectl explain", explain).split_whitespace().map(str::to_owned).collect();
-    assert!(words.join(" ").contains("Empty means anywhere"));
+    // An old kubectl reads OpenAPI v2, which leaves out a part of the schema.
+    if testkit::tools::minor_version() >= 27 {
+        assert!(wait_for("kubectl explain", explain).contains("Empty means anywhere"));
+    }
 }
