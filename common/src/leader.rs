@@ -56,7 +56,7 @@ pub(crate) struct LeaderElector<'a> {
     namespace: String,
     name: String,
     identity: String,
-    /// The Lease as we last saw it, and since when it has been so.
+    /// The Lease as we last saw it, and when we saw it change.
     seen: Option<(Lease, Instant)>,
 }
 
@@ -89,8 +89,10 @@ impl<'a> LeaderElector<'a> {
                 Err(_) => {}
             }
             match (std::mem::replace(&mut leading, leadership.holds()), leading) {
-                (false, true) => tracing::info!("leading, with the lease {lease}"),
-                (true, false) => tracing::warn!("lost the lease {lease}, so standing by"),
+                (false, true) => tracing::info!("became the leader, and holds the lease {lease}"),
+                (true, false) => {
+                    tracing::warn!("lost the lease {lease}; this replica writes nothing until it is the leader again")
+                }
                 _ => {}
             }
             gauge.set(leading.into());
@@ -99,7 +101,7 @@ impl<'a> LeaderElector<'a> {
         }
     }
 
-    /// Lets a standby take over at its next try instead of after the whole lease.
+    /// Lets another replica take over at its next attempt, without waiting for the Lease to expire.
     pub async fn release(&mut self) {
         self.leadership.until.set(None);
         let release = async {
@@ -121,7 +123,7 @@ impl<'a> LeaderElector<'a> {
             return Ok(true);
         }
         let lease = self.read().await?;
-        // A Lease that was deleted under its holder is as good as one that was just renewed.
+        // The holder of a deleted Lease may still be writing, so treat the deletion like a renewal.
         let lease = lease.unwrap_or_else(|| self.vanished());
         let unchanged = self.seen.take().filter(|(seen, _)| *seen == lease);
         let since = unchanged.map_or_else(Instant::now, |(_, since)| since);
@@ -181,7 +183,7 @@ impl<'a> LeaderElector<'a> {
     async fn send(&self, request: Result<http::Request<Vec<u8>>, kube::core::request::Error>) -> Result<Lease, Error> {
         let answer = self.connection.send(&LEASES, request?);
         let answer = tokio::time::timeout(REQUEST_DEADLINE, answer).await;
-        let answer = answer.map_err(|_| Error::new(Cause::Unreachable, "no answer in time"))?;
+        let answer = answer.map_err(|_| Error::new(Cause::Unreachable, "the API server did not respond in time"))?;
         answer.map_err(|error| error.needing("get, create, update", &LEASES, None))
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps text from the cluster as text.
+//! Makes text from the cluster safe to print or to paste into a shell, and recognises typos.
 
 /// The API server's limit on an Event's note, and plenty for a sentence.
 const LIMIT: usize = 1024;
@@ -30,6 +30,25 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
+/// A name or a quantity as one word of a suggested command.
+///
+/// People paste these commands into a shell, and a status or a snapshot can hold any text. A value that would need
+/// quotes, or that looks like a flag, becomes `INVALID`.
+pub fn shell_word(value: &str) -> &str {
+    let is_plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
+    let starts_well = value.starts_with(|first: char| first.is_ascii_alphanumeric());
+    if is_plain && starts_well && value.len() <= 253 { value } else { "INVALID" }
+}
+
+/// How many typos turn one text into the other, or `None` if it takes more than two.
+///
+/// A typo adds, drops or changes one character, or swaps two neighbouring ones.
+pub fn typos_between(one: &str, other: &str) -> Option<usize> {
+    const MOST_TYPOS: usize = 2;
+    let has_similar_length = one.chars().count().abs_diff(other.chars().count()) <= MOST_TYPOS;
+    has_similar_length.then(|| strsim::osa_distance(one, other)).filter(|typos| *typos <= MOST_TYPOS)
+}
+
 fn shorten(mut text: String, limit: usize) -> String {
     if text.len() > limit {
         text.truncate(text.floor_char_boundary(limit - "...".len()));
@@ -45,6 +64,22 @@ mod tests {
     #[test]
     fn control_characters_are_spelt_out() {
         assert_eq!(printable("a\nb\x1b[2J\u{202e}é"), r"a\nb\u{1b}[2J\u{202e}é");
+    }
+
+    #[test]
+    fn only_a_plain_value_becomes_a_word_of_a_command() {
+        for plain in ["etcd.v0.9.4-1", "500Mi", "a_b"] {
+            assert_eq!(shell_word(plain), plain);
+        }
+        for other in ["", "--all", "..", "a b", "a;b", "$(id)", "é", &"a".repeat(254)] {
+            assert_eq!(shell_word(other), "INVALID");
+        }
+    }
+
+    #[test]
+    fn up_to_two_typos_are_counted() {
+        let typos = ["shop", "sohp", "shöp", "sh", "s", "blog"].map(|typed| typos_between(typed, "shop"));
+        assert_eq!(typos, [Some(0), Some(1), Some(1), Some(2), None, None]);
     }
 
     #[test]

@@ -98,12 +98,14 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// Whether the plans ran at all, if only on a part of the cluster.
     pub has_planned: bool,
+    /// Whether a missing permission kept the plans from running.
+    pub is_forbidden: bool,
 }
 
 impl Outcome {
     pub fn new(check: Check, status: Status, message: &str) -> Self {
         let coverage = Coverage { name: check, status, message: text::printable(message), namespaces: None };
-        Self { coverage, findings: Vec::new(), has_planned: false }
+        Self { coverage, findings: Vec::new(), has_planned: false, is_forbidden: false }
     }
 
     /// Records something that the check could not see.

@@ -69,7 +69,7 @@ impl<'a> Reader<'a> {
         for (number, document) in (1..).zip(yaml::documents(&mut text.as_bytes())?) {
             let (yaml::Node { value, ambiguity }, earlier) = (document?, found.len());
             self.collect(value, &mut found).map_err(|error| format!("document {number}: {error}"))?;
-            // How other kinds are written is none of our business.
+            // Objects of other kinds are not validated.
             if let Some(ambiguity) = ambiguity.filter(|_| found.len() > earlier) {
                 return Err(ambiguity.into());
             }
@@ -134,7 +134,7 @@ impl<'a> Kind<'a> {
             None | Some(Value::Null) => Some(""),
             Some(value) => value.as_str(),
         };
-        let no_text = |field| format!("{file}: a {kind} has no text in metadata.{field}");
+        let no_text = |field| format!("{file}: a {kind} needs a string in metadata.{field}");
         let name = text("name").filter(|name| !name.is_empty()).ok_or_else(|| no_text("name"))?;
         let name = match self {
             Self::ClusterScoped(_) => Name::cluster(name),

@@ -72,7 +72,7 @@ impl Mapping {
             Value::String(text) => text,
             Value::Bool(truth) => truth.to_string(),
             Value::Number(number) if !number.is_f64() => number.to_string(),
-            _ => return Err("a key is not text; put it in quotes".to_owned()),
+            _ => return Err("a key is not a string; put it in quotes".to_owned()),
         };
         if !self.written.insert(key.clone()) {
             return Err(format!("the key {} appears twice", quoted(&key)));

@@ -11,9 +11,9 @@ use crate::{Due, Error, Finding, Level, Source, duration};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// The time that the plans took for the present.
+    /// The time that the plans used as the current time.
     pub now: Timestamp,
-    /// What needs a repair or a person, by namespace and name. An action keeps only its verb.
+    /// What needs a repair or a person, by namespace and name. Only the verb of an action is kept.
     pub findings: Vec<Finding<()>>,
     /// What is left alone on purpose, and findings that do not count yet.
     pub left_alone: Vec<Finding<()>>,

@@ -19,10 +19,10 @@ pub(super) struct GlobalFlags {
     /// The kubeconfig's context to use
     #[arg(long, global = true, value_name = "NAME")]
     pub context: Option<String>,
-    /// The most requests per second to send to the API server. 0 means no limit
+    /// The maximum number of requests per second to send to the API server. 0 means no limit
     #[arg(long, global = true, default_value_t = 100, value_name = "N")]
     pub kube_api_qps: u32,
-    /// How long to wait for the answer to one request
+    /// How long to wait for the response to a single request
     #[arg(long, global = true, default_value = "35s", value_parser = positive_duration, value_name = "DURATION")]
     pub request_timeout: Duration,
     /// One of error, warn, info, debug and trace
@@ -61,7 +61,7 @@ pub struct RunOptions {
     /// The address on which to serve /healthz and /readyz. 0 turns them off
     #[arg(long, default_value = ":8081", value_parser = bind_address, value_name = "ADDRESS")]
     pub(super) health_probe_bind_address: BindAddress,
-    /// Write only while holding a Lease, so that several replicas can run
+    /// Enable leader election, so that several replicas can run. Only the replica that holds the Lease writes
     #[arg(long)]
     pub(super) leader_elect: bool,
     /// The Lease's namespace [default: the pod's or the context's]
@@ -79,7 +79,7 @@ pub struct CheckOptions {
     /// How to print the findings
     #[arg(short, long, default_value = "table", value_name = "FORMAT")]
     pub(super) output: Output,
-    /// Also show what is left alone, and why
+    /// Also show the objects that are left alone, and why
     #[arg(short, long)]
     pub(super) verbose: bool,
 }
@@ -94,7 +94,7 @@ pub(super) enum Output {
 #[derive(Args, Clone, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub struct Namespaces {
-    /// Work in this namespace only; repeatable
+    /// Work only in this namespace. Repeat the flag for several namespaces
     #[arg(short = 'n', long = "namespace", id = "namespace", value_delimiter = ',', value_parser = namespace_name)]
     pub only: Vec<Arc<str>>,
 }

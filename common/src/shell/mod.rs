@@ -89,7 +89,7 @@ fn parse<Command: Subcommand>(grammar: &clap::Command) -> Result<(Arguments<Comm
 }
 
 fn start_logging(flags: &GlobalFlags) {
-    // The libraries repeat, at every retry, what we say once.
+    // The libraries would log an error at every retry, and we already log it once.
     let libraries = if flags.log_level == LevelFilter::TRACE { LevelFilter::DEBUG } else { LevelFilter::OFF };
     let targets = ["hyper", "kube", "rustls", "tower"].map(|library| (library, libraries));
     let filter = Targets::new().with_default(flags.log_level).with_targets(targets);

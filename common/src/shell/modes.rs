@@ -140,7 +140,7 @@ async fn show_progress<C: Controller>(engine: &Engine<'_, C>, timeout: Duration)
     loop {
         let left = duration::human(timeout.saturating_sub(started.elapsed()));
         let work = text::counted(engine.unfinished(), "repair is", "repairs are");
-        tracing::info!("{work} under way or waiting to fall due; --timeout in {left}");
+        tracing::info!("{work} in progress or not due yet; --timeout expires in {left}");
         tokio::time::sleep(Duration::from_secs(10)).await;
     }
 }

@@ -64,6 +64,6 @@ async fn answer(stream: TcpStream, pages: Pages<'_>) {
         ready(Ok::<_, Infallible>(response))
     });
     if let Err(error) = http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(stream), service).await {
-        tracing::debug!("a probe or a scrape broke off: {error}");
+        tracing::debug!("the connection of a probe or a scrape failed: {error}");
     }
 }

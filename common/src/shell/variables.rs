@@ -2,6 +2,8 @@
 
 use clap::Command;
 
+use crate::text::typos_between;
+
 const PREFIX: &str = "OUTRIGGER_";
 
 pub(super) struct StrayVariable {
@@ -10,7 +12,7 @@ pub(super) struct StrayVariable {
     pub meant: Option<String>,
 }
 
-/// Those that Kubernetes makes up for a Service with such a name don't count.
+/// Ignores the variables that the kubelet sets for a Service whose name starts with `outrigger`.
 pub(super) fn strays(command: &Command) -> Vec<StrayVariable> {
     let flags = command.get_arguments().chain(command.get_subcommands().flat_map(Command::get_arguments));
     let known: Vec<_> = flags.filter_map(|flag| flag.get_env()?.to_str()).collect();
@@ -26,7 +28,7 @@ pub(super) fn strays(command: &Command) -> Vec<StrayVariable> {
 /// The shorter a name is, the more easily it resembles another by chance.
 fn resembles(typed: &str, known: &str) -> bool {
     let [typed, known] = [typed, known].map(|name| name.trim_start_matches(PREFIX).to_uppercase().replace("IES", "Y"));
-    strsim::osa_distance(&typed, &known) <= (known.len() / 3).min(2)
+    typos_between(&typed, &known).is_some_and(|typos| typos <= known.len() / 3)
 }
 
 #[cfg(test)]
@@ -34,7 +36,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_slip_resembles_its_variable_and_another_word_does_not() {
+    fn a_typo_resembles_its_variable_and_another_word_does_not() {
         let cases = [
             ("DRYRUN", "DRY_RUN", true),
             ("dry-run", "DRY_RUN", true),

@@ -48,10 +48,10 @@ fn check_keys(object: &Value, level: &str, path: &str) -> Result<(), FieldError>
     let fields = || FIELDS.iter().flat_map(|(level, names)| names.iter().map(move |name| (*level, *name)));
     let mut keys = object.as_object().into_iter().flat_map(|object| object.keys());
     let Some(key) = keys.find(|key| fields().all(|field| field != (level, key))) else { return Ok(()) };
-    let distance = |name: &str| strsim::osa_distance(&key.to_lowercase(), &name.to_lowercase());
-    let similar = fields().filter(|(_, name)| key.len().abs_diff(name.len()) <= 2 && distance(name) <= 2);
+    let typos = |name: &str| text::typos_between(&key.to_lowercase(), &name.to_lowercase());
+    let similar = fields().filter(|(_, name)| typos(name).is_some());
     // On a tie the last wins: outside an operator, `namespace` is most likely meant to limit the resources.
-    let meant = similar.max_by_key(|(other, name)| (*other == level, distance(name) <= 1));
+    let meant = similar.max_by_key(|(other, name)| (*other == level, matches!(typos(name), Some(0 | 1))));
     let advice = meant.map(|(level, name)| format!("; did you mean {level}{name}?")).unwrap_or_default();
     let field = path.trim_end_matches('.');
     let field = if field.is_empty() { "the top level" } else { field };

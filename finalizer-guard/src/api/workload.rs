@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use outrigger_common::{Name, Resource, Source};
+use outrigger_common::{Name, Resource, Source, text::typos_between};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -60,22 +60,17 @@ impl Workload {
     }
 
     pub fn is_named_like(&self, other: &Self) -> bool {
-        is_within_two_edits(&self.name, &other.name)
+        typos_between(&self.name, &other.name).is_some()
     }
 
     pub fn has_namespace_like(&self, other: &Self) -> bool {
-        is_within_two_edits(&self.namespace, &other.namespace)
+        typos_between(&self.namespace, &other.namespace).is_some()
     }
 
     /// Every pod in its namespace: the selector goes with the workload.
     pub fn pods(&self) -> Source {
         Source::in_namespace(PODS, self.namespace.clone())
     }
-}
-
-/// Swapping two neighbouring letters is one edit.
-fn is_within_two_edits(one: &str, other: &str) -> bool {
-    one.len().abs_diff(other.len()) <= 2 && strsim::osa_distance(one, other) <= 2
 }
 
 impl fmt::Display for Workload {

@@ -1,16 +1,12 @@
 //! Finds a label or annotation that was meant for us, but that we would not read.
 
-use outrigger_common::text::quoted;
-use strsim::osa_distance;
+use outrigger_common::text::{quoted, typos_between};
 
 use super::metadata::{KeyKind, Metadata};
 
 pub const KEEP_FOR: &str = "outrigger.dev/keep-for";
 /// The label that the overlay selects.
 pub const CLEANUP: &str = "outrigger.dev/cleanup";
-
-/// How many edits still make a typo of a key.
-const MOST_EDITS: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum UnknownKey {
@@ -72,8 +68,8 @@ impl KnownKeys {
     }
 
     fn meant_by(&self, key: &str) -> Box<str> {
-        let distances = self.keys.iter().map(|(_, known)| (osa_distance(key, known), known));
-        match distances.min().filter(|(edits, _)| *edits <= MOST_EDITS && *edits < osa_distance(key, KEEP_FOR)) {
+        let distances = self.keys.iter().filter_map(|(_, known)| Some((typos_between(key, known)?, known)));
+        match distances.min().filter(|(edits, _)| typos_between(key, KEEP_FOR).is_none_or(|others| *edits < others)) {
             Some((_, known)) => known.as_str().into(),
             None => format!("the annotation {KEEP_FOR}").into(),
         }
@@ -83,11 +79,11 @@ impl KnownKeys {
 /// Any key under `outrigger.dev/` or a misspelling of it, and `keep-for` with a prefix that is missing or wrong.
 fn looks_like_ours(key: &str) -> bool {
     let (prefix, name) = key.split_once('/').unwrap_or(("", key));
-    if osa_distance(&prefix.to_ascii_lowercase(), "outrigger.dev") <= MOST_EDITS {
+    if typos_between(&prefix.to_ascii_lowercase(), "outrigger.dev").is_some() {
         return true;
     }
     let letters = name.bytes().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
-    let is_ours = |part: &str| osa_distance(&part.to_ascii_lowercase(), "outrigger") <= 2;
+    let is_ours = |part: &str| typos_between(&part.to_ascii_lowercase(), "outrigger").is_some();
     letters.clone().eq(*b"keepfor") && (prefix.is_empty() || prefix.split('.').any(is_ours))
         || prefix.is_empty() && letters.eq(*b"outriggerdevkeepfor")
 }
@@ -99,5 +95,5 @@ pub fn is_typo(typed: &str, meant: &str) -> bool {
         words.flat_map(str::chars).filter(|character| !character.is_ascii_digit()).collect()
     };
     let is_in_series = series(typed) == series(meant) && typed.matches('-').count() == meant.matches('-').count();
-    osa_distance(typed, meant) == 1 && !is_in_series
+    typos_between(typed, meant) == Some(1) && !is_in_series
 }

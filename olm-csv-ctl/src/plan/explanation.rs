@@ -11,7 +11,7 @@
 //! ```
 
 use jiff::Timestamp;
-use outrigger_common::Name;
+use outrigger_common::{Name, text::shell_word};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -134,12 +134,4 @@ impl Fix {
     pub(super) fn detail(self) -> Vec<String> {
         Explanation { fix: self, ..Explanation::default() }.detail()
     }
-}
-
-/// People paste our commands into a shell, and a status can hold any text. So what could not be
-/// the name of an object becomes a placeholder, and nothing needs quotes.
-pub(super) fn shell_word(name: &str) -> &str {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "-._".contains(character);
-    let is_name = name.len() <= 253 && name.starts_with(char::is_alphanumeric) && name.chars().all(is_plain);
-    if is_name { name } else { "INVALID_NAME" }
 }

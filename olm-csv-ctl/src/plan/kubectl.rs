@@ -1,9 +1,8 @@
 //! The commands that findings offer. Each name passes through [`shell_word`], so they are safe to paste.
 
-use outrigger_common::{Name, Readable};
+use outrigger_common::{Name, Readable, text::shell_word};
 use serde_json::{Value, json};
 
-use super::explanation::shell_word;
 use crate::{
     flags::{Flags, Remedy},
     objects::Subscription,

@@ -1,12 +1,12 @@
 //! What must hold before a CSV is deleted: OLM has to install the very same version again, at once.
 
-use outrigger_common::{IfAbsent, Name, NotSynced, Source, Stored, text::quoted};
+use outrigger_common::{IfAbsent, Name, NotSynced, Readable, Source, Stored, text::quoted};
 
 use super::{
     Reason, backups,
     view::{Orphan, View},
 };
-use crate::objects::{CSVS, ConditionType, INSTALL_PLANS, OPERATOR_GROUPS, PlanPhase, SUBSCRIPTIONS};
+use crate::objects::{CSVS, ConditionType, Csv, INSTALL_PLANS, OPERATOR_GROUPS, PlanPhase, SUBSCRIPTIONS};
 
 /// A precondition that is not known to hold.
 pub struct Blocker {
@@ -58,7 +58,21 @@ pub fn check_linked(view: &View, linked: &Orphan) -> Check {
         has_its_catalogs(view, linked),
         has_one_operator_group(view),
         has_no_failed_install(view),
-        can_resolve(view, linked),
+        can_resolve(view, &[linked.csv]),
+    ])
+}
+
+/// What must hold before a person is told to delete the new CSV of an upgrade. The Subscription is then pointed at
+/// `old`, so its `startingCSV` plays no part.
+pub fn check_upgrade(view: &View, new: &Orphan, old: &Readable<Csv>) -> Check {
+    most_certain([
+        has_no_running_install(view),
+        serves_no_api(new),
+        needs_no_approval(view),
+        has_its_catalogs(view, new),
+        has_one_operator_group(view),
+        has_no_failed_install(view),
+        can_resolve(view, &[new.csv, old]),
     ])
 }
 
@@ -192,12 +206,13 @@ fn has_no_running_install(view: &View) -> Check {
     Err(fails(Reason::Installing, cause, "Wait for it."))
 }
 
-/// A condition that calls this very CSV unreferenced is left over from before a relink.
-fn can_resolve(view: &View, linked: &Orphan) -> Check {
+/// It does not matter if OLM calls one of `own` unreferenced, because the advice corrects the Subscription's status.
+fn can_resolve(view: &View, own: &[&Readable<Csv>]) -> Check {
     let is_unresolved = view.subscriptions.iter().any(|one| one.conditions.has(ConditionType::ResolutionFailed))
-        && view.conflicts_over(linked.csv.object).next().is_none();
+        && own.iter().all(|csv| view.conflicts_over(csv.object).next().is_none());
     let unreferenced = view.csvs.iter().find(|csv| {
         view.holder_of(csv.name()).is_none()
+            && own.iter().all(|own| own.object != csv.object)
             && view.package_of(csv).is_some_and(|package| !view.subscribers_of(package).is_empty())
     });
     let what = match unreferenced {

@@ -124,12 +124,8 @@ pub async fn on_cluster(check: Check, connection: &Connection, options: &Options
     let run = Run { check, connection, now: None, options, namespaces: options.namespaces.clone(), cluster_flags };
     let mut outcome = run.outcome().await;
     let has_own_scope = matches!(check, Check::Jobs | Check::Olm | Check::Scans);
-    if outcome.coverage.status == Status::NotChecked
-        && !outcome.has_planned
-        && has_own_scope
-        && run.namespaces.only.len() > 1
-    {
-        // One namespace that is forbidden must not hide what is in the others.
+    if outcome.is_forbidden && has_own_scope && run.namespaces.only.len() > 1 {
+        // One namespace that is forbidden must not hide what is in the others. Any other failure would only repeat.
         for namespace in &run.namespaces.only {
             let one = Run { namespaces: Namespaces { only: vec![namespace.clone()] }, ..run }.outcome().await;
             outcome.findings.extend(one.findings);

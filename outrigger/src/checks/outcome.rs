@@ -14,6 +14,7 @@ impl Run<'_> {
             let mut outcome = Outcome::new(self.check, Status::NotChecked, &why(watch));
             let is_forbidden = |watch: &&FailedWatch| watch.required && watch.error.cause == Cause::MissingRight;
             report.failed_watches.iter().filter(is_forbidden).for_each(|watch| outcome.add_note(&why(watch)));
+            outcome.is_forbidden = report.failed_watches.iter().any(|watch| is_forbidden(&watch));
             return outcome;
         }
         let mut outcome = Outcome { has_planned: true, ..Outcome::new(self.check, Status::Checked, "") };

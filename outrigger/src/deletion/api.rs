@@ -90,23 +90,12 @@ impl Investigation<'_> {
 
     /// `waiting` is the namespace or the CRD that needs the list.
     pub(super) async fn failed_list(&self, waiting: &ObjectRef, resource: &Resource, error: &Error) -> Blocker {
-        if matches!(error.cause, ErrorCause::MissingRight | ErrorCause::NotCaptured | ErrorCause::Unreachable) {
+        if is_on_our_side(error) {
             self.note(&error.to_string());
             return self.unknown(waiting, &format!("may wait for {resource}, which could not be listed"));
         }
-        let crd = self.reader.get::<Definition>(&CRDS, Name::cluster(resource.to_string())).await.ok().flatten();
-        let webhook = crd.as_ref().and_then(|crd| crd.fields.spec.conversion.as_ref()?.webhook.as_ref());
-        if let Some((crd, webhook)) = crd.as_ref().zip(webhook) {
-            let service = webhook.client_config.service.as_ref();
-            let backend = self.backend(service).await;
-            if backend != Backend::MayAnswer || error.to_string().contains("conversion webhook") {
-                let advice = "Restore the conversion webhook. Set spec.conversion.strategy to None only if every instance is to go:";
-                return Cause::ConversionWebhookUnavailable
-                    .of(&crd.id, "has a conversion webhook that fails, so its objects can't be listed")
-                    .evidence(backend.evidence(service))
-                    .evidence([error.to_string()])
-                    .fix(self.reader.commands(&crd.id).kubectl(advice, "get", &["-o", "jsonpath={.spec.conversion}"]));
-            }
+        if let Some(blocker) = self.failing_conversion_webhook(resource, error).await {
+            return blocker;
         }
         let advice = if error.to_string().contains("invalid group/version") {
             "Put the version that these objects are stored in back into the CRD's spec.versions."
@@ -116,4 +105,28 @@ impl Investigation<'_> {
         let blocker = Cause::ListFailed.of(waiting, format!("can't be emptied, because {resource} can't be listed"));
         blocker.evidence([error.to_string()]).fix(Fix::advice(advice))
     }
+
+    /// The CRD of `resource`, if its conversion webhook is why a read failed with `error`.
+    pub(super) async fn failing_conversion_webhook(&self, resource: &Resource, error: &Error) -> Option<Blocker> {
+        if is_on_our_side(error) {
+            return None;
+        }
+        let crd = self.reader.get::<Definition>(&CRDS, Name::cluster(resource.to_string())).await.ok()??;
+        let service = crd.fields.spec.conversion.as_ref()?.webhook.as_ref()?.client_config.service.as_ref();
+        let backend = self.backend(service).await;
+        if backend == Backend::MayAnswer && !error.to_string().contains("conversion webhook") {
+            return None;
+        }
+        let advice = "Restore the conversion webhook. Set spec.conversion.strategy to None only if you are deleting every instance:";
+        let blocker = Cause::ConversionWebhookUnavailable
+            .of(&crd.id, "has a conversion webhook that fails, so its objects can't be listed")
+            .evidence(backend.evidence(service))
+            .evidence([error.to_string()]);
+        Some(blocker.fix(self.reader.commands(&crd.id).kubectl(advice, "get", &["-o", "jsonpath={.spec.conversion}"])))
+    }
+}
+
+/// Such a failure does not show that the same read fails for the cluster's own controllers.
+fn is_on_our_side(error: &Error) -> bool {
+    matches!(error.cause, ErrorCause::MissingRight | ErrorCause::NotCaptured | ErrorCause::Unreachable)
 }

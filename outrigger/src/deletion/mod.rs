@@ -28,7 +28,10 @@ use outrigger_common::{Error, Name, ObjectRef, Resource, text::printable};
 use serde::de::DeserializeOwned;
 
 use self::admission::Operation;
-pub use self::cause::Cause;
+pub use self::{
+    cause::Cause,
+    service::{ClientConfig, ServiceReference},
+};
 use crate::{
     fix::Fix,
     reader::{Inventory, Object, Reader},
@@ -76,6 +79,15 @@ pub async fn explain_missing(reader: &Reader, wanted: &ObjectRef) -> Option<Expl
     let root =
         root.evidence(inventory.objects.iter().take(20).map(|left| format!("{} is left.", full_label(&left.id))));
     Some(Explanation { root, not_checked: investigation.not_checked.take() })
+}
+
+/// Why `wanted` can't be read, if the cause is its CRD's conversion webhook.
+pub async fn explain_unreadable(reader: &Reader, wanted: &ObjectRef, error: &Error) -> Option<Explanation> {
+    let investigation = Investigation::new(reader, wanted);
+    let webhook = investigation.failing_conversion_webhook(wanted.resource(), error).await?;
+    let root = Cause::ListFailed.of(wanted, "can't be read");
+    investigation.note(&format!("whether {} is terminating, and which finalizers it has", full_label(wanted)));
+    Some(Explanation { root: root.blocked_by(vec![webhook]), not_checked: investigation.not_checked.take() })
 }
 
 impl<'a> Investigation<'a> {

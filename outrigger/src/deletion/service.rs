@@ -13,9 +13,10 @@ const SLICES: Resource = Resource::new("discovery.k8s.io", "v1", "EndpointSlice"
 pub struct ServiceReference {
     pub namespace: String,
     pub name: String,
+    pub port: Option<i32>,
 }
 
-/// Without a Service, it has a URL.
+/// How the API server reaches a webhook or an aggregated API. It has a URL if it has no Service.
 #[derive(Default, Deserialize)]
 pub struct ClientConfig {
     pub service: Option<ServiceReference>,
@@ -60,7 +61,7 @@ struct EndpointConditions {
 
 impl Investigation<'_> {
     pub(super) async fn backend(&self, service: Option<&ServiceReference>) -> Backend {
-        let Some(ServiceReference { namespace, name }) = service else { return Backend::MayAnswer };
+        let Some(ServiceReference { namespace, name, .. }) = service else { return Backend::MayAnswer };
         match self.noted(self.reader.get::<Service>(&SERVICES, Name::namespaced(&**namespace, &**name)).await) {
             Some(None) => return Backend::Missing,
             Some(Some(found)) if found.fields.spec.external_name.is_none() => {}
@@ -80,7 +81,7 @@ impl Investigation<'_> {
 
 impl Backend {
     pub fn evidence(self, service: Option<&ServiceReference>) -> Option<String> {
-        let ServiceReference { namespace, name } = service?;
+        let ServiceReference { namespace, name, .. } = service?;
         match self {
             Self::Missing => Some(format!("Its Service {namespace}/{name} does not exist.")),
             Self::NoEndpoints => Some(format!("Its Service {namespace}/{name} has no ready endpoint.")),

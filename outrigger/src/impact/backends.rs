@@ -17,7 +17,11 @@ use netpol_ctl::{
 use outrigger_common::{Connection, Name, ObjectRef, Resource, Source};
 use serde::Deserialize;
 
-use super::{objects::or_default, reader};
+use super::reader;
+use crate::{
+    deletion::{ClientConfig, ServiceReference},
+    reader::or_default,
+};
 
 const ADMISSION: &str = "admissionregistration.k8s.io";
 const WEBHOOKS: [Resource; 2] = [
@@ -77,18 +81,6 @@ struct Conversion {
 #[serde(rename_all = "camelCase")]
 struct Webhook {
     client_config: Option<ClientConfig>,
-}
-
-#[derive(Deserialize)]
-struct ClientConfig {
-    service: Option<ServiceReference>,
-}
-
-#[derive(Deserialize)]
-struct ServiceReference {
-    namespace: String,
-    name: String,
-    port: Option<i32>,
 }
 
 impl Backends {

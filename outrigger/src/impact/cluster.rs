@@ -7,10 +7,11 @@ use outrigger_common::{Connection, Fatal, Name, Resource};
 use serde::Deserialize;
 
 use super::{
-    objects::{CONTROLLERS, Metadata, PODS, or_default},
+    objects::{CONTROLLERS, Metadata, PODS},
     reader,
     workloads::Workloads,
 };
+use crate::reader::or_default;
 
 #[derive(Default)]
 pub struct Cluster {

@@ -4,9 +4,10 @@ use std::{net::IpAddr, ops::Range};
 
 use netpol_ctl::{Labels, spec::Protocol};
 use outrigger_common::{ObservedCondition, Resource};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::ports::NamedPorts;
+use crate::reader::or_default;
 
 pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods").page_size(500);
 
@@ -20,11 +21,6 @@ pub const CONTROLLERS: [Resource; 7] = [
     Resource::new("batch", "v1", "CronJob", "cronjobs").page_size(500),
     Resource::new("batch", "v1", "Job", "jobs").page_size(500),
 ];
-
-/// Kubernetes reads `null` as a field that was left out, and so a manifest in a folder may have one.
-pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

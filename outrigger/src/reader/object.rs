@@ -85,7 +85,7 @@ impl Conditions {
     }
 }
 
-/// Go writes `null` for many an empty list.
+/// Reads `null` as a field that was left out, as Kubernetes does. Go writes `null` for some empty lists.
 pub fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }

@@ -17,6 +17,8 @@
 mod compliance_scan;
 mod subscription;
 
+use std::rc::Rc;
+
 use outrigger_common::{Fatal, ObjectRef};
 
 use crate::{
@@ -27,9 +29,13 @@ use crate::{
 
 /// `wanted` has the resource and the name that the user typed.
 pub async fn explain(reader: &Reader, wanted: &ObjectRef) -> Result<Explanation, Fatal> {
-    let Some(object): Option<std::rc::Rc<Object>> = reader.get(wanted.resource(), wanted.key().clone()).await? else {
-        let leftovers = deletion::explain_missing(reader, wanted).await;
-        return leftovers.ok_or_else(|| format!("there is no {}", full_label(wanted)).into());
+    let object: Rc<Object> = match reader.get(wanted.resource(), wanted.key().clone()).await {
+        Ok(Some(object)) => object,
+        Ok(None) => {
+            let leftovers = deletion::explain_missing(reader, wanted).await;
+            return leftovers.ok_or_else(|| format!("there is no {}", full_label(wanted)).into());
+        }
+        Err(error) => return deletion::explain_unreadable(reader, wanted, &error).await.ok_or_else(|| error.into()),
     };
     match (object.id.resource().to_string().as_str(), object.id.is_terminating()) {
         ("subscriptions.operators.coreos.com", false) => subscription::explain(reader, &object.id).await,

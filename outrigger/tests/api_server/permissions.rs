@@ -1,7 +1,12 @@
 //! What a user may not read is `NotChecked`, and `outrigger rbac` grants the rest.
 
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
 use testkit::{
-    Cluster,
+    Cluster, Verdict,
     fixtures::{
         jobs::Job,
         olm::{self, Scene},
@@ -59,4 +64,23 @@ fn a_namespace_that_is_forbidden_or_misspelt_is_not_checked_and_hides_nothing() 
         assert_eq!((each(checks, "status"), each(findings, "name")), (vec!["NotChecked"], vec!["old"]));
         assert!(each(checks, "message")[0].contains(words), "{checks}");
     }
+}
+
+#[test]
+fn a_list_that_fails_for_another_reason_than_a_permission_is_not_sent_again() {
+    let cluster = Cluster::shared();
+    let [healthy, failing] = ["healthy", "failing"].map(|prefix| cluster.namespace(prefix).name);
+    let (proxy, failed_lists) = (cluster.proxy(), Arc::new(AtomicUsize::new(0)));
+    let (counter, namespace) = (failed_lists.clone(), failing.clone());
+    proxy.intercept(move |request| {
+        if request.resource != "jobs" || request.namespace != namespace {
+            return Verdict::Pass;
+        }
+        counter.fetch_add(1, Ordering::Relaxed);
+        Verdict::Fail(400)
+    });
+    let check = ["check", "--only=jobs", "-n", &healthy, "-n", &failing];
+    let (finished, report) = read_json(&as_admin(&cluster).via(&proxy), &check);
+    assert_eq!((finished.code, each(&report["clusters"][0]["checks"], "status")), (2, vec!["NotChecked"]));
+    assert_eq!(failed_lists.load(Ordering::Relaxed), 1);
 }

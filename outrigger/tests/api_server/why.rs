@@ -53,7 +53,7 @@ fn an_owner_waits_for_a_dependent_and_a_crd_for_an_instance() {
 }
 
 #[test]
-fn a_dead_conversion_webhook_and_a_policy_that_denies_hold_a_namespace() {
+fn an_unavailable_conversion_webhook_and_an_admission_policy_block_a_namespace() {
     // Older API servers have no ValidatingAdmissionPolicy.
     if testkit::tools::minor_version() < 30 {
         return;
@@ -88,4 +88,7 @@ fn a_dead_conversion_webhook_and_a_policy_that_denies_hold_a_namespace() {
     );
     namespace.delete();
     wait_for_causes(&outrigger, &["ns", &namespace.name], &["ConversionWebhookUnavailable", "AdmissionDenied"]);
+    let (_, tree) = read_json(&outrigger, &["why", &operator.crd.name, "blue", "-n", &namespace.name]);
+    assert_eq!(causes(&tree), ["ListFailed", "ConversionWebhookUnavailable"]);
+    assert!(tree.to_string().contains("Its Service default/converter does not exist."), "{tree}");
 }

@@ -1,10 +1,10 @@
 //! The fixes that several causes share.
 
-use outrigger_common::{ObjectRef, Readable, Stored};
+use outrigger_common::{ObjectRef, Readable, Stored, text::shell_word};
 use serde_json::{Value, json};
 
 use super::{
-    fix::{self, Fix, Step, word},
+    fix::{self, Fix, Step},
     run::Run,
 };
 use crate::{
@@ -49,7 +49,7 @@ impl<'a> Run<'a> {
 
     /// Without its scanner pods a scan goes back to LAUNCHING, which alone creates the claim and the result server.
     pub fn relaunch(self) -> Step {
-        let (scan, namespace) = (word(self.object.name()), &self.view.flags.operator_namespace);
+        let (scan, namespace) = (shell_word(self.object.name()), &self.view.flags.operator_namespace);
         Step::Kubectl(format!(
             "delete pods -n {namespace} -l compliance.openshift.io/scan-name={scan},workload=scanner"
         ))
@@ -61,7 +61,8 @@ impl<'a> Run<'a> {
         let at_origin = match self.origin() {
             Origin::Suite(suite, index) => {
                 let entry = format!("/spec/scans/{index}");
-                let name = json!({"op": "test", "path": format!("{entry}/name"), "value": word(self.object.name())});
+                let name =
+                    json!({"op": "test", "path": format!("{entry}/name"), "value": shell_word(self.object.name())});
                 let add = json!({"op": "add", "path": format!("{entry}/{}", path.join("/")), "value": value});
                 Some(fix::patch(suite, &json!([name, add])))
             }
@@ -84,8 +85,9 @@ impl<'a> Run<'a> {
     /// The scan's limits, with one of them replaced.
     pub fn set_limit(self, resource: &str, limit: &str) -> Fix {
         let settings = &self.scan.settings;
-        let kept =
-            ["cpu", "memory"].into_iter().filter_map(|name| Some((name, word(&settings.limit(name)?).to_owned())));
+        let kept = ["cpu", "memory"]
+            .into_iter()
+            .filter_map(|name| Some((name, shell_word(&settings.limit(name)?).to_owned())));
         let limits: Value = kept.chain([(resource, limit.to_owned())]).collect();
         self.set(&format!("raise scanLimits.{resource} to {limit}"), &["scanLimits"], &limits)
     }

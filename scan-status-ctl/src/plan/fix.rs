@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use outrigger_common::{Name, ObjectRef};
+use outrigger_common::{Name, ObjectRef, text::shell_word};
 use serde_json::Value;
 
 /// What a person should do.
@@ -78,20 +78,13 @@ pub(super) fn kubectl(verb: &str, object: &ObjectRef) -> Step {
 
 pub(super) fn kubectl_with(verb: &str, object: &ObjectRef, arguments: &str) -> Step {
     let Name { namespace, name } = object.key();
-    let namespace = namespace.as_ref().map(|namespace| format!(" -n {}", word(namespace))).unwrap_or_default();
+    let namespace = namespace.as_ref().map(|namespace| format!(" -n {}", shell_word(namespace))).unwrap_or_default();
     let kind = object.resource().kind.to_lowercase();
-    Step::Kubectl(format!("{verb} {kind}/{}{namespace} {arguments}", word(name)).trim_end().to_owned())
+    Step::Kubectl(format!("{verb} {kind}/{}{namespace} {arguments}", shell_word(name)).trim_end().to_owned())
 }
 
 /// A merge patch, or a JSON patch if `patch` is a list.
 pub(super) fn patch(object: &ObjectRef, patch: &Value) -> Step {
     let kind = if patch.is_array() { "json" } else { "merge" };
     kubectl_with("patch", object, &format!("--type={kind} -p '{patch}'"))
-}
-
-/// A name or a quantity as one word of a command. No API server accepts one that would need quotes, but a
-/// snapshot can hold anything.
-pub(super) fn word(text: &str) -> &str {
-    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-    if is_plain && (1..=253).contains(&text.len()) && !text.starts_with('-') { text } else { "INVALID" }
 }

@@ -5,7 +5,7 @@ use outrigger_common::{ObjectRef, Readable, Resource, Source, Store, Stored, tex
 use super::{
     View,
     diagnosis::{Diagnosis, Link, excerpt, since},
-    fix::{self, Fix, Step, word},
+    fix::{self, Fix, Step},
     reason::Reason,
     trouble,
 };
@@ -138,7 +138,7 @@ impl<'a> Lookup<'a> {
 
     fn missing<T>(self, kind: Resource, store: &Store<T>, name: &str) -> Option<(Link, Fix)> {
         let object = ObjectRef::unborn(kind.clone(), beside(self.binding, name));
-        let list = Step::Kubectl(format!("get {kind} -n {}", word(self.namespace())));
+        let list = Step::Kubectl(format!("get {kind} -n {}", text::shell_word(self.namespace())));
         let fix =
             Fix::new("create it, or correct its name in the binding").steps([list, fix::kubectl("edit", self.binding)]);
         (self.can_read(kind) && store.get(object.key()).is_none()).then(|| (Link::new(&object, "does not exist"), fix))

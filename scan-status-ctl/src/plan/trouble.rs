@@ -4,7 +4,7 @@ use outrigger_common::{ObjectRef, text};
 
 use super::{
     diagnosis::{Link, excerpt},
-    fix::{self, Fix, word},
+    fix::{self, Fix},
 };
 use crate::objects::{Crash, Trouble};
 
@@ -41,7 +41,7 @@ fn keeps_failing(Crash { container, is_init, restarts, exit_code, oom_killed, me
 
 pub(super) fn investigate(pod: &ObjectRef, trouble: &Trouble) -> Fix {
     let describe = |advice| Fix::new(advice).step(fix::kubectl("describe", pod));
-    let logs = |container, flag| fix::kubectl_with("logs", pod, &format!("-c {}{flag}", word(container)));
+    let logs = |container, flag| fix::kubectl_with("logs", pod, &format!("-c {}{flag}", text::shell_word(container)));
     match trouble {
         Trouble::ImagePull { .. } => describe("check the image's name, the pull secret and any mirror"),
         Trouble::Init { container } => describe("read its log and the pod's Events").step(logs(container, "")),

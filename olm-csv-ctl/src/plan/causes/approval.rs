@@ -1,13 +1,13 @@
 //! People pin an operator by leaving its upgrade unapproved. So this is no fault, and we never approve.
 
-use outrigger_common::Readable;
+use outrigger_common::{Readable, text::shell_word};
 use serde_json::json;
 
 use crate::{
     objects::{ConditionType, Subscription},
     plan::{
         Finding, Reason,
-        explanation::{Cause, Explanation, Fix, shell_word},
+        explanation::{Cause, Explanation, Fix},
         kubectl::{self, INSTALL_PLAN},
         view::View,
     },

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use outrigger_common::{Name, Readable, text::quoted};
+use outrigger_common::{
+    Name, Readable,
+    text::{quoted, shell_word},
+};
 
 use crate::{
     objects::{ConditionType, Subscription, Words},
     plan::{
         Finding, Reason,
         diagnosis::Diagnosis,
-        explanation::{Cause, Fix, shell_word},
+        explanation::{Cause, Fix},
         kubectl::{self, CATALOG, SUBSCRIPTION},
         view::{CatalogState, View},
     },

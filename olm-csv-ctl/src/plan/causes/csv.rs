@@ -1,6 +1,6 @@
 //! Why a CSV is not Succeeded, and what fixes that.
 
-use outrigger_common::Readable;
+use outrigger_common::{Readable, text::shell_word};
 use serde_json::json;
 
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     plan::{
         Reason,
         diagnosis::Diagnosis,
-        explanation::{Fix, shell_word},
+        explanation::Fix,
         kubectl::{self, CSV, OPERATOR_GROUP},
         preconditions,
         view::{Orphan, View},

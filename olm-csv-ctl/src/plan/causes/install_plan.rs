@@ -9,8 +9,9 @@ use crate::{
         Finding, Reason,
         diagnosis::Diagnosis,
         explanation::{Cause, Fix},
-        kubectl::{self, INSTALL_PLAN},
-        view::View,
+        kubectl::{self, CSV, INSTALL_PLAN},
+        preconditions,
+        view::{Orphan, View},
     },
 };
 
@@ -74,17 +75,34 @@ fn lost(view: &View, subscription: &Readable<Subscription>, old: Option<&Readabl
     if !is_unfinished || (words.is_none() && !seems_gone) {
         return None;
     }
-    let delete = new.map(|new| kubectl::delete_keeping_dependents(new.object.key()));
-    let fix = match &delete {
-        Some(_) => Fix::new(
-            "Delete the new CSV and point the Subscription at the old one, so that OLM plans the upgrade again.",
-        )
-        .caution("Deleting the new CSV alone does not help."),
-        None => Fix::new("Reset the Subscription's status, so that OLM makes another InstallPlan."),
+    let fix = match new.zip(old) {
+        Some((new, old)) => restart_upgrade(view, subscription, old, new),
+        None => Fix::new("Reset the Subscription's status, so that OLM creates another InstallPlan.")
+            .run(kubectl::reset_status(subscription, old.map(Readable::name))),
     };
-    let fix = fix.run(delete).run(kubectl::reset_status(subscription, old.map(Readable::name)));
     let state = format!("no longer exists{}", words.map(Words::in_parentheses).unwrap_or_default());
     Some(Diagnosis::of(Reason::InstallPlanMissing, Cause::new("InstallPlan", &plan, state), fix))
+}
+
+fn restart_upgrade(
+    view: &View,
+    subscription: &Readable<Subscription>,
+    old: &Readable<Csv>,
+    new: &Readable<Csv>,
+) -> Fix {
+    if let Err(blocker) = preconditions::check_upgrade(view, &Orphan { csv: new, subscription }, old) {
+        let advice = format!(
+            "Do not delete the new CSV to restart the upgrade, because {}. Resolve that first, or supply what is missing and annotate the CSV.",
+            blocker.cause
+        );
+        return Fix::new(advice).inspect(kubectl::on("describe", CSV, new.object.key()));
+    }
+    Fix::new("Delete the new CSV with --cascade=orphan and point the Subscription at the old one, so that OLM plans the upgrade again.")
+        .run([kubectl::delete_keeping_dependents(new.object.key())])
+        .run(kubectl::reset_status(subscription, Some(old.name())))
+        .caution("Deleting the new CSV alone does not help.")
+        .caution("OLM picks the next version from the channel again, which may now be a newer one.")
+        .caution("OLM removes the cluster-wide RBAC and the webhooks that the new CSV owns, until it installs that CSV again.")
 }
 
 /// A restore from a backup brings the annotation back without its InstallPlan. OLM then gives up on the

@@ -1,13 +1,16 @@
 //! A Subscription asks for something that its catalog does not have. OLM's message names it.
 
-use outrigger_common::{Readable, text::quoted};
+use outrigger_common::{
+    Readable,
+    text::{quoted, shell_word},
+};
 
 use crate::{
     objects::{ConditionType, Conflict, Missing, Subscription, Words},
     plan::{
         Finding, Reason,
         diagnosis::Diagnosis,
-        explanation::{Cause, Fix, shell_word},
+        explanation::{Cause, Fix},
         kubectl::{self, SUBSCRIPTION},
         view::{CatalogState, View},
     },

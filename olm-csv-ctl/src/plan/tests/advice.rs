@@ -12,7 +12,7 @@ fn finding(scene: &Scene, reason: &str) -> (String, Fix) {
 }
 
 #[test]
-fn a_reinstall_is_offered_only_if_nothing_stands_in_its_way() {
+fn a_reinstall_is_offered_only_if_its_preconditions_hold() {
     let lacking = || healthy().set(V1, &["status", "phase"], "Pending").without_service_account(V1);
     assert!(finding(&lacking(), "RequirementsNotMet").1.commands[0].contains("--cascade=orphan"));
     let cases = [
@@ -33,6 +33,29 @@ fn a_reinstall_is_offered_only_if_nothing_stands_in_its_way() {
     }
     let young = lacking().planned("foo", "Installing").set(V1, &["metadata", "creationTimestamp"], ago(150));
     assert_eq!(World::new(&young, "").told(), "");
+}
+
+#[test]
+fn deleting_the_new_csv_of_an_upgrade_is_offered_only_if_its_preconditions_hold() {
+    let lost = || Scene::upgrade(NS, "Pending").without_service_account(V2).planned("foo", "Failed").without("plan");
+    for scene in [lost(), lost().set("foo", &["spec", "startingCSV"], "foo.v0")] {
+        let (_, fix) = finding(&scene, "UpgradeWedged");
+        assert!(fix.commands[0].ends_with("foo.v2.0.0 -n ns --cascade=orphan"), "{fix:?}");
+        assert!(["a newer one", "cluster-wide RBAC"].iter().all(|words| fix.cautions.concat().contains(words)));
+    }
+    let cases = [
+        (lost().manual("foo"), "Manual approval"),
+        (lost().catalog_is("TRANSIENT_FAILURE"), "not READY"),
+        (lost().install_plan("other", "Failed"), "InstallPlan other is Failed"),
+        (lost().without("group"), "no OperatorGroup"),
+        (lost().set(V2, &["spec", "apiservicedefinitions", "owned"], json!([{}])), "APIService"),
+        (lost().message("something new"), "ResolutionFailed"),
+        (lost().healthy_neighbour().linked("bar", ""), "references CSV bar.v1.0.0"),
+    ];
+    for (scene, obstacle) in cases {
+        let (_, fix) = finding(&scene, "UpgradeWedged");
+        assert!(fix.commands.is_empty() && fix.advice.contains(obstacle), "{obstacle}: {fix:?}");
+    }
 }
 
 #[test]
