@@ -1,17 +1,18 @@
 //! The commands in the README and the guides print what those pages show.
 
-use std::path::Path;
-
 use testkit::{
-    Cluster,
+    Cluster, ago,
     fixtures::{
         compliance::{self, scan, scanner},
         deletions::{dead_node, pod_on},
         jobs::Job,
         kubeconfig::{Context, kubeconfig},
+        network_policies::{deployment_manifest, namespace_manifest},
         olm::{self, Scene, V1},
+        pods::Pod,
     },
-    guide, json, wait_until,
+    guide::Terminal,
+    json, tools, wait_until,
 };
 
 /// A Subscription that lost its CSV, old Jobs, a hung scan, and a namespace whose pod is on a dead node.
@@ -33,18 +34,118 @@ fn stage_faults(cluster: &Cluster) {
     wait_until("the pod to be deleted", || pod.field("/metadata/deletionTimestamp").is_string());
 }
 
-#[test]
-fn each_command_prints_what_its_page_shows() {
-    let cluster = Cluster::fresh();
-    let contexts = kubeconfig(&cluster, &[Context::new("prod")]);
-    let use_prod = ["--kubeconfig", &contexts, "config", "use-context", "prod"];
-    cluster.kubectl(&use_prod);
-    let follow = |name: &str| guide::follow(Path::new(&contexts), &format!("docs/guides/{name}.md"));
+/// A shop with a web server and a database, a second tenant, and the cluster's DNS, monitoring and ingress controller.
+fn stage_tenants(cluster: &Cluster) {
+    let namespaces = [("shop", "tenant"), ("blog", "tenant"), ("monitoring", "platform"), ("ingress", "platform")];
+    cluster.create_all(namespaces.map(|(name, tier)| namespace_manifest(name, tier)));
+    let mut web = deployment_manifest("shop", "web");
+    let pod = &mut web["spec"]["template"]["spec"];
+    pod["containers"][0]["ports"] =
+        json!([{"name": "http", "containerPort": 8080}, {"name": "metrics", "containerPort": 9090}]);
+    let command = ["kubectl", "wait", "--for=condition=complete", "job/migrate"];
+    pod["initContainers"] = json!([{"name": "wait", "image": "example.invalid/kubectl", "command": command}]);
+    let mut dns = deployment_manifest("kube-system", "coredns");
+    dns["spec"]["template"]["metadata"]["labels"]["k8s-app"] = "kube-dns".into();
+    let others = [("shop", "db"), ("blog", "web"), ("monitoring", "prometheus"), ("ingress", "traefik")];
+    cluster
+        .create_all(others.map(|(namespace, name)| deployment_manifest(namespace, name)).into_iter().chain([web, dns]));
+    let service = |namespace, name, spec| json!({"apiVersion": "v1", "kind": "Service", "metadata": {"namespace": namespace, "name": name}, "spec": spec});
+    cluster.create(service("kube-system", "kube-dns", json!({"clusterIP": "10.96.0.10", "ports": [{"port": 53}]})));
+    cluster.create(service(
+        "shop",
+        "web",
+        json!({"selector": {"app": "web"}, "ports": [{"port": 80, "targetPort": "http"}]}),
+    ));
+    cluster.create(json!({
+        "apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "metadata": {"namespace": "shop", "name": "storefront"},
+        "spec": {"defaultBackend": {"service": {"name": "web", "port": {"number": 80}}}},
+    }));
+}
 
+/// Finished Jobs, a finished pod, and a CronJob whose Job can't create its pod.
+fn stage_jobs(cluster: &Cluster) {
+    const DAY: i64 = 86_400;
+    let report = |number: i64| {
+        Job::new("shop", &format!("report-{number}")).label("app", "report").succeeded((3 - number) * DAY + 7200).0
+    };
+    cluster.create_all((1..=3).map(report));
+    Job::new("shop", "migrate").succeeded(3 * DAY).create(cluster);
+    Job::new("shop", "seed").annotation("helm.sh/hook", "post-install").succeeded(3 * DAY).create(cluster);
+    Pod::new("shop", "debug").succeeded(2 * DAY).create(cluster);
+
+    let (name, metadata) = ("backup-29972819", json!({"namespace": "shop", "name": "backup"}));
+    let backup = Job::new("shop", name).status(json!({"startTime": ago(600)}));
+    let cronjob = cluster.create(json!({
+        "apiVersion": "batch/v1", "kind": "CronJob", "metadata": metadata, "status": {"active": [{"name": name}]},
+        "spec": {"schedule": "@hourly", "concurrencyPolicy": "Forbid", "jobTemplate": {"spec": backup.0["spec"]}},
+    }));
+    let uid = backup.metadata("ownerReferences", json!([cronjob.as_owner()])).create(cluster).field("/metadata/uid");
+    cluster.create(json!({
+        "apiVersion": "v1", "kind": "Event", "metadata": metadata, "reason": "FailedCreate",
+        "involvedObject": {"kind": "Job", "namespace": "shop", "name": name, "uid": uid},
+        "message": format!(
+            "Error creating: pods \"{name}-\" is forbidden: error looking up service account shop/backup: \
+             serviceaccount \"backup\" not found"
+        ),
+    }));
+}
+
+/// An earlier version of job-ttl-ctl from the install guide's kustomization, and a Helm release of another controller.
+const INSTALL_EARLIER_VERSION: &str = "kubectl apply -k job-cleanup \
+    && kubectl -n job-cleanup set image deployment/job-ttl-ctl '*=registry.example.com/platform/job-ttl-ctl:earlier' \
+    && echo 'scanStatusCtl: {enabled: true}' > outrigger-values.yaml \
+    && helm install outrigger charts/outrigger -n outrigger -f outrigger-values.yaml";
+
+fn terminal(cluster: &Cluster, context: &str) -> Terminal {
+    let terminal = Terminal::new(kubeconfig(cluster, &[Context::new(context)]));
+    terminal.prepare(&format!("kubectl config use-context {context}"));
+    terminal
+}
+
+fn page(guide: &str) -> String {
+    format!("docs/guides/{guide}.md")
+}
+
+#[track_caller]
+fn assert_no_differences(differences: &str) {
+    assert!(
+        differences.is_empty(),
+        "the pages do not show what these commands print:
+
+{differences}"
+    );
+}
+
+#[test]
+fn the_pages_on_installing_and_troubleshooting_show_what_their_commands_print() {
+    let cluster = Cluster::fresh();
+    let terminal = terminal(&cluster, "prod");
+    let follow = |guide| terminal.follow(&page(guide));
     stage_faults(&cluster);
+    let snapshots = tools::repo("outrigger/tests/snapshots");
+    terminal.prepare(&format!("tar -czf must-gather.tar.gz -C '{}' must-gather", snapshots.display()));
+    terminal.prepare("kubectl create namespace monitoring");
+
     // These come first, so that the pod's grace period has passed when a page asks about it.
-    let mut differences = ["install", "upgrade", "monitoring"].map(follow).concat();
-    differences += &guide::follow(Path::new(&contexts), "README.md");
+    let mut differences = follow("install");
+    terminal.prepare(INSTALL_EARLIER_VERSION);
+    differences += &["upgrade", "monitoring"].map(follow).concat();
+    differences += &terminal.follow("README.md");
     differences += &["check-a-cluster", "stuck-namespace", "stuck-subscription", "hung-scan"].map(follow).concat();
-    assert!(differences.is_empty(), "the pages do not show what these commands print:\n\n{differences}");
+    assert_no_differences(&differences);
+}
+
+/// These pages need the namespace `shop` too, and not while it is terminating.
+#[test]
+fn the_pages_on_policies_and_jobs_show_what_their_commands_print() {
+    let cluster = Cluster::fresh_with("");
+    let terminal = terminal(&cluster, "lab");
+    stage_tenants(&cluster);
+    let netpol_ctl = cluster.controller(tools::built("netpol-ctl")).run(&[]);
+    let mut differences = terminal.follow("docs/impact.md") + &terminal.follow(&page("default-deny"));
+    netpol_ctl.stop();
+
+    stage_jobs(&cluster);
+    differences += &terminal.follow(&page("clean-up-jobs"));
+    assert_no_differences(&differences);
 }
