@@ -13,7 +13,7 @@ use crate::{
 #[derive(Debug)]
 pub enum Action {
     Strip(Strip),
-    /// Takes or drops a hold.
+    /// Adds or removes a hold, which is our own finalizer on an operator's workload.
     Hold {
         guard: Arc<str>,
         edit: Edit,
@@ -35,12 +35,12 @@ pub enum Action {
 pub struct Strip {
     pub key: ObjectKey,
     pub edit: Edit,
-    /// Every guard that lists a finalizer that goes.
+    /// Every guard that lists one of the removed finalizers.
     pub guards: Vec<Arc<str>>,
     pub evidence: Vec<Source>,
 }
 
-/// A merge patch replaces the whole list. The resourceVersion is what saves an entry that we have not seen.
+/// A merge patch replaces the whole list. The resourceVersion precondition protects an entry that we have not seen.
 #[derive(Debug)]
 pub struct Edit {
     pub object: ObjectRef,
@@ -52,7 +52,7 @@ impl Edit {
     async fn apply(&self, writer: &Writer) -> Result<(), Error> {
         let [before, after] = [&self.before, &self.after].map(|list| json!({"metadata": {"finalizers": list}}));
         match writer.patch(&self.object, &before, &after).await {
-            // The engine takes a NotFound for a lost race, and would try again in silence.
+            // The engine treats NotFound as a lost race, and would retry without reporting it.
             Err(error) if is_namespace_missing(self.object.key(), &error) => {
                 Err(Error::new(Cause::Refused, error.to_string()))
             }

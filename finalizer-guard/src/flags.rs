@@ -12,14 +12,14 @@ pub struct Flags {
     pub files: Files,
     #[command(flatten)]
     pub namespaces: Namespaces,
-    /// This workload is not a guard's operator, although its name is the same or similar; repeatable
+    /// Do not treat this workload as a guard's operator, although its name is the same or similar. Can be repeated
     #[arg(long, value_name = "NAMESPACE/NAME", value_delimiter = ',', value_parser = workload_name)]
     pub ignore_workload: Vec<Name>,
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct Files {
-    /// Take the guards from this file or folder, or - for standard input; repeatable
+    /// Read the guards from this file or directory, or - for standard input. Can be repeated
     #[arg(short, long, value_name = "FILE")]
     pub filename: Vec<PathBuf>,
 }

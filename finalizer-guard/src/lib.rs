@@ -1,4 +1,6 @@
-//! finalizer-guard removes the finalizers of an operator that has been uninstalled.
+//! finalizer-guard removes the finalizers of an operator that has been uninstalled. The code calls removing them from
+//! one object a strip. A hold is finalizer-guard's own finalizer on an operator's workload, and a rescue is a run with
+//! guards from files.
 
 mod action;
 mod api;

@@ -23,12 +23,15 @@ const PHASE: Gauge<2> = Gauge {
     labels: ["guard", "phase"],
 };
 
-const OBJECTS: Gauge<1> =
-    Gauge { name: "outrigger_guard_objects", help: "Objects that carry a listed finalizer.", labels: ["guard"] };
+const OBJECTS: Gauge<1> = Gauge {
+    name: "outrigger_guard_objects",
+    help: "Objects that have a finalizer which the guard lists.",
+    labels: ["guard"],
+};
 
 const TERMINATING: Gauge<1> = Gauge {
     name: "outrigger_guard_terminating_objects",
-    help: "Deleted objects that carry a listed finalizer.",
+    help: "Terminating objects that have a finalizer which the guard lists.",
     labels: ["guard"],
 };
 

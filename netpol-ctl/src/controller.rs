@@ -63,7 +63,7 @@ impl Controller for Netpol {
         vec![
             Watch::new(Source::all(SETS), Seen::Set),
             Watch::new(Source::all(Resource::NAMESPACES), Seen::Namespace),
-            // Not only the labelled ones: anyone's policy may have a name that a set wants.
+            // Watch every policy, because one that we don't manage may have a name that a set declares.
             Watch::new(Source::all(POLICIES), Seen::Policy),
         ]
     }
@@ -93,8 +93,8 @@ impl Controller for Netpol {
         state.rollups.record(namespace, counts).into_iter().map(Key::Set).collect()
     }
 
-    /// A policy in the wrong namespace cuts traffic, so every write confirms the namespace. One
-    /// that the next write can't undo confirms the sets too.
+    /// A policy in the wrong namespace blocks traffic, so the namespace is read live before every write. Before a write
+    /// that can't be undone, the sets are read live too.
     fn evidence(&self, _: &State, action: &Action) -> Vec<Source> {
         let Action::Write(Write { set, policy, edit }) = action else { return Vec::new() };
         let namespace = policy.namespace().unwrap_or_default();

@@ -8,7 +8,7 @@ const OWN_NAMESPACE: &str = "outrigger-netpol-ctl";
 
 #[derive(clap::Args, Debug)]
 pub struct Flags {
-    /// Where the controller is deployed. Only a selector that names this namespace selects it
+    /// The namespace in which the controller is deployed. A set selects it only if its selector names it
     #[arg(long, default_value = OWN_NAMESPACE, value_parser = namespace_name, value_name = "NAMESPACE")]
     pub own_namespace: Arc<str>,
 }

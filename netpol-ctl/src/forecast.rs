@@ -1,4 +1,4 @@
-//! Works out which policies some sets from files would end in, by carrying out their plans in memory.
+//! Computes the policies that would exist after applying sets from files, by running their plans in memory.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -29,7 +29,7 @@ pub struct Forecast {
 pub struct Rollout {
     /// The spec of each policy that is written, or `None` for one that is deleted.
     pub writes: BTreeMap<Name, Option<PolicySpec>>,
-    /// Sentences on what the sets would not do, such as take a name that is someone else's.
+    /// Explains what the sets would not do, such as replace a policy that someone else manages.
     pub remarks: Vec<String>,
 }
 

@@ -7,7 +7,7 @@ use outrigger_common::{CheckOptions, RunOptions, manifest, program};
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Create, restore and prune the policies of every NetworkPolicySet
+    /// Create, restore and delete the policies of every NetworkPolicySet
     Run {
         #[command(flatten)]
         flags: Flags,
@@ -16,7 +16,7 @@ enum Command {
     },
     /// List the policies that would change, with a diff of each. Changes nothing
     Check {
-        /// Preview the sets in this file or folder, or - for standard input; repeatable
+        /// Preview the sets in this file or directory, or - for standard input. Can be repeated
         #[arg(short, long, value_name = "FILE")]
         filename: Vec<PathBuf>,
         #[command(flatten)]

@@ -9,7 +9,7 @@ use crate::{objects::set::rules_in_force, state::State};
 
 const READY: Gauge<1> = Gauge {
     name: "outrigger_policy_set_ready",
-    help: "1 if the set is in force, every policy is as declared and none is left to delete.",
+    help: "1 if the set is valid and not suspended, every policy matches it, and none is waiting to be deleted.",
     labels: ["set"],
 };
 
@@ -27,7 +27,7 @@ const POLICIES: Gauge<2> = Gauge {
 
 const LEFTOVER: Gauge<1> = Gauge {
     name: "outrigger_policy_set_leftover_policies",
-    help: "The set's NetworkPolicies in namespaces that it no longer selects.",
+    help: "The set's NetworkPolicies in namespaces that the set's or the policy's own namespaceSelector no longer selects.",
     labels: ["set"],
 };
 

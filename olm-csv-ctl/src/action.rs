@@ -9,8 +9,8 @@ use crate::objects::{Annotations, Backup, Link};
 #[derive(Debug)]
 pub struct Action {
     pub step: Step,
-    /// What to read live first, in this order. The object that the step writes is guarded by its
-    /// version, so it comes first and the others are as fresh as they can be.
+    /// The objects to read live before the write, in this order. The write has a resourceVersion precondition on its
+    /// own object, so that one is read first, and the others as late as possible.
     pub evidence: Vec<Source>,
 }
 
@@ -55,7 +55,8 @@ impl Step {
     pub async fn take(&self, writer: &Writer) -> Result<(), Error> {
         match self {
             Self::Relink { subscription, before, csv, why_not_deleted, .. } => {
-                // It dates the wait for OLM to clear its condition, and the CRD refuses a status without it.
+                // `lastUpdated` starts the wait for OLM to clear its condition, and the CRD refuses a status without
+                // it.
                 let last_updated = Some(format!("{:.0}", writer.now()).into());
                 let after = Link { installed: Some(csv.name().into()), current: Some(csv.name().into()), last_updated };
                 if writer.patch_status(subscription, before, &after).await? == Written::Changed {

@@ -73,7 +73,7 @@ impl Controller for OlmCsv {
         let catalogs = self.catalog_sources(state).into_iter().map(|source| Watch::new(source, Seen::Catalog));
         let groups = in_doubt(OPERATOR_GROUPS).map(|source| Watch::new(source, Seen::OperatorGroup));
         let plans = in_doubt(INSTALL_PLANS).map(|source| Watch::new(source, Seen::InstallPlan));
-        let consequence = "no CSV is deleted, and the cause of a stuck Subscription may go unnamed";
+        let consequence = "no CSV is deleted, and the cause of a stuck Subscription may not be found";
         watches.extend(catalogs.chain(groups).chain(plans).map(|watch| watch.optional().or_else(consequence)));
         watches
     }

@@ -9,17 +9,17 @@ use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
 pub struct Flags {
     #[command(flatten)]
     pub namespaces: Namespaces,
-    /// What may be done to an orphaned CSV: relink, delete, or both
+    /// What may be done to a CSV that no Subscription references: relink, delete, or both
     // A later --remedy replaces an earlier one, so that adding a flag can take delete away.
     #[arg(long, default_value = "relink,delete", value_delimiter = ',', value_parser = enum_flag::<Remedy>, action = ArgAction::Set)]
     pub remedy: Vec<Remedy>,
-    /// How long a state must last before it is repaired or warned of
+    /// How long a problem must persist before it is repaired or reported
     #[arg(long, default_value = "2m", value_parser = duration::parse, value_name = "DURATION")]
     pub grace: Duration,
     /// How long a Subscription may be without a Succeeded CSV at its desired version before it is reported
     #[arg(long, default_value = "15m", value_parser = duration::parse, value_name = "DURATION")]
     pub stall_after: Duration,
-    /// Where to save a CSV before deleting it [default: the Subscription's namespace]
+    /// The namespace in which to back up a CSV before deleting it [default: the Subscription's namespace]
     #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
     pub backup_namespace: Option<Arc<str>>,
 }

@@ -15,7 +15,7 @@ static REPAIRS: LazyLock<IntCounterVec> = LazyLock::new(|| {
 
 const STUCK: Gauge<2> = Gauge {
     name: "outrigger_olm_stuck_subscriptions",
-    help: "Subscriptions that are at fault. Those that they block, and those that await approval, are not counted.",
+    help: "Subscriptions that are stuck because of a problem of their own. It excludes those that another Subscription blocks, and those that await approval.",
     labels: ["target_namespace", "reason"],
 };
 
@@ -37,7 +37,7 @@ pub fn count(step: &Step, outcome: &Outcome) {
         Step::Relink { .. } => "relink",
         Step::Delete { .. } => "delete",
         Step::Nudge { .. } => "nudge",
-        // No backup, no delete.
+        // A failed backup counts as a failed delete.
         Step::BackUp { .. } if outcome == "error" => "delete",
         Step::BackUp { .. } | Step::Record { .. } | Step::Discard { .. } => return,
     };
@@ -47,8 +47,8 @@ pub fn count(step: &Step, outcome: &Outcome) {
 pub fn measure(gauges: &mut Gauges) {
     let mut findings = gauges.findings();
     findings.retain(|(object, _)| *object.resource() == SUBSCRIPTIONS);
-    // Each counts once, under its last finding: a refusal comes after its repair. An alert selects ReinstallFailed,
-    // so nothing may hide that.
+    // Each Subscription counts once, under its last finding, because a refused repair is reported after the repair
+    // itself. An alert selects ReinstallFailed, so no other reason may replace it.
     findings.sort_by_key(|(_, reason)| *reason == Reason::ReinstallFailed.as_str());
     let stuck: BTreeMap<_, _> =
         findings.into_iter().map(|(subscription, reason)| (subscription.key(), reason)).collect();

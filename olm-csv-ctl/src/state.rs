@@ -38,8 +38,8 @@ pub struct State {
     memories: BTreeMap<Box<str>, Memory>,
 }
 
-/// OLM's message can change every second, and tells of one orphan and one clash at a time.
-/// Remembering what it said keeps a CSV's finding, and so its grace, the same meanwhile.
+/// OLM's message can change every second, and names one orphan and one conflict at a time. Remembering earlier messages
+/// keeps a CSV's finding the same, so its grace period does not restart.
 #[derive(Debug, Default)]
 pub struct Memory {
     pub package: Option<Box<str>>,
@@ -48,7 +48,7 @@ pub struct Memory {
     pub relinks: Option<Relinks>,
 }
 
-/// Our run of patches to one Subscription.
+/// Our consecutive patches to one Subscription.
 #[derive(Debug)]
 pub struct Relinks {
     subscription_uid: Box<str>,

@@ -68,7 +68,7 @@ impl Discovery {
             (Some(served), _) | (None, [served]) => Ok(served),
             (None, []) => {
                 let failure = self.failures.first().map(|failure| format!(", but {failure}")).unwrap_or_default();
-                Err(format!("no resource is called {}{failure}", text::quoted(typed)))
+                Err(format!("the server has no resource type {}{failure}", text::quoted(typed)))
             }
             (None, several) => {
                 let names: Vec<_> = several.iter().map(|served| served.resource.to_string()).collect();

@@ -80,7 +80,7 @@ impl Commands<'_> {
     }
 }
 
-/// One word for a POSIX shell. Control characters are spelt out first, because a terminal acts on them even in quotes.
+/// One word for a POSIX shell. Control characters are escaped first, because a terminal acts on them even in quotes.
 fn quoted(word: &str) -> String {
     // shlex also quotes `=` and `,`, which makes ordinary flags hard to read.
     let is_plain = |character: char| character.is_ascii_alphanumeric() || "-_./:@=,".contains(character);

@@ -24,7 +24,7 @@ use crate::{
 };
 
 pub struct Limits {
-    /// From the moment that a cluster's turn comes.
+    /// It starts when the checks of that cluster start.
     pub deadline: Duration,
     pub clusters_at_once: usize,
 }
@@ -57,7 +57,7 @@ fn check_one(target: Target, options: &Arc<Options>, deadline: Duration) -> Clus
     let shared = options.clone();
     thread::spawn(move || {
         let checked = block_on(async {
-            // Longer than the deadline, so that the report blames the flag that matters.
+            // Longer than the deadline, so that the report names `--timeout` as the cause.
             let connection = target.connect(deadline.saturating_mul(2)).await?;
             let each = shared.only.iter().map(async |check| {
                 let _ = sender.send(Ok(checks::on_cluster(*check, &connection, &shared, &target.cluster_flags).await));

@@ -1,4 +1,4 @@
-//! What `outrigger check` found, and what it could not see. Its JSON form is these types.
+//! What `outrigger check` found, and what it could not check. These types define the JSON output.
 
 use std::{fmt, sync::Arc};
 
@@ -12,7 +12,7 @@ use crate::fix::Fix;
 #[derive(Serialize)]
 pub struct Report {
     pub clusters: Vec<ClusterReport>,
-    /// What holds for every cluster.
+    /// Notes that apply to every cluster.
     pub notes: Vec<String>,
 }
 
@@ -21,7 +21,7 @@ pub struct Report {
 pub struct ClusterReport {
     /// The context, or the path of the snapshot.
     pub name: String,
-    /// For a snapshot, the time that the plans took for the present.
+    /// For a snapshot, the time that the plans used as the current time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub as_of: Option<Timestamp>,
     pub checks: Vec<Coverage>,

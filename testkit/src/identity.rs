@@ -22,14 +22,14 @@ impl Cluster {
         let install = || {
             let folder =
                 tools::kustomization(&format!("overlays/{controller}"), &overlay_namespace(controller), components);
-            self.install_rights(tools::render(folder.path()))
+            self.install_permissions(tools::render(folder.path()))
         };
         accounts.entry(format!("{controller} {components:?}")).or_insert_with(install).clone()
     }
 
     /// Installs the Namespace, CRDs and RBAC among rendered objects. RBAC objects get a suffix, so
     /// that two variants of an overlay don't lend each other permissions.
-    pub fn install_rights(&self, rendered: Vec<Value>) -> ServiceAccount {
+    pub fn install_permissions(&self, rendered: Vec<Value>) -> ServiceAccount {
         let suffix = unique("");
         let rename = |name: &mut Value| *name = format!("{}{suffix}", name.as_str().unwrap_or_default()).into();
         let (mut account, mut roles, mut bindings) = (None, Vec::new(), Vec::new());
@@ -83,7 +83,7 @@ impl Cluster {
     fn account_with(&self, role: &str, namespace: &str, rules: Value) -> ServiceAccount {
         let (rbac, own) = ("rbac.authorization.k8s.io", json!({"name": "test", "namespace": namespace}));
         let metadata = if role == "Role" { own.clone() } else { json!({"name": "test"}) };
-        self.install_rights(vec![
+        self.install_permissions(vec![
             json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": own}),
             json!({"apiVersion": format!("{rbac}/v1"), "kind": role, "metadata": metadata, "rules": rules}),
             json!({

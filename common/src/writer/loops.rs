@@ -85,12 +85,12 @@ mod tests {
     }
 
     #[test]
-    fn a_fight_gets_one_warning_and_backs_off_to_a_minute() {
+    fn a_repair_that_keeps_being_undone_gets_one_warning_and_backs_off_to_a_minute() {
         assert_eq!(undone_every(1, 250), (vec![0, 1, 2, 3, 4, 5, 7, 11, 19, 35, 67, 127, 187, 247], vec![5]));
     }
 
     #[test]
-    fn five_repairs_a_minute_are_no_undone_every() {
+    fn five_repairs_a_minute_are_not_a_write_loop() {
         let (made, warnings) = undone_every(12, 600);
         assert_eq!((made.len(), warnings.len()), (50, 0));
     }

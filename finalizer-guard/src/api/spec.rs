@@ -30,7 +30,7 @@ pub const GUARDS: Resource = Resource::new("outrigger.dev", "v1alpha1", "Finaliz
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct Spec {
-    /// The operator's workloads. It is gone when all of them and their pods are gone.
+    /// The operator's workloads. The operator counts as uninstalled when all of them and their pods are gone.
     #[schemars(length(min = 1, max = 32))]
     pub operators: Vec<Workload>,
     /// The kinds on which the operator sets finalizers.
@@ -39,10 +39,12 @@ pub struct Spec {
     /// How long the operator must be gone before a finalizer is removed, such as 0s, 90s or 5m.
     #[serde(default = "five_minutes")]
     pub grace_period: String,
-    /// Terminating removes finalizers only from objects that have been deleted. All removes them from every object.
+    /// Which objects lose their finalizers. Terminating means only objects that are being deleted, and All means every
+    /// object.
     #[serde(default)]
     pub release: Release,
-    /// Keep a finalizer on the operator's workloads, so that their pods can finish terminating objects.
+    /// Keep a finalizer on the operator's workloads, so that after an uninstall their pods keep running until they have
+    /// finalized the terminating objects.
     #[serde(default)]
     pub hold: bool,
     /// When a CRD is being deleted, remove its objects' finalizers after gracePeriod, even if the operator exists.
@@ -75,19 +77,19 @@ pub enum Release {
     All,
 }
 
-/// Some finalizers on the objects of one kind.
+/// The finalizers to remove from the objects of one resource.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct Guarded {
     /// The API group. Empty for the core group.
     #[serde(default)]
     pub group: Arc<str>,
-    /// The lowercase plural, as in an RBAC rule.
+    /// The lowercase plural name of the resource, as in an RBAC rule.
     pub resource: Arc<str>,
     /// The finalizers to remove. No others are touched.
     #[schemars(length(min = 1, max = 16))]
     pub finalizers: Vec<Pattern>,
-    /// Only objects in these namespaces, for an operator that runs more than once.
+    /// Limits this entry to objects in these namespaces. Use it if the operator is installed more than once.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1))]
     pub namespaces: Option<Vec<String>>,

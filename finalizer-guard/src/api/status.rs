@@ -14,7 +14,7 @@ pub struct Status {
     pub phase: Option<Phase>,
     /// The metadata.generation that the status describes.
     pub observed_generation: Option<i64>,
-    /// Objects that carry a listed finalizer.
+    /// How many objects have a finalizer that the guard lists.
     pub objects: Option<u32>,
     /// How many of those objects are terminating.
     pub terminating: Option<u32>,
@@ -23,9 +23,9 @@ pub struct Status {
     /// Each listed operator, and whether it has been seen to exist.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub operators: Vec<Sighting>,
-    /// Set when a listed finalizer came back after the operator had gone.
+    /// Set if a listed finalizer was added to an object after the operator was gone.
     pub put_back: Option<PutBack>,
-    /// Armed and Ready.
+    /// The conditions Armed and Ready.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,

@@ -1,4 +1,4 @@
-//! What makes a guard invalid. A guard from a file has passed no API server.
+//! Validates a guard. A guard from a file has not been validated by an API server.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! When a hold goes on an operator's workload, and when it comes off.
+//! Decides when to add a hold to an operator's workload, and when to remove it.
 
 use std::{collections::BTreeSet, iter, time::Duration};
 
@@ -75,7 +75,8 @@ impl Case<'_> {
         match guard {
             _ if !is_ours => None,
             Some(guard) if guard.operator.stage == Stage::Unknown => None,
-            // A typo must not cost the hold. Once the workload is deleted, waiting for such a guard gains nothing.
+            // A typo in a guard must not remove the hold. Once the workload is deleted, there is no point in waiting
+            // for that guard.
             Some(guard) if guard.operator.stage == Stage::Invalid && !self.object.is_terminating() => None,
             Some(guard) if self.is_held_for(guard) => self.review_wanted(guard),
             Some(_) => Some(self.unhold(name, Reason::HoldStale, "its guard no longer holds it", Vec::new())),
@@ -90,9 +91,9 @@ impl Case<'_> {
         };
         if !self.object.is_terminating() {
             if guard.counts.objects() > 0 || !self.state.sees_all(guard, self.context) {
-                return keep("while objects carry a listed finalizer");
+                return keep("while objects have a listed finalizer");
             }
-            return Some(self.unhold(name, Reason::HoldUnneeded, "no object carries a listed finalizer", Vec::new()));
+            return Some(self.unhold(name, Reason::HoldUnneeded, "no object has a listed finalizer", Vec::new()));
         }
         let is_listing = |resource| *self.state.list_status(resource, self.context) == WatchStatus::Syncing;
         let due = match guard.operator.stage {
@@ -104,7 +105,7 @@ impl Case<'_> {
             _ if self.state.has_no_terminating_objects(guard, self.context) => Due::Now,
             _ => Due::After(grace),
         };
-        // The pods go with the hold, so an object that was deleted a moment ago must not be missed.
+        // Removing the hold lets the pods terminate, so an object that was deleted a moment ago must not be missed.
         let sources = guard.resources().into_iter().filter_map(|resource| self.state.source(&resource));
         let objects = sources.filter(|source| self.context.status(source).is_synced());
         let evidence = if guard.counts.terminating() == 0 { objects.collect() } else { Vec::new() };

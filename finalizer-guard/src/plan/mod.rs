@@ -44,7 +44,7 @@ pub fn timers(state: &State, key: &Key, context: &Context) -> Vec<Timer> {
 
 fn of_guard(state: &State, name: &str, context: &Context) -> Option<Vec<Finding>> {
     if let Some(holder) = state.holders.get(name) {
-        let message = "a running controller puts this guard's holds back; delete the guard, or set hold: false";
+        let message = "a running controller will add this guard's holds again; delete the guard, or set hold: false";
         return Some(vec![Finding::notice(holder, Reason::HoldEnabled.as_str(), message)]);
     }
     let Some(guard) = state.guards.get(name) else {

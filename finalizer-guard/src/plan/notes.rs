@@ -1,4 +1,4 @@
-//! What a guard has found that is no fault. Each note is logged once, and does not change the exit code.
+//! Findings about a guard that are not faults. Each is logged once, and does not change the exit code.
 
 use std::{collections::BTreeSet, time::Duration};
 

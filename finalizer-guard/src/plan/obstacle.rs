@@ -1,4 +1,4 @@
-//! What is in a guard's way, and what a person can do about it.
+//! What blocks a guard, and what a person can do about it.
 
 use outrigger_common::{Cause, Condition, Context, Error, Mode, WatchStatus};
 
@@ -19,7 +19,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
     }
     if let Some(put_back) = &guard.put_back {
         let message = format!(
-            "a listed finalizer was put on {} after the operator's pods had gone, so the operator lives on under \
+            "a listed finalizer was added to {} after the operator's pods were gone, so the operator still runs under \
              another name; no finalizer is removed until the guard is edited",
             put_back.object
         );
@@ -94,13 +94,13 @@ fn of_lookalike(guard: &Guard, Lookalike { listed, found }: &Lookalike) -> Obsta
     let ignore = format!("If it is unrelated, {pass} --ignore-workload={}", found.key());
     if found.has_kind_and_name_of(listed) && !guard.spec.limits_namespaces() {
         let message = format!(
-            "{listed} is gone, but {found} exists, so nothing is stripped. If that is the operator, put it in \
+            "{listed} is gone, but {found} exists, so no finalizer is removed. If that is the operator, put it in \
              spec.operators. If it is another instance, set namespaces in each entry of spec.resources. {ignore}"
         );
         return Obstacle { reason: Reason::OperatorMoved, message };
     }
     let message = format!(
-        "{listed} was never seen, but {found} exists, so nothing is stripped. If you meant that one, correct \
+        "{listed} was never seen, but {found} exists, so no finalizer is removed. If you meant that one, correct \
          spec.operators. {ignore}"
     );
     Obstacle { reason: Reason::SimilarName, message }
@@ -135,8 +135,7 @@ fn foreseen(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
 fn of_missing_namespace(key: &ObjectKey) -> Option<Obstacle> {
     let namespace = key.name.namespace.as_ref()?;
     let message = format!(
-        "cannot remove finalizers from {key}, because namespace {namespace} no longer exists. Create it again to let the strip \
-         through: kubectl create namespace {namespace}. You can delete it afterwards"
+        "cannot remove finalizers from {key}, because namespace {namespace} no longer exists. Create it again, so that the API server accepts the update: kubectl create namespace {namespace}. You can delete it afterwards"
     );
     Some(Obstacle { reason: Reason::NamespaceMissing, message })
 }

@@ -1,4 +1,4 @@
-//! A guard's phase, and how it is told: findings, the status and Events.
+//! Computes a guard's phase, and reports it in findings, the status and Events.
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -116,9 +116,12 @@ fn progress(guard: &Guard) -> Option<(Phase, String)> {
             let phase = if guard.operator.was_held { Phase::Waiting } else { Phase::Guarding };
             (phase, "the operator is deleted, but its workload or one of its pods is still there".to_owned())
         }
-        Stage::Held(Wait::Until(end)) => {
-            (Phase::Waiting, format!("the operator is deleted and held; it has until {end:.0} to finish its objects"))
-        }
+        Stage::Held(Wait::Until(end)) => (
+            Phase::Waiting,
+            format!(
+                "the operator is deleted, and the hold keeps it running; it has until {end:.0} to finalize its objects"
+            ),
+        ),
         Stage::Held(_) => (Phase::Releasing, "the operator is deleted, and its hold is being removed".to_owned()),
         Stage::Gone(Wait::Until(end)) if !stays_released(guard) => {
             (Phase::Waiting, format!("{}; the grace period ends at {end:.0}", gone(guard)))
@@ -127,7 +130,7 @@ fn progress(guard: &Guard) -> Option<(Phase, String)> {
     })
 }
 
-/// A restart starts the grace again, which is worth telling only if an object has to wait for it.
+/// A restart begins the grace period again, which is worth reporting only if an object has to wait for it.
 fn stays_released(guard: &Guard) -> bool {
     let waiting = if guard.releases_all() { guard.counts.objects() } else { guard.counts.terminating() };
     guard.status.phase == Some(Phase::Released) && waiting == 0

@@ -1,4 +1,4 @@
-//! Which finalizers of one object go, and when.
+//! Decides which finalizers to remove from one object, and when.
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -97,7 +97,7 @@ fn spare(claims: &Claims, explain: bool) -> Option<Finding> {
         Stage::Ambiguous => "has stopped, because another workload may be its operator",
         Stage::Invalid => "is invalid",
         Stage::Unarmed => "has never seen its operator",
-        Stage::Held(_) | Stage::Leaving | Stage::Gone(_) => "has stopped, because a finalizer was put back",
+        Stage::Held(_) | Stage::Leaving | Stage::Gone(_) => "has stopped, because a finalizer was added again",
     };
     let guard = keeper.name();
     Some(if is_stuck {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::objects::Finalizers;
 
-/// One object, and the guards that have a say in it.
+/// One object, and the guards that list one of its finalizers.
 pub struct Claims<'a> {
     pub state: &'a State,
     pub key: &'a ObjectKey,
@@ -30,7 +30,7 @@ impl<'a> Claims<'a> {
         self.state.guards.values().filter(move |guard| guard.lists(self.key, finalizer))
     }
 
-    /// When the guard stops guarding the object. `None` if there is no end in sight.
+    /// When the guard stops protecting the object. `None` if that time is not known yet.
     pub fn lapse(&self, guard: &Guard) -> Option<Wait> {
         let departure = match guard.operator.stage {
             Stage::Held(_) if guard.stripped_once.contains(self.key) => Some(Wait::ForPods),

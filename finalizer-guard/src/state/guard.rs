@@ -21,7 +21,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Cluster,
-    /// From `-f`. It has no status, and takes no hold, because nobody would be there to drop it.
+    /// From `-f`. It has no status, and adds no hold, because no controller would be there to remove it.
     File,
     /// In the cluster while we work from files. It protects its objects, and does nothing.
     Bystander,
@@ -36,7 +36,7 @@ pub struct Guard {
     /// The grace period, if the guard is valid.
     pub grace: Result<Duration, FieldError>,
     pub status: Status,
-    /// The operators of the installed guard that this one, from a file, stands in for.
+    /// For a guard from a file, the operators of the installed guard with the same name.
     pub namesake_operators: Vec<Workload>,
 
     pub operator: OperatorState,
@@ -49,7 +49,7 @@ pub struct Guard {
     pub seen_bare: BTreeSet<ObjectKey>,
     /// Objects stripped during a hold. The pods that still run may put the finalizer back.
     pub stripped_once: BTreeSet<ObjectKey>,
-    /// Strips that no Event has told of yet.
+    /// Strips that no Event has reported yet.
     pub unreported: usize,
     /// For a guard from a file, the namespaces in which an object has carried a listed finalizer.
     pub matched_in: BTreeSet<Option<Arc<str>>>,
@@ -100,7 +100,7 @@ impl Guard {
     }
 
     /// Takes over what an installed guard of the same name knows of the operator being alive.
-    pub fn stand_in_for(&mut self, namesake: Option<Installed>) {
+    pub fn inherit_from(&mut self, namesake: Option<Installed>) {
         let own = self.put_back.take().filter(|put_back| put_back.generation == self.generation);
         self.put_back = own.or(namesake.as_ref().and_then(|it| it.status.put_back_at(it.metadata.generation)));
         self.namesake_operators = namesake.map(|it| it.spec.operators).unwrap_or_default();
@@ -115,7 +115,8 @@ impl Guard {
         self.spec.operators.iter().collect()
     }
 
-    /// The workloads that have to be gone. A slip in a file must not strip what its namesake still guards.
+    /// The workloads that have to be gone. A mistake in a file must not strip objects that the installed guard of the
+    /// same name still protects.
     pub fn awaited(&self) -> impl Iterator<Item = &Workload> {
         self.spec.operators.iter().chain(&self.namesake_operators)
     }
@@ -178,7 +179,7 @@ impl Guard {
         self.resources().into_iter().flat_map(move |resource| self.counts.of(resource, Some(namespace)))
     }
 
-    /// A guard from a file honours the hold of its namesake, which a rescue has to drop.
+    /// A guard from a file respects the hold of the installed guard with the same name, which a rescue has to remove.
     pub fn may_hold(&self) -> bool {
         self.spec.hold || self.origin == Origin::File
     }

@@ -91,7 +91,7 @@ impl State {
             return vec![Key::Report(name)];
         }
         if let Some(guard) = self.guards.get_mut(&name).filter(|guard| guard.origin == Origin::File) {
-            guard.stand_in_for(installed);
+            guard.inherit_from(installed);
             self.find_lookalikes(&name);
             return self.reconsider();
         }
@@ -140,7 +140,7 @@ impl State {
         keys
     }
 
-    /// Keeps the new state of a guard's operator. Returns the keys that rest on it, if it differs.
+    /// Stores the new state of a guard's operator. If it changed, returns the keys that depend on it.
     pub fn set_operator_state(&mut self, name: &str, operator: OperatorState) -> Vec<Key> {
         let Some(guard) = self.guards.get_mut(name) else { return Vec::new() };
         // The listed operator is back, which explains a finalizer that came back.
@@ -188,7 +188,7 @@ impl State {
         changed.collect()
     }
 
-    /// Guards overlap, so a change in one may change the fate of any object.
+    /// Guards overlap, so a change in one may change the decision about any object.
     fn reconsider(&mut self) -> Vec<Key> {
         for key in self.object_keys().collect::<Vec<_>>() {
             self.recount(&key);

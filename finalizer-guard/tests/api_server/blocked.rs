@@ -27,7 +27,7 @@ fn assert_check_reports(scene: &Scene, guard: &Object, reason: &str, words: &str
 }
 
 #[test]
-fn a_dead_admission_webhook_is_named_and_outlasted_and_does_not_keep_the_hold() {
+fn a_dead_admission_webhook_is_named_and_retried_and_does_not_keep_the_hold() {
     let scene = Scene::served();
     let stuck = scene.stuck_widget("stuck");
     let guard = scene.guarded(json!({"hold": true}));
@@ -149,7 +149,7 @@ fn a_typo_that_would_widen_a_guard_makes_it_invalid_however_it_is_applied() {
 }
 
 #[test]
-fn an_operator_that_lives_on_is_noticed_even_if_nothing_was_stripped() {
+fn an_operator_that_still_runs_is_noticed_even_if_nothing_was_stripped() {
     let scene = Scene::served();
     let guard = scene.guarded(json!({}));
     scene.uninstall();

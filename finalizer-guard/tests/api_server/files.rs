@@ -65,7 +65,7 @@ fn the_helm_hook_waits_for_the_last_pod_with_just_its_own_permissions() {
     let mut objects = tools::yaml(&chart);
     objects[1]["metadata"]["namespace"] = json!(scene.namespace);
     let file = scene.cluster.file("guard.yaml", objects[0]["data"]["guard.yaml"].as_str().unwrap());
-    let hook = scene.controller.clone().account(scene.cluster.install_rights(objects));
+    let hook = scene.controller.clone().account(scene.cluster.install_permissions(objects));
 
     let (stuck, pod) = (scene.stuck_widget("stuck"), scene.install());
     set_finalizers(&pod, &[FOREIGN]);
@@ -78,7 +78,7 @@ fn the_helm_hook_waits_for_the_last_pod_with_just_its_own_permissions() {
 }
 
 #[test]
-fn a_rescue_drops_the_hold_of_its_namesake_and_no_other() {
+fn a_rescue_drops_only_the_hold_of_the_guard_with_its_name() {
     let scene = Scene::alone();
     let stuck = scene.stuck_widget("stuck");
     scene.cluster.create(scene.deployment(0));

@@ -92,7 +92,7 @@ fn release_on_crd_deletion_does_not_wait_for_the_operator() {
 }
 
 #[test]
-fn a_reinstall_inside_the_grace_strips_nothing() {
+fn a_reinstall_within_the_grace_period_strips_nothing() {
     let scene = Scene::served();
     let stuck = scene.stuck_widget("stuck");
     let guard = scene.guarded(json!({"gracePeriod": "1h", "release": "All"}));
@@ -107,7 +107,7 @@ fn a_reinstall_inside_the_grace_strips_nothing() {
 }
 
 #[test]
-fn the_grace_starts_when_the_last_pod_of_the_last_workload_has_gone() {
+fn the_grace_period_starts_when_the_last_pod_of_the_last_workload_has_gone() {
     let scene = Scene::served();
     let stuck = scene.stuck_widget("stuck");
     let set = scene.cluster.create(workload("StatefulSet", &scene.namespace, "shard", 1));

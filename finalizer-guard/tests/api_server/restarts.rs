@@ -97,11 +97,11 @@ fn a_hold_outlives_neither_its_guard_nor_unhold() {
     assert_eq!(laptop.output(&["unhold", "--dry-run"]).writes(), []);
     let unheld = laptop.output(&["unhold"]);
     assert_eq!((unheld.code, finalizers(&scene.workload)), (0, vec![FOREIGN.to_owned()]));
-    let said = ["puts this guard's holds back", "unhold removes every hold", "its guard does not exist"];
+    let said = ["will add this guard's holds again", "unhold removes every hold", "its guard does not exist"];
     assert_eq!(said.map(|words| unheld.stderr.matches(words).count()), [1, 1, 0]);
     run_once(true);
 
-    let workloads_only = scene.cluster.install_rights(vec![
+    let workloads_only = scene.cluster.install_permissions(vec![
         json!({
             "apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"namespace": scene.namespace, "name": "laptop"},
         }),

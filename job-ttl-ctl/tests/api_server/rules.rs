@@ -137,7 +137,7 @@ fn roles_alone_are_enough_and_an_unreadable_namespace_is_one_warning() {
     let job = Job::new(&namespace, "job").succeeded(DAY).create(&cluster);
 
     let example = tools::kustomization("examples/single-namespace/job-ttl-ctl", &namespace, &[]);
-    let sighted = controller(&cluster).account(cluster.install_rights(tools::render(example.path())));
+    let sighted = controller(&cluster).account(cluster.install_permissions(tools::render(example.path())));
     let finished = sighted.once(&["-n", &namespace]);
     assert_eq!((finished.code, &*finished.stderr, job.exists()), (0, "", true));
     let own_mind = Job::new(&namespace, "own-mind").annotation(KEEP_FOR, "0s").succeeded(DAY).create(&cluster);

@@ -51,12 +51,14 @@ spec:
                 type: string
               hold:
                 default: false
-                description: >-
-                  Keep a finalizer on the operator's workloads, so that their pods can finish
-                  terminating objects.
+                description: |-
+                  Keep a finalizer on the operator's workloads, so that after an uninstall their pods keep running until they have
+                  finalized the terminating objects.
                 type: boolean
               operators:
-                description: The operator's workloads. It is gone when all of them and their pods are gone.
+                description: >-
+                  The operator's workloads. The operator counts as uninstalled when all of them
+                  and their pods are gone.
                 items:
                   description: A Deployment or a StatefulSet.
                   properties:
@@ -83,9 +85,9 @@ spec:
                 type: array
               release:
                 default: Terminating
-                description: >-
-                  Terminating removes finalizers only from objects that have been deleted. All
-                  removes them from every object.
+                description: |-
+                  Which objects lose their finalizers. Terminating means only objects that are being deleted, and All means every
+                  object.
                 enum:
                 - Terminating
                 - All
@@ -99,7 +101,7 @@ spec:
               resources:
                 description: The kinds on which the operator sets finalizers.
                 items:
-                  description: Some finalizers on the objects of one kind.
+                  description: The finalizers to remove from the objects of one resource.
                   properties:
                     finalizers:
                       description: The finalizers to remove. No others are touched.
@@ -121,14 +123,16 @@ spec:
                       description: The API group. Empty for the core group.
                       type: string
                     namespaces:
-                      description: Only objects in these namespaces, for an operator that runs more than once.
+                      description: >-
+                        Limits this entry to objects in these namespaces. Use it if the operator is
+                        installed more than once.
                       items:
                         type: string
                       minItems: 1
                       nullable: true
                       type: array
                     resource:
-                      description: The lowercase plural, as in an RBAC rule.
+                      description: The lowercase plural name of the resource, as in an RBAC rule.
                       type: string
                   required:
                   - finalizers
@@ -148,7 +152,7 @@ spec:
             nullable: true
             properties:
               conditions:
-                description: Armed and Ready.
+                description: The conditions Armed and Ready.
                 items:
                   description: One aspect of the object's state, in the form that `kubectl wait` and Flux read.
                   properties:
@@ -189,7 +193,7 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               objects:
-                description: Objects that carry a listed finalizer.
+                description: How many objects have a finalizer that the guard lists.
                 format: uint32
                 minimum: 0.0
                 nullable: true
@@ -251,7 +255,7 @@ spec:
                 nullable: true
                 type: string
               putBack:
-                description: Set when a listed finalizer came back after the operator had gone.
+                description: Set if a listed finalizer was added to an object after the operator was gone.
                 nullable: true
                 properties:
                   generation:

@@ -53,24 +53,26 @@ spec:
             type: object
           spec:
             description: >-
-              The policies, and where they belong. An unknown key makes the set Ready=False,
-              and nothing is written for it.
+              The policies, and the namespaces that get them. If the spec has an unknown
+              field, the set becomes Ready=False and none of its policies is changed.
             properties:
               adopt:
                 description: >-
-                  Take over a policy of the same name that no set manages. Defaults to false,
-                  which reports a Conflict.
+                  Take over an existing policy of the same name that no set manages. Defaults to
+                  false, which reports a Conflict instead.
                 nullable: true
                 type: boolean
               allNamespaces:
-                description: "Instead of namespaceSelector: every namespace but kube-*, openshift-* and the controller's own."
+                description: >-
+                  Selects every namespace except kube-*, openshift-* and the controller's own.
+                  Use it instead of namespaceSelector.
                 nullable: true
                 type: boolean
               namespaceSelector:
                 description: >-
-                  Selects namespaces by label, and may not be empty. kube-*, openshift-* and the
-                  controller's own namespace are selected only if it names them with
-                  kubernetes.io/metadata.name.
+                  Selects namespaces by label, and must not be empty. The namespaces kube-* and
+                  openshift-*, and the controller's own, are selected only if the selector names
+                  them with the label kubernetes.io/metadata.name.
                 nullable: true
                 properties:
                   matchExpressions:
@@ -89,7 +91,9 @@ spec:
                           - DoesNotExist
                           type: string
                         values:
-                          description: Needed by In and NotIn, and forbidden with Exists and DoesNotExist.
+                          description: >-
+                            The values to compare with. In and NotIn require them, and Exists and
+                            DoesNotExist forbid them.
                           items:
                             type: string
                           nullable: true
@@ -117,30 +121,30 @@ spec:
                     has(self.matchExpressions) && size(self.matchExpressions) > 0
               onDeselect:
                 description: >-
-                  What becomes of the policies in a namespace that is no longer selected.
-                  Defaults to Keep.
+                  Whether to keep or delete a policy once the set's namespaceSelector, or the
+                  policy's own, no longer selects its namespace. Defaults to Keep.
                 enum:
                 - Keep
                 - Delete
                 type: string
               policies:
                 description: >-
-                  Each selected namespace gets each of these, unless its own namespaceSelector
-                  says otherwise. One that leaves the list is deleted.
+                  The NetworkPolicies to create in each selected namespace. If you remove an
+                  entry from this list, its NetworkPolicies are deleted.
                 items:
                   properties:
                     annotations:
                       additionalProperties:
                         nullable: true
                         type: string
-                      description: Annotations for the NetworkPolicy. Other people's annotations on it survive.
+                      description: Annotations to set on the NetworkPolicy. Annotations that others add are kept.
                       nullable: true
                       type: object
                     labels:
                       additionalProperties:
                         nullable: true
                         type: string
-                      description: Labels for the NetworkPolicy. Other people's labels on it survive.
+                      description: Labels to set on the NetworkPolicy. Labels that others add are kept.
                       nullable: true
                       type: object
                     name:
@@ -148,8 +152,9 @@ spec:
                       type: string
                     namespaceSelector:
                       description: >-
-                        Narrows the set's namespaces for this policy alone, and may not be empty. In a
-                        namespace that it leaves out, a policy that is already there follows onDeselect.
+                        Limits this policy to some of the set's namespaces, and must not be empty. If
+                        the policy already exists in a namespace that this selector excludes, onDeselect
+                        decides whether it is kept.
                       nullable: true
                       properties:
                         matchExpressions:
@@ -168,7 +173,9 @@ spec:
                                 - DoesNotExist
                                 type: string
                               values:
-                                description: Needed by In and NotIn, and forbidden with Exists and DoesNotExist.
+                                description: >-
+                                  The values to compare with. In and NotIn require them, and Exists and
+                                  DoesNotExist forbid them.
                                 items:
                                   type: string
                                 nullable: true
@@ -194,12 +201,12 @@ spec:
                       properties:
                         egress:
                           description: >-
-                            Traffic that may go out. No rule allows nothing; the empty rule {} allows
-                            everything.
+                            The egress traffic to allow. An empty list allows nothing, and the empty rule
+                            {} allows everything.
                           items:
                             properties:
                               ports:
-                                description: The ports that it may reach. Empty means all.
+                                description: The allowed ports. An empty list allows all ports.
                                 items:
                                   properties:
                                     endPort:
@@ -223,8 +230,8 @@ spec:
                                 type: array
                               to:
                                 description: >-
-                                  Where the traffic may go. Empty means anywhere. References work as in an
-                                  ingress rule.
+                                  The allowed destinations. An empty list allows all destinations. You can refer
+                                  to the namespace's name and labels as in an ingress rule.
                                 items:
                                   properties:
                                     ipBlock:
@@ -232,7 +239,7 @@ spec:
                                       nullable: true
                                       properties:
                                         cidr:
-                                          description: Such as 10.9.8.0/24 or 2001:db8::/64.
+                                          description: A range of addresses, such as 10.9.8.0/24 or 2001:db8::/64.
                                           type: string
                                         except:
                                           description: Smaller ranges inside cidr that are left out.
@@ -245,7 +252,7 @@ spec:
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     namespaceSelector:
-                                      description: Namespaces. Empty means all of them.
+                                      description: Selects namespaces by label. An empty selector selects all of them.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -264,7 +271,9 @@ spec:
                                                 - DoesNotExist
                                                 type: string
                                               values:
-                                                description: Needed by In and NotIn, and forbidden with Exists and DoesNotExist.
+                                                description: >-
+                                                  The values to compare with. In and NotIn require them, and Exists and
+                                                  DoesNotExist forbid them.
                                                 items:
                                                   type: string
                                                 nullable: true
@@ -286,7 +295,9 @@ spec:
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     podSelector:
-                                      description: Pods in the policy's namespace or, with namespaceSelector, in those namespaces.
+                                      description: >-
+                                        Selects pods in the policy's namespace or, together with namespaceSelector, in
+                                        the selected namespaces.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -305,7 +316,9 @@ spec:
                                                 - DoesNotExist
                                                 type: string
                                               values:
-                                                description: Needed by In and NotIn, and forbidden with Exists and DoesNotExist.
+                                                description: >-
+                                                  The values to compare with. In and NotIn require them, and Exists and
+                                                  DoesNotExist forbid them.
                                                 items:
                                                   type: string
                                                 nullable: true
@@ -336,15 +349,15 @@ spec:
                           type: array
                         ingress:
                           description: >-
-                            Traffic that may come in. No rule allows nothing; the empty rule {} allows
-                            everything.
+                            The ingress traffic to allow. An empty list allows nothing, and the empty rule
+                            {} allows everything.
                           items:
                             properties:
                               from:
                                 description: >-
-                                  Where the traffic may come from. Empty means anywhere. A value in a peer's
+                                  The allowed sources. An empty list allows all sources. A value in a peer's
                                   selector may be $(namespace.name) or $(namespace.labels.KEY). In a namespace without
-                                  that label the peer is dropped, and so is a rule with no other.
+                                  that label the peer is left out, and so is the rule if it has no other peer.
                                 items:
                                   properties:
                                     ipBlock:
@@ -352,7 +365,7 @@ spec:
                                       nullable: true
                                       properties:
                                         cidr:
-                                          description: Such as 10.9.8.0/24 or 2001:db8::/64.
+                                          description: A range of addresses, such as 10.9.8.0/24 or 2001:db8::/64.
                                           type: string
                                         except:
                                           description: Smaller ranges inside cidr that are left out.
@@ -365,7 +378,7 @@ spec:
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     namespaceSelector:
-                                      description: Namespaces. Empty means all of them.
+                                      description: Selects namespaces by label. An empty selector selects all of them.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -384,7 +397,9 @@ spec:
                                                 - DoesNotExist
                                                 type: string
                                               values:
-                                                description: Needed by In and NotIn, and forbidden with Exists and DoesNotExist.
+                                                description: >-
+                                                  The values to compare with. In and NotIn require them, and Exists and
+                                                  DoesNotExist forbid them.
                                                 items:
                                                   type: string
                                                 nullable: true
@@ -406,7 +421,9 @@ spec:
                                       type: object
                                       x-kubernetes-preserve-unknown-fields: true
                                     podSelector:
-                                      description: Pods in the policy's namespace or, with namespaceSelector, in those namespaces.
+                                      description: >-
+                                        Selects pods in the policy's namespace or, together with namespaceSelector, in
+                                        the selected namespaces.
                                       nullable: true
                                       properties:
                                         matchExpressions:
@@ -425,7 +442,9 @@ spec:
                                                 - DoesNotExist
                                                 type: string
                                               values:
-                                                description: Needed by In and NotIn, and forbidden with Exists and DoesNotExist.
+                                                description: >-
+                                                  The values to compare with. In and NotIn require them, and Exists and
+                                                  DoesNotExist forbid them.
                                                 items:
                                                   type: string
                                                 nullable: true
@@ -451,7 +470,7 @@ spec:
                                 nullable: true
                                 type: array
                               ports:
-                                description: The ports that it may reach. Empty means all.
+                                description: The allowed ports. An empty list allows all ports.
                                 items:
                                   properties:
                                     endPort:
@@ -497,7 +516,9 @@ spec:
                                     - DoesNotExist
                                     type: string
                                   values:
-                                    description: Needed by In and NotIn, and forbidden with Exists and DoesNotExist.
+                                    description: >-
+                                      The values to compare with. In and NotIn require them, and Exists and
+                                      DoesNotExist forbid them.
                                     items:
                                       type: string
                                     nullable: true
@@ -597,7 +618,7 @@ spec:
                   type: object
                 type: array
               desiredPolicies:
-                description: How many NetworkPolicies the set calls for, in all of them.
+                description: How many NetworkPolicies the set should have, across all of those namespaces.
                 minimum: 0
                 type: integer
               failedPolicies:
@@ -605,11 +626,11 @@ spec:
                 minimum: 0
                 type: integer
               failures:
-                description: The first 20 that failed, by namespace and name.
+                description: The first 20 NetworkPolicies that failed, sorted by namespace and name.
                 items:
                   properties:
                     message:
-                      description: The cause, for a person.
+                      description: A human-readable description of the failure.
                       type: string
                     name:
                       description: The NetworkPolicy's name.
@@ -630,8 +651,8 @@ spec:
               leftoverPolicies:
                 default: 0
                 description: >-
-                  How many NetworkPolicies the set has left in namespaces that it no longer
-                  selects. They still apply to traffic.
+                  How many NetworkPolicies of the set remain in namespaces that the set's
+                  namespaceSelector, or the policy's own, no longer selects. They still apply to traffic.
                 minimum: 0
                 type: integer
               missingLabels:
@@ -664,7 +685,7 @@ spec:
                 format: int64
                 type: integer
               readyPolicies:
-                description: How many of those are as declared.
+                description: How many of those NetworkPolicies exist and match the set.
                 minimum: 0
                 type: integer
               selectedNamespaces:

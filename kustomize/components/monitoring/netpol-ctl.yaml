@@ -17,6 +17,6 @@
     for: 15m
     labels: {severity: warning}
     annotations:
-      summary: NetworkPolicySet {{ $labels.set }} has left policies in namespaces that it no longer selects.
+      summary: NetworkPolicySet {{ $labels.set }} has policies in namespaces that its namespaceSelector, or the policy's own, no longer selects.
       runbook: docs/runbook.md#outriggerpolicysetleftovers
       runbook_url: https://git.example.com/platform/outrigger/blob/main/docs/runbook.md#outriggerpolicysetleftovers

@@ -44,7 +44,7 @@ pub fn crd() -> Value {
 fn root_schema() -> Value {
     let mut status = schema::<Status>();
     status.remove("required");
-    // Without a generation to compare, Flux takes a set that nobody has looked at for healthy.
+    // Without a generation to compare, Flux treats a set that has not been reconciled yet as healthy.
     status.insert("default".to_owned(), json!({"observedGeneration": -1}));
     let name = json!({"type": "string", "maxLength": LONGEST_SET_NAME});
     let one_scope = "has(self.namespaceSelector) != (has(self.allNamespaces) && self.allNamespaces)";
@@ -97,7 +97,7 @@ fn for_kubernetes(schema: &mut Schema) {
     if let Some(Value::String(description)) = schema.get_mut("description") {
         *description = description.replace('\n', " ");
     }
-    // Kubernetes knows no unsigned format.
+    // Kubernetes has no format for unsigned integers.
     if schema.get("format").is_some_and(|format| format == "uint32") {
         schema.remove("format");
     }

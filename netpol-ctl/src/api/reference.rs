@@ -1,4 +1,4 @@
-//! `$(namespace.name)` and `$(namespace.labels.KEY)`, which stand for a whole value in a peer's selector.
+//! `$(namespace.name)` and `$(namespace.labels.KEY)`, which can replace a whole value in a peer's selector.
 //!
 //! No label value may contain `$`, so a reference can't be mistaken for one.
 
@@ -19,7 +19,7 @@ pub enum References {
     Refused,
 }
 
-/// The key of the namespace's label that `value` stands for, if it is a reference.
+/// The key of the namespace label that `value` refers to, if it is a reference.
 pub fn label_key(value: &str) -> Option<&str> {
     match value.strip_prefix("$(namespace.")?.strip_suffix(')')? {
         "name" => Some(NAME_LABEL),

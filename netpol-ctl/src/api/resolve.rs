@@ -14,7 +14,7 @@ impl PolicySpec {
     /// `policyTypes` is settled first, so that losing the last egress rule denies all egress.
     pub(crate) fn resolved(&self, labels: &Labels) -> (Self, BTreeSet<String>) {
         let (mut spec, mut missing) = (self.clone().normalised(), BTreeSet::new());
-        // A rule without peers allows everyone, so one that loses its last peer has to go too.
+        // A rule without peers allows everyone, so a rule that loses its last peer is removed too.
         let mut keeps_rule = |peers: &mut Vec<Peer>| {
             let allowed_everyone = peers.is_empty();
             peers.retain_mut(|peer| resolve(peer, labels, &mut missing));

@@ -13,8 +13,8 @@ use super::{
 
 pub type Labels = BTreeMap<String, String>;
 
-/// What the schema says of labels. Were `null` not allowed, the API server would drop the key,
-/// and so widen a selector.
+/// The schema of a map of labels. If it did not allow `null`, the API server would drop that key, which widens a
+/// selector.
 pub type NullableLabels = BTreeMap<String, Option<String>>;
 
 /// Kubernetes reads a `null` value as the empty string.
@@ -29,7 +29,7 @@ pub fn check_labels(labels: &Labels, references: References) -> Checked {
     })
 }
 
-/// Something that a set of labels can have, and that an index can look up.
+/// A property of a set of labels that an index can look up, such as a key, or a key with its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term<'a> {
     /// Every set of labels has this one.
@@ -63,7 +63,7 @@ struct Requirement {
     key: String,
     /// How the label relates to the values.
     operator: Operator,
-    /// Needed by In and NotIn, and forbidden with Exists and DoesNotExist.
+    /// The values to compare with. In and NotIn require them, and Exists and DoesNotExist forbid them.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     values: Vec<String>,
 }

@@ -1,4 +1,4 @@
-//! What a person declares.
+//! The spec of a NetworkPolicySet.
 
 use std::collections::BTreeSet;
 
@@ -17,36 +17,41 @@ use super::{
 pub const SETS: Resource = Resource::new("outrigger.dev", "v1alpha1", "NetworkPolicySet", "networkpolicysets");
 
 const MOST_POLICIES: usize = 200;
-/// Half of what the API server allows an object, which leaves room for ours and other people's.
+/// Half of the API server's limit for an object's annotations, which leaves room for ours and other people's.
 const MOST_ANNOTATION_BYTES: usize = 128 << 10;
 
 /// Keeps a list of NetworkPolicies in place in every namespace that it selects.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkPolicySet {
-    /// The policies, and where they belong. An unknown key makes the set Ready=False, and nothing is written for it.
+    /// The policies, and the namespaces that get them. If the spec has an unknown field, the set becomes Ready=False
+    /// and none of its policies is changed.
     pub spec: SetSpec,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a map with policies")]
 pub struct SetSpec {
-    /// Selects namespaces by label, and may not be empty. kube-*, openshift-* and the controller's own namespace
-    /// are selected only if it names them with kubernetes.io/metadata.name.
+    /// Selects namespaces by label, and must not be empty. The namespaces kube-* and openshift-*, and the controller's
+    /// own, are selected only if the selector names them with the label kubernetes.io/metadata.name.
     pub namespace_selector: Option<Selector>,
-    /// Instead of namespaceSelector: every namespace but kube-*, openshift-* and the controller's own.
+    /// Selects every namespace except kube-*, openshift-* and the controller's own. Use it instead of
+    /// namespaceSelector.
     #[serde(default, deserialize_with = "or_default")]
     pub all_namespaces: bool,
-    /// Each selected namespace gets each of these, unless its own namespaceSelector says otherwise. One that leaves the list is deleted.
+    /// The NetworkPolicies to create in each selected namespace. If you remove an entry from this list, its
+    /// NetworkPolicies are deleted.
     #[schemars(length(max = MOST_POLICIES))]
     pub policies: Vec<Entry>,
-    /// Take over a policy of the same name that no set manages. Defaults to false, which reports a Conflict.
+    /// Take over an existing policy of the same name that no set manages. Defaults to false, which reports a Conflict
+    /// instead.
     #[serde(default, deserialize_with = "or_default")]
     pub adopt: bool,
     /// Stop creating, restoring and deleting this set's policies. Defaults to false.
     #[serde(default, deserialize_with = "or_default")]
     pub suspend: bool,
-    /// What becomes of the policies in a namespace that is no longer selected. Defaults to Keep.
+    /// Whether to keep or delete a policy once the set's namespaceSelector, or the policy's own, no longer selects its
+    /// namespace. Defaults to Keep.
     #[serde(default, deserialize_with = "or_default")]
     pub on_deselect: OnDeselect,
 }
@@ -56,14 +61,14 @@ pub struct SetSpec {
 pub struct Entry {
     /// The NetworkPolicy's name, unique in the set.
     pub name: String,
-    /// Narrows the set's namespaces for this policy alone, and may not be empty. In a namespace that it leaves out,
-    /// a policy that is already there follows onDeselect.
+    /// Limits this policy to some of the set's namespaces, and must not be empty. If the policy already exists in a
+    /// namespace that this selector excludes, onDeselect decides whether it is kept.
     pub namespace_selector: Option<Selector>,
-    /// Labels for the NetworkPolicy. Other people's labels on it survive.
+    /// Labels to set on the NetworkPolicy. Labels that others add are kept.
     #[serde(default, deserialize_with = "labels")]
     #[schemars(with = "NullableLabels")]
     pub labels: Labels,
-    /// Annotations for the NetworkPolicy. Other people's annotations on it survive.
+    /// Annotations to set on the NetworkPolicy. Annotations that others add are kept.
     #[serde(default, deserialize_with = "labels")]
     #[schemars(with = "NullableLabels")]
     pub annotations: Labels,
@@ -104,7 +109,10 @@ impl SetSpec {
 impl Entry {
     fn check(&self) -> Checked {
         within("name", syntax::object_name(&self.name, 253))?;
-        check_scope(self.namespace_selector.as_ref(), "an empty selector is refused; leave it out to narrow nothing")?;
+        check_scope(
+            self.namespace_selector.as_ref(),
+            "an empty selector is refused; leave it out to use all of the set's namespaces",
+        )?;
         within("labels", check_labels(&self.labels, References::Refused).and(check_not_ours(&self.labels)))?;
         // The API server ignores case in the keys of annotations.
         within("annotations", self.annotations.keys().try_for_each(|key| syntax::key(&key.to_ascii_lowercase())))?;

@@ -22,10 +22,10 @@ pub struct PolicySpec {
     /// The directions in which the pods are isolated. Defaults to Ingress, plus Egress if there is an egress rule.
     #[serde(deserialize_with = "or_default")]
     pub policy_types: Vec<PolicyType>,
-    /// Traffic that may come in. No rule allows nothing; the empty rule {} allows everything.
+    /// The ingress traffic to allow. An empty list allows nothing, and the empty rule {} allows everything.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub ingress: Vec<IngressRule>,
-    /// Traffic that may go out. No rule allows nothing; the empty rule {} allows everything.
+    /// The egress traffic to allow. An empty list allows nothing, and the empty rule {} allows everything.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub egress: Vec<EgressRule>,
 }
@@ -39,11 +39,12 @@ pub enum PolicyType {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a rule")]
 pub struct IngressRule {
-    /// Where the traffic may come from. Empty means anywhere. A value in a peer's selector may be $(namespace.name)
-    /// or $(namespace.labels.KEY). In a namespace without that label the peer is dropped, and so is a rule with no other.
+    /// The allowed sources. An empty list allows all sources. A value in a peer's selector may be $(namespace.name) or
+    /// $(namespace.labels.KEY). In a namespace without that label the peer is left out, and so is the rule if it has no
+    /// other peer.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub from: Vec<Peer>,
-    /// The ports that it may reach. Empty means all.
+    /// The allowed ports. An empty list allows all ports.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub ports: Vec<Port>,
 }
@@ -51,10 +52,11 @@ pub struct IngressRule {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a rule")]
 pub struct EgressRule {
-    /// Where the traffic may go. Empty means anywhere. References work as in an ingress rule.
+    /// The allowed destinations. An empty list allows all destinations. You can refer to the namespace's name and
+    /// labels as in an ingress rule.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub to: Vec<Peer>,
-    /// The ports that it may reach. Empty means all.
+    /// The allowed ports. An empty list allows all ports.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub ports: Vec<Port>,
 }
@@ -62,10 +64,10 @@ pub struct EgressRule {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "a peer")]
 pub struct Peer {
-    /// Pods in the policy's namespace or, with namespaceSelector, in those namespaces.
+    /// Selects pods in the policy's namespace or, together with namespaceSelector, in the selected namespaces.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pod_selector: Option<Selector>,
-    /// Namespaces. Empty means all of them.
+    /// Selects namespaces by label. An empty selector selects all of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace_selector: Option<Selector>,
     /// A range of addresses. It can't be combined with a selector.
@@ -76,7 +78,7 @@ pub struct Peer {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a map with cidr")]
 pub struct IpBlock {
-    /// Such as 10.9.8.0/24 or 2001:db8::/64.
+    /// A range of addresses, such as 10.9.8.0/24 or 2001:db8::/64.
     pub cidr: String,
     /// Smaller ranges inside cidr that are left out.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
@@ -130,7 +132,7 @@ impl PolicySpec {
         self
     }
 
-    /// Refuses what the API server would, so that a set is never half rolled out over it.
+    /// Refuses what the API server would refuse, so that an invalid policy never leaves a set half rolled out.
     pub(crate) fn check(&self, in_peers: References) -> Checked {
         within("podSelector", self.pod_selector.check(References::Refused))?;
         require(self.policy_types.len() <= 2, "policyTypes", "may have at most two entries")?;

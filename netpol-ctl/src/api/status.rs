@@ -14,16 +14,17 @@ pub struct Status {
     pub conditions: Vec<Condition>,
     /// How many namespaces the set selects.
     pub selected_namespaces: u32,
-    /// How many NetworkPolicies the set calls for, in all of them.
+    /// How many NetworkPolicies the set should have, across all of those namespaces.
     pub desired_policies: u32,
-    /// How many of those are as declared.
+    /// How many of those NetworkPolicies exist and match the set.
     pub ready_policies: u32,
     /// How many NetworkPolicies could not be created, restored or deleted.
     pub failed_policies: u32,
-    /// How many NetworkPolicies the set has left in namespaces that it no longer selects. They still apply to traffic.
+    /// How many NetworkPolicies of the set remain in namespaces that the set's namespaceSelector, or the policy's own,
+    /// no longer selects. They still apply to traffic.
     #[schemars(with = "u32")]
     pub leftover_policies: Option<u32>,
-    /// The first 20 that failed, by namespace and name.
+    /// The first 20 NetworkPolicies that failed, sorted by namespace and name.
     pub failures: Vec<Failure>,
     /// How many namespaces lack a label that a policy refers to. The peers that need it are left out there.
     #[serde(default, skip_serializing_if = "is_zero")]
@@ -67,6 +68,6 @@ pub struct Failure {
     pub name: String,
     /// Conflict, WriteFailed, PruneHeld, NothingSelected or Unreadable.
     pub reason: String,
-    /// The cause, for a person.
+    /// A human-readable description of the failure.
     pub message: String,
 }

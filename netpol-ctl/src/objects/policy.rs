@@ -16,7 +16,8 @@ use crate::api::{Entry, Labels, PolicySpec};
 pub const POLICIES: Resource = Resource::new("networking.k8s.io", "v1", "NetworkPolicy", "networkpolicies");
 
 pub const SET_LABEL: &str = "outrigger.dev/policy-set";
-/// The ownership annotation: `<set>/<namespace>/<name>`. A copy under another namespace or name no longer matches it.
+/// The ownership annotation, which records `<set>/<namespace>/<name>`. A copy made in another namespace or under
+/// another name no longer matches it, so netpol-ctl leaves the copy alone.
 const MANAGED_AS: &str = "outrigger.dev/managed-as";
 /// The keys that the set declared at the last write, with commas between. Left out if there are none.
 const DECLARED_LABELS: &str = "outrigger.dev/declared-labels";
@@ -39,7 +40,7 @@ pub struct Body {
 struct Metadata {
     labels: Labels,
     annotations: Labels,
-    /// Only ever removed, so these parts of each reference are enough.
+    /// Owner references are only ever removed, so these fields are enough.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     owner_references: Box<[OwnerReference]>,
 }
@@ -65,9 +66,9 @@ pub struct Policy {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Ownership {
     None,
-    /// This set made or adopted it, here and under this name.
+    /// This set created or adopted the policy, in this namespace and under this name.
     Of(Arc<str>),
-    /// It came with a copy of another policy.
+    /// The annotation was copied from another policy.
     Copied,
 }
 

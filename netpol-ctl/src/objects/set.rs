@@ -19,8 +19,8 @@ pub struct Set {
     pub created: Option<Timestamp>,
     pub rules: Result<Rc<Rules>, Unreadable>,
     pub status: Option<Status>,
-    /// For a set in a file: the switches that it leaves out. Once the cluster's set of that name is
-    /// seen, only those that are on there.
+    /// For a set in a file, the boolean fields that the file omits. Once the cluster's set of that name is known, only
+    /// those that are true in the cluster remain.
     pub omitted: Vec<Switch>,
 }
 
@@ -74,7 +74,7 @@ impl TryFrom<Map<String, Value>> for Set {
     }
 }
 
-/// Leaves the spec and any key that strayed out of it. Returns the metadata and the status.
+/// Returns the metadata and the status. The spec stays in the map, along with any unknown top-level key.
 pub fn take_envelope(document: &mut Map<String, Value>) -> [Value; 2] {
     let [_, _, rest @ ..] = ["apiVersion", "kind", "metadata", "status"].map(|key| document.remove(key));
     rest.map(Option::unwrap_or_default)

@@ -1,4 +1,4 @@
-//! One namespace's decisions as each set's counts.
+//! Counts the decisions in one namespace for each set.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -15,7 +15,7 @@ use crate::{
     state::{State, counts::NamespaceCounts},
 };
 
-/// The counts of each set that has a say in the namespace. `findings` is its plan.
+/// The counts of each set that selects the namespace or has policies in it. `findings` is the namespace's plan.
 pub fn by_set(
     state: &State,
     namespace: &str,

@@ -1,4 +1,4 @@
-//! One namespace's decisions as findings.
+//! Turns the decisions in one namespace into findings.
 
 use std::sync::{Arc, LazyLock};
 
@@ -23,7 +23,7 @@ pub(super) const NOTHING_SELECTED: &str = "is not deleted, because the set was c
 /// made over and over. With more updates than this to go, the log does without them.
 const MOST_DIFFS: usize = 10;
 
-/// How much of a plan anyone will read.
+/// How much detail the findings need.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Wording {
     Brief,
@@ -78,9 +78,7 @@ fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mo
         SyncState::AsDeclared if wording != Wording::Everything => return None,
         // There may be thousands, so a controller that is running does not log each one.
         SyncState::Kept if mode != Mode::Check => return None,
-        SyncState::AsDeclared => {
-            Finding::fine(policy, Reason::AsDeclared.as_str(), format!("is as set {set} declares it"))
-        }
+        SyncState::AsDeclared => Finding::fine(policy, Reason::AsDeclared.as_str(), format!("matches set {set}")),
         SyncState::Kept => {
             Finding::notice(policy, Reason::Kept.as_str(), format!("{}, and onDeselect is Keep", deselection(decision)))
         }
@@ -91,9 +89,12 @@ fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mo
         )
         .blocked(),
         SyncState::Unreadable(why) => Finding::unreadable(policy, why).blocked(),
-        SyncState::PruneHeld => {
-            Finding::notice(policy, Reason::PruneHeld.as_str(), format!("has left set {set}, but {HELD}")).blocked()
-        }
+        SyncState::PruneHeld => Finding::notice(
+            policy,
+            Reason::PruneHeld.as_str(),
+            format!("is no longer declared by set {set}, but {HELD}"),
+        )
+        .blocked(),
         SyncState::NothingSelected => {
             let message = format!("belongs to set {set}, and {NOTHING_SELECTED}");
             Finding::notice(policy, Reason::NothingSelected.as_str(), message).blocked()
@@ -114,7 +115,7 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
         Edit::Update(..) => (Reason::Drifted, "update", format!("differs from set {set}: {}", diff().summary())),
         Edit::Adopt(stored, _) => (Reason::Unmanaged, "adopt", adoption(set, stored)),
         Edit::Delete(_) if !decision.set.deselects(decision.name) => {
-            (Reason::Undeclared, "delete", format!("has left set {set}"))
+            (Reason::Undeclared, "delete", format!("is no longer declared by set {set}"))
         }
         Edit::Delete(_) => {
             (Reason::Deselected, "delete", format!("{}, and onDeselect is Delete", deselection(decision)))
@@ -152,12 +153,12 @@ pub(super) fn conflict(holder: Holder) -> String {
     match holder {
         Holder::Set(set) => format!("it belongs to set {}; rename it in one of the sets", quoted(set)),
         Holder::FormerSet(set) => format!("it was left behind by set {}; {fix}", quoted(set)),
-        Holder::Copier => format!("it is someone's copy of another policy; {fix}"),
-        Holder::Stranger => format!("it is someone else's; {fix}"),
+        Holder::Copier => format!("it is a copy of another policy; {fix}"),
+        Holder::Stranger => format!("it exists already, and no set manages it; {fix}"),
     }
 }
 
-/// Labelled policies that no set has a say in. Only `check` lists them: a deleted set may leave thousands.
+/// Policies with our label that no set manages. Only `check` lists them, because a deleted set may leave thousands.
 fn strays(state: &State, survey: &Survey, decisions: &[Decision]) -> Vec<Finding<Action>> {
     let undecided = survey.policies.iter().filter(|(name, _)| decisions.iter().all(|it| **it.name != ***name));
     let strays = undecided.filter_map(|(_, stored)| {
@@ -166,11 +167,11 @@ fn strays(state: &State, survey: &Survey, decisions: &[Decision]) -> Vec<Finding
         match policy.maker() {
             Some(maker) if state.set(maker).is_some() => None,
             Some(_) => {
-                let message = format!("its set {set} is gone; a new set of that name takes it back");
+                let message = format!("its set {set} was deleted; a new set with that name would manage it again");
                 Some(Finding::notice(&stored.object, Reason::Orphaned.as_str(), message))
             }
             None => {
-                let message = format!("has the label of set {set}, which did not make it here");
+                let message = format!("has the label of set {set}, but that set did not create it in this namespace");
                 Some(Finding::fine(&stored.object, Reason::NotOurs.as_str(), message))
             }
         }

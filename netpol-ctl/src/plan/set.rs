@@ -129,11 +129,11 @@ fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
 fn readiness(set: &Set, rollup: &Rollup) -> (Reason, String) {
     let Counts { namespaces, desired, ready, pending, failed, .. } = rollup.total();
     let policies = |count: u32| counted(count as usize, "policy", "policies");
-    // A held prune is the result of another failure, so it is the last one to name.
+    // A postponed delete is the result of another failure, so that failure is named first.
     let cause = |reason: Reason| {
         rollup.failures().find(|failure| failure.reason == reason.as_str()).map(|failure| (reason, failure))
     };
-    // The stored reason is what keeps NothingSelected in force, so nothing may hide it.
+    // Deletes stay blocked only while the status has the reason NothingSelected, so no other reason may replace it.
     let failure = [Reason::NothingSelected, Reason::WriteFailed, Reason::Conflict].into_iter().find_map(cause);
     match (&set.rules, failure.or_else(|| Some((Reason::WriteFailed, rollup.failures().next()?)))) {
         (Err(why), _) => (Reason::InvalidSpec, why.to_string()),

@@ -21,7 +21,7 @@ use crate::{
     state::State,
 };
 
-/// A set that is valid, and neither suspended nor terminating. No other causes a write.
+/// A set that is valid, and neither suspended nor terminating. Only such a set causes writes.
 pub struct Active<'a> {
     pub object: &'a ObjectRef,
     pub generation: i64,
@@ -34,7 +34,7 @@ pub struct Active<'a> {
     labels: &'a Labels,
 }
 
-/// What one set makes of one name.
+/// One set's decision about one policy name.
 pub struct Decision<'a> {
     pub set: &'a Active<'a>,
     pub name: &'a Arc<str>,
@@ -49,7 +49,7 @@ pub enum SyncState<'a> {
     Write(Edit),
     Conflict(Holder<'a>),
     Unreadable(&'a Unreadable),
-    /// It has left the set, but what may be its replacement is not in place.
+    /// The set no longer declares it, but a policy that may replace it has not been written yet.
     PruneHeld,
     /// It would be deleted, but a selector was changed to one that matches nothing, which is probably a typo.
     NothingSelected,
@@ -57,7 +57,7 @@ pub enum SyncState<'a> {
     Kept,
 }
 
-/// Who has a name that a set wants.
+/// Who manages an existing policy whose name a set declares.
 #[derive(Clone, Copy)]
 pub enum Holder<'a> {
     Set(&'a str),
@@ -134,8 +134,8 @@ impl<'a> Survey<'a> {
         Decision { set, name, stored: stored.map(|stored| &stored.object), sync, missing_labels }
     }
 
-    /// Of the sets that want a free name, the oldest gets it. One that has lost it before comes
-    /// last, so that deleting a policy does not hand it to another set.
+    /// If several sets declare a name that is not in use, the oldest gets it. A set that already had a conflict over it
+    /// comes last, so that deleting a policy does not hand it to another set.
     fn contest(&self, set: &Active, name: &str, eligible: fn(&Active) -> bool, edit: Edit) -> SyncState<'a> {
         let has_lost = |contender: &Active| {
             let failure =

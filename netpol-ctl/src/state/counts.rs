@@ -1,4 +1,5 @@
-//! How far each set has got. Totals are kept running, so that a status never walks the policies.
+//! The progress of each set. The totals are updated incrementally, so computing a status never iterates over the
+//! policies.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -16,9 +17,9 @@ pub struct Counts {
     /// Writes that are yet to be tried.
     pub pending: u32,
     pub failed: u32,
-    /// Policies that stay in a namespace that is no longer selected.
+    /// Policies that remain in a namespace that the set's selector, or their own, no longer selects.
     pub leftover: u32,
-    /// Those of `failed` whose delete is held. The reason for that can depend on the labels of other namespaces.
+    /// The policies in `failed` whose delete is postponed. The reason can depend on the labels of other namespaces.
     pub held: u32,
 }
 

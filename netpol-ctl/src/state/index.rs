@@ -33,7 +33,7 @@ impl SelectorIndex {
         self.namespaces.insert(after.into_iter().flat_map(hashes), namespace);
     }
 
-    /// `None` is for a set that selects nothing, because it is gone or not in force.
+    /// `None` is for a set that selects nothing, because it is deleted, invalid or suspended.
     pub fn reselect(&mut self, set: &Arc<str>, selector: Option<&Selector>) {
         self.sets.remove(self.terms_of_sets.remove(set).into_iter().flatten(), set);
         let requirements = selector.into_iter().flat_map(Selector::required_terms);

@@ -53,7 +53,7 @@ pub enum Key {
 
 impl State {
     pub fn keys(&self) -> Vec<Key> {
-        // A namespace that went while nothing could be planned is still in the totals.
+        // A namespace that was deleted while nothing could be planned is still in the totals.
         let namespaces: BTreeSet<_> = self.namespaces.keys().chain(self.rollups.namespaces()).cloned().collect();
         let sets = self.rollups.all().map(|(set, _)| Key::Set(set.clone()));
         namespaces.into_iter().map(Key::Namespace).chain(sets).collect()

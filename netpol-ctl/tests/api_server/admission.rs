@@ -36,7 +36,7 @@ fn narrow_every_policy(cluster: &Cluster, namespace: &str) -> Object {
 }
 
 #[test]
-fn a_step_that_changes_each_repair_gets_one_warning_and_ever_fewer_writes() {
+fn an_admission_policy_that_changes_each_repair_gets_one_warning_and_ever_fewer_writes() {
     if tools::minor_version() < 34 {
         return eprintln!("skipped: MutatingAdmissionPolicy is beta from Kubernetes 1.34");
     }

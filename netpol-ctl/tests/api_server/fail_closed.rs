@@ -22,7 +22,7 @@ fn maps(value: &Value, pointer: &str, path: &str) -> Vec<(String, String)> {
 }
 
 #[test]
-fn a_stray_key_at_any_level_is_named_and_stops_every_write() {
+fn an_unknown_field_at_any_level_is_named_and_stops_every_write() {
     let scene @ Scene { cluster, name, .. } = &Scene::served();
     let namespace = scene.tenant().name;
     let selector = json!({"matchExpressions": [{"key": "tier", "operator": "In", "values": [name]}]});

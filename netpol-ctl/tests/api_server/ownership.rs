@@ -38,7 +38,7 @@ fn edits_and_deletes_are_undone() {
 }
 
 #[test]
-fn keys_that_the_set_drops_go_and_other_peoples_stay() {
+fn keys_that_the_set_drops_are_removed_and_other_keys_stay() {
     let scene @ Scene { cluster, name, .. } = &Scene::served();
     let deny = policy(cluster, &scene.tenant().name, "deny");
     let [ours, theirs] = ["o", "t"].map(|letter| letter.repeat(50_000));
@@ -61,7 +61,7 @@ fn keys_that_the_set_drops_go_and_other_peoples_stay() {
 }
 
 #[test]
-fn only_what_we_made_in_that_place_is_pruned_and_only_after_its_replacement() {
+fn only_a_policy_that_the_set_created_there_is_deleted_and_only_after_its_replacement() {
     let scene @ Scene { cluster, name, .. } = &Scene::served();
     let home = scene.tenant().name;
     wait_until_ready(&PolicySet::new(name).policy("old", deny_all()).apply(cluster));

@@ -1,4 +1,5 @@
-//! The annotations that we write on a Subscription. Any change to them makes OLM resolve.
+//! The annotations that we write on a Subscription. Any change to them makes OLM resolve the namespace again, which the
+//! code calls a nudge.
 //!
 //! This is a stored format, which docs/olm-csv-ctl.md describes.
 

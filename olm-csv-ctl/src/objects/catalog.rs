@@ -1,4 +1,4 @@
-//! The little that we keep of a CatalogSource.
+//! The fields of a CatalogSource that the plan needs.
 
 use jiff::Timestamp;
 use outrigger_common::Resource;
@@ -47,7 +47,7 @@ impl From<Wire> for Catalog {
         let changed = last_connect.and_then(|time| time.parse().ok()).unwrap_or(created);
         let starting_since = match &*connection {
             "READY" => None,
-            // Every failed attempt renews `lastConnect`, so it does not date the outage.
+            // Every failed attempt updates `lastConnect`, so it does not show when the outage began.
             "TRANSIENT_FAILURE" => Some(changed.min(created)),
             _ => Some(changed),
         };

@@ -1,4 +1,4 @@
-//! The little that we keep of an InstallPlan, which can hold every manifest of its bundles.
+//! The fields of an InstallPlan that the plan needs. The whole object can contain every manifest of its bundles.
 
 use jiff::Timestamp;
 use outrigger_common::{ObservedCondition, Resource};

@@ -1,4 +1,4 @@
-//! The little that we keep of an OperatorGroup.
+//! The fields of an OperatorGroup that the plan needs.
 
 use jiff::Timestamp;
 use outrigger_common::Resource;

@@ -1,4 +1,4 @@
-//! The little that we keep of a Subscription.
+//! The fields of a Subscription that the plan needs.
 
 use std::{rc::Rc, sync::Arc};
 

@@ -1,4 +1,4 @@
-//! OLM's own words, which findings quote.
+//! The reasons and messages that OLM reports, which findings quote.
 
 use std::fmt;
 

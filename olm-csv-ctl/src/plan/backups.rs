@@ -16,7 +16,7 @@ use crate::{
 
 /// For one package in one namespace: both the deletes in a day, and the backups that are kept.
 pub const MOST_DELETES: usize = 3;
-/// A delete follows its backup within this time, so the backup dates the delete.
+/// A delete follows its backup within this time, so the backup's age shows when the delete happened.
 const FRESH: Duration = Duration::from_mins(10);
 const DAY: Duration = Duration::from_hours(24);
 
@@ -29,7 +29,7 @@ pub fn latest_delete(backup: &Backup) -> Timestamp {
     duration::later(backup.saved_at, FRESH)
 }
 
-/// When the delete that followed `backup` is surely a day old.
+/// The time by which the delete that followed `backup` is certainly a day old.
 pub fn counts_until(backup: &Backup) -> Timestamp {
     duration::later(latest_delete(backup), DAY)
 }
@@ -43,7 +43,7 @@ pub fn budget_spent_until(view: &View, orphan: &Orphan) -> Option<Timestamp> {
     Some(counts_until(oldest_of_budget)).filter(|until| *until > view.context.now)
 }
 
-/// A delete leaves the budget a day later.
+/// A delete stops counting towards the daily limit after 24 hours.
 pub fn timers(view: &View) -> impl Iterator<Item = Timer> {
     view.backups.iter().map(|backup| counts_until(backup)).filter(|end| *end > view.context.now).map(Timer::at)
 }

@@ -1,4 +1,4 @@
-//! Backs an orphan up and deletes it, once its [`preconditions`] hold.
+//! Backs up an orphaned CSV and deletes it, once its [`preconditions`] are met.
 
 use std::time::Duration;
 

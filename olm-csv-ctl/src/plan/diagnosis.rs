@@ -46,7 +46,7 @@ impl Diagnosis {
     }
 }
 
-/// Whether `finding` is about something that may still end by itself.
+/// Whether `finding` is about something that may still resolve by itself.
 pub fn is_early(finding: &Finding) -> bool {
     matches!(finding.due, Due::Expiry(_))
 }
@@ -56,7 +56,8 @@ pub fn is_reported(finding: &Finding) -> bool {
     finding.level >= Level::Notice && !is_early(finding)
 }
 
-/// What to call `finding`. A running controller times an early one under the reason that it will have.
+/// The reason to show for `finding`. A running controller tracks a finding that is not due yet under the reason that it
+/// will have later.
 pub fn present_reason(finding: &Finding) -> Reason {
     // Only `common` could supply a reason that is not ours, and it does so for what it can't read.
     match Reason::parse(finding.reason).unwrap_or(Reason::Unreadable) {

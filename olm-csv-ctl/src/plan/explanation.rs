@@ -16,9 +16,9 @@ use outrigger_common::{Name, text::shell_word};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// The objects that hold the Subscription up. Each waits for the next, so the last is the root cause.
+    /// The objects that block the Subscription. Each waits for the next, so the last is the root cause.
     pub causes: Vec<Cause>,
-    /// The other Subscriptions in the namespace that the same fault holds up.
+    /// The other Subscriptions in the namespace that the same fault blocks.
     pub blocks: Vec<String>,
     /// What could not be read, and may hide the cause.
     pub not_checked: Vec<String>,

@@ -1,4 +1,4 @@
-//! Whether a Subscription's InstallPlan has delivered, and whether its CSV is still there and Succeeded.
+//! Checks that a Subscription's InstallPlan has created its CSV, and that the CSV still exists and is Succeeded.
 
 use outrigger_common::{Readable, duration};
 

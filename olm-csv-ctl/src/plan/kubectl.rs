@@ -99,7 +99,7 @@ pub fn unfinished_unpack_jobs(verb: &str, catalog_home: &str) -> String {
     in_namespace(&format!("{verb} jobs {selectors}"), catalog_home)
 }
 
-/// A delete needs its backup and its last look at the preconditions, so it is not offered as a kubectl command.
+/// A delete needs a backup and a final check of the preconditions, so it is not offered as a kubectl command.
 pub fn run_controller(namespace: &str, flags: &Flags) -> String {
     let remedy = if flags.allows(Remedy::Relink) { "" } else { " --remedy=delete" };
     let home = flags.backup_namespace.as_ref().map(|home| format!(" --backup-namespace={home}")).unwrap_or_default();

@@ -108,7 +108,7 @@ fn refusals(findings: &[Finding], context: &Context) -> Vec<Finding> {
     findings.iter().filter(|finding| finding.level >= Level::Notice).filter_map(refusal).collect()
 }
 
-/// `check` has no history to time an early finding with, so it shows what is in progress as that.
+/// `check` does not know how long a state has lasted, so it shows a finding that is not due yet as in progress.
 fn as_progress(finding: &mut Finding) {
     (finding.reason, finding.level) = (diagnosis::present_reason(finding).as_str(), Level::Fine);
 }

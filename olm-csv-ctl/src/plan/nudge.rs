@@ -1,4 +1,5 @@
-//! OLM can take 18 minutes to notice that a CSV or a Subscription is gone. A change to a Subscription makes it resolve.
+//! OLM can take 18 minutes to notice that a CSV or a Subscription is gone. A nudge is an annotation that we write on a
+//! Subscription, because any change makes OLM resolve again at once.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +19,7 @@ use crate::{
 
 const SUBSCRIPTION_PREFIX: &str = "subscription/";
 
-/// What the conditions name although it no longer exists, as the annotation `nudged-for` spells it.
+/// The objects that the conditions name although they no longer exist, in the format of the annotation `nudged-for`.
 pub fn gone(view: &View) -> BTreeSet<String> {
     view.conflicts().flat_map(|conflict| gone_from(view, conflict)).collect()
 }
@@ -42,8 +43,9 @@ pub fn stale_condition(view: &View) -> Option<Finding> {
     };
     let names = gone.iter().map(spelt_out).collect::<Vec<_>>().join(" and ");
     let finding = if gone.iter().all(|name| view.subscriptions.iter().any(|one| one.awaits_answer_about(name))) {
-        let message =
-            format!("the condition still names {names} after a nudge; if it stays, check OLM's catalog-operator");
+        let message = format!(
+            "the condition still names {names} after OLM was asked to resolve again; if it persists, check OLM's catalog-operator"
+        );
         let fix =
             Fix::new("If the condition stays, read the log of OLM's catalog-operator.").inspect(kubectl::find_olm());
         Finding::notice(subscription.object, Reason::AwaitingResolution.as_str(), message).detail(fix.detail())
@@ -58,8 +60,8 @@ pub fn stale_condition(view: &View) -> Option<Finding> {
     Some(finding.due(Due::After(view.flags.grace)))
 }
 
-/// Each step of an upgrade leaves a stale condition when the new CSV succeeds. `check` can't wait out the grace
-/// period, so it goes by the timestamps.
+/// Each step of an upgrade leaves a stale condition when the new CSV succeeds. `check` can't wait for the grace period,
+/// so it uses the timestamps.
 fn grace_ends(view: &View, subscription: &Subscription) -> Option<Timestamp> {
     let csv = view.csv_of(subscription).filter(|csv| csv.phase == Phase::Succeeded);
     let since = csv.map_or(subscription.updated(), |csv| csv.phase_since.max(subscription.updated()));

@@ -9,7 +9,7 @@ use super::{
     diagnosis::{is_early, present_reason},
 };
 
-/// Another finding in the namespace that holds a delete back.
+/// Another finding in the namespace that postpones a delete.
 pub struct Obstacle {
     pub object: ObjectRef,
     pub reason: Reason,

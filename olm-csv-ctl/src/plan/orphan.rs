@@ -54,7 +54,7 @@ fn untouchable(view: &View, orphan: &Orphan) -> Option<Finding> {
 fn doubt_about(view: &View, orphan: &Orphan) -> Option<Finding> {
     let Orphan { csv, subscription } = orphan;
     if let Some(object) = unreadable_neighbour(view, subscription) {
-        let why = format!("{object} does not parse and may bear on it");
+        let why = format!("{object} does not parse, and may affect it");
         let fix = Fix::new("Fix or remove that object.").run([kubectl::on(
             "edit",
             &object.resource().to_string(),
@@ -69,15 +69,15 @@ fn doubt_about(view: &View, orphan: &Orphan) -> Option<Finding> {
     if let Some(other) = installed.or(view.csvs.iter().find(is_sibling).map(|sibling| sibling.object)) {
         return Some(several_csvs(view, orphan, other));
     }
-    // A currentCSV that was installed, or that the orphan replaced, has been and gone.
+    // A currentCSV that was installed before, or that the orphan replaced, is not about to be installed.
     let is_past = |name: &str| {
         view.csv_named(name).is_none() && (subscription.references(name) || csv.replaces.as_deref() == Some(name))
     };
     let coming = link.current.as_deref().filter(|name| *name != csv.name() && !is_past(name))?;
-    let why = format!("currentCSV says that {} is on its way", quoted(coming));
+    let why = format!("currentCSV says that OLM is about to install {}", quoted(coming));
     let fix = Fix::new("Approve its InstallPlan, or fix what that reports.")
         .inspect(kubectl::in_namespace("get installplans", view.namespace))
-        .caution("Do not delete the InstallPlan, because OLM does not make another.");
+        .caution("Do not delete the InstallPlan, because OLM does not create another.");
     Some(orphan.blocked(view, Reason::OtherCsvOnItsWay, &why, fix))
 }
 
@@ -136,7 +136,7 @@ fn unsettled(view: &View, orphan: &Orphan) -> Finding {
     }
     let end = view.deadline_of(orphan.csv);
     if end > view.context.now {
-        let message = format!("{}; its remedy depends on how the install ends", orphan.describe());
+        let message = format!("{}; the repair depends on whether the install succeeds", orphan.describe());
         return Finding::fine(orphan.subscription.object, Reason::Installing.as_str(), message).due(Due::Expiry(end));
     }
     let fix = causes::csv::diagnose(view, orphan.csv, None).explanation.fix;

@@ -1,4 +1,4 @@
-//! What must hold before a CSV is deleted: OLM has to install the very same version again, at once.
+//! The preconditions for deleting a CSV. They make sure that OLM installs the same version again immediately.
 
 use outrigger_common::{IfAbsent, Name, NotSynced, Readable, Source, Stored, text::quoted};
 
@@ -25,7 +25,7 @@ pub enum Certainty {
     Syncing,
     /// We have no permission to find out.
     Forbidden,
-    /// A watch fails in a way that may pass.
+    /// A watch fails with an error that may be temporary.
     Unknown,
 }
 
@@ -80,7 +80,7 @@ fn most_certain(checks: impl IntoIterator<Item = Check>) -> Check {
     checks.into_iter().filter_map(Result::err).min_by_key(|blocker| blocker.certainty).map_or(Ok(()), Err)
 }
 
-/// Everything that the checks read. The CSV is guarded by its version, so it comes first.
+/// Everything that the checks read. The delete has a resourceVersion precondition on the CSV, so the CSV is read first.
 pub fn evidence(view: &View) -> Vec<Source> {
     let rest = [OPERATOR_GROUPS, INSTALL_PLANS, SUBSCRIPTIONS].map(|resource| view.source(resource));
     [view.source(CSVS), backups::source(view)].into_iter().chain(view.catalog_sources()).chain(rest).collect()
@@ -134,7 +134,7 @@ fn has_its_catalogs(view: &View, orphan: &Orphan) -> Check {
     view.catalog_sources().try_for_each(|source| is_watched(view, &source, Reason::CatalogUnknown))?;
     let not_ready = |name: &Name, condition: &str| {
         let cause = format!("CatalogSource {} {condition}, so OLM could not reinstall", quoted(&name.to_string()));
-        Err(fails(Reason::CatalogNotReady, cause, "Bring it up."))
+        Err(fails(Reason::CatalogNotReady, cause, "Get the catalog running."))
     };
     if view.state.catalogs.get(&orphan.subscription.catalog).is_none() {
         return not_ready(&orphan.subscription.catalog, "does not exist");
@@ -178,7 +178,7 @@ fn has_one_operator_group(view: &View) -> Check {
         [] | [_] => "the namespace has no OperatorGroup, so OLM could not reinstall".to_owned(),
         _ => format!("the namespace has OperatorGroups {}, so OLM could not reinstall", view.operator_group_names()),
     };
-    Err(fails(Reason::NotOneOperatorGroup, cause, "Leave exactly one OperatorGroup."))
+    Err(fails(Reason::NotOneOperatorGroup, cause, "Make sure that the namespace has exactly one OperatorGroup."))
 }
 
 /// A Subscription that was created again has lost the condition about its InstallPlan, so both are read.

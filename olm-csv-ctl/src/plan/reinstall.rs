@@ -1,4 +1,4 @@
-//! Follows a delete through, until the operator is back and Succeeded.
+//! Tracks a deleted CSV until OLM has installed it again and it is Succeeded.
 //!
 //! The backup is the record of a delete until the CSV is gone. The nudge then copies that record to the
 //! Subscription's annotations, where a restarted controller and `check` find it whatever their flags are.

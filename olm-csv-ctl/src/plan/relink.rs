@@ -1,4 +1,5 @@
-//! Restores the lost link. The operator keeps running, and no approval is needed.
+//! Sets `status.installedCSV` again, which the code calls the link. The operator keeps running, and no approval is
+//! needed.
 
 use std::time::Duration;
 
@@ -15,11 +16,11 @@ use crate::{
     objects::{CSVS, SUBSCRIPTIONS},
 };
 
-/// One more would be a write loop to the writer.
+/// The writer would treat one more patch as a write loop.
 const MOST_PATCHES: u32 = 5;
 /// A link that is lost this soon after our patch was overwritten by a status that OLM had computed before it.
 const OVERWRITE_WINDOW: Duration = Duration::from_mins(1);
-/// How long `run --once` stays to see that a link holds.
+/// How long `run --once` waits to see that the link is not overwritten.
 const SETTLING: Duration = Duration::from_secs(5);
 
 pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Finding {
@@ -28,7 +29,7 @@ pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Find
     let due = match relinks.filter(|run| run.go_on(subscription.object, now)) {
         Some(run) if run.count >= MOST_PATCHES => {
             let why = format!(
-                "its link was overwritten {MOST_PATCHES} times, and the next try is after {:.0}",
+                "its status.installedCSV was overwritten {MOST_PATCHES} times, and the next try is after {:.0}",
                 run.forgotten_at()
             );
             let managers = format!(
@@ -53,13 +54,19 @@ pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Find
     let message = format!("{}; the Subscription's status.installedCSV should name it{why}", orphan.describe());
     Finding::notice(subscription.object, Reason::LinkLost.as_str(), message)
         .about(csv.object.uid())
-        .detail(orphan.detail(orphan.relink_by_hand("Restore the link. The operator keeps running.")))
+        .detail(
+            orphan.detail(
+                orphan.relink_by_hand(
+                    "Set the Subscription's status.installedCSV to this CSV. The operator keeps running.",
+                ),
+            ),
+        )
         .action("relink", action)
         .past_tense("relinked")
         .due(due)
 }
 
-/// After a patch, wait to see that it holds. After giving up, try again later.
+/// After a patch, wait to see that it is not overwritten. After giving up, try again later.
 pub fn timers(view: &View) -> impl Iterator<Item = Timer> {
     let runs = view.csvs.iter().filter_map(|csv| view.state.memory(csv.object)?.relinks.as_ref());
     runs.flat_map(|run| {

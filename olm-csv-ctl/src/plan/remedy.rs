@@ -1,4 +1,5 @@
-//! Chooses between the two remedies for an orphan. Relinking is the rule, because it can't take an operator down.
+//! Chooses between the two remedies for an orphaned CSV. Relinking is preferred, because it can't take an operator
+//! down.
 
 use super::{
     Finding, Reason, delete,
@@ -25,7 +26,7 @@ pub fn plan(view: &View, orphans: &[Orphan], mut others: Vec<Finding>) -> Vec<Fi
                 others.push(Finding::fine(orphan.csv.object, Reason::Resting.as_str(), "it is not deleted again yet"));
             }
             let finding = instead_of_delete(view, orphan, &blocker);
-            // A precondition can be a fault in its own right, which is reported once.
+            // A failed precondition can also be a fault that has its own finding. It is reported once.
             others.retain(|other| (&other.object, other.reason) != (&finding.object, finding.reason));
             others.push(finding);
         } else {
@@ -51,7 +52,7 @@ fn relink_if_allowed(view: &View, orphan: &Orphan) -> Finding {
         view,
         Reason::RelinkNotAllowed,
         why,
-        orphan.relink_by_hand("Add relink to --remedy, or restore the link by hand."),
+        orphan.relink_by_hand("Add relink to --remedy, or set the Subscription's status.installedCSV by hand."),
     )
 }
 
@@ -77,15 +78,16 @@ fn blocked_by(obstacle: &Obstacle) -> Blocker {
     preconditions::fails(Reason::NamespaceBlocked, cause, "Resolve that first.")
 }
 
-/// A relink rules the delete out for good, so it is not made while the precondition may yet turn out to hold.
+/// After a relink the CSV is never deleted, so the relink waits while the precondition may still be met.
 fn instead_of_delete(view: &View, orphan: &Orphan, Blocker { certainty, reason, cause, advice }: &Blocker) -> Finding {
     match certainty {
         Certainty::Fails | Certainty::Forbidden if view.flags.allows(Remedy::Relink) => {
             relink::plan(view, orphan, Some(cause))
         }
         Certainty::Fails | Certainty::Forbidden | Certainty::Unknown => {
-            let fix = orphan
-                .relink_by_hand(&format!("{advice} You can also restore the link, which keeps the operator running."));
+            let fix = orphan.relink_by_hand(&format!(
+                "{advice} You can also set the Subscription's status.installedCSV, which keeps the operator running."
+            ));
             orphan.blocked(view, *reason, cause, fix)
         }
         Certainty::Syncing => Finding::fine(orphan.subscription.object, Reason::Syncing.as_str(), cause),
@@ -94,7 +96,7 @@ fn instead_of_delete(view: &View, orphan: &Orphan, Blocker { certainty, reason, 
 
 fn delete_unless_held(view: &View, orphan: &Orphan, obstacle: Option<&Obstacle>) -> Finding {
     let Some(obstacle) = obstacle else { return delete::plan(view, orphan) };
-    let waiting = || delete::finding(view, orphan, &format!("its delete waits until {obstacle} is over"));
+    let waiting = || delete::finding(view, orphan, &format!("its delete waits until {obstacle} is resolved"));
     match obstacle.until {
         // A preview makes no relink, so it shows the delete that would follow.
         Until::OurRelink if view.is_preview() => delete::plan(view, orphan),

@@ -1,4 +1,4 @@
-//! The catch-all: whatever no other rule explains is still a finding, with OLM's own words.
+//! Reports a stuck Subscription that no other rule explains, with OLM's own message.
 
 use jiff::Timestamp;
 use outrigger_common::{IfAbsent, Level, NotSynced, Readable, text::quoted};

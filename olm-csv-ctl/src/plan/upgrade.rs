@@ -1,5 +1,5 @@
 //! During any upgrade OLM calls the old CSV unreferenced, while it is the only operator that runs.
-//! So no CSV of an upgrade is ever touched, and one that is wedged is only reported.
+//! So no CSV of an upgrade is ever changed, and an upgrade that is stuck is only reported.
 
 use outrigger_common::Readable;
 

@@ -19,7 +19,7 @@ use testkit::{
 /// Where the overlay keeps its backups.
 const HOME: &str = "outrigger-olm-csv-ctl";
 
-/// As the overlay runs it, but with no grace unless a test passes one.
+/// As the overlay runs it, but with no grace period unless a test passes one.
 fn controller(cluster: &Cluster) -> Launcher {
     bare_controller(cluster).env("OUTRIGGER_BACKUP_NAMESPACE", HOME)
 }

@@ -49,7 +49,7 @@ fn the_single_namespace_example_has_the_permissions_for_both_remedies() {
         let staged @ Staged { cluster, namespace, .. } =
             &Staged::new(|ns| Scene::orphan(ns, phase).without_service_account(V1));
         let example = tools::kustomization("examples/single-namespace/olm-csv-ctl", namespace, &[]);
-        let account = cluster.install_rights(tools::render(example.path()));
+        let account = cluster.install_permissions(tools::render(example.path()));
         let finished = bare_controller(cluster).account(account).once(&["-n", namespace]);
         assert_eq!(finished.code, 0, "{}", finished.stderr);
         assert_eq!((staged.csv.exists(), staged.subscription.field("/status/installedCSV")), end);
@@ -110,7 +110,7 @@ fn with_the_rbac_of_version_0_1_it_relinks_and_says_why_it_does_not_delete() {
     staged.controller().install();
     let rbac = tools::render(&tools::repo("olm-csv-ctl/tests/api_server/rbac-0.1"));
     let controller = controller(&staged.cluster)
-        .account(staged.cluster.install_rights(rbac))
+        .account(staged.cluster.install_permissions(rbac))
         .env("OUTRIGGER_NAMESPACE", &staged.namespace);
     let missing_rule = "resources: [operatorgroups]";
 

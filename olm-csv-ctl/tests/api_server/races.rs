@@ -13,7 +13,7 @@ use testkit::{
 
 use crate::{Staged, summary};
 
-/// Stands in for an OLM that writes a status from before our patch, `times` times.
+/// Simulates an OLM that writes a status from before our patch, `times` times.
 fn overwriting(staged: &Staged, times: usize) -> Proxy {
     let (proxy, subscription, patches) = (staged.cluster.proxy(), staged.subscription.clone(), AtomicUsize::new(0));
     proxy.intercept(move |request| {
@@ -51,7 +51,7 @@ fn five_overwritten_patches_end_in_one_warning_and_no_write_loop() {
 }
 
 #[test]
-fn two_orphans_that_take_turns_in_the_message_are_both_deleted_after_the_grace() {
+fn two_orphans_that_take_turns_in_the_message_are_both_deleted_after_the_grace_period() {
     let staged = Staged::new(|ns| {
         Scene::broken_orphan(ns)
             .subscription("bar", "bar")
@@ -67,7 +67,7 @@ fn two_orphans_that_take_turns_in_the_message_are_both_deleted_after_the_grace()
         let (name, csv) = turns.next().unwrap();
         let message = olm::accusation(namespace, &csv.name, name, &[&csv.name]);
         staged.subscription.patch_status(json!({"conditions": olm::resolution_failed(&message)}));
-        // The pace at which a real OLM changed its message.
+        // The interval at which a real OLM changed its message.
         std::thread::sleep(Duration::from_secs(1));
         let left = orphans.iter().filter(|(_, csv)| csv.exists()).count();
         assert!(left == 2 || started.elapsed() >= Duration::from_secs(4), "the grace was cut short");
@@ -76,7 +76,7 @@ fn two_orphans_that_take_turns_in_the_message_are_both_deleted_after_the_grace()
 }
 
 #[test]
-fn a_link_that_olm_restores_during_the_backup_saves_the_csv() {
+fn a_link_that_olm_restores_during_the_backup_prevents_the_delete() {
     let staged = Staged::broken();
     let (proxy, subscription) = (staged.cluster.proxy(), staged.subscription.clone());
     proxy.hold_watches("subscriptions");
@@ -131,7 +131,7 @@ fn a_delete_follows_its_neighbours_relink_and_is_not_made_if_that_is_refused() {
 }
 
 #[test]
-fn another_catalog_that_goes_down_during_the_backup_saves_the_csv() {
+fn another_catalog_that_goes_down_during_the_backup_prevents_the_delete() {
     let staged = Staged::new(|ns| Scene::broken_orphan(ns).another_catalog("other", "READY"));
     let other = staged.cluster.object(olm::API_VERSION, "CatalogSource", &staged.namespace, "other");
     let proxy = staged.cluster.proxy();
@@ -143,7 +143,7 @@ fn another_catalog_that_goes_down_during_the_backup_saves_the_csv() {
 }
 
 #[test]
-fn an_operator_group_or_a_failed_install_plan_that_appears_during_the_backup_saves_the_csv() {
+fn an_operator_group_or_a_failed_install_plan_that_appears_during_the_backup_prevents_the_delete() {
     let additions: [fn(Scene) -> Scene; 2] =
         [|scene| scene.operator_group("second"), |scene| scene.install_plan("plan", "Failed")];
     for add in additions {

@@ -142,8 +142,8 @@ fn a_reported_message_gives_a_csv_without_properties_its_package() {
 }
 
 #[test]
-fn the_server_keeps_copies_from_us() {
-    // Only the label marks this one, and it would otherwise be relinked.
+fn the_api_server_filters_out_copied_csvs() {
+    // Only the label shows that this one is a copy, and it would otherwise be relinked.
     let copy = Staged::new(|ns| {
         let scene = Scene::with_catalog(ns).subscription("foo", "foo").csv(V1, "foo", "Succeeded");
         scene.set(V1, &["metadata", "labels", "olm.copiedFrom"], "operators")

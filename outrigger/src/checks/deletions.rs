@@ -1,4 +1,5 @@
-//! finalizer-guard: objects that wait for an operator which is gone. `stuck` adds those that no guard covers.
+//! Runs finalizer-guard's plans, which find objects that wait for an uninstalled operator. `stuck` adds the objects
+//! that no guard covers.
 
 use finalizer_guard::{Flags, Guards, Reason};
 use outrigger_common::{Fatal, Finding};
@@ -9,7 +10,8 @@ use crate::{
     report::Severity::{self, Error, Info, Warning},
 };
 
-/// An operator that seems gone may run in a namespace that a snapshot lacks, so nothing narrows this check.
+/// An operator that seems to be uninstalled may run in a namespace that a snapshot lacks, so this check needs the whole
+/// cluster.
 pub const RULES: Rules =
     Rules { installed_with: Some("finalizerguards.outrigger.dev"), has_leftovers: true, per_namespace: &[], assess };
 
@@ -28,10 +30,12 @@ fn assess(Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)
     let if_stuck = if finding.object.is_terminating() { Error } else { Warning };
     Some(match Reason::parse(finding.reason)? {
         Reason::OperatorGone | Reason::CrdDeleted => (if_stuck, run("Remove the finalizers that the guards list.")),
-        Reason::Stuck => (Error, guards("Resolve what keeps the guard that the message names from working.")),
-        Reason::HoldMissing => (Warning, run("Add the hold.")),
-        Reason::HoldUnneeded => (Info, run("Remove the hold.")),
-        Reason::HoldOver | Reason::HoldStale => (if_stuck, run("Remove the hold.")),
+        Reason::Stuck => (Error, guards("Fix the problem with the guard that the message names.")),
+        Reason::HoldMissing => (Warning, run("Add finalizer-guard's finalizer to the operator's workload.")),
+        Reason::HoldUnneeded => (Info, run("Remove finalizer-guard's finalizer from the operator's workload.")),
+        Reason::HoldOver | Reason::HoldStale => {
+            (if_stuck, run("Remove finalizer-guard's finalizer from the operator's workload."))
+        }
         Reason::Unarmed => (Warning, edit("Correct spec.operators, install the operator, or set assumeInstalled.")),
         Reason::InvalidSpec => (Error, edit("Correct the field that the message names.")),
         Reason::FinalizerPutBack | Reason::OperatorMoved | Reason::SimilarName => {

@@ -16,7 +16,7 @@
 //!   repair that nothing waits for, and `Info` if nothing has to be done yet.
 //! - The fix is a sentence and, where there is one, a command. [`Commands`] quotes each word, and adds
 //!   `--context`. Use [`Fix::advice`] for a sentence alone.
-//! - A reason that the plan only uses for `Fine` findings or chores goes in the arm that returns `None`.
+//! A reason that the plan uses only for `Fine` findings or for housekeeping goes in the arm that returns `None`.
 //!
 //! If the plan gains a required watch, add its resource to the module's `per_namespace`. Then put an
 //! example in `tests/snapshots/`, and run `UPDATE_GOLDEN=1 cargo test -p outrigger --test offline`.
@@ -44,7 +44,7 @@ use crate::{
     snapshot::{GroupResource, Snapshot},
 };
 
-/// The flags that reach the controllers.
+/// The flags that are passed on to the controllers.
 pub struct Options {
     pub only: Vec<Check>,
     pub namespaces: Namespaces,
@@ -82,8 +82,8 @@ struct Rules {
     installed_with: Option<&'static str>,
     /// Whether the controller can leave something behind that is worth finding after its CRD has gone.
     has_leftovers: bool,
-    /// What a snapshot must have of a namespace for the check to run there, starting with what the check is about.
-    /// It is empty if the plan needs the whole cluster.
+    /// The resources that a snapshot must contain for a namespace, for the check to run there. The first is the one
+    /// that the check is about. The list is empty if the plan needs the whole cluster.
     per_namespace: &'static [&'static str],
     /// `None` for a reason that is not the controller's own, or that it never reports.
     assess: fn(&Subject) -> Option<(Severity, Fix)>,
@@ -101,7 +101,7 @@ impl Check {
     }
 }
 
-/// The plurals that the checks are about.
+/// The plural names of the resources that the checks read.
 pub fn plurals() -> Vec<&'static str> {
     let rules = Check::value_variants().iter().map(|check| check.rules());
     let names = rules.flat_map(|rules| rules.per_namespace.iter().chain(&rules.installed_with));
@@ -125,7 +125,8 @@ pub async fn on_cluster(check: Check, connection: &Connection, options: &Options
     let mut outcome = run.outcome().await;
     let has_own_scope = matches!(check, Check::Jobs | Check::Olm | Check::Scans);
     if outcome.is_forbidden && has_own_scope && run.namespaces.only.len() > 1 {
-        // One namespace that is forbidden must not hide what is in the others. Any other failure would only repeat.
+        // A missing permission in one namespace must not hide the findings in the others. Any other failure would only
+        // happen again.
         for namespace in &run.namespaces.only {
             let one = Run { namespaces: Namespaces { only: vec![namespace.clone()] }, ..run }.outcome().await;
             outcome.findings.extend(one.findings);
@@ -177,7 +178,7 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp,
         let assumed: Vec<_> =
             snapshot.assumed_whole(&resources).iter().map(|resource| resource.plural.as_str()).collect();
         if !assumed.is_empty() {
-            outcome.add_note(&format!("its {} are assumed to be all that there were", assumed.join(" and ")));
+            outcome.add_note(&format!("the snapshot is assumed to contain all {}", assumed.join(" and ")));
         }
     }
     outcome
@@ -185,7 +186,8 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp,
 
 impl Run<'_> {
     async fn outcome(&self) -> Outcome {
-        // RBAC is checked first, so a list of a kind that is not installed can be forbidden. Discovery is open to all.
+        // The API server checks RBAC first, so listing a kind that is not installed can be forbidden. Every user may
+        // read discovery.
         let is_installed = self.is_installed().await;
         match &is_installed {
             Ok(false) if !self.check.rules().has_leftovers => {

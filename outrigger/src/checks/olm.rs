@@ -29,12 +29,12 @@ pub fn is_worth_showing(left_alone: &Planned<()>) -> bool {
     left_alone.reason == Reason::ApprovalPending.as_str()
 }
 
-/// The backups bear only on a delete. Every other watch can show a fault that nothing else does.
+/// The backups matter only for a delete. Each of the other watches can reveal a fault that no other does.
 pub fn only_serves_a_repair(watch: &FailedWatch) -> bool {
     watch.source.resource().plural == "configmaps"
 }
 
-/// Leaves out of the message and the detail what `fix` repeats, so that no command is shown without its context.
+/// Removes the commands from the message and the detail, because only those in `fix` have `--context`.
 pub fn condense(finding: &mut Finding, commands: &Commands) {
     let mut explanation = Explanation::from_detail(&finding.detail);
     let planned = std::mem::take(&mut explanation.fix);
@@ -43,7 +43,7 @@ pub fn condense(finding: &mut Finding, commands: &Commands) {
     finding.detail = explanation.detail();
 }
 
-/// A message without its advice and its commands, which it has for the sake of Events.
+/// A message without its advice and its commands, which the controller includes for Events.
 pub fn problem(message: &str, planned: &olm_csv_ctl::Fix) -> String {
     if planned.advice.is_empty() {
         return message.to_owned();

@@ -50,7 +50,7 @@ impl Run<'_> {
             }
         }
         if !skipped.is_empty() {
-            outcome.add_note("skipped Secrets, which it may not list");
+            outcome.add_note("skipped Secrets, because there is no permission to list them");
         }
         for namespace in
             report.missing_namespaces.iter().filter(|name| self.options.namespaces.only.contains(&name.as_str().into()))
@@ -60,14 +60,14 @@ impl Run<'_> {
         outcome
     }
 
-    /// Two controllers have no `--namespace`. Their own cluster-scoped objects bear on every namespace.
+    /// Two controllers have no `--namespace`. Their cluster-scoped objects affect every namespace.
     fn includes(&self, object: &ObjectRef) -> bool {
         let namespace = object.namespace().or((object.resource().kind == "Namespace").then(|| object.name()));
         namespace.is_none_or(|namespace| self.options.namespaces.includes(namespace))
     }
 
-    /// finalizer-guard blames a guard for what it can't read. If the cause is this user's permissions
-    /// or the snapshot, that is a gap in our coverage, and no fault of the cluster.
+    /// finalizer-guard reports a failed read as a problem with the guard. If the cause is this user's permissions or
+    /// the snapshot, the check is incomplete, and the cluster is not at fault.
     fn is_about_us(&self, finding: &Planned<()>, report: &Report) -> bool {
         let mut ours = report
             .failed_watches
@@ -86,7 +86,10 @@ impl Run<'_> {
         let (severity, fix) = (self.check.rules().assess)(&subject).unwrap_or_else(|| match finding.reason {
             // This reason comes from `common`.
             "Unreadable" => subject.unreadable(),
-            _ => (Severity::Warning, subject.commands.kubectl("Resolve what the message says.", "describe", &[])),
+            _ => (
+                Severity::Warning,
+                subject.commands.kubectl("Fix the problem that the message describes.", "describe", &[]),
+            ),
         });
         let mut assessed = Finding {
             check: self.check,
@@ -122,8 +125,8 @@ fn is_forbidden_secrets(watch: &FailedWatch) -> bool {
 fn why(FailedWatch { source, error, .. }: &FailedWatch) -> String {
     let is_denied = |verb| error.to_string().contains(&format!("cannot {verb} resource"));
     match error.cause {
-        Cause::MissingRight if is_denied("list") => format!("may not list {source}"),
-        Cause::MissingRight if is_denied("get") => format!("may not get {source}"),
+        Cause::MissingRight if is_denied("list") => format!("no permission to list {source}"),
+        Cause::MissingRight if is_denied("get") => format!("no permission to get {source}"),
         Cause::NotCaptured | Cause::Unreachable => error.to_string(),
         _ => format!("cannot read {source}: {error}"),
     }

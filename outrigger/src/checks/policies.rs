@@ -31,11 +31,13 @@ fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Seve
         Reason::Missing | Reason::Drifted => (Error, apply()),
         Reason::Unmanaged | Reason::Undeclared | Reason::Deselected => (Warning, apply()),
         Reason::Conflict => {
-            let advice = "See whose it is. Then delete it, rename the policy in the set, or give the set adopt: true.";
+            let advice = "Find out who manages this policy. Then delete it, rename the policy in the set, or give the set adopt: true.";
             (Error, commands.kubectl(advice, "get", &["-o", "yaml", "--show-managed-fields"]))
         }
         Reason::WriteFailed => (Error, list_sets("Resolve the failure that the set's status names.")),
-        Reason::PruneHeld => (Warning, list_sets("Resolve the other policy in this namespace that is not in place.")),
+        Reason::PruneHeld => {
+            (Warning, list_sets("Fix the other policy in this namespace, which could not be written."))
+        }
         Reason::NothingSelected => {
             (Warning, list_sets("Correct the set's namespaceSelector, or give it policies: []."))
         }
@@ -50,7 +52,7 @@ fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Seve
         Reason::Kept | Reason::Orphaned => (
             Info,
             commands.kubectl(
-                "It is still in force. Delete it only if the namespace no longer needs it.",
+                "The policy still applies to traffic. Delete it only if the namespace no longer needs it.",
                 "delete",
                 &[],
             ),

@@ -1,4 +1,4 @@
-//! The other half of `deletions`: whatever is stuck, with or without a guard.
+//! The second part of the `deletions` check, which finds every stuck deletion, with or without a guard.
 
 use outrigger_common::text::printable;
 
@@ -25,7 +25,7 @@ pub async fn add_to(outcome: &mut Outcome, origin: &Origin, namespaces: &[std::s
     let survey = stuck::survey(&reader, namespaces).await;
     survey.not_checked.iter().for_each(|gap| outcome.add_gap(gap));
     if survey.skipped_secrets {
-        outcome.add_note("skipped Secrets, which it may not list");
+        outcome.add_note("skipped Secrets, because there is no permission to list them");
     }
     outcome.findings.extend(survey.causes.into_iter().map(finding));
 }

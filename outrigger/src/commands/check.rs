@@ -24,9 +24,9 @@ Examples:
   outrigger check --from dump.yaml --assume-complete --only jobs
 
 Exit codes:
-  1  A finding reached --fail-on
-  2  No finding did, but something was not checked
-  0  Neither";
+  1  A finding has the severity in --fail-on, or a higher one
+  2  There is no such finding, but something could not be checked
+  0  There is no such finding, and everything was checked";
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -44,22 +44,22 @@ pub struct Flags {
     /// How to print the report
     #[arg(short, long, default_value = "table", value_name = "FORMAT")]
     output: Format,
-    /// Give each finding its own row, with its detail
+    /// Show each finding in its own row, with its details
     #[arg(short, long)]
     verbose: bool,
-    /// The least severity that makes the exit code 1
+    /// Exit with code 1 if a finding has this severity or a higher one
     #[arg(long, default_value = "warning", value_name = "SEVERITY")]
     fail_on: FailOn,
-    /// How long each cluster may take
+    /// How long the checks of one cluster may take
     #[arg(long, default_value = "30s", value_parser = deadline, value_name = "DURATION")]
     timeout: Duration,
     /// How many clusters to check at one time
     #[arg(long, default_value = "40", value_name = "N")]
     concurrency: NonZeroUsize,
-    /// Where compliance-operator runs [default: openshift-compliance]
+    /// The namespace of compliance-operator [default: openshift-compliance]
     #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
     operator_namespace: Option<Arc<str>>,
-    /// Where olm-csv-ctl saves CSVs [default: each Subscription's namespace]
+    /// The namespace in which olm-csv-ctl backs up CSVs [default: each Subscription's namespace]
     #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
     backup_namespace: Option<Arc<str>>,
     #[command(flatten)]
@@ -119,7 +119,7 @@ fn add_snapshot(
     if assume_complete {
         report
             .notes
-            .push("With --assume-complete, an object that is not in the snapshot is taken not to exist.".into());
+            .push("With --assume-complete, an object that is not in the snapshot is assumed not to exist.".into());
     }
     Ok(())
 }

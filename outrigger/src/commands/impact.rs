@@ -20,37 +20,37 @@ Examples:
   outrigger impact -f default-deny.yaml --from must-gather.local.5421/
 
 Exit codes:
-  1  A change reached --fail-on
-  2  No change did, but something could not be read
-  0  Neither";
+  1  There is a change of the kind in --fail-on
+  2  There is no such change, but something could not be read
+  0  There is no such change, and everything could be read";
 
-const ASSUMED_COMPLETE: &str = "The snapshot is taken to be complete. If it lacks a workload, rows are missing, and \
+const ASSUMED_COMPLETE: &str = "The snapshot is assumed to be complete. If it lacks a workload, rows are missing, and \
     if it lacks a Namespace or a policy, rows may be wrong.";
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Flags {
-    /// A file or folder with NetworkPolicySets or NetworkPolicies, or - for standard input; repeatable
+    /// A file or directory with NetworkPolicySets or NetworkPolicies, or - for standard input. Can be repeated
     #[arg(short, long, required = true, value_name = "FILE")]
     filename: Vec<PathBuf>,
-    /// The namespace of the policies that name none [default: the context's]
+    /// The namespace for policies that do not specify one [default: the context's]
     #[arg(short, long, value_parser = namespace_name)]
     namespace: Option<Arc<str>>,
     /// How to print the changes
     #[arg(short, long, default_value = "table", value_name = "FORMAT")]
     output: Format,
-    /// Print every row, and the workloads in each
+    /// Print every row, and list the workloads in each row
     #[arg(short, long)]
     verbose: bool,
-    /// The changes that make the exit code 1
+    /// Exit with code 1 if there is a change of this kind
     #[arg(long, default_value = "closes", value_name = "CHANGES")]
     fail_on: FailOn,
     #[command(flatten)]
     netpol: netpol_ctl::Flags,
-    /// Read a must-gather, a support bundle or kubectl's output: a folder, a file or a .tar.gz
+    /// Read a must-gather, a support bundle or kubectl's output instead of a cluster: a directory, a file or a .tar.gz
     #[arg(long, value_name = "PATH", help_heading = "Snapshots")]
     from: Option<PathBuf>,
-    /// Confirm that nothing was left out of the snapshot, which drops the note about that
+    /// Confirm that the snapshot is complete, so that the report does not warn about missing objects
     #[arg(long, requires = "from", help_heading = "Snapshots")]
     assume_complete: bool,
 }

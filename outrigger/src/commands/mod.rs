@@ -43,16 +43,16 @@ enum Command {
     /// Report what is stuck, how to fix it, and what could not be checked. Changes nothing
     #[command(after_help = check::EXAMPLES)]
     Check(check::Flags),
-    /// Explain why an object is stuck, down to the last cause. Changes nothing
+    /// Explain why an object is stuck, down to the root cause. Changes nothing
     #[command(after_help = why::EXAMPLES)]
     Why(why::Flags),
-    /// Free a stuck deletion, where its blockers belong to something that is no longer installed
+    /// Finish a stuck deletion by removing the blockers that uninstalled software left behind
     #[command(after_help = unstick::EXAMPLES)]
     Unstick(unstick::Flags),
     /// Show which connections a change to NetworkPolicies would open or close. Changes nothing
     #[command(after_help = impact::EXAMPLES)]
     Impact(impact::Flags),
-    /// Print a read-only ClusterRole for this command, from the cluster's discovery. Changes nothing
+    /// Print a read-only ClusterRole that lets outrigger check this cluster. Changes nothing
     #[command(after_help = rbac::EXAMPLES)]
     Rbac,
     /// Print a completion script for a shell

@@ -17,7 +17,7 @@ Examples:
   outrigger rbac | kubectl apply -f -
   kubectl create clusterrolebinding outrigger --clusterrole outrigger --serviceaccount ci:outrigger";
 
-/// Reading any of these gives away a credential.
+/// These resources contain credentials.
 const CREDENTIALS: [(&str, &str); 5] = [
     ("", "secrets"),
     ("oauth.openshift.io", "oauthaccesstokens"),

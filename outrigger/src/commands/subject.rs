@@ -25,13 +25,13 @@ pub struct ObjectFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Snapshots")]
 pub struct SnapshotFlags {
-    /// Read a must-gather, a support bundle or kubectl's output: a folder, a file or a .tar.gz
+    /// Read a must-gather, a support bundle or kubectl's output instead of a cluster: a directory, a file or a .tar.gz
     #[arg(long, value_name = "PATH")]
     pub from: Option<PathBuf>,
-    /// Take it that an object which is not in the snapshot did not exist
+    /// Assume that an object which is not in the snapshot did not exist
     #[arg(long, requires = "from")]
     pub assume_complete: bool,
-    /// When the snapshot was taken, such as 2026-03-01T12:00:00Z [default: what the snapshot says]
+    /// When the snapshot was taken, such as 2026-03-01T12:00:00Z [default: the time recorded in the snapshot]
     #[arg(long, requires = "from", value_parser = time, value_name = "TIME")]
     as_of: Option<Timestamp>,
 }
@@ -82,7 +82,7 @@ impl SnapshotFlags {
 
 pub fn open_snapshot(path: &Path, assume_complete: bool, connection: &ConnectionFlags) -> Result<Arc<Snapshot>, Fatal> {
     if connection.selects_a_cluster() {
-        return Err("--from reads no cluster, so it contradicts --context, --cluster, --server and --as".into());
+        return Err("--from reads a snapshot instead of a cluster, so it can't be combined with --context, --cluster, --server and --as".into());
     }
     fleet::show_status("Reading the snapshot...");
     let snapshot = Snapshot::open(path, assume_complete, &checks::plurals());

@@ -20,14 +20,14 @@ Examples:
 
 Exit codes:
   0  The object is gone
-  1  It is still there: after a refusal, at --timeout, or after a dry run
+  1  It still exists, because unstick refused a step, --timeout expired, or this was a dry run
   2  A flag is wrong, or the cluster can't be reached";
 
 #[derive(clap::Args)]
 pub struct Flags {
     #[command(flatten)]
     object: ObjectFlags,
-    /// Do not ask. Without a terminal, this is required
+    /// Do not ask for confirmation. This is required if there is no terminal
     #[arg(short, long)]
     yes: bool,
     /// Send the writes with dryRun=All, so that the API server checks them and stores nothing
@@ -36,10 +36,10 @@ pub struct Flags {
     /// Allow the steps that can leak something outside the cluster, lose data or affect other objects
     #[arg(long)]
     accept_risk: bool,
-    /// Where to save each object before it is changed
+    /// The directory in which to back up each object before it is changed
     #[arg(long, default_value = "outrigger-backups", value_name = "FOLDER")]
     backup_dir: PathBuf,
-    /// How long to wait for the object to go
+    /// How long to wait for the object to be deleted
     #[arg(long, default_value = "2m", value_parser = deadline, value_name = "DURATION")]
     timeout: Duration,
 }

@@ -56,6 +56,6 @@ pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
         Format::Tree => output::tree::render(&explanation),
         Format::Json => serde_json::to_string_pretty(&explanation)? + "\n",
         Format::Guard => deletion::guard::manifests(explanation.root.deepest_first())?
-            .ok_or("no FinalizerGuard would help, because no finalizer of an operator in the cluster blocks it")?,
+            .ok_or("no FinalizerGuard would help, because the object does not wait for the finalizer of an operator in this cluster")?,
     })
 }

@@ -11,7 +11,7 @@ pub struct ConnectionFlags {
     /// The kubeconfig to use, instead of KUBECONFIG or ~/.kube/config
     #[arg(long, global = true, value_name = "FILE")]
     pub(super) kubeconfig: Option<PathBuf>,
-    /// The context to use, instead of the current one; repeatable for check
+    /// The context to use, instead of the current one. With check, it can be repeated
     #[arg(long, global = true, value_name = "NAME")]
     pub(super) context: Vec<String>,
     /// The kubeconfig's cluster to use, instead of the context's
@@ -29,13 +29,13 @@ pub struct ConnectionFlags {
     /// The user or ServiceAccount to impersonate
     #[arg(long = "as", global = true, value_name = "USER")]
     pub(super) as_user: Option<String>,
-    /// A group to impersonate; repeatable
+    /// A group to impersonate. Can be repeated
     #[arg(long, global = true, value_name = "GROUP")]
     pub(super) as_group: Vec<String>,
     /// The UID to impersonate
     #[arg(long, global = true, value_name = "UID")]
     pub(super) as_uid: Option<String>,
-    /// The certificate of the authority that signed the server's
+    /// A file with the certificate of the certificate authority
     #[arg(long, global = true, value_name = "FILE")]
     pub(super) certificate_authority: Option<String>,
     /// A client certificate for TLS
@@ -51,7 +51,7 @@ pub struct ConnectionFlags {
     /// The name to expect in the server's certificate
     #[arg(long, global = true, value_name = "NAME")]
     pub(super) tls_server_name: Option<String>,
-    /// How long to wait for the answer to one request; 0 for as long as the command allows
+    /// How long to wait for the response to a single request. With 0, only the command's own timeout applies
     #[arg(long, global = true, value_parser = seconds_or_duration, value_name = "DURATION")]
     pub(super) request_timeout: Option<Duration>,
 }
@@ -81,7 +81,7 @@ impl ConnectionFlags {
         if self.client_key.is_some() {
             (user.client_key, user.client_key_data) = (self.client_key.clone(), None);
         }
-        // kube gives a plugin the terminal even where client-go would find none available.
+        // kube lets a credential plugin use the terminal even in cases where client-go would not.
         if let Some(plugin) = &mut user.exec
             && !may_prompt
             && plugin.interactive_mode != Some(ExecInteractiveMode::Always)
@@ -92,7 +92,7 @@ impl ConnectionFlags {
     }
 }
 
-/// kubectl takes a bare number for seconds.
+/// kubectl reads a number without a unit as seconds.
 fn seconds_or_duration(typed: &str) -> Result<Duration, duration::InvalidDuration> {
     typed.trim().parse::<u32>().map(|seconds| Duration::from_secs(seconds.into())).or_else(|_| duration::parse(typed))
 }

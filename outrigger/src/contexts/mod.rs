@@ -36,7 +36,7 @@ impl ConnectionFlags {
     /// Every context with `all_contexts`, or else those that are named, or else the current one.
     pub fn targets(&self, all_contexts: bool) -> Result<Vec<Target>, Fatal> {
         if all_contexts && !self.context.is_empty() {
-            return Err("--all-contexts contradicts --context; pass one of them".into());
+            return Err("--all-contexts can't be combined with --context; pass one of them".into());
         }
         let is_set = |variable| env::var_os(variable).is_some_and(|value| !value.is_empty());
         let needs_file = self.kubeconfig.is_some() || !self.context.is_empty() || all_contexts || is_set("KUBECONFIG");
@@ -60,7 +60,8 @@ impl ConnectionFlags {
                 return Err(no_cluster("the kubeconfig has no current context"));
             }
             (0, current) => names.push(current),
-            // One cluster's token must not be sent to the others, nor theirs to one server.
+            // A token must not be sent to other clusters, and the tokens of several clusters must not be sent to one
+            // server.
             (2.., _) if self.server.is_some() || self.cluster.is_some() || self.token.is_some() => {
                 return Err("--server, --cluster and --token work with one context only".into());
             }

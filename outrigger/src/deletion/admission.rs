@@ -1,4 +1,4 @@
-//! Admission webhooks that fail closed and don't answer.
+//! Finds admission webhooks that have `failurePolicy: Fail` and do not respond.
 
 use std::collections::BTreeMap;
 
@@ -97,13 +97,13 @@ impl Investigation<'_> {
         let is_conditional = webhook.match_conditions.as_ref().is_some_and(|conditions| !conditions.is_empty());
         match (backend, refusal) {
             (Some(_), None) if is_conditional => {
-                self.note(&format!("the webhook {} does not answer, and its matchConditions may apply", webhook.name));
+                self.note(&format!("the webhook {} does not respond, and its matchConditions may apply", webhook.name));
                 Vec::new()
             }
             // It is called for another version only if that one is still served.
             (Some(_), None) if !webhook.covers(object, operation, Versions::Same) => {
                 self.note(&format!(
-                    "the webhook {} does not answer, and may apply through another version",
+                    "the webhook {} does not respond, and may apply through another version",
                     webhook.name
                 ));
                 Vec::new()
@@ -116,8 +116,8 @@ impl Investigation<'_> {
     }
 
     async fn configuration(&self, configuration: &Object<Configuration>) -> Blocker {
-        let blocker =
-            Cause::WebhookUnavailable.of(&configuration.id, "has a webhook that fails closed and does not answer");
+        let blocker = Cause::WebhookUnavailable
+            .of(&configuration.id, "has a webhook with failurePolicy: Fail that does not respond");
         let commands = self.reader.commands(&configuration.id);
         for webhook in &configuration.fields.webhooks {
             if self.backend(webhook.client_config.service.as_ref()).await != Backend::Missing {
@@ -128,7 +128,7 @@ impl Investigation<'_> {
                 ));
             }
         }
-        let consequence = "Its webhooks stop checking and changing objects, in the whole cluster.";
+        let consequence = "Its webhooks will no longer validate or mutate objects anywhere in the cluster.";
         let remedy = Remedy { action: Action::Delete, consequence: consequence.to_owned(), is_risky: true };
         let fix =
             commands.kubectl("Reinstall the webhook's server or, if it was uninstalled on purpose:", "delete", &[]);

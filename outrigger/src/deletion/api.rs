@@ -78,10 +78,10 @@ impl Investigation<'_> {
         let commands = self.reader.commands(&api.id);
         if backend != Backend::Missing {
             let words = ["kubectl", "get", "pods", "-n", &service.namespace];
-            return Some(blocker.fix(commands.run("Bring the server of this API back:", &words)));
+            return Some(blocker.fix(commands.run("Restore the server of this API:", &words)));
         }
         let consequence =
-            "Its API goes from the cluster. Whatever its server stored is no longer deleted with a namespace.";
+            "The cluster will no longer serve this API. Deleting a namespace will not delete what its server stored.";
         let remedy = Remedy { action: Action::Delete, consequence: consequence.to_owned(), is_risky: true };
         let fix =
             commands.kubectl("Reinstall the server of this API or, if it was uninstalled on purpose:", "delete", &[]);
@@ -100,7 +100,7 @@ impl Investigation<'_> {
         let advice = if error.to_string().contains("invalid group/version") {
             "Put the version that these objects are stored in back into the CRD's spec.versions."
         } else {
-            "Resolve the error of the list. If objects can't be decrypted, restore the key before you delete anything."
+            "Fix the error that listing them returns. If objects can't be decrypted, restore the key before you delete anything."
         };
         let blocker = Cause::ListFailed.of(waiting, format!("can't be emptied, because {resource} can't be listed"));
         blocker.evidence([error.to_string()]).fix(Fix::advice(advice))

@@ -33,10 +33,10 @@ const EXPLAINED: [(&str, &str, &str); 7] = [
         "the Job controller to count it",
         "See whether the pod has finished, and whether admission refuses the Job controller's patch:",
     ),
-    ("kubernetes.io/vac-protection", "the volumes that use it to go", "Move those volumes to another class:"),
+    ("kubernetes.io/vac-protection", "the volumes that use it to be deleted", "Move those volumes to another class:"),
     (
         "resource.kubernetes.io/delete-protection",
-        "the pods that use it to go",
+        "the pods that use it to be deleted",
         "Delete the pods in its status.reservedFor:",
     ),
     ("networking.k8s.io/service-cidr-finalizer", "its addresses to be released", "Delete the Services that have them:"),
@@ -92,7 +92,7 @@ impl Investigation<'_> {
         }
         match (users.is_empty(), self.noted(pods.error.clone().map_or(Ok(()), Err))) {
             (false, _) => Cause::ClaimInUse.of(id, "is in use").blocked_by(users),
-            (true, Some(())) => self.pending(id, "the claim protection controller, as no pod uses it").await,
+            (true, Some(())) => self.pending(id, "the claim protection controller, although no pod uses it").await,
             (true, None) => self.unknown(id, "may be in use by a pod that could not be listed"),
         }
     }
@@ -102,17 +102,19 @@ impl Investigation<'_> {
         if let Some(ClaimReference { namespace, name, uid }) = &volume.fields.spec.claim_ref {
             match self.noted(self.reader.get::<IgnoredAny>(&CLAIMS, Name::namespaced(&**namespace, &**name)).await) {
                 Some(Some(claim)) if uid.as_ref().is_none_or(|uid| uid == claim.id.uid()) => {
-                    let user = self.user(&claim.id, "has the volume", "If its data may go, delete the claim:").await;
+                    let user = self
+                        .user(&claim.id, "is bound to the volume", "If you no longer need its data, delete the claim:")
+                        .await;
                     return Cause::VolumeBound.of(id, "is bound to a claim").blocked_by(user);
                 }
                 Some(_) => {}
                 None => return self.unknown(id, "may be bound to a claim that could not be read"),
             }
         }
-        self.pending(id, "the volume protection controller, as no claim has it").await
+        self.pending(id, "the volume protection controller, although no claim is bound to it").await
     }
 
-    /// The branches for an object that has to go first.
+    /// The blockers of an object that has to be deleted first.
     async fn user(&self, id: &ObjectRef, message: &str, advice: &str) -> Vec<Blocker> {
         match self.whole(id).await {
             Some(object) if object.id.is_terminating() => self.awaited(&object).await,

@@ -34,7 +34,7 @@ outrigger_common::reasons! {
         NodeMissing,
         PodNotStopping,
 
-        // Time may resolve these.
+        // These may resolve by themselves.
         InGracePeriod,
         ControllerManagerPending,
         Unknown,

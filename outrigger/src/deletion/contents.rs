@@ -1,4 +1,4 @@
-//! A namespace and a CRD both delete their contents, and wait for them to go.
+//! Deleting a namespace or a CRD deletes its contents, and waits until they are gone.
 
 use std::rc::Rc;
 
@@ -89,7 +89,7 @@ impl Investigation<'_> {
         vec![blocker]
     }
 
-    /// The instances of a CRD are deleted past admission, so no webhook can refuse that.
+    /// The API server deletes the instances of a CRD without admission, so no webhook can refuse that.
     pub(super) async fn instances(&self, id: &ObjectRef) -> Vec<Blocker> {
         let served = self.reader.discovery.resources.iter().find(|served| served.resource.to_string() == id.name());
         let mut blockers = Vec::new();
@@ -111,7 +111,7 @@ impl Investigation<'_> {
         blockers
     }
 
-    /// Nothing is in the way, and one of kube-controller-manager's controllers has yet to act.
+    /// Nothing blocks the deletion, but one of kube-controller-manager's controllers has not acted yet.
     pub(super) async fn pending(&self, id: &ObjectRef, controller: &str) -> Blocker {
         let name = Name::namespaced("kube-system", "kube-controller-manager");
         let lease = self.reader.get::<Lease>(&LEASES, name).await.ok().flatten();

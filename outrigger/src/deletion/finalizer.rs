@@ -21,7 +21,7 @@ impl Investigation<'_> {
         let blocker = match self.built_in(object, finalizer).await {
             Some(blocker) => blocker,
             None if is_ours => {
-                Cause::GuardHold.of(id, format!("is held by finalizer-guard, with {finalizer}")).fix(commands.run(
+                Cause::GuardHold.of(id, format!("has finalizer-guard's finalizer {finalizer}")).fix(commands.run(
                     "See what the guard waits for, or run `finalizer-guard unhold`:",
                     &["finalizer-guard", "check"],
                 ))
@@ -39,10 +39,11 @@ impl Investigation<'_> {
         vec![Blocker { finalizer: Some(finalizer.to_owned()), ..blocker.blocked_by(obstacles) }]
     }
 
-    /// Only `/finalize` can edit a namespace's `spec.finalizers`, so there is no remedy.
+    /// Only the `/finalize` subresource can change a namespace's `spec.finalizers`, so `unstick` has no step for it.
     pub(super) async fn spec_finalizer(&self, namespace: &Object, finalizer: &str) -> Blocker {
         let owner = owner::find(self.reader, namespace, finalizer).await;
-        let advice = "Bring back the controller of this finalizer. It is in spec.finalizers, which a patch can't edit.";
+        let advice =
+            "Restore the controller of this finalizer. The finalizer is in spec.finalizers, which a patch can't edit.";
         let blocker = self.of_operator(namespace, finalizer, owner).fix(Fix::advice(advice));
         Blocker { remedy: None, workloads: Vec::new(), ..blocker }
     }
@@ -72,19 +73,18 @@ impl Investigation<'_> {
         let describe = |object, advice| self.reader.commands(object).kubectl(advice, "describe", &[]);
         match (owner.state, owner.workloads.first()) {
             (State::Missing, _) if may_remove => self.reader.commands(self.root).outrigger(
-                "Reinstall the operator, which then carries out the deletion. Or remove just its finalizer:",
+                "Reinstall the operator, so that it finishes the deletion. Or remove only its finalizer:",
                 "unstick",
             ),
-            (State::Missing, _) => Fix::advice("Reinstall the controller, which then carries out the deletion."),
+            (State::Missing, _) => Fix::advice("Reinstall the controller, so that it finishes the deletion."),
             (State::Down, Some(workload)) => {
-                describe(workload, "Bring the controller back, which then carries out the deletion:")
+                describe(workload, "Get the controller running again, so that it finishes the deletion:")
             }
             (State::Running, _) if owner.lacks_permission => Fix::advice(
-                "Give the controller its permissions back. A terminating namespace takes no new RoleBinding, so use a ClusterRoleBinding.",
+                "Restore the controller's permissions. You can't create a RoleBinding in a terminating namespace, so use a ClusterRoleBinding.",
             ),
             (State::Running, Some(workload)) => {
-                let advice =
-                    "Read the object's status and Events, and the controller's log, and give it what it waits for:";
+                let advice = "Read the object's status and Events, and the controller's log, to see what the controller waits for:";
                 self.reader.commands(workload).kubectl(advice, "logs", &["--all-containers", "--tail=100"])
             }
             _ => describe(id, "Find out what owns the finalizer and whether it runs, perhaps outside the cluster:"),

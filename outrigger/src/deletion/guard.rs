@@ -1,4 +1,4 @@
-//! The FinalizerGuards that would free such objects without anyone asking.
+//! Generates the FinalizerGuards that would remove such finalizers automatically.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -42,7 +42,7 @@ pub fn manifests<'a>(blockers: impl IntoIterator<Item = &'a Blocker>) -> Result<
             name: one.name(),
         });
         let operators: BTreeSet<_> = operators.collect();
-        // With no workload to go by, each finalizer may be another operator's.
+        // If no workload is known, each finalizer may belong to a different operator.
         let name = operators.first().map_or(finalizer, |operator| operator.name);
         guards.entry((name, operators)).or_default().entry(blocker.object.resource()).or_default().insert(finalizer);
     }

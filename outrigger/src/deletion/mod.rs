@@ -1,6 +1,6 @@
-//! Follows a deletion down to its last causes.
+//! Follows a stuck deletion down to its root causes.
 //!
-//! An object goes once it has a deletionTimestamp, no finalizers and no grace period left. Each
+//! An object is removed once it has a deletionTimestamp, no finalizers and no grace period left. Each
 //! finalizer waits for something, which can be another deletion:
 //!
 //! ```text
@@ -45,7 +45,7 @@ const DEEPEST: usize = 32;
 struct Investigation<'a> {
     reader: &'a Reader,
     root: &'a ObjectRef,
-    /// Errors that the API server gave for writes, which prove what no read can.
+    /// Errors that the API server returned for writes. They show failures that a read can't reveal.
     refusals: RefCell<Vec<String>>,
     /// The objects from the root down to the one at hand.
     path: RefCell<Vec<ObjectRef>>,
@@ -111,7 +111,7 @@ impl<'a> Investigation<'a> {
                 (above.uid(), above.key()) == (id.uid(), id.key()) && above.resource().kind == id.resource().kind
             }) {
                 let fix = self.reader.commands(id).kubectl(
-                    "Stop it waiting for its dependents:",
+                    "Delete it without waiting for its dependents:",
                     "delete",
                     &["--cascade=background"],
                 );
@@ -119,7 +119,7 @@ impl<'a> Investigation<'a> {
             }
             self.followed.set(self.followed.get() + 1);
             if self.path.borrow().len() >= DEEPEST || self.followed.get() > MOST_BLOCKERS_FOLLOWED {
-                let fix = self.reader.commands(id).outrigger("Follow it from here:", "why");
+                let fix = self.reader.commands(id).outrigger("Continue from this object:", "why");
                 return vec![Cause::Unknown.of(id, "is terminating too, and the tree is too large to follow").fix(fix)];
             }
             self.path.borrow_mut().push(id.clone());
@@ -133,14 +133,15 @@ impl<'a> Investigation<'a> {
             }
             self.path.borrow_mut().pop();
             if blockers.is_empty() {
-                blockers.push(self.unknown(id, "is terminating, and nothing that could be read holds it"));
+                blockers
+                    .push(self.unknown(id, "is terminating, but no cause was found in the objects that could be read"));
             }
             blockers
         }
         .boxed_local()
     }
 
-    /// The branches for an object that something else waits for.
+    /// The blockers of an object that another object waits for.
     async fn awaited(&self, object: &Object) -> Vec<Blocker> {
         let blockers = self.blockers(object).await;
         if blockers.iter().all(|blocker| blocker.object == object.id) {
@@ -187,7 +188,8 @@ impl<'a> Investigation<'a> {
 
     async fn inventory(&self, namespace: Option<&str>) -> Rc<Inventory> {
         let inventory = self.reader.inventory(namespace).await;
-        let secrets = inventory.skipped_secrets.then_some("skipped Secrets, which it may not list");
+        let secrets =
+            inventory.skipped_secrets.then_some("skipped Secrets, because there is no permission to list them");
         inventory.gaps.iter().map(String::as_str).chain(secrets).for_each(|gap| self.note(gap));
         inventory
     }

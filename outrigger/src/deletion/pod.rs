@@ -65,7 +65,7 @@ impl Investigation<'_> {
         let node = self.whole::<Pod>(id).await.and_then(|pod| pod.fields.spec.node_name.clone());
         let cause = match node {
             Some(node) => self.node(id, &node).await,
-            None => self.unknown(id, "has no node that could be read"),
+            None => self.unknown(id, "is on a node that could not be read"),
         };
         Some(Cause::GracePeriodOver.of(id, "is past its grace period").blocked_by([cause]))
     }

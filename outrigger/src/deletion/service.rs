@@ -26,7 +26,7 @@ pub struct ClientConfig {
 pub enum Backend {
     Missing,
     NoEndpoints,
-    /// It has endpoints, or no read shows whether it has.
+    /// It has ready endpoints, or they could not be read.
     MayAnswer,
 }
 

@@ -26,7 +26,7 @@ pub struct Survey {
 }
 
 pub struct RootCause {
-    /// Of like blockers, such as the objects with one finalizer, the first.
+    /// The first of several similar blockers, such as the objects that have the same finalizer.
     pub blocker: Blocker,
     /// The objects that wait for it, namespaces and CRDs first.
     pub waiting: Vec<ObjectRef>,
@@ -67,7 +67,7 @@ pub async fn survey(reader: &Reader, namespaces: &[Arc<str>]) -> Survey {
 
     let is_namespace = |object: &&Rc<Object>| object.id.resource().to_string() == "namespaces";
     let existing: BTreeSet<_> = objects.iter().filter(is_namespace).map(|namespace| namespace.id.name()).collect();
-    // If no Namespace could be listed, a gap says so already.
+    // If no Namespace could be listed, that is already reported.
     let can_tell = !existing.is_empty() || !namespaces.is_empty();
     for object in
         objects.iter().filter(|object| can_tell && object.id.namespace().is_some_and(|name| !existing.contains(name)))

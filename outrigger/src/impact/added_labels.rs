@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::objects::{Shape, Template};
 
-/// Stands for a hash or a generated name. It is not a valid label value, so a selector can match only its key.
+/// A placeholder for a hash or a generated name. It is not a valid label value, so a selector can match only its key.
 const UNKNOWN: &str = "<unknown>";
 
 const MOST_INDEXES: usize = 1000;
 
-/// The shapes that a controller's pods will have, each with the hostname of its pod if the pods are numbered.
+/// The labels and ports that a controller's pods will have, each with the pod's hostname if the pods are numbered.
 pub fn shapes(kind: &str, name: &str, template: &Template) -> BTreeMap<Shape, Vec<String>> {
     let job_name = if kind == "Job" { name } else { UNKNOWN };
     let shared: &[_] = match kind {

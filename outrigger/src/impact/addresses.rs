@@ -1,4 +1,4 @@
-//! Cuts the IPv4 and IPv6 address spaces at the edges of every `ipBlock`.
+//! Splits the IPv4 and IPv6 address spaces at the boundaries of every `ipBlock`.
 
 use std::collections::BTreeSet;
 
@@ -25,12 +25,12 @@ impl Block {
         Some(Self { cidr: network(&block.cidr)?, except: block.except.iter().map(network).collect::<Option<_>>()? })
     }
 
-    /// Whether it has every address of `network`, which may not straddle one of its exceptions.
+    /// Whether it contains every address of `network`, which must not partly overlap one of its exceptions.
     pub fn contains(&self, network: &IpNet) -> bool {
         self.cidr.contains(network) && !self.except.iter().any(|except| except.contains(network))
     }
 
-    /// The places of those of `sorted` that it contains. No two of them may overlap.
+    /// The indexes of the networks in `sorted` that it contains. The networks must not overlap.
     pub fn find_in<'a>(&'a self, sorted: &'a [IpNet]) -> impl Iterator<Item = usize> + 'a {
         let first = sorted.partition_point(|network| network.addr() < self.cidr.addr());
         let inside = (first..).zip(sorted.iter().skip(first)).take_while(|(_, network)| self.cidr.contains(*network));

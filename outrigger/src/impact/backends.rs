@@ -46,7 +46,7 @@ pub struct Backend {
 
 #[derive(Default)]
 pub struct Backends {
-    /// Of admission webhooks, conversion webhooks and aggregated APIs.
+    /// The backends of admission webhooks, conversion webhooks and aggregated APIs.
     pub of_api_server: Vec<Backend>,
     pub of_ingresses: Vec<Backend>,
     pub api_server_addresses: Vec<IpAddr>,
@@ -116,7 +116,7 @@ impl Backends {
             let addresses = slice.endpoints.into_iter().flat_map(|endpoint| endpoint.addresses);
             backends.api_server_addresses.extend(addresses.filter_map(|address| address.parse::<IpAddr>().ok()));
         });
-        // Without them, any address may be the API server's, which only makes for more warnings.
+        // If this list fails, any address may be the API server's, which can only add warnings.
         let _ = listed.await;
         Self { gaps: results.into_iter().filter_map(Result::err).collect(), ..backends }
     }

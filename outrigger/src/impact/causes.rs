@@ -12,7 +12,7 @@ use super::{
     rows::{Effect, Row},
 };
 
-/// The policies on each side that is responsible. All of them are among those that change.
+/// The policies that cause the change, for egress and for ingress. Only policies that change are named.
 pub fn of<'a>(model: &'a Model, row: &'a Row, effect: Effect) -> Vec<(Direction, BTreeSet<&'a Name>)> {
     let Some(delta) = row.change.delta(effect) else { return Vec::new() };
     let (open, closed) =
@@ -30,7 +30,7 @@ pub fn of<'a>(model: &'a Model, row: &'a Row, effect: Effect) -> Vec<(Direction,
                 let changed = model.isolating(group, *direction, open).filter(|(policy, _)| policy.only.is_some());
                 names.extend(changed.filter(|(_, rules)| rules.iter().any(allows)).map(|(policy, _)| &policy.name));
             } else {
-                // Any of them isolates the pods, but people look for the one that is there to do so.
+                // Any of them isolates the pods, but people look for the default deny.
                 let isolating = model.isolating(group, *direction, closed);
                 let has_deny = isolating.clone().any(|(_, rules)| rules.is_empty());
                 names.extend(isolating.filter(|(_, rules)| rules.is_empty() == has_deny).map(|(it, _)| &it.name));

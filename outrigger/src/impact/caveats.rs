@@ -79,10 +79,10 @@ impl Caveats {
                 )
             }),
             (!by_address.is_empty()).then(|| {
-                format!("An ipBlock in {by_address} may cover pods. It matches no pod here or with Cilium, but does with other network plugins.")
+                format!("An ipBlock in {by_address} may cover pods. This report assumes that it matches no pod, as with Cilium. With other network plugins, it matches pods by address.")
             }),
             (!by_name.is_empty()).then(|| {
-                format!("A named port in {by_name} allows nothing to outside addresses, which have no names for ports.")
+                format!("A named port in {by_name} allows no traffic to external addresses, because only pods have named ports.")
             }),
             rows.iter().any(|row| row.from.is_addresses || row.to.is_addresses).then(|| {
                 "Rows with addresses also cover the nodes and the API server. A pod's own node can always reach it. \

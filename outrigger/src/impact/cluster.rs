@@ -17,7 +17,7 @@ use crate::reader::or_default;
 pub struct Cluster {
     pub namespaces: BTreeMap<Arc<str>, Labels>,
     pub policies: BTreeMap<Name, PolicySpec>,
-    /// The set whose label a policy has.
+    /// The set that each policy's label names.
     pub sets: BTreeMap<Name, String>,
     pub workloads: Workloads,
     /// Why there may be workloads that we don't know of.
@@ -37,7 +37,8 @@ struct Policy {
 }
 
 impl Cluster {
-    /// Fails without every namespace and policy, as any row could be wrong. A missing workload only loses rows.
+    /// Fails unless every namespace and policy can be read, because any row could then be wrong. A missing workload
+    /// only means missing rows.
     pub async fn read(connection: &Connection) -> Result<Self, Fatal> {
         let mut cluster = Self::default();
         reader::all(connection, Resource::NAMESPACES, |object, Namespace { metadata }| {

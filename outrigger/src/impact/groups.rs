@@ -1,4 +1,4 @@
-//! Puts the ends that no policy can tell apart into one group, so that only pairs of groups are compared.
+//! Groups the workloads and address ranges that all policies treat alike, so that only pairs of groups are compared.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -24,9 +24,9 @@ use super::{
 pub struct Traits {
     /// `None` for addresses outside the cluster.
     pub namespace: Option<Arc<str>>,
-    /// The places of the policies that select it.
+    /// The indexes of the policies that select it.
     pub policies: Vec<usize>,
-    /// The places of the peers that match it, apart from the one that matches everything.
+    /// The indexes of the peers that match it, apart from the one that matches everything.
     pub peers: Vec<usize>,
     /// Only the names that a policy uses.
     pub named_ports: NamedPorts,
@@ -96,7 +96,7 @@ fn of_addresses<'a>(policies: &Policies) -> impl Iterator<Item = Group<'a>> + us
     })
 }
 
-/// By the place of their peer.
+/// Keyed by the index of their peer.
 pub fn blocks(policies: &Policies) -> BTreeMap<usize, Block> {
     let blocks = policies.peers.iter().enumerate().filter_map(|(place, peer)| match peer {
         Peer::Addresses(block) => Some((place, Block::parse(block)?)),
@@ -105,7 +105,7 @@ pub fn blocks(policies: &Policies) -> BTreeMap<usize, Block> {
     blocks.collect()
 }
 
-/// The place of a peer, and its podSelector.
+/// The index of a peer, and its podSelector.
 type PodPeer<'a> = (usize, &'a Selector);
 
 struct Matcher<'a> {

@@ -8,7 +8,7 @@ use super::{
     policies::{Direction, EVERYONE, Moment, Policies, Policy, Rule},
 };
 
-/// Places in [`Model::groups`].
+/// Indexes into [`Model::groups`].
 pub type GroupSet = FixedBitSet;
 
 pub struct Model<'a> {

@@ -145,7 +145,7 @@ pub struct Template {
 }
 
 impl Metadata {
-    /// A static pod is owned by its Node, which is no workload.
+    /// A static pod is owned by its Node, which is not a workload.
     pub fn controller(&self) -> Option<Owner> {
         self.owner_references.iter().find(|owner| owner.controller == Some(true) && owner.kind != "Node").cloned()
     }

@@ -1,4 +1,4 @@
-//! The policies of before and after in one list, with each distinct peer and list of ports kept once.
+//! One list of the policies before and after the change. Each distinct peer and list of ports is stored once.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -19,7 +19,7 @@ pub enum Moment {
     After,
 }
 
-/// A policy that the change edits is in the list twice, once for each moment.
+/// A policy that the change edits is in the list twice: as it is before, and as it is after.
 pub struct Policy {
     pub name: Name,
     pub pod_selector: Selector,
@@ -30,9 +30,9 @@ pub struct Policy {
 }
 
 pub struct Rule {
-    /// Places in [`Policies::peers`].
+    /// Indexes into [`Policies::peers`].
     pub peers: Vec<usize>,
-    /// A place in [`Policies::port_lists`].
+    /// An index into [`Policies::port_lists`].
     pub ports: usize,
 }
 
@@ -48,7 +48,7 @@ pub enum Peer {
     Addresses(IpBlock),
 }
 
-/// The place of [`Peer::Everyone`].
+/// The index of [`Peer::Everyone`].
 pub const EVERYONE: usize = 0;
 
 pub struct Policies {
@@ -74,7 +74,7 @@ impl Policies {
         policies
     }
 
-    /// Each with its place in the list.
+    /// Each comes with its index in the list.
     pub fn in_namespace<'a>(&'a self, namespace: &'a str) -> impl Iterator<Item = (usize, &'a Policy)> {
         let first = self.all.partition_point(|policy| policy.name.namespace.as_deref() < Some(namespace));
         let rest = (first..).zip(self.all.iter().skip(first));

@@ -10,8 +10,8 @@ const PROTOCOLS: [(Protocol, &str); 3] = [(Protocol::Tcp, "TCP"), (Protocol::Udp
 /// The ports that a pod's containers have names for.
 pub type NamedPorts = BTreeMap<String, Vec<(Protocol, u16)>>;
 
-/// The protocols lie end to end on one line of numbers. These are the sorted places at which a range
-/// starts, or after which it has ended, so equal sets are equal values.
+/// The ports of all protocols are numbered in one sequence. This is the sorted list of the numbers at which a range
+/// starts, or that follow its end, so equal sets have equal values.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ports(Vec<u32>);
 

@@ -26,7 +26,7 @@ pub struct Proposal {
 }
 
 impl Files {
-    /// `namespace` is for the policies that name none.
+    /// `namespace` is used for the policies that do not specify one.
     pub fn read(paths: &[PathBuf], namespace: &str, flags: Flags) -> Result<Self, Fatal> {
         let (set_kind, policy_kind) = (SETS, POLICIES);
         let mut reader = Reader::new(vec![Kind::ClusterScoped(&set_kind), Kind::Namespaced(&policy_kind, namespace)]);
@@ -36,7 +36,7 @@ impl Files {
         let skipped: Vec<_> =
             reader.skipped.iter().map(|(version, kind)| quoted(&format!("{version} {kind}"))).collect();
         let note = format!(
-            "Only sets and NetworkPolicies count, so these kinds in the files are skipped: {}.",
+            "Only NetworkPolicySets and NetworkPolicies are previewed, so these kinds in the files are skipped: {}.",
             skipped.join(", ")
         );
         Ok(Self {

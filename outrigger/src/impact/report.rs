@@ -58,7 +58,7 @@ impl Inputs {
         warnings.extend((!others.found.is_empty()).then(|| Warning {
             reason: Reason::PoliciesNotModelled,
             message: format!(
-                "The cluster has policies that are not modelled here, and that can override any row: {}.",
+                "The cluster has other kinds of network policy, which this report ignores and which can override any row: {}.",
                 others.found.join(", ")
             ),
         }));

@@ -13,7 +13,7 @@ use super::{
     sides::{PortTable, PortsId, Sides},
 };
 
-/// Every source has the same change in its connections to every destination.
+/// The connections from every source to every destination change in the same way.
 pub struct Row {
     pub sources: GroupSet,
     pub destinations: GroupSet,
@@ -45,7 +45,7 @@ pub struct Delta {
     pub sides: Vec<Direction>,
 }
 
-/// Ends of different categories never share a row, so that the ones that matter most stand out.
+/// Ends of different categories never share a row, so that the important ones are easy to find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Category {
     pub is_addresses: bool,
@@ -78,7 +78,7 @@ impl Change {
     }
 }
 
-/// One source's destinations, by the place of their change and by their category.
+/// One source's destinations, keyed by the index of their change and by their category.
 type Destinations = IndexMap<(usize, Category), GroupSet>;
 
 struct Comparison<'a> {
@@ -87,7 +87,7 @@ struct Comparison<'a> {
     moments: [Sides<'a>; 2],
     categories: Vec<Category>,
     changes: IndexSet<Rc<Change>>,
-    /// The place of the change that follows from the egress and the ingress, before and after.
+    /// The index of the change that follows from the egress and the ingress, before and after.
     known: HashMap<[PortsId; 4], Option<usize>>,
 }
 
@@ -107,7 +107,8 @@ pub fn compare(model: &Model) -> Vec<Row> {
         for ((place, source), destinations) in neighbours.iter().zip(found) {
             let from = Category::of(source, &[Role::Monitoring, Role::IngressController]);
             for (key, all) in destinations {
-                // Neighbours often differ only in which of each other they reach. They can share a row for the rest.
+                // Workloads in one namespace often differ only in their connections to each other. They can share a row
+                // for all other connections.
                 let parts =
                     if differing.contains(&key) { vec![&all & &local, without(&all, &local)] } else { vec![all] };
                 for part in parts.into_iter().filter(|part| !part.is_clear()) {

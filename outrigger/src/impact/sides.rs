@@ -1,6 +1,6 @@
 //! What each side of a connection allows, from one source to every group.
 //!
-//! A cluster has few distinct sets of ports, so they go by number, and each union is worked out once.
+//! A cluster has few distinct sets of ports, so each set gets an id, and each union is computed once.
 
 use std::collections::HashMap;
 
@@ -14,7 +14,7 @@ use super::{
     ports::{NamedPorts, Ports},
 };
 
-/// The number of a set of ports.
+/// The id of a set of ports.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PortsId(usize);
 
@@ -25,7 +25,7 @@ pub struct PortTable<'a> {
     model: &'a Model<'a>,
     sets: IndexSet<Ports>,
     unions: HashMap<(PortsId, PortsId), PortsId>,
-    /// By the place of a list of ports, and the destination's names.
+    /// Keyed by the index of a list of ports, and by the destination's named ports.
     resolved: HashMap<(usize, &'a NamedPorts), PortsId>,
 }
 
@@ -58,13 +58,13 @@ impl<'a> PortTable<'a> {
     }
 }
 
-/// Both sides at one moment.
+/// Egress and ingress, either before or after the change.
 pub struct Sides<'a> {
     model: &'a Model<'a>,
     moment: Moment,
     /// What each group lets in from anyone.
     from_everyone: Vec<PortsId>,
-    /// By the place of a peer: the groups that let it in, and on which ports.
+    /// For the index of each peer: the groups that allow ingress from it, and on which ports.
     from_peers: HashMap<usize, Vec<(usize, PortsId)>>,
 }
 

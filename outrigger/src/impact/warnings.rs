@@ -1,4 +1,4 @@
-//! The losses that people overlook, and that break more than the workload itself.
+//! Warns about closed connections that are easy to overlook, and that break more than one workload.
 
 use std::{
     collections::BTreeSet,
@@ -159,7 +159,10 @@ impl<'a> Losses<'a> {
         let controllers = cut_off.filter(|group| group.traits.role == Some(Role::IngressController));
         let controllers: BTreeSet<_> = controllers.flat_map(|group| &group.members).map(|it| &it.name).collect();
         messages.extend((!controllers.is_empty()).then(|| {
-            format!("Some or all outside addresses can no longer reach {}.", words::workloads(self.model, &controllers))
+            format!(
+                "Some or all external addresses can no longer reach {}.",
+                words::workloads(self.model, &controllers)
+            )
         }));
         messages
     }

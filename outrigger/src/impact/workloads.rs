@@ -1,4 +1,4 @@
-//! Gathers pods under the workloads that people know them by.
+//! Groups pods by the workload that they belong to.
 //!
 //! A workload is described by its running pods or, while it has none, by its template.
 
@@ -48,7 +48,7 @@ impl Workloads {
     /// Add a controller before those that it owns, and all of them before the pods.
     pub fn add_controller(&mut self, object: &ObjectRef, controller: Controller) {
         let own = WorkloadName::of(object);
-        // An operator's StatefulSet is a workload in its own right, but a Deployment's ReplicaSet is not.
+        // An operator's StatefulSet counts as a workload, but a Deployment's ReplicaSet does not.
         let owner = controller.metadata.controller().filter(|owner| {
             matches!(own.kind.as_str(), "ReplicaSet" | "ReplicationController") || owner.kind == "CronJob"
         });

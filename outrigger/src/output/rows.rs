@@ -40,7 +40,7 @@ pub fn summary(cluster: &ClusterReport, coverage: &Coverage) -> Summary {
     Summary { text, status: coverage.status, worst: counts.into_keys().next() }
 }
 
-/// One finding, or many like ones with the first as their example.
+/// One finding, or many similar ones with the first as an example.
 pub struct Row<'a> {
     pub cluster: String,
     pub namespace: String,
@@ -97,7 +97,7 @@ pub fn sections(report: &Report, rows: &[Row]) -> Vec<(&'static str, Vec<String>
     sections.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
 }
 
-/// What stands in for the rows when there are none.
+/// The text to print when there are no rows.
 pub fn no_findings(report: &Report) -> &'static str {
     if report.is_complete() { "No findings." } else { "Not everything was checked. The rest has no findings." }
 }

@@ -7,7 +7,7 @@ use anstyle::Style;
 use super::{BOLD, COMMAND, paint};
 use crate::tree::{Blocker, Explanation, full_label, label};
 
-/// Of more like blockers or commands than this, the rest are counted.
+/// Similar blockers or commands beyond this number are only counted.
 const MOST_ALIKE: usize = 3;
 
 pub fn render(Explanation { root, not_checked }: &Explanation) -> String {

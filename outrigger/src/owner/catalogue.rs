@@ -91,25 +91,25 @@ pub fn consequence(resource: &Resource, finalizer: &str) -> (String, bool) {
         Risk::LeaksExternal => "Skipping that leaves something behind outside the cluster.",
         Risk::DataLoss => "Skipping that can lose data.",
     };
-    // A workload is sought in every namespace and of every kind, so only its name and its labels matter.
+    // A workload of any kind in any namespace can match, so only its name and its labels matter.
     let is_checked = |field: &str| !operator.unchecked.iter().any(|unchecked| unchecked == field);
     let can_be_found =
         is_checked("name") || (is_checked("labels") && operator.workloads.iter().all(|one| !one.labels.is_empty()));
     let is_certain = entry.unchecked.is_empty() && can_be_found;
     let destructive = if entry.destructive { " The cleanup itself deletes workloads or data." } else { "" };
-    let doubt = if is_certain { "" } else { " Parts of this catalogue entry are unchecked." };
+    let doubt = if is_certain { "" } else { " Parts of this catalogue entry have not been verified." };
     let text = format!("The cleanup of {}: {} {risk}{destructive}{doubt}", operator.name, entry.cleans_up);
     (text, entry.risk >= Risk::LeaksExternal || !is_certain)
 }
 
 impl Operator {
-    /// Whether finding no workload proves nothing.
+    /// Whether the operator may be running even if no workload is found.
     pub fn may_be_unseen(&self) -> bool {
         self.may_run_outside || self.workloads.is_empty()
     }
 }
 
-/// `*` stands for any text.
+/// `*` matches any text.
 pub fn glob(pattern: &str, text: &str) -> bool {
     let Some((prefix, rest)) = pattern.split_once('*') else { return pattern == text };
     let Some(text) = text.strip_prefix(prefix) else { return false };
@@ -126,7 +126,7 @@ mod tests {
     }
 
     #[test]
-    fn only_a_checked_entry_whose_cleanup_stays_in_the_cluster_needs_no_consent() {
+    fn only_a_checked_entry_whose_cleanup_stays_in_the_cluster_needs_no_accept_risk() {
         let cases = [
             ("keda.sh", "ScaledJob", "finalizer.keda.sh", false),
             ("keda.sh", "ScaledObject", "finalizer.keda.sh", false),

@@ -33,7 +33,8 @@ fn is_client(manager: &str) -> bool {
 pub struct Managers {
     /// The field manager that added the finalizer.
     pub adder: Option<String>,
-    /// The last update since the deletion, by the adder or of the status.
+    /// The last update since the deletion that changed the status, or that came from the field manager that added the
+    /// finalizer.
     pub reaction: Option<(String, Timestamp)>,
 }
 
@@ -141,7 +142,7 @@ struct Named {
 
 /// The CSVs that own `resource`, each with the names of its Deployments.
 pub async fn csvs(reader: &Reader, resource: &Resource, failures: &mut Vec<Error>) -> Vec<(ObjectRef, Vec<String>)> {
-    // RBAC comes first, so a list of a kind that is not installed can be forbidden.
+    // The API server checks RBAC first, so listing a kind that is not installed can be forbidden.
     if reader.discovery.lacks(&CSVS) {
         return Vec::new();
     }

@@ -14,14 +14,14 @@ use crate::{discovery::is_built_in, tree::full_label};
 const RECENT: SignedDuration = SignedDuration::from_mins(5);
 
 impl Facts<'_> {
-    /// Each is a sentence. With none, the controller is missing.
+    /// Returns one sentence for each reason. If there is none, the controller is missing.
     pub fn doubts(&self) -> Vec<String> {
         let mut doubts: Vec<_> =
             self.failures.iter().take(3).map(|error| format!("A lookup failed: {error}")).collect();
         if let Some(operator) = self.operator.filter(|operator| operator.may_be_unseen()) {
             let note = operator.note.as_deref().unwrap_or_default();
             doubts.push(format!(
-                "The finalizer belongs to {}, which may run where no lookup finds it. {note}",
+                "The finalizer belongs to {}, which may be running although no workload was found. {note}",
                 operator.name
             ));
         }
@@ -55,7 +55,7 @@ impl Facts<'_> {
         Some(format!("The {kind} {} has the permissions of a controller of {resource}.", grant.subject.name))
     }
 
-    /// Workloads that could be the controller, although nothing ties them to this finalizer.
+    /// Workloads that could be the controller, although no evidence links them to this finalizer.
     fn suspects(&self) -> Option<String> {
         let resource = self.object.resource();
         let is_suspect = |grant: &Grant, workload: &Workload| match grant.precision {
@@ -90,7 +90,7 @@ impl Facts<'_> {
             .filter(move |workload| self.grants.iter().any(|grant| grant.is_for(workload) && accepts(grant, workload)))
     }
 
-    /// Whether its name or its image has a telling word of the finalizer, the group or the kind.
+    /// Whether its name or its image contains a distinctive word from the finalizer, the group or the kind.
     fn resembles(&self, workload: &Workload) -> bool {
         const COMMON: [&str; 16] = [
             "api",

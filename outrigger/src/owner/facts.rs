@@ -68,7 +68,7 @@ impl<'a> Facts<'a> {
     }
 }
 
-/// As `ceph.rook.io/protection` and `cephcluster.ceph.rook.io` are after `ceph.rook.io`.
+/// For example, `ceph.rook.io/protection` and `cephcluster.ceph.rook.io` are named after `ceph.rook.io`.
 fn is_named_after(finalizer: &str, group: &str) -> bool {
     finalizer.starts_with(group) || finalizer.split_once('.').is_some_and(|(_, rest)| rest.starts_with(group))
 }

@@ -1,11 +1,12 @@
-//! Who owns a finalizer, and whether it runs. No field says so.
+//! Finds the controller that owns a finalizer, and whether it is running. Kubernetes does not record either.
 //!
 //! ```text
 //! managedFields, RBAC, Leases,  ──► ties ──► a workload?  yes ──► Running or Down
 //! OLM, Helm, the catalogue                                no  ──► doubts? ──► Unknown, or else Missing
 //! ```
 //!
-//! Only `Missing` lets `unstick` write, so one tie is enough to find a workload, and one doubt to say `Unknown`.
+//! Only `Missing` lets `unstick` write. So one piece of evidence (a tie) is enough to find a workload, and one doubt is
+//! enough to say `Unknown`.
 
 pub mod catalogue;
 mod clues;
@@ -76,15 +77,15 @@ impl Facts<'_> {
         owner
     }
 
-    /// The workloads with the most ties. A pod counts only if no such workload stands for it.
+    /// The workloads with the most evidence. A pod counts only if it belongs to none of them.
     fn candidates(&self) -> Vec<(&Workload, Vec<String>)> {
         let tied = self.workloads.iter().map(|workload| (workload, self.ties(workload)));
         let mut tied: Vec<_> = tied.filter(|(_, ties)| !ties.is_empty()).collect();
         let parents: Vec<_> = tied.iter().map(|(workload, _)| *workload).filter(|one| !one.is_pod()).collect();
         tied.retain(|(one, _)| {
-            let stands_for_it =
+            let is_represented =
                 |parent: &&Workload| parent.id().namespace() == one.id().namespace() && parent.has_pod(one.id().name());
-            !(one.is_pod() && parents.iter().any(stands_for_it))
+            !(one.is_pod() && parents.iter().any(is_represented))
         });
         let most = tied.iter().map(|(_, ties)| ties.len()).max();
         tied.retain(|(_, ties)| Some(ties.len()) == most);
@@ -117,12 +118,15 @@ impl Facts<'_> {
 
     fn absence(&self) -> Vec<String> {
         let mut evidence =
-            vec!["No workload is tied to it by managedFields, RBAC, Leases, OLM, Helm or the catalogue.".to_owned()];
+            vec!["No controller was found through managedFields, RBAC, Leases, OLM, Helm or the catalogue.".to_owned()];
         let precise =
             self.grants.iter().filter(|grant| grant.precision > Precision::Broad && grant.reaches(self.object));
         evidence.extend(precise.filter(|grant| grant.subject.kind == "ServiceAccount").take(1).map(|grant| {
             let namespace = grant.subject.namespace.as_deref().unwrap_or_default();
-            format!("The ServiceAccount {namespace}/{} may update it, but nothing runs as that.", grant.subject.name)
+            format!(
+                "The ServiceAccount {namespace}/{} may update it, but no workload uses that ServiceAccount.",
+                grant.subject.name
+            )
         }));
         let broad = self.holders(|grant, _| grant.reaches(self.object)).next();
         evidence.extend(broad.map(|one| {

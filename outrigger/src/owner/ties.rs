@@ -1,4 +1,4 @@
-//! What ties a workload to a finalizer.
+//! The evidence that links a workload to a finalizer. Each piece of it is called a tie.
 
 use super::{
     catalogue::{DefaultWorkload, glob},
@@ -29,7 +29,7 @@ impl Facts<'_> {
         runs_it.then(|| format!("it runs {adder}, which added the finalizer"))
     }
 
-    /// Many programs may update a built-in resource, so that alone is no tie.
+    /// Many programs may update a built-in resource, so that permission alone is not evidence.
     fn by_rbac(&self, workload: &Workload) -> Option<String> {
         let resource = self.object.resource();
         let (grants, what) = if is_built_in(&resource.group) {
@@ -67,7 +67,7 @@ impl Facts<'_> {
         Some(format!("it is in the Helm release {name}, as the CRD is"))
     }
 
-    /// An install can be in any namespace, so only a name that many have needs the default one.
+    /// An operator can be installed in any namespace, so only a common name has to be in the default one.
     fn by_catalogue(&self, workload: &Workload) -> Option<String> {
         let operator = self.operator?;
         let matches = |default: &DefaultWorkload| {

@@ -93,7 +93,7 @@ struct Status {
     conditions: Vec<ObservedCondition>,
 }
 
-/// Pods come last. They matter where no workload of the other kinds stands for them.
+/// Pods come last. A pod matters only if it belongs to no workload of the other kinds.
 pub async fn all(reader: &Reader, failures: &mut Vec<Error>) -> Vec<Workload> {
     let lists = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, CRON_JOBS, PODS]
         .map(|resource| reader.list::<Fields>(Source::all(resource)));

@@ -13,9 +13,9 @@ pub struct Inventory {
     pub objects: Vec<Rc<Object>>,
     /// The lists that the cluster fails to answer, for its own controllers too.
     pub failed: Vec<(Resource, Error)>,
-    /// What this user or this snapshot can't show. Each is a clause, such as `may not list pods`.
+    /// What this user or this snapshot can't show. Each is a clause, such as `no permission to list pods`.
     pub gaps: Vec<String>,
-    /// Few users may list Secrets, so that is not among the gaps.
+    /// Few users may list Secrets, so skipping them does not make a check incomplete.
     pub skipped_secrets: bool,
 }
 
@@ -71,12 +71,14 @@ impl Reader {
             }
         }
         inventory.gaps.dedup();
-        inventory.gaps.extend(summary(&forbidden).map(|resources| format!("may not list {resources}")));
+        inventory.gaps.extend(summary(&forbidden).map(|resources| format!("no permission to list {resources}")));
         inventory
             .gaps
-            .extend(summary(&missing).map(|resources| format!("the snapshot has no whole list of {resources}")));
+            .extend(summary(&missing).map(|resources| format!("the snapshot has no complete list of {resources}")));
         if self.origin.snapshot.as_ref().is_some_and(|(snapshot, _)| !snapshot.has_every_definition()) {
-            inventory.gaps.push("the snapshot may lack whole kinds (pass --assume-complete if it does not)".to_owned());
+            inventory
+                .gaps
+                .push("some kinds may be missing from the snapshot (pass --assume-complete if none is)".to_owned());
         }
         inventory
     }

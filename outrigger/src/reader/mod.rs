@@ -1,4 +1,4 @@
-//! One look at a cluster or a snapshot. Each read is sent once, so make a new reader to look again.
+//! Reads a cluster or a snapshot, and caches every response. Create a new reader to see newer data.
 //!
 //! A read that fails is never an empty list: [`Listing::error`] says why, and the caller decides
 //! what it can still claim.
@@ -28,7 +28,7 @@ use crate::{discovery::Discovery, fix::Commands, snapshot::Snapshot};
 #[derive(Clone)]
 pub struct Origin {
     pub connection: Connection,
-    /// A snapshot, with the time to take for the present.
+    /// A snapshot, with the time to use as the current time.
     pub snapshot: Option<(Arc<Snapshot>, Timestamp)>,
     /// Such as `--context=prod-eu`, for the commands in a fix.
     pub cluster_flags: Vec<String>,

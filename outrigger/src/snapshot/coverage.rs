@@ -35,7 +35,7 @@ impl Snapshot {
         };
         let is_covered = match namespace {
             _ if self.assume_complete => true,
-            // People and collectors pick among these two.
+            // People and collectors often capture only some objects of these two resources.
             _ if [GroupResource::namespaces(), GroupResource::crds()].contains(resource) => {
                 parts.iter().any(|parsed| parsed.is_whole)
             }

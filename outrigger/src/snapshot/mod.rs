@@ -40,7 +40,7 @@ pub struct Snapshot {
     /// By resource, and then by namespace.
     parts: BTreeMap<GroupResource, BTreeMap<Option<String>, Vec<Part>>>,
     broken_files: Vec<BrokenFile>,
-    /// The user vouches that an object which is not in the snapshot did not exist.
+    /// The user has confirmed that an object which is not in the snapshot did not exist.
     assume_complete: bool,
     /// From must-gather's `timestamp` files.
     started_at: Option<Timestamp>,

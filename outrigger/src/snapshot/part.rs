@@ -20,7 +20,7 @@ pub(super) struct Part {
 
 pub(super) struct Parsed {
     pub objects: Vec<Object>,
-    /// Whether the API server listed these, so that nobody has chosen among them.
+    /// Whether these come from the API server's own list, so that nobody has filtered them.
     pub is_whole: bool,
 }
 
@@ -54,7 +54,7 @@ fn parse(file: &File, resource: &GroupResource, form: Form) -> Result<Parsed, St
             of.group != resource.group || (!resource.group.contains('.') && kinds::plural(&of.kind) != resource.plural)
         });
         if let Some(other) = other {
-            return Err(format!("it holds a {} where its path promises {resource}", other.kind));
+            return Err(format!("it contains a {}, but its path is that of {resource}", other.kind));
         }
     }
     Ok(Parsed { objects: contents.objects, is_whole: form == Form::List && contents.has_list })

@@ -30,7 +30,7 @@ impl Selectors {
     pub fn parse(query: &str) -> Result<Self, String> {
         let mut selectors = Self::default();
         for (key, value) in form_urlencoded::parse(query.as_bytes()) {
-            let unsupported = || format!("a snapshot can't answer {key}={value}");
+            let unsupported = || format!("a snapshot does not support {key}={value}");
             match &*key {
                 "labelSelector" => selectors.labels = labels(&value).ok_or_else(unsupported)?,
                 "fieldSelector" => selectors.fields = fields(&value).ok_or_else(unsupported)?,

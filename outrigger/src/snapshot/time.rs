@@ -1,4 +1,4 @@
-//! The time at which a snapshot was taken, which the plans take for the present.
+//! The time at which a snapshot was taken, which the plans use as the current time.
 
 use jiff::Timestamp;
 
@@ -14,7 +14,9 @@ impl Snapshot {
         let objects = parts.filter_map(|part| part.read().ok()).flat_map(|parsed| &parsed.objects);
         match objects.filter_map(|object| object.newest_time).max() {
             Some(time) => (time, "the newest time in any object's metadata; pass --as-of if the snapshot is later"),
-            None => (Timestamp::now(), "the present, because the snapshot records no time; pass --as-of to change it"),
+            None => {
+                (Timestamp::now(), "the current time, because the snapshot records no time; pass --as-of to change it")
+            }
         }
     }
 }

@@ -20,7 +20,7 @@ pub async fn rehearse(reader: &Reader, steps: &[Step]) -> Result<(), Fatal> {
                 let answer = writes.make(&step.remedy.action, object).await;
                 answer.map_or_else(|error| format!("Would fail to {write}: {error}"), |()| format!("Would {write}."))
             } else {
-                format!("Would then {write}. That can't be tried before the step that clears its way.")
+                format!("Would then {write}. This step can't be tested until the earlier steps have been applied.")
             })?;
         }
     }

@@ -1,4 +1,5 @@
-//! Frees one deletion: look, make one step, and look again, because blockers come in waves.
+//! Finishes one stuck deletion. It reads the cluster, applies one step and reads again, because removing one blocker
+//! can reveal another.
 //!
 //! Nothing is remembered between runs, so a run can be interrupted and started again.
 
@@ -44,7 +45,7 @@ pub struct Options {
 struct Run<'a> {
     options: &'a Options,
     deadline: Instant,
-    /// Right after a write, a look can catch the cluster halfway, so it is no ground for giving up.
+    /// Just after a write, controllers may not have reacted yet, so what we read then is no reason to give up.
     has_just_written: bool,
     /// The writes that the user has seen, those that were made, and how often each has failed, by description.
     shown: BTreeSet<String>,
@@ -52,7 +53,7 @@ struct Run<'a> {
     failures: BTreeMap<String, u32>,
     /// What the API server said to the writes that failed.
     errors: Vec<String>,
-    /// Whose finalizers were removed.
+    /// The controllers whose finalizers were removed.
     freed: Vec<Blocker>,
     created_namespaces: Vec<ObjectRef>,
 }
@@ -75,7 +76,8 @@ async fn report_absent(reader: &Reader, wanted: &ObjectRef) -> Result<bool, Fata
         return say(&format!("There is no {}.", full_label(wanted))).map(|()| true);
     };
     output::print(&output::tree::render(&leftovers))?;
-    say("\nNothing was changed. To free an object that is left in it, run unstick on that object.").map(|()| false)
+    say("\nNothing was changed. To finish deleting an object that is left in it, run unstick on that object.")
+        .map(|()| false)
 }
 
 impl Run<'_> {
@@ -87,9 +89,9 @@ impl Run<'_> {
                 (None, None) => return report_absent(&reader, wanted).await,
                 (None, Some(_)) => return say(&format!("\n{} is gone.", label(wanted))).map(|()| true),
                 (Some(now), Some(first)) if now.id.uid() != first.id.uid() => {
-                    let news =
+                    let outcome =
                         "is gone, but something has created it again. Remove it from its owner or its Git source.";
-                    return say(&format!("\n{} {news}", label(wanted))).map(|()| true);
+                    return say(&format!("\n{} {outcome}", label(wanted))).map(|()| true);
                 }
                 (Some(now), first) => (now, first.is_none()),
             };
@@ -125,7 +127,8 @@ impl Run<'_> {
             steps.into_iter().partition(|step| self.options.accept_risk || !step.remedy.is_risky);
         let next = allowed.iter().find(|step| step.is_ready);
         let refusal = || {
-            let stop = "The rest is not for unstick to change. Apply the fixes in the tree.".to_owned();
+            let stop =
+                "unstick does not change the remaining blockers. Apply the fixes that are shown above.".to_owned();
             Some(if risky.is_empty() { stop } else { format!("These steps need --accept-risk:{}", listed(&risky)) })
         };
 
@@ -139,7 +142,7 @@ impl Run<'_> {
         }
         if Instant::now() >= self.deadline {
             return Ok(Some(format!(
-                "It is still there after {}. Run this again to go on.",
+                "It still exists after {}. Run this command again to continue.",
                 duration::human(self.options.timeout)
             )));
         }
@@ -163,7 +166,7 @@ impl Run<'_> {
             ))?;
             self.shown.extend(unseen);
             if !self.options.yes {
-                // The cluster may change while the user thinks, so a yes leads to another look.
+                // The cluster may change while the user decides, so read it again after the confirmation.
                 return Ok((!self.ask()?).then(|| "Stopped, as you asked.".to_owned()));
             }
         }
@@ -172,9 +175,9 @@ impl Run<'_> {
 
     fn ask(&mut self) -> Result<bool, Fatal> {
         if !io::stdin().is_terminal() {
-            return Err("there is no terminal to ask on; pass --yes".into());
+            return Err("there is no terminal on which to ask for confirmation; pass --yes".into());
         }
-        output::print("Go on? [y/N] ")?;
+        output::print("Continue? [y/N] ")?;
         let (asked, mut answer) = (Instant::now(), String::new());
         io::stdin().read_line(&mut answer)?;
         self.deadline += asked.elapsed();
@@ -187,11 +190,11 @@ impl Run<'_> {
         let deadline = self.deadline;
         for object in step.objects.iter().take_while(|_| Instant::now() < deadline) {
             let write = plan::describe(action, object);
-            // What is done twice was undone by someone, and doing it for ever would not help.
+            // If a write is needed twice, someone has undone it, and repeating it would not help.
             let made = if self.made.contains(&write) {
                 Err(outrigger_common::Error::new(
                     ErrorCause::WriteLoop,
-                    "that was done already, and something undid it",
+                    "this step was already applied, and something has undone it",
                 ))
             } else {
                 writes.make(action, object).await

@@ -10,11 +10,11 @@ use crate::tree::{Action, Blocker, Remedy, full_label};
 pub struct Step {
     pub remedy: Remedy,
     pub objects: Vec<ObjectRef>,
-    /// False until an earlier step has cleared the way.
+    /// False until an earlier step has removed what blocks this one.
     pub is_ready: bool,
 }
 
-/// Leaves out a remedy that something with no remedy would block anyway.
+/// Leaves out a step that would be blocked anyway by something that `unstick` can't remove.
 pub fn steps(root: &Blocker) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
     for blocker in root.deepest_first() {

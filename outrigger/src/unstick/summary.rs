@@ -21,12 +21,15 @@ pub async fn print(origin: &Origin, created_namespaces: &[ObjectRef], freed: &[B
         let left = left.reduce(|all, one| format!("{all}\n  {one}")).unwrap_or_else(|| "nothing".to_owned());
         let delete = reader.commands(namespace).kubectl("", "delete", &[]).command.unwrap_or_default();
         say(&format!(
-            "\n{} exists again, and holds:\n  {left}\nOnce nothing in it is needed:\n  {delete}",
+            "\n{} exists again, and contains:\n  {left}\nOnce nothing in it is needed:\n  {delete}",
             label(namespace)
         ))?;
     }
     match guard::manifests(freed)? {
-        Some(guards) => say(&format!("\nWith finalizer-guard, this would have prevented it:\n\n{}", guards.trim_end())),
+        Some(guards) => say(&format!(
+            "\nWith finalizer-guard installed, this guard would have prevented the problem:\n\n{}",
+            guards.trim_end()
+        )),
         None => Ok(()),
     }
 }

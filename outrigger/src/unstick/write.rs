@@ -1,4 +1,4 @@
-//! Makes one write: a fresh look, a backup, and then the write with its preconditions.
+//! Makes one write. It reads the object again, backs it up, and then writes with preconditions.
 
 use std::{
     path::Path,
@@ -16,7 +16,7 @@ use crate::{
     tree::Action,
 };
 
-/// A lookup of the owner lists every workload, so in a long step one lookup serves a second of writes.
+/// Finding a finalizer's controller lists every workload, so the result is reused for one second.
 const WRITES_WITH_OWN_LOOKUP: usize = 20;
 const SHARED_LOOKUP_LASTS: Duration = Duration::from_secs(1);
 

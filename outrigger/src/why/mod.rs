@@ -11,7 +11,7 @@
 //! It serves a cluster and a snapshot alike. Read with [`Reader::get`] and [`Reader::list`], or run a
 //! controller's plans with `outrigger_common::check(&controller, &reader.origin.connection, reader.now)`.
 //! Build the tree with [`Blocker::new`](crate::tree::Blocker::new), put a fix from
-//! [`Reader::commands`] on each last cause, and name what you could not read in `not_checked`.
+//! [`Reader::commands`] on each root cause, and name what you could not read in `not_checked`.
 //! The command prints the tree and its JSON.
 
 mod compliance_scan;

@@ -41,7 +41,7 @@ pub async fn explain(reader: &Reader, subscription: &ObjectRef) -> Result<Explan
             let cause = own.first().map_or(Reason::NotStuck.as_str(), |finding| finding.reason);
             let is_in_progress = own.iter().any(|finding| matches!(finding.due, Due::Expiry(_)));
             let (message, advice) = if !not_checked.is_empty() {
-                ("is not known to be stuck", "Check what could not be read.")
+                ("is not known to be stuck", "Inspect the objects that could not be read.")
             } else if is_in_progress || cause == Reason::NotAtFault.as_str() {
                 ("is not stuck so far", "Wait, and then check again.")
             } else {
@@ -64,7 +64,7 @@ fn branch(reader: &Reader, finding: &Finding<()>) -> Blocker {
         Some(with_fix(Blocker::new(&object_of(cause), finding.reason, &cause.state)).blocked_by(below))
     });
     let problem = olm::problem(&finding.message, &explanation.fix);
-    // OLM's own words are long, so they are shown once.
+    // OLM's messages are long, so each is shown once.
     let is_repeated = explanation
         .causes
         .iter()

@@ -35,7 +35,7 @@ fn the_view_role_checks_what_it_can_and_the_printed_role_checks_everything() {
     let (checks, findings) = (&report["clusters"][0]["checks"], &report["clusters"][0]["findings"]);
     assert_eq!((finished.code, each(findings, "reason")), (1, vec!["FinishedWithoutTtl"]));
     assert_eq!(each(checks, "status")[..4], ["Checked", "NotInstalled", "NotChecked", "NotInstalled"]);
-    assert!(each(checks, "message")[2].starts_with("may not list "), "{checks}");
+    assert!(each(checks, "message")[2].starts_with("no permission to list "), "{checks}");
     let (_, impersonated) = read_json(&as_admin(&cluster), &[&check[..], &[&impersonation]].concat());
     assert_eq!(each(&impersonated["clusters"][0]["checks"], "status"), each(checks, "status"));
 
@@ -58,7 +58,9 @@ fn a_namespace_that_is_forbidden_or_misspelt_is_not_checked_and_hides_nothing() 
     Job::new(&namespace, "old").succeeded(7200).create(&cluster);
     let rules = json!([{"apiGroups": ["", "batch"], "resources": ["namespaces", "jobs"], "verbs": ["get", "list"]}]);
     let tenant = cluster.controller(BINARY).account(cluster.account_with_role(&namespace, rules));
-    for (launcher, other, words) in [(tenant, "default", "may not"), (as_admin(&cluster), "misspelt", "no namespace")] {
+    for (launcher, other, words) in
+        [(tenant, "default", "no permission"), (as_admin(&cluster), "misspelt", "no namespace")]
+    {
         let (_, report) = read_json(&launcher, &["check", "--only=jobs", "-n", &namespace, "-n", other]);
         let (checks, findings) = (&report["clusters"][0]["checks"], &report["clusters"][0]["findings"]);
         assert_eq!((each(checks, "status"), each(findings, "name")), (vec!["NotChecked"], vec!["old"]));

@@ -29,8 +29,8 @@ fn writes(finished: &Finished) -> Vec<String> {
 }
 
 #[test]
-fn a_namespace_is_freed_in_waves_and_only_with_consent() {
-    // The APIService holds every namespace.
+fn a_namespace_is_unblocked_step_by_step_and_only_with_confirmation() {
+    // The APIService blocks the deletion of every namespace.
     let cluster = Cluster::exclusive();
     let (outrigger, namespace, folder) = (as_admin(&cluster), cluster.namespace("waves"), tempfile::tempdir().unwrap());
     let backups = folder.path().join("new");
@@ -71,7 +71,7 @@ fn a_namespace_is_freed_in_waves_and_only_with_consent() {
     );
 
     cluster.install_overlay("finalizer-guard", &[]);
-    let guard = freed.stdout.split_once("prevented it:").unwrap().1;
+    let guard = freed.stdout.split_once("prevented the problem:").unwrap().1;
     cluster.try_kubectl(&["create", "--dry-run=server", "-f", "-"], guard).unwrap();
     assert_eq!(unstick(&outrigger, &namespace, &backups, &FORCE).code, 0);
 }

@@ -115,7 +115,7 @@ fn a_file_gives_the_same_findings_however_it_was_saved() {
 }
 
 #[test]
-fn what_is_no_snapshot_of_one_cluster_is_refused() {
+fn input_that_is_not_a_snapshot_of_one_cluster_is_refused() {
     check("no-such-folder".as_ref(), &[]).assert_refused("cannot read no-such-folder");
     check(folder(&[("values.yaml", "replicas: 3")]).path(), &[]).assert_refused("holds no Kubernetes objects");
     let [one, other] = ["1", "2"].map(|uid| {

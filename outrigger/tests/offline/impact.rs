@@ -122,7 +122,7 @@ fn it_says_what_depends_on_the_plugin_and_what_it_does_not_model() {
         "An ipBlock in p in 2 namespaces may cover pods",
         "0.0.0.0/0 (except 10.244.0.0/16), ::/0",
         "depends on the network plugin",
-        "The snapshot is taken to be complete",
+        "The snapshot is assumed to be complete",
     ];
     for sentence in sentences {
         assert!(table.contains(sentence), "{sentence}\n{table}");

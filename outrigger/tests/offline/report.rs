@@ -31,7 +31,7 @@ fn a_finding_decides_the_exit_code_before_a_gap_does() {
 }
 
 #[test]
-fn like_findings_share_a_row_unless_verbose() {
+fn similar_findings_share_a_row_unless_verbose() {
     let jobs = (0..5000).map(|number| old_job(&format!("build-{number}")));
     let dump = folder(&[("dump.json", list(jobs.chain([namespace("ci")])))]);
     let folded = check(dump.path(), &["--only=jobs"]).stdout;

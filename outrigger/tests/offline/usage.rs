@@ -10,8 +10,8 @@ use crate::{command, run};
 fn flags_that_make_no_sense_are_refused() {
     let cases = [
         ("check", "no-such-kubeconfig"),
-        ("check --from must-gather --context prod", "contradicts"),
-        ("check --all-contexts --context prod", "contradicts"),
+        ("check --from must-gather --context prod", "can't be combined"),
+        ("check --all-contexts --context prod", "can't be combined"),
         ("check --assume-complete", "--from"),
         ("check --from must-gather --as-of yesterday", "such as 2026-03-01T12:00:00Z"),
         ("check --only job", "jobs"),

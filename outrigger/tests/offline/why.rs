@@ -133,7 +133,7 @@ fn check_reports_a_deletion_after_five_minutes_and_one_operator_once() {
 }
 
 #[test]
-fn a_type_or_a_name_that_selects_no_one_object_is_refused() {
+fn a_type_or_a_name_that_does_not_select_exactly_one_object_is_refused() {
     let dump = folder(&[("dump.json", list(["a.io/v1", "b.io/v1"].map(|version| object(version, "Widget", "blue"))))]);
     let cases = [
         (&["widget/blue"][..], "one of widgets.a.io, widgets.b.io"),

@@ -11,7 +11,7 @@ use crate::{Tenant, controller, summary};
 /// The controller with the Roles of the single-namespace example, and the name of its ServiceAccount.
 fn with_roles_alone(tenant: &Tenant) -> (Launcher, String) {
     let folder = tools::kustomization("examples/single-namespace/scan-status-ctl", &tenant.name, &[]);
-    let account = tenant.cluster.install_rights(tools::render(folder.path()));
+    let account = tenant.cluster.install_permissions(tools::render(folder.path()));
     let name = format!("{}:{}", account.namespace, account.name);
     (tenant.controller().account(account), name)
 }

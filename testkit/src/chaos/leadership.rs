@@ -56,7 +56,7 @@ impl<S: Scenario> Run<S> {
         assert_eq!((leads(&standby), writes.load(SeqCst)), (true, 0), "the old leader went on");
     }
 
-    /// Only the writer's own check stands between the waiting action and its write.
+    /// Only the writer's own check keeps the waiting action from writing.
     pub fn stall_leader(&mut self) {
         const LEASE_LOST: Duration = Duration::from_secs(11);
         self.free_lease();

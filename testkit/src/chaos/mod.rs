@@ -75,7 +75,7 @@ pub trait Scenario: Send + Sync + Sized + 'static {
     fn clear(&self) {}
 }
 
-/// One more repair, which stops being right while a watch lags.
+/// One more repair, which becomes wrong while a watch lags.
 pub struct Temptation {
     /// Makes the controller want to write to `victim`, within a second or so.
     pub set_off: Box<dyn FnOnce()>,

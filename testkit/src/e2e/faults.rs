@@ -86,7 +86,7 @@ impl Faults<'_> {
     }
 
     /// Faults that only a person can fix, so that the metrics about them exist.
-    pub fn leave_standing(&self) {
+    pub fn stage_lasting_faults(&self) {
         let (cluster, namespace) = (self.cluster, self.cluster.namespace("e2e").name);
         Scene::hand_installed(&namespace, "Succeeded").create(cluster);
         let stalled = compliance::scan(&namespace, "stalled").in_phase("RUNNING").create(cluster);

@@ -61,7 +61,7 @@ pub fn run(settings: Settings) {
 
     step("A real Prometheus scrapes all five");
     cluster.create(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "openshift-compliance"}}));
-    faults.leave_standing();
+    faults.stage_lasting_faults();
     prometheus::scrape_all(&cluster, &installer);
 
     step("A standby takes over from a leader that is killed");

@@ -93,7 +93,7 @@ fn a_guard_that_does_not_parse_protects_the_resources_that_it_may_list() {
 }
 
 #[test]
-fn a_guard_from_a_file_waits_for_the_operator_of_its_installed_namesake() {
+fn a_guard_from_a_file_waits_for_the_operator_of_the_installed_guard_with_its_name() {
     let (mut world, context) = (World::new(), Context::at(NOW));
     let misspelt = json!([{"kind": "Deployment", "namespace": "ns", "name": "typo"}]);
     world.guard("a", &json!({"assumeInstalled": true, "operators": misspelt}));
@@ -110,7 +110,7 @@ fn a_guard_from_a_file_waits_for_the_operator_of_its_installed_namesake() {
 }
 
 #[test]
-fn a_guard_from_a_file_stops_while_its_installed_namesake_has() {
+fn a_guard_from_a_file_stops_while_the_installed_guard_with_its_name_is_stopped() {
     let (mut world, context) = (World::new(), Context::at(NOW));
     world.guard("a", &json!({"assumeInstalled": true}));
     world.0.guards.get_mut("a").unwrap().origin = Origin::File;
@@ -128,7 +128,7 @@ fn a_guard_from_a_file_stops_while_its_installed_namesake_has() {
 }
 
 #[test]
-fn the_status_tells_of_a_new_phase_at_once_and_of_progress_later() {
+fn the_status_reports_a_new_phase_at_once_and_progress_later() {
     let mut world = World::new();
     world.guard("a", &json!({"assumeInstalled": true}));
     let stuck = || metadata(&[LISTED], true);

@@ -1,4 +1,4 @@
-//! A state that is fed as the engine feeds it.
+//! A state that receives changes as it would from the engine.
 
 use std::sync::Arc;
 

@@ -14,7 +14,7 @@ spec:
       # There is no series to take the namespace from, so namespace-label.yaml has kustomize fill it in.
       labels: {severity: warning, namespace: NAMESPACE}
       annotations:
-        summary: No replica of {{ $labels.job }} answers a scrape.
+        summary: No replica of {{ $labels.job }} can be scraped.
         runbook: docs/runbook.md#outriggerdown
         runbook_url: https://git.example.com/platform/outrigger/blob/main/docs/runbook.md#outriggerdown
     - alert: OutriggerLeaderless
@@ -30,7 +30,7 @@ spec:
       for: 10m
       labels: {severity: warning}
       annotations:
-        summary: A replica of {{ $labels.job }} cannot watch what it needs.
+        summary: A replica of {{ $labels.job }} cannot watch a resource that it needs.
         runbook: docs/runbook.md#outriggernotready
         runbook_url: https://git.example.com/platform/outrigger/blob/main/docs/runbook.md#outriggernotready
     - alert: OutriggerFailing

@@ -1,4 +1,4 @@
-//! A change wakes every plan that it alters, and few others.
+//! A change requeues every key whose plan it alters, and few others.
 
 use std::collections::BTreeSet;
 
@@ -67,7 +67,7 @@ fn totals(world: &World) -> Vec<String> {
 }
 
 #[test]
-fn planning_only_the_woken_keys_leaves_nothing_to_do_and_every_count_right() {
+fn planning_only_the_requeued_keys_leaves_nothing_to_do_and_every_count_correct() {
     let (mut random, mut writes) = (Rng::with_seed(9), 0);
     for round in 0..60 {
         let mut world = World::new();

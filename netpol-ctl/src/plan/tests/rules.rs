@@ -62,7 +62,7 @@ fn a_protected_namespace_has_to_be_named() {
 }
 
 #[test]
-fn repairs_come_first_and_a_conflict_holds_the_prunes() {
+fn repairs_come_first_and_a_conflict_postpones_the_deletes() {
     let mut world = World::new();
     world.set("a", &["m", "z"], &json!({}));
     world.policy("b", "a", "a/app/b");
@@ -84,7 +84,7 @@ fn a_deleted_policy_goes_back_to_the_set_that_had_it() {
 }
 
 #[test]
-fn no_status_is_written_until_every_namespace_has_met_the_generation() {
+fn no_status_is_written_until_every_namespace_is_planned_for_the_generation() {
     let mut world = World::new();
     world.namespace("other", "app");
     for _ in 0..2 {
@@ -175,7 +175,7 @@ fn only_check_lists_each_policy_that_is_kept_or_orphaned() {
 }
 
 #[test]
-fn any_sets_come_to_rest_and_delete_only_their_own() {
+fn random_sets_converge_and_delete_only_their_own_policies() {
     let mut random = fastrand::Rng::with_seed(4);
     for round in 0..500 {
         let (mut world, deletable) = random_world(&mut random);

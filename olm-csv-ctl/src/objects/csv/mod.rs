@@ -1,4 +1,4 @@
-//! The little that we keep of a ClusterServiceVersion.
+//! The fields of a ClusterServiceVersion that the plan needs.
 
 mod wire;
 
@@ -16,7 +16,7 @@ pub const NOT_A_COPY: &str = "!olm.copiedFrom";
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "wire::Wire")]
 pub struct Csv {
-    /// From its properties. A CSV's name and labels are no guide to its package.
+    /// Read from its properties. A CSV's name and labels do not reliably show its package.
     pub package: Option<Box<str>>,
     pub replaces: Option<Box<str>>,
     pub phase: Phase,
@@ -36,7 +36,7 @@ pub struct Csv {
 /// What the status of a CSV that is not Succeeded says.
 #[derive(Debug)]
 pub struct Trouble {
-    /// These date the present phase, which a crash loop renews every five minutes.
+    /// When the current phase began. A crash loop resets these every five minutes.
     pub words: Words,
     /// The status records no success since this time.
     pub since: Timestamp,

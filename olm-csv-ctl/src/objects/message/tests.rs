@@ -66,7 +66,7 @@ fn alternatives_without_a_final_or_lend_no_package_to_a_csv() {
 }
 
 #[test]
-fn any_text_parses_and_accuses_only_what_it_spells_out() {
+fn any_text_parses_and_only_a_csv_that_it_names_is_unreferenced() {
     let mut random = fastrand::Rng::with_seed(2);
     let mut accusations = 0;
     for _ in 0..3000 {

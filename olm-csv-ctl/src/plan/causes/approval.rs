@@ -1,4 +1,5 @@
-//! People pin an operator by leaving its upgrade unapproved. So this is no fault, and we never approve.
+//! People pin an operator's version by leaving its upgrade unapproved. So this is not a fault, and we never approve an
+//! InstallPlan.
 
 use outrigger_common::{Readable, text::shell_word};
 use serde_json::json;
@@ -28,10 +29,12 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Findin
         _ if subscription.is_manual => String::new(),
         Some(neighbour) => {
             let name = neighbour.name();
-            fix = fix.caution(format!("Making Subscription {name} Automatic does not release this InstallPlan."));
+            fix = fix.caution(format!("Setting Subscription {name} to Automatic does not approve this InstallPlan."));
             format!(", because Subscription {name} in the same namespace has Manual approval")
         }
-        None => ", because a Subscription in the namespace had Manual approval when it was made".to_owned(),
+        None => {
+            ", because a Subscription in the namespace had Manual approval when the InstallPlan was created".to_owned()
+        }
     };
     let cause = Cause::new("InstallPlan", &plan, format!("awaits approval to install {csv}{why}"));
     let message = format!("InstallPlan {} {}", cause.object.name, cause.state);

@@ -62,7 +62,8 @@ fn judge(view: &View, catalog: &Name) -> Option<Finding> {
     Some(diagnosis.report(view, at_fault.object, &catalog.to_string(), view.after_grace(since)))
 }
 
-/// A dump can lack some of a namespace's CatalogSources, so an absence counts only if the Subscription bears it out.
+/// A dump can lack some of a namespace's CatalogSources, so one counts as missing only if the Subscription's status
+/// confirms it.
 fn misses_its_catalog(view: &View, subscription: &Readable<Subscription>) -> bool {
     subscription.conditions.has(ConditionType::CatalogSourcesUnhealthy)
         || view.finds_no_catalog(subscription)
@@ -70,8 +71,11 @@ fn misses_its_catalog(view: &View, subscription: &Readable<Subscription>) -> boo
 }
 
 fn restore(catalog: &Name, is_used: bool) -> Fix {
-    let advice =
-        if is_used { "Bring the catalog up." } else { "Bring the catalog up, or delete it if no namespace uses it." };
+    let advice = if is_used {
+        "Get the catalog running."
+    } else {
+        "Get the catalog running, or delete it if no namespace uses it."
+    };
     let selector = format!("describe pods -l olm.catalogSource={}", shell_word(&catalog.name));
     Fix::new(advice)
         .inspect(kubectl::on("describe", CATALOG, catalog))

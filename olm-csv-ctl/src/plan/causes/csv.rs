@@ -26,7 +26,7 @@ pub fn diagnose(view: &View, csv: &Readable<Csv>, subscription: Option<&Readable
             (reason, reinstall(view, csv, subscription))
         }
         ("RequirementsNotMet", ..) => {
-            let fix = Fix::new("Supply what is missing, and then annotate the CSV, so that OLM checks it again.")
+            let fix = Fix::new("Create what is missing, and then annotate the CSV, so that OLM checks it again.")
                 .run([kubectl::touch(CSV, csv.object.key())]);
             (Reason::RequirementsNotMet, fix.caution("Annotating the Subscription does not help."))
         }
@@ -61,7 +61,7 @@ pub fn which_version(subscription: &Subscription) -> String {
 fn reinstall(view: &View, csv: &Readable<Csv>, subscription: &Readable<Subscription>) -> Fix {
     if let Err(blocker) = preconditions::check_linked(view, &Orphan { csv, subscription }) {
         let advice = format!(
-            "Do not delete the CSV to reinstall it, because {}. Resolve that first, or supply what is missing and annotate the CSV.",
+            "Do not delete the CSV to reinstall it, because {}. Resolve that first, or create what is missing and annotate the CSV.",
             blocker.cause
         );
         return Fix::new(advice).inspect(kubectl::on("describe", CSV, csv.object.key()));

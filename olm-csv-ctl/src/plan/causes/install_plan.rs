@@ -50,7 +50,7 @@ fn failed(view: &View, subscription: &Readable<Subscription>) -> Option<Diagnosi
             .inspect(kubectl::in_namespace("get installplans", view.namespace)),
     };
     let fix = fix.caution(
-        "Do not delete the InstallPlan, because OLM does not make another. Annotating the Subscription does not help.",
+        "Do not delete the InstallPlan, because OLM does not create another. Annotating the Subscription does not help.",
     );
     let state = format!("is Failed{}", words.in_parentheses());
     Some(match plan {
@@ -69,7 +69,8 @@ fn lost(view: &View, subscription: &Readable<Subscription>, old: Option<&Readabl
         None => view.csv_named(desired).is_none() && !subscription.references(desired),
     };
     let words = subscription.conditions.get(ConditionType::InstallPlanMissing);
-    // While OLM calls the InstallPlan pending, our list may be incomplete. That is too weak a ground to delete a CSV on.
+    // While OLM reports the InstallPlan as pending, our list may be incomplete. That is not enough evidence to advise
+    // deleting a CSV.
     let is_pending = subscription.conditions.has(ConditionType::InstallPlanPending);
     let seems_gone = view.is_plan_gone(&plan) && (new.is_none() || !is_pending);
     if !is_unfinished || (words.is_none() && !seems_gone) {
@@ -92,7 +93,7 @@ fn restart_upgrade(
 ) -> Fix {
     if let Err(blocker) = preconditions::check_upgrade(view, &Orphan { csv: new, subscription }, old) {
         let advice = format!(
-            "Do not delete the new CSV to restart the upgrade, because {}. Resolve that first, or supply what is missing and annotate the CSV.",
+            "Do not delete the new CSV to restart the upgrade, because {}. Resolve that first, or create what is missing and annotate the CSV.",
             blocker.cause
         );
         return Fix::new(advice).inspect(kubectl::on("describe", CSV, new.object.key()));

@@ -31,7 +31,10 @@ pub fn plan(view: &View) -> Option<Finding> {
         (Err(NotSynced::Failing(error)), _) => {
             words?;
             not_checked.push(format!("{}: {error}", view.source(OPERATOR_GROUPS)));
-            ("does not have exactly one OperatorGroup".to_owned(), Fix::new("Leave exactly one.").inspect(list))
+            (
+                "does not have exactly one OperatorGroup".to_owned(),
+                Fix::new("Make sure that the namespace has exactly one OperatorGroup.").inspect(list),
+            )
         }
         (Ok(()), []) => {
             let fix = Fix::new("Create one that targets the namespaces which the operator should watch.")
@@ -41,7 +44,7 @@ pub fn plan(view: &View) -> Option<Finding> {
         }
         (Ok(()), [oldest, newer @ ..]) => {
             let fix =
-                Fix::new(format!("Compare their targets, and leave exactly one. The oldest is {}.", oldest.name()))
+                Fix::new(format!("Compare their targets, and delete all but one. The oldest is {}.", oldest.name()))
                     .inspect(list)
                     .run(newer.iter().map(|group| kubectl::on("delete", OPERATOR_GROUP, group.object.key())));
             (format!("has OperatorGroups {}", view.operator_group_names()), fix)

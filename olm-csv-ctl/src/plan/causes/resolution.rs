@@ -67,7 +67,7 @@ fn not_in_catalog(
         Missing::Catalog => match view.catalog_state(&subscription.catalog) {
             CatalogState::Found(catalog) if catalog.starting_since.is_none() => (
                 Reason::PackageNotFound,
-                "is READY, but offers this namespace nothing".to_owned(),
+                "is READY, but provides no packages to this namespace".to_owned(),
                 "Use a catalog that is not empty, and is in this namespace or in OLM's global catalog namespace.",
                 packages,
             ),

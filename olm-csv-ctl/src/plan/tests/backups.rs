@@ -44,7 +44,7 @@ fn a_second_delete_of_the_same_name_gets_its_own_nudge() {
 }
 
 #[test]
-fn three_deletes_in_a_day_spend_the_budget() {
+fn three_deletes_in_a_day_reach_the_limit() {
     let (allowed, spent) = ("foo OrphanedCsv backup", "foo DeleteBudgetSpent");
     let cases: [(&[i64], _); 5] = [
         (&[1, 2], allowed),

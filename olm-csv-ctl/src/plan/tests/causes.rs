@@ -76,7 +76,7 @@ fn a_catalog_that_is_down_is_named_once() {
         (other("TRANSIENT_FAILURE"), "", &[]),
         (healthy().without("catalog").message(nothing), "foo CatalogNotReady", &["ns/catalog does not exist"]),
         (new().without("catalog"), "foo CatalogNotReady", &["ns/catalog does not exist"]),
-        (healthy().message(nothing), "foo PackageNotFound", &["offers this namespace nothing"]),
+        (healthy().message(nothing), "foo PackageNotFound", &["provides no packages to this namespace"]),
     ]);
 }
 

@@ -103,7 +103,7 @@ const STATES: [Twist; 24] = [
 ];
 
 #[test]
-fn no_subscription_stays_without_its_csv_in_silence() {
+fn every_subscription_without_its_csv_is_reported() {
     let mut random = fastrand::Rng::with_seed(20);
     let mut reasons = std::collections::BTreeSet::new();
     for _ in 0..1500 {

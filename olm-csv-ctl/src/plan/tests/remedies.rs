@@ -144,7 +144,7 @@ fn no_csv_is_deleted_while_something_else_would_stop_its_reinstall() {
 }
 
 #[test]
-fn what_is_forbidden_leads_to_a_relink_and_what_may_pass_is_waited_for() {
+fn what_is_forbidden_leads_to_a_relink_and_a_temporary_failure_is_waited_for() {
     let world = World::new(&broken(), "");
     let kinds = [
         (CATALOGS, "CatalogUnknown"),

@@ -53,7 +53,7 @@ fn what_only_looks_like_an_orphan_is_left() {
 }
 
 #[test]
-fn only_an_upgrade_that_persists_still_is_warned_of() {
+fn only_an_upgrade_that_makes_no_progress_is_reported() {
     let aged = |phase, seconds| Scene::upgrade(NS, phase).set(V2, &["metadata", "creationTimestamp"], ago(seconds));
     assert_told(&[
         (aged("Pending", 5), ""),
@@ -76,7 +76,7 @@ fn an_orphan_that_is_installing_gets_time() {
 }
 
 #[test]
-fn an_object_that_does_not_parse_stops_only_what_it_may_bear_on() {
+fn an_object_that_does_not_parse_stops_only_what_it_may_affect() {
     let neighbour = || running().healthy_neighbour();
     assert_told(&[
         (neighbour().set("bar", &["spec", "name"], 7), "bar Unreadable; foo UnreadableNeighbour"),

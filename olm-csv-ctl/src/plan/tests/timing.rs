@@ -1,4 +1,4 @@
-//! Graces, and what is remembered from one plan to the next.
+//! Grace periods, and what is remembered from one plan to the next.
 
 use super::*;
 
@@ -10,7 +10,7 @@ fn identity(mut finding: Finding) -> String {
 }
 
 #[test]
-fn the_grace_runs_on_while_the_message_turns_to_another_csv() {
+fn the_grace_period_continues_while_the_message_names_another_csv() {
     let both = broken().healthy_neighbour();
     let mut world = World::new(&both, "");
     let before = identity(world.only());
@@ -20,7 +20,7 @@ fn the_grace_runs_on_while_the_message_turns_to_another_csv() {
 }
 
 #[test]
-fn the_grace_starts_over_for_a_new_csv_of_the_same_name() {
+fn the_grace_period_restarts_for_a_new_csv_of_the_same_name() {
     for scene in [running(), broken()] {
         let again = scene.clone().set(V1, &["metadata", "uid"], "new");
         assert_ne!(identity(World::new(&scene, "").only()), identity(World::new(&again, "").only()));
@@ -39,7 +39,7 @@ fn a_package_from_the_message_is_remembered_for_that_csv_alone() {
 }
 
 #[test]
-fn a_blocker_from_the_message_persists_while_the_message_turns_away() {
+fn a_blocker_from_the_message_persists_while_the_message_names_something_else() {
     let cases = [
         (Scene::hand_installed(NS, "Succeeded"), "foo HandInstalledCsv"),
         (broken().accusing(V1, "foo", &[V2]), "foo VersionWouldChange"),
@@ -66,7 +66,7 @@ fn an_overwritten_link_is_patched_at_once_five_times_and_then_left_for_an_hour()
 }
 
 #[test]
-fn a_link_that_is_lost_later_or_by_a_new_subscription_gets_a_new_grace() {
+fn a_link_that_is_lost_later_or_by_a_new_subscription_gets_a_new_grace_period() {
     for (uid, minutes) in [("foo", 2), ("new", 0)] {
         let mut world = World::new(&running().set("foo", &["metadata", "uid"], uid), "");
         world.state.count_relink(&reference(SUBSCRIPTIONS, "foo"), &reference(CSVS, V1), world.now);
@@ -76,14 +76,14 @@ fn a_link_that_is_lost_later_or_by_a_new_subscription_gets_a_new_grace() {
 }
 
 #[test]
-fn the_grace_of_a_delete_runs_on_while_it_waits_for_a_neighbour() {
+fn the_grace_period_of_a_delete_continues_while_it_waits_for_another_subscription() {
     let unlinked = broken().healthy_neighbour().linked("bar", "");
     let held = World::new(&unlinked, "").plan().into_iter().find(|finding| finding.object.name() == "foo").unwrap();
     assert_eq!(identity(held), identity(World::new(&broken(), "").only()));
 }
 
 #[test]
-fn a_catalog_wakes_its_namespaces_only_when_its_connection_changes() {
+fn a_catalog_requeues_its_namespaces_only_when_its_connection_changes() {
     let mut world = World::new(&broken(), "");
     for (connection, woken) in [("READY", 0), ("CONNECTING", 1), ("CONNECTING", 0), ("READY", 1)] {
         let catalog = &Scene::with_catalog(NS).catalog_is(connection).objects[0];

@@ -39,7 +39,7 @@ impl<'a> View<'a> {
         Self { flags, state, context, namespace, subscriptions, csvs, backups }
     }
 
-    /// In `check` and dry runs no step is taken, so the plan must tell of the steps that would follow it.
+    /// In `check` and dry runs no step is applied, so the plan must also describe the steps that would follow.
     pub fn is_preview(&self) -> bool {
         self.context.mode() != Mode::Run
     }
@@ -147,7 +147,7 @@ impl<'a> View<'a> {
             && self.state.install_plans.get(plan).is_none()
     }
 
-    /// The InstallPlan has the last word. The Subscription's condition counts only while the plan can't be read.
+    /// The InstallPlan takes precedence. The Subscription's condition counts only while the InstallPlan can't be read.
     pub fn awaits_approval(&self, subscription: &Subscription) -> bool {
         let is_held = match self.install_plan_of(subscription) {
             Some(plan) => plan.phase == PlanPhase::RequiresApproval && !plan.is_approved,

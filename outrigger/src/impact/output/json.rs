@@ -86,8 +86,9 @@ fn change<'a>(Report { model, caveats, .. }: &'a Report, row: &'a Row) -> Change
 
 /// The same pairs in rows that name far fewer ends.
 ///
-/// When each of N namespaces loses all the others, its own row names nearly every workload, which makes N² in
-/// all. But one half of the namespaces loses the whole other half, and so on within each half, which makes N log N.
+/// When each of N namespaces loses access to all the others, its row names nearly every workload, which makes N² names
+/// in total. Instead, one row says that half of the namespaces lose access to the other half, and each half is split in
+/// the same way. That makes N log N names.
 pub fn factored(model: &Model, rows: &[Row]) -> Vec<Row> {
     let mut alike = IndexMap::<_, Vec<_>>::new();
     for row in rows {
