@@ -55,7 +55,7 @@ rules:
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   verbs: [get, list, watch]
-# Optional, to say why an object can't be deleted or stripped: its namespace, or a webhook whose Service is gone.
+# Optional, to say why an object can't be deleted or patched: its namespace, or a webhook whose Service is gone.
 - apiGroups: [""]
   resources: [namespaces, services]
   verbs: [list, watch]
@@ -63,7 +63,7 @@ rules:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   verbs: [list, watch]
-# Strip the finalizers. `finalizer-guard rbac -f guard.yaml` prints this rule.
+# Remove the finalizers. `finalizer-guard rbac -f guard.yaml` prints this rule.
 - apiGroups: [example.com]
   resources: [widgets]
   verbs: [get, list, watch, patch]

@@ -1,8 +1,8 @@
-# Operators whose finalizers strand objects.
+# Operators whose finalizers leave objects stuck after an uninstall.
 #
 # workloads   The default install. `labels` are on its pods. Installs get renamed, so a miss does not prove that it has gone.
 # mayRunOutside  Some providers run it outside the cluster, so finding no workload proves nothing. No `workloads` means the same.
-# names       Each was read in `source` (repository, path). `*` stands for any text. `composed` marks a name that the code
+# names       Each was read in `source` (repository, path). `*` matches any text. `composed` is for a name that the code
 #             joins from parts. Some sources are old revisions, so newer names may be missing.
 # kinds       By API group; "" is the core group. `*` in a group or a kind is a wildcard.
 # risk        Of removing it by hand, at worst. These labels are model-labelled.

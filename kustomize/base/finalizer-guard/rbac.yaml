@@ -12,7 +12,7 @@ rules:
 - apiGroups: [outrigger.dev]
   resources: [finalizerguards]
   verbs: [get, list, watch]
-# Report on them, and remember which operators have been seen.
+# Write each guard's status, and remember which operators have been seen.
 - apiGroups: [outrigger.dev]
   resources: [finalizerguards/status]
   verbs: [patch]

@@ -8,11 +8,11 @@ kind: ClusterRole
 metadata:
   name: outrigger-netpol-ctl
 rules:
-# Read what is declared.
+# Read the NetworkPolicySets.
 - apiGroups: [outrigger.dev]
   resources: [networkpolicysets]
   verbs: [get, list, watch]
-# Report on it.
+# Write each set's status.
 - apiGroups: [outrigger.dev]
   resources: [networkpolicysets/status]
   verbs: [patch]
@@ -24,7 +24,7 @@ rules:
 - apiGroups: [networking.k8s.io]
   resources: [networkpolicies]
   verbs: [get, list, watch, create, patch, delete]
-# Tell of each change, and warn of a write loop.
+# Record an Event for each change, and a Warning for a write loop.
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]

@@ -20,7 +20,7 @@ rules:
 - apiGroups: [operators.coreos.com]
   resources: [clusterserviceversions]
   verbs: [get, list, watch, delete]
-# Name a catalog that is down, and delete only while there is one to reinstall from.
+# Report a catalog that is down. A CSV is deleted only while OLM has a catalog to reinstall it from.
 - apiGroups: [operators.coreos.com]
   resources: [catalogsources]
   verbs: [get, list, watch]

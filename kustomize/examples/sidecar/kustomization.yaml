@@ -3,7 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: scanner
 resources:
-- operator.yaml # stands for the manifests that you already have
+- operator.yaml # represents the manifests that you already have
 - rbac.yaml
 patches:
 - path: sidecar.yaml

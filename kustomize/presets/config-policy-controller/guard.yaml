@@ -1,6 +1,6 @@
 # Removing the finalizers skips pruneObjectBehavior. The objects that a ConfigurationPolicy created or monitored stay.
 #
-# The hold needs the controller's `hold` component. With no grace, a reinstall by delete and create
+# The hold needs the controller's `hold` component. With no grace period, a reinstall by delete and create
 # also removes the finalizers of every policy, and the new pod puts the finalizers back.
 #
 # An instance in hosted mode has the same name in the namespace klusterlet-<cluster>, and owns the policies

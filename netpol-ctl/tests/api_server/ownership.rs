@@ -111,7 +111,7 @@ fn someone_elses_policy_is_a_conflict_until_it_is_adopted() {
     let set = manifest.apply(cluster);
     wait_for_reason(&set, "Conflict");
     wait_eq(|| scene.policy_writes(), ["create web"]);
-    let message = "it is someone else's; delete it, or set adopt: true";
+    let message = "it exists already, and no set manages it; delete it, or set adopt: true";
     let failure = json!({"namespace": namespace, "name": "deny", "reason": "Conflict", "message": message});
     assert_eq!(set.field("/status/failures"), json!([failure]));
 

@@ -138,7 +138,7 @@ fn a_change_that_has_no_effect_by_mistake_says_why() {
         (set().with("suspend", json!(true)).0, "its policies stay as they are"),
         (
             PolicySet::new("tenant").policy("db", deny_all()).0,
-            "shop/db: set tenant declares it, but it is someone else's",
+            "shop/db: set tenant declares it, but it exists already, and no set manages it",
         ),
     ];
     for (proposed, cause) in cases {

@@ -138,7 +138,7 @@ fn a_type_or_a_name_that_does_not_select_exactly_one_object_is_refused() {
     let cases = [
         (&["widget/blue"][..], "one of widgets.a.io, widgets.b.io"),
         (&["Widgets.v1.a.io", "red"], "there is no widget/red in namespace default"),
-        (&["gadget/blue"], "no resource is called \"gadget\""),
+        (&["gadget/blue"], "no resource type \"gadget\""),
         (&["namespace"], "TYPE/NAME"),
         (&["namespace/shop/finalize"], "not the name of an object"),
     ];

@@ -38,7 +38,7 @@ impl Fault {
         faults
     }
 
-    /// The others count requests or measure time, which noise would upset.
+    /// The others count requests or measure time, which background faults would distort.
     pub(super) fn takes_noise(self) -> bool {
         matches!(self, Self::Crash(_) | Self::StaleView(_) | Self::MissedEvents(_) | Self::TwoUnelected)
     }

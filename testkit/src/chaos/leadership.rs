@@ -42,7 +42,7 @@ impl<S: Scenario> Run<S> {
         assert_eq!((leads(&leader), leader.writes().len()), (false, writes), "the old leader went on");
     }
 
-    /// The leader wakes with overdue repairs in hand.
+    /// The leader resumes with repairs that are overdue.
     pub fn freeze_leader(&mut self) {
         self.free_lease();
         let leader = self.start_stalled(ELECT);
@@ -95,7 +95,7 @@ impl<S: Scenario> Run<S> {
         standby
     }
 
-    /// The last run's leader was killed with the lease in hand.
+    /// The last run's leader was killed while it held the lease.
     fn free_lease(&self) -> Object {
         let lease =
             self.cluster.object("coordination.k8s.io/v1", "Lease", &self.launcher().install().namespace, S::CONTROLLER);

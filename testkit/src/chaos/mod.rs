@@ -1,9 +1,9 @@
 //! Shows that no fault makes a controller do harm.
 //!
-//! A [`Scenario`] is a broken cluster for one controller. A run stages it afresh, starts the real
-//! binary behind the proxy, applies one [`Disturbance`], and then checks three things:
+//! A [`Scenario`] is a broken cluster for one controller. A run creates its objects, starts the real binary behind the
+//! proxy, applies one [`Disturbance`], and then checks three things:
 //!
-//! 1. **Safe**: the bait was never written, and no other client's update was lost.
+//! 1. **Safe**: the protected objects were never written, and no other client's update was lost.
 //! 2. **Converges**: the end state is that of an undisturbed run.
 //! 3. **Quiet**: the writes stop.
 
@@ -22,10 +22,10 @@ pub use suite::{Outcome, Plan, Selection, Subject};
 
 use crate::{Cluster, Launcher, Object, Value};
 
-/// Objects that must be repaired, and bait that must not be touched.
+/// Objects that must be repaired, and similar ones that must not be touched.
 ///
 /// Runs follow each other on one cluster, so every name must be new, and what earlier runs left must
-/// do no harm. Keep it quick: about ten writes, and graces of a second.
+/// do no harm. Keep it quick: about ten writes, and grace periods of a second.
 pub trait Scenario: Send + Sync + Sized + 'static {
     const CONTROLLER: &str;
     /// The kustomize components whose permissions the flags need.

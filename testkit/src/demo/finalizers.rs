@@ -1,4 +1,4 @@
-//! An operator is uninstalled, and its CRD hangs on finalizers until the guard frees it.
+//! An operator is uninstalled, and its CRD hangs on finalizers until the guard removes them.
 
 use super::{Stage, say};
 use crate::{
