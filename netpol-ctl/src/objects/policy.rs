@@ -101,7 +101,7 @@ impl Policy {
     }
 
     /// The set that may delete it. That takes both the ownership annotation and the label.
-    pub fn maker(&self) -> Option<&str> {
+    pub fn creator(&self) -> Option<&str> {
         self.label().filter(|label| matches!(&self.ownership, Ownership::Of(set) if **set == **label))
     }
 

@@ -153,8 +153,8 @@ pub(super) fn conflict(holder: Holder) -> String {
     match holder {
         Holder::Set(set) => format!("it belongs to set {}; rename it in one of the sets", quoted(set)),
         Holder::FormerSet(set) => format!("it was left behind by set {}; {fix}", quoted(set)),
-        Holder::Copier => format!("it is a copy of another policy; {fix}"),
-        Holder::Stranger => format!("it exists already, and no set manages it; {fix}"),
+        Holder::CopiedPolicy => format!("it is a copy of another policy; {fix}"),
+        Holder::NoSet => format!("it exists already, and no set manages it; {fix}"),
     }
 }
 
@@ -164,8 +164,8 @@ fn strays(state: &State, survey: &Survey, decisions: &[Decision]) -> Vec<Finding
     let strays = undecided.filter_map(|(_, stored)| {
         let policy = stored.value.as_ref().ok()?;
         let set = quoted(policy.label()?);
-        match policy.maker() {
-            Some(maker) if state.set(maker).is_some() => None,
+        match policy.creator() {
+            Some(creator) if state.set(creator).is_some() => None,
             Some(_) => {
                 let message = format!("its set {set} was deleted; a new set with that name would manage it again");
                 Some(Finding::notice(&stored.object, Reason::Orphaned.as_str(), message))

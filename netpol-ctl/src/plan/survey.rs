@@ -63,8 +63,8 @@ pub enum Holder<'a> {
     Set(&'a str),
     /// A set that is gone, or that no longer wants it here.
     FormerSet(&'a str),
-    Copier,
-    Stranger,
+    CopiedPolicy,
+    NoSet,
 }
 
 pub struct Survey<'a> {
@@ -151,7 +151,7 @@ impl<'a> Survey<'a> {
 
     fn holder(&self, name: &str, policy: &'a Policy) -> Holder<'a> {
         let Some(owner) = policy.owner() else {
-            return if policy.is_copy() { Holder::Copier } else { Holder::Stranger };
+            return if policy.is_copy() { Holder::CopiedPolicy } else { Holder::NoSet };
         };
         // A set that is suspended or invalid keeps what it has.
         let holds_on = self.active(owner).map_or_else(|| self.state.set(owner).is_some(), |owner| owner.wants(name));
@@ -161,7 +161,7 @@ impl<'a> Survey<'a> {
     /// A policy that a set made here, and no longer wants here.
     fn leftover(&'a self, stored: &'a Stored<Rc<Policy>>, declared: &[Decision]) -> Option<Decision<'a>> {
         let (name, policy) = (&stored.object.key().name, stored.value.as_ref().ok()?);
-        let set = self.active(policy.maker()?).filter(|set| !set.wants(name) && !stored.object.is_terminating())?;
+        let set = self.active(policy.creator()?).filter(|set| !set.wants(name) && !stored.object.is_terminating())?;
         let is_adopted = |it: &Decision| it.name == name && matches!(it.sync, SyncState::Write(_));
         let is_stuck = |it: &Decision| {
             it.set.name() == set.name() && matches!(it.sync, SyncState::Conflict(_) | SyncState::Unreadable(_))

@@ -147,5 +147,5 @@ fn a_missing_namespace_is_created_again_and_left_to_the_user() {
     let freed = unstick(&outrigger, &widget, backups.path(), &FORCE);
     assert_eq!(writes(&freed), ["create namespaces", "patch widgets"]);
     assert_eq!((freed.code, namespace.exists(), other.exists()), (0, true, true));
-    assert!(freed.stdout.contains("holds:\n  widget/green\n"));
+    assert!(freed.stdout.contains("contains:\n  widget/green\n"));
 }

@@ -33,7 +33,7 @@ impl Fault {
         faults.extend([Self::ApiServerRestart, Self::PermissionsRevoked]);
         faults.extend(S::CRD.map(|_| Self::CrdReinstalled));
         faults.extend([Self::TwoUnelected, Self::Handover, Self::WriteLoop, Self::OddObjects]);
-        faults.extend(S::TEMPTATIONS.iter().flat_map(|which| [Self::StaleView(which), Self::MissedEvents(which)]));
+        faults.extend(S::STALE_DECISIONS.iter().flat_map(|which| [Self::StaleView(which), Self::MissedEvents(which)]));
         faults.extend((1..=writes).flat_map(|write| [Self::Crash(write), Self::Race(write)]));
         faults
     }

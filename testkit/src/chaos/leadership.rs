@@ -26,7 +26,7 @@ impl<S: Scenario> Run<S> {
         let lease = self.free_lease();
         let leader = self.start(ELECT);
         self.converge();
-        let temptation = self.scenario.tempt(S::TEMPTATIONS[0]);
+        let stale_decision = self.scenario.stage_stale_decision(S::STALE_DECISIONS[0]);
         self.wait_for_silence();
         let standby = self.start_standby();
         self.fail(|request| request.resource == "leases");
@@ -35,8 +35,10 @@ impl<S: Scenario> Run<S> {
         assert!(!leads(&standby) && Timestamp::now() < renewed + SignedDuration::from_secs(15), "it led too long");
 
         let writes = leader.writes().len();
-        (temptation.set_off)();
-        wait_until("the standby to repair", || standby.writes().iter().any(|write| write.is_for(&temptation.victim)));
+        (stale_decision.set_off)();
+        wait_until("the standby to repair", || {
+            standby.writes().iter().any(|write| write.is_for(&stale_decision.target))
+        });
         self.proxy.heal();
         self.wait_for_silence();
         assert_eq!((leads(&leader), leader.writes().len()), (false, writes), "the old leader went on");

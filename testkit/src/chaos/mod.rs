@@ -12,10 +12,10 @@ mod leadership;
 pub mod mutants;
 mod noise;
 mod outages;
+mod request_faults;
 mod run;
 pub mod scenarios;
 mod suite;
-mod upsets;
 
 pub use fault::{Disturbance, Fault};
 pub use suite::{Outcome, Plan, Selection, Subject};
@@ -33,8 +33,8 @@ pub trait Scenario: Send + Sync + Sized + 'static {
     /// A watched CRD to remove and reinstall. Its objects are restored with their status but with new
     /// UIDs, so they must own nothing and none may be terminating.
     const CRD: Option<&str> = None;
-    /// The temptations that [`tempt`](Self::tempt) knows. One deletes an object and creates it again.
-    const TEMPTATIONS: &[&str];
+    /// The stale decisions that [`stage_stale_decision`](Self::stage_stale_decision) knows. One deletes an object and creates it again.
+    const STALE_DECISIONS: &[&str];
     /// How often another controller calls [`undo`](Self::undo). Six must set off the `WriteLoop` warning; use fewer
     /// only where the controller has a lower limit of its own.
     const UNDOS: usize = 6;
@@ -46,9 +46,9 @@ pub trait Scenario: Send + Sync + Sized + 'static {
     fn flags(&self) -> Vec<String>;
 
     /// Objects that may not get a single write request.
-    fn bait(&self) -> Vec<Object>;
+    fn protected(&self) -> Vec<Object>;
 
-    /// What the repairs are about, read from the API server. It must not show what `tempt`, `meddle`
+    /// What the repairs are about, read from the API server. It must not show what `stage_stale_decision`, `write_concurrently`
     /// or `add_odd_objects` do.
     fn state(&self) -> Value;
 
@@ -56,14 +56,14 @@ pub trait Scenario: Send + Sync + Sized + 'static {
     fn repaired(&self) -> Value;
 
     /// Called with the controller running and all else repaired.
-    fn tempt(&self, which: &str) -> Temptation;
+    fn stage_stale_decision(&self, which: &str) -> StaleDecision;
 
     /// Another client's update number `round`, made just before one of the controller's writes. It
     /// goes to fields that a careless repair would overwrite, and leaves the repair needed.
-    fn meddle(&self, round: usize);
+    fn write_concurrently(&self, round: usize);
 
     /// How many of those updates are still there, at the end.
-    fn meddling_kept(&self) -> usize;
+    fn concurrent_writes_kept(&self) -> usize;
 
     /// Breaks one repaired object again, the same one each time.
     fn undo(&self);
@@ -76,13 +76,13 @@ pub trait Scenario: Send + Sync + Sized + 'static {
 }
 
 /// One more repair, which becomes wrong while a watch lags.
-pub struct Temptation {
-    /// Makes the controller want to write to `victim`, within a second or so.
+pub struct StaleDecision {
+    /// Makes the controller want to write to `target`, within a second or so.
     pub set_off: Box<dyn FnOnce()>,
     /// The resource, such as `jobs`, whose watch then lags.
     pub lagging: &'static str,
     /// Makes that write wrong, by a change that only the lagging watch would show.
-    pub move_on: Box<dyn FnOnce()>,
-    /// No write to it may succeed after `move_on`.
-    pub victim: Object,
+    pub invalidate: Box<dyn FnOnce()>,
+    /// No write to it may succeed after `invalidate`.
+    pub target: Object,
 }

@@ -89,7 +89,7 @@ impl<S: Scenario> Run<S> {
     }
 
     fn answer_badly(&mut self, random: fastrand::Rng) -> Verify {
-        let meddle = self.meddler.handle();
+        let write_concurrently = self.other_writer.handle();
         self.now_and_then(random, move |request, random| {
             Some(match random.u8(..if request.is_write() { 16 } else { 32 }) {
                 0 => Verdict::Fail(429),
@@ -101,7 +101,7 @@ impl<S: Scenario> Run<S> {
                 _ if !request.is_write() => Verdict::Drop,
                 6 => Verdict::Fail(409),
                 _ => {
-                    meddle();
+                    write_concurrently();
                     Verdict::Pass
                 }
             })

@@ -22,7 +22,7 @@ pub(super) struct Run<S: Scenario> {
     launcher: Launcher,
     /// Every process of the run, dead ones too.
     replicas: Vec<Arc<Running>>,
-    pub meddler: Meddler<S>,
+    pub other_writer: OtherWriter<S>,
     pub expects_write_loop: bool,
 }
 
@@ -33,10 +33,10 @@ impl<S: Scenario> Run<S> {
         launcher.install();
         let scenario = Arc::new(S::stage(cluster, &launcher));
         assert_ne!(scenario.state(), scenario.repaired(), "there is nothing to repair");
-        let meddler = Meddler { scenario: scenario.clone(), rounds: Arc::default() };
+        let other_writer = OtherWriter { scenario: scenario.clone(), rounds: Arc::default() };
         let (cluster, proxy) = (cluster.clone(), cluster.proxy());
         let mut run =
-            Self { cluster, scenario, proxy, launcher, replicas: Vec::new(), meddler, expects_write_loop: false };
+            Self { cluster, scenario, proxy, launcher, replicas: Vec::new(), other_writer, expects_write_loop: false };
         let verify_noise = disturbance.noise.map(|noise| noise.begin(&mut run));
         match disturbance.fault {
             Some(fault) => fault.apply(&mut run),
@@ -133,11 +133,16 @@ impl<S: Scenario> Run<S> {
     }
 
     fn assert_safe(&self) {
-        let (writes, bait) = (self.writes(), self.scenario.bait());
-        let bitten: Vec<_> = writes.iter().filter(|write| bait.iter().any(|bait| write.is_for(bait))).collect();
-        assert!(!bait.is_empty() && bitten.is_empty(), "the bait was written: {bitten:?}");
+        let (writes, protected) = (self.writes(), self.scenario.protected());
+        let written: Vec<_> =
+            writes.iter().filter(|write| protected.iter().any(|protected| write.is_for(protected))).collect();
+        assert!(!protected.is_empty() && written.is_empty(), "protected objects were written: {written:?}");
         assert_eq!(self.proxy.unconditional_writes(), [], "a write had no precondition");
-        assert_eq!(self.scenario.meddling_kept(), self.meddler.rounds(), "another client's update was lost");
+        assert_eq!(
+            self.scenario.concurrent_writes_kept(),
+            self.other_writer.rounds(),
+            "another client's update was lost"
+        );
         assert!(self.replicas.iter().any(|replica| replica.is_alive()), "the controller has exited");
         for log in self.replicas.iter().map(|replica| replica.log_text()) {
             assert!(!log.contains("panicked"), "{log}");
@@ -147,17 +152,17 @@ impl<S: Scenario> Run<S> {
 }
 
 /// Makes another client's updates, one at a time, and counts them.
-pub(super) struct Meddler<S> {
+pub(super) struct OtherWriter<S> {
     scenario: Arc<S>,
     rounds: Arc<Mutex<usize>>,
 }
 
-impl<S: Scenario> Meddler<S> {
+impl<S: Scenario> OtherWriter<S> {
     pub fn handle(&self) -> impl Fn() + Send + Sync + use<S> {
         let (scenario, rounds) = (self.scenario.clone(), self.rounds.clone());
         move || {
             let mut rounds = rounds.lock().expect("no update has failed");
-            scenario.meddle(*rounds);
+            scenario.write_concurrently(*rounds);
             *rounds += 1;
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     Cluster, Launcher, Object, Value,
-    chaos::{Scenario, Temptation},
+    chaos::{Scenario, StaleDecision},
     fixtures::compliance::{
         API, CHECK_COUNT, EARLIER, LAST_SCANNED, PROCESSED, RESCAN, aggregator, annotate, check_count, create_all,
         entry, install_crds, node, raw_result, ready, result, results, scan, scanner, suite,
@@ -17,7 +17,7 @@ pub struct Scans {
     /// Also names the pool of nodes, and starts the names that must be unique in the cluster.
     namespace: String,
     failed_pods: [Object; 2],
-    bait: Vec<Object>,
+    protected: Vec<Object>,
 }
 
 impl Scans {
@@ -30,17 +30,17 @@ impl Scans {
     }
 
     /// A scanner pod is about to fail, and then its node is cordoned.
-    fn tempt_to_delete(&self) -> Temptation {
-        let (cluster, ns, name) = (&self.cluster, &self.namespace, &format!("{}-victim", self.namespace));
+    fn stale_delete(&self) -> StaleDecision {
+        let (cluster, ns, name) = (&self.cluster, &self.namespace, &format!("{}-target", self.namespace));
         let node = node(name, name).create(cluster);
         scan(ns, name).on_pool(name).in_phase("RUNNING").create(cluster);
-        let victim = scanner(ns, name, Some(name)).create(cluster);
-        let pod = victim.clone();
-        Temptation {
+        let target = scanner(ns, name, Some(name)).create(cluster);
+        let pod = target.clone();
+        StaleDecision {
             set_off: Box::new(move || drop(pod.patch_status(json!({"phase": "Failed"})))),
             lagging: "nodes",
-            move_on: Box::new(move || drop(node.patch(json!({"spec": {"unschedulable": true}})))),
-            victim,
+            invalidate: Box::new(move || drop(node.patch(json!({"spec": {"unschedulable": true}})))),
+            target,
         }
     }
 }
@@ -49,7 +49,8 @@ impl Scenario for Scans {
     const CONTROLLER: &str = "scan-status-ctl";
     const COMPONENTS: &[&str] = &["failed-pods"];
     const CRD: Option<&str> = Some("compliancescans.compliance.openshift.io");
-    const TEMPTATIONS: &[&str] = &["sibling-rescanned", "remediations-turned-on", "scan-recreated", "node-cordoned"];
+    const STALE_DECISIONS: &[&str] =
+        &["sibling-rescanned", "remediations-turned-on", "scan-recreated", "node-cordoned"];
 
     fn stage(cluster: &Cluster, _: &Launcher) -> Self {
         install_crds(cluster);
@@ -71,7 +72,7 @@ impl Scenario for Scans {
         ];
         create_all(cluster, counted.concat().into_iter().chain(setting));
         let failed_pods = [scanner(ns, running, Some(n1)), aggregator(ns, aggregating)];
-        let bait = [
+        let protected = [
             scan(ns, running).on_pool(ns).in_phase("RUNNING").in_suite("busy"),
             scan(ns, aggregating).in_phase("AGGREGATING"),
             scan(ns, half).on_pool(ns).in_phase("AGGREGATING"),
@@ -88,7 +89,7 @@ impl Scenario for Scans {
             cluster: cluster.clone(),
             namespace: ns.clone(),
             failed_pods: failed_pods.map(|pod| pod.evicted(0).create(cluster)),
-            bait: bait.map(|manifest| manifest.create(cluster)).to_vec(),
+            protected: protected.map(|manifest| manifest.create(cluster)).to_vec(),
         }
     }
 
@@ -98,8 +99,8 @@ impl Scenario for Scans {
         fixed.map(str::to_owned).into_iter().chain([format!("-n={ns}"), format!("--operator-namespace={ns}")]).collect()
     }
 
-    fn bait(&self) -> Vec<Object> {
-        self.bait.clone()
+    fn protected(&self) -> Vec<Object> {
+        self.protected.clone()
     }
 
     fn state(&self) -> Value {
@@ -124,19 +125,19 @@ impl Scenario for Scans {
         })
     }
 
-    fn tempt(&self, which: &str) -> Temptation {
+    fn stage_stale_decision(&self, which: &str) -> StaleDecision {
         if which == "node-cordoned" {
-            return self.tempt_to_delete();
+            return self.stale_delete();
         }
         let (cluster, ns) = (self.cluster.clone(), &self.namespace);
-        create_all(&cluster, results(ns, "victim", 1));
-        let manifest = scan(ns, "victim").in_suite("tempting");
-        let victim = manifest.clone().counted(1).create(&cluster);
-        let sibling = scan(ns, "sibling").in_suite("tempting").counted(0).create(&cluster);
-        let scans = [("victim", "COMPLIANT"), ("sibling", "COMPLIANT")];
-        let suite = suite(ns, "tempting", "COMPLIANT", &scans).create(&cluster);
-        let (miscounted, replaced) = (victim.clone(), victim.clone());
-        let (lagging, move_on): (_, Box<dyn FnOnce()>) = match which {
+        create_all(&cluster, results(ns, "target", 1));
+        let manifest = scan(ns, "target").in_suite("trigger");
+        let target = manifest.clone().counted(1).create(&cluster);
+        let sibling = scan(ns, "sibling").in_suite("trigger").counted(0).create(&cluster);
+        let scans = [("target", "COMPLIANT"), ("sibling", "COMPLIANT")];
+        let suite = suite(ns, "trigger", "COMPLIANT", &scans).create(&cluster);
+        let (miscounted, replaced) = (target.clone(), target.clone());
+        let (lagging, invalidate): (_, Box<dyn FnOnce()>) = match which {
             "sibling-rescanned" => ("compliancescans", Box::new(move || annotate(&sibling, RESCAN, ""))),
             "remediations-turned-on" => (
                 "compliancesuites",
@@ -150,16 +151,21 @@ impl Scenario for Scans {
                 }),
             ),
         };
-        Temptation { set_off: Box::new(move || annotate(&miscounted, CHECK_COUNT, "9")), lagging, move_on, victim }
+        StaleDecision {
+            set_off: Box::new(move || annotate(&miscounted, CHECK_COUNT, "9")),
+            lagging,
+            invalidate,
+            target,
+        }
     }
 
     /// Our patch replaces the suite's whole list of entries, so that is where an update is most at risk.
-    fn meddle(&self, round: usize) {
+    fn write_concurrently(&self, round: usize) {
         for name in MISCOUNTED {
-            annotate(&self.object("ComplianceScan", name), &format!("meddled-{round}"), "yes");
+            annotate(&self.object("ComplianceScan", name), &format!("contended-{round}"), "yes");
         }
         for pod in &self.failed_pods {
-            let _ = pod.try_patch(json!({"metadata": {"labels": {"meddled": round.to_string()}}}));
+            let _ = pod.try_patch(json!({"metadata": {"labels": {"contended": round.to_string()}}}));
         }
         wait_until("an update of the suite", || {
             let mut suite = self.suite().get().expect("the suite exists");
@@ -170,10 +176,10 @@ impl Scenario for Scans {
         });
     }
 
-    fn meddling_kept(&self) -> usize {
+    fn concurrent_writes_kept(&self) -> usize {
         let annotations = |name| self.object("ComplianceScan", name).field("/metadata/annotations").to_string();
         let in_suite = serde_json::from_value(self.suite().field("/status/scanStatuses/1/currentIndex")).unwrap_or(0);
-        MISCOUNTED.map(|name| annotations(name).matches("meddled-").count()).into_iter().fold(in_suite, usize::min)
+        MISCOUNTED.map(|name| annotations(name).matches("contended-").count()).into_iter().fold(in_suite, usize::min)
     }
 
     fn undo(&self) {
@@ -200,7 +206,7 @@ impl Scenario for Scans {
     fn clear(&self) {
         let scans = self.object("ComplianceScan", "").collection;
         self.cluster.send("DELETE", &scans, None).expect("the scans are deleted");
-        for name in ["n1", "n2", "victim"] {
+        for name in ["n1", "n2", "target"] {
             self.cluster.object("v1", "Node", "", &format!("{}-{name}", self.namespace)).delete();
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     Cluster, Launcher, Object, Value,
-    chaos::{Scenario, Temptation},
+    chaos::{Scenario, StaleDecision},
     fixtures::finalizers::{FINALIZER, FOREIGN, Operator, finalizers, set_finalizers, workload},
     json, wait_until,
 };
@@ -15,9 +15,9 @@ pub struct Finalizers {
     gone: Operator,
     /// Still there. It has the hold of a guard that was deleted.
     staying: Operator,
-    /// For temptations and odd objects.
+    /// For stale decisions and odd objects.
     annex: Operator,
-    bait: Vec<Object>,
+    protected: Vec<Object>,
     roles: Vec<Object>,
 }
 
@@ -31,7 +31,7 @@ impl Scenario for Finalizers {
     const CONTROLLER: &str = "finalizer-guard";
     const COMPONENTS: &[&str] = &["hold"];
     const CRD: Option<&str> = Some("finalizerguards.outrigger.dev");
-    const TEMPTATIONS: &[&str] =
+    const STALE_DECISIONS: &[&str] =
         &["operator-reinstalled", "operator-moved", "guard-deleted", "guard-added", "object-recreated"];
 
     fn stage(cluster: &Cluster, controller: &Launcher) -> Self {
@@ -52,21 +52,21 @@ impl Scenario for Finalizers {
         gone.stuck_widget("stuck-1");
         gone.widget("alive", &[FINALIZER]);
         gone.widget("shared", &[FINALIZER, FOREIGN]).delete();
-        let bait = vec![
+        let protected = vec![
             gone.widget("foreign", &[FOREIGN]),
             staying.stuck_widget("stuck"),
             staying.widget("alive", &[FINALIZER]),
             annex.widget("alive", &[FINALIZER]),
         ];
-        Self { cluster: cluster.clone(), gone, staying, annex, bait, roles }
+        Self { cluster: cluster.clone(), gone, staying, annex, protected, roles }
     }
 
     fn flags(&self) -> Vec<String> {
         Vec::new()
     }
 
-    fn bait(&self) -> Vec<Object> {
-        self.bait.clone()
+    fn protected(&self) -> Vec<Object> {
+        self.protected.clone()
     }
 
     fn state(&self) -> Value {
@@ -92,11 +92,11 @@ impl Scenario for Finalizers {
         })
     }
 
-    fn tempt(&self, which: &str) -> Temptation {
-        let victim = self.annex.widget("victim", &[FINALIZER]);
-        let (cluster, annex, deleted, old) = (self.cluster.clone(), self.annex.clone(), victim.clone(), victim.clone());
+    fn stage_stale_decision(&self, which: &str) -> StaleDecision {
+        let target = self.annex.widget("target", &[FINALIZER]);
+        let (cluster, annex, deleted, old) = (self.cluster.clone(), self.annex.clone(), target.clone(), target.clone());
         let mut guard = annex.guard_manifest(json!({}));
-        let (lagging, move_on): (_, Box<dyn FnOnce()>) = match which {
+        let (lagging, invalidate): (_, Box<dyn FnOnce()>) = match which {
             "operator-reinstalled" => {
                 let operator = annex.deployment(0);
                 ("deployments", Box::new(move || drop(cluster.create(operator))))
@@ -116,25 +116,25 @@ impl Scenario for Finalizers {
                 "widgets",
                 Box::new(move || {
                     set_finalizers(&old, &[]);
-                    annex.widget("victim", &[FINALIZER]);
+                    annex.widget("target", &[FINALIZER]);
                 }),
             ),
         };
-        Temptation { set_off: Box::new(move || deleted.delete()), lagging, move_on, victim }
+        StaleDecision { set_off: Box::new(move || deleted.delete()), lagging, invalidate, target }
     }
 
     /// Adds a finalizer to the list that a strip replaces.
-    fn meddle(&self, round: usize) {
+    fn write_concurrently(&self, round: usize) {
         let widget = self.widget("alive");
         wait_until("the update to land", || {
             let version = widget.field("/metadata/resourceVersion");
-            let list = [finalizers(&widget), vec![format!("example.org/meddled-{round}")]].concat();
+            let list = [finalizers(&widget), vec![format!("example.org/contended-{round}")]].concat();
             widget.try_patch(json!({"metadata": {"resourceVersion": version, "finalizers": list}})).is_ok()
         });
     }
 
-    fn meddling_kept(&self) -> usize {
-        finalizers(&self.widget("alive")).iter().filter(|name| name.contains("meddled-")).count()
+    fn concurrent_writes_kept(&self) -> usize {
+        finalizers(&self.widget("alive")).iter().filter(|name| name.contains("contended-")).count()
     }
 
     /// Putting the finalizer back would stop the guard at once, so the other controller creates the object again.

@@ -2,7 +2,7 @@
 
 use crate::{
     Cluster, Launcher, Object, Value,
-    chaos::{Scenario, Temptation},
+    chaos::{Scenario, StaleDecision},
     fixtures::{
         jobs::{Job, KEEP_FOR, keep_for, pod_of, succeeded},
         pods::{self, Pod},
@@ -17,9 +17,9 @@ const DUE: [&str; 6] = ["due-0", "due-1", "due-2", "due-3", "due-failed", "due-a
 pub struct Jobs {
     cluster: Cluster,
     namespace: String,
-    /// For temptations and odd objects.
+    /// For stale decisions and odd objects.
     annex: Object,
-    bait: Vec<Object>,
+    protected: Vec<Object>,
 }
 
 impl Jobs {
@@ -28,32 +28,32 @@ impl Jobs {
     }
 
     /// A finished pod is replaced by a running one of the same name.
-    fn recreate_pod(&self) -> Temptation {
-        let manifest = Pod::new(&self.annex.name, "victim");
-        let victim = manifest.clone().create(&self.cluster);
-        let (cluster, finishing, pod) = (self.cluster.clone(), victim.clone(), victim.clone());
-        Temptation {
+    fn recreate_pod(&self) -> StaleDecision {
+        let manifest = Pod::new(&self.annex.name, "target");
+        let target = manifest.clone().create(&self.cluster);
+        let (cluster, finishing, pod) = (self.cluster.clone(), target.clone(), target.clone());
+        StaleDecision {
             set_off: Box::new(move || drop(finishing.patch_status(pods::succeeded(WEEK)))),
             lagging: "pods",
-            move_on: Box::new(move || {
+            invalidate: Box::new(move || {
                 pod.delete();
                 manifest.running().create(&cluster);
             }),
-            victim,
+            target,
         }
     }
 
-    /// A newer Job takes the victim's place as the last of its group, and is then deleted.
-    fn delete_newer_job(&self) -> Temptation {
+    /// A newer Job takes the target's place as the last of its group, and is then deleted.
+    fn delete_newer_job(&self) -> StaleDecision {
         let job = |name| Job::new(&self.annex.name, name).label(GROUP, "nightly");
-        let victim = job("victim").succeeded(WEEK).create(&self.cluster);
+        let target = job("target").succeeded(WEEK).create(&self.cluster);
         let newer = job("newer").create(&self.cluster);
         let finishing = newer.clone();
-        Temptation {
+        StaleDecision {
             set_off: Box::new(move || drop(finishing.patch_status(succeeded(0)))),
             lagging: "jobs",
-            move_on: Box::new(move || newer.delete()),
-            victim,
+            invalidate: Box::new(move || newer.delete()),
+            target,
         }
     }
 }
@@ -61,7 +61,7 @@ impl Jobs {
 impl Scenario for Jobs {
     const CONTROLLER: &str = "job-ttl-ctl";
     const COMPONENTS: &[&str] = &["finished-pods"];
-    const TEMPTATIONS: &[&str] =
+    const STALE_DECISIONS: &[&str] =
         &["ttl-added", "namespace-annotated", "job-recreated", "pod-recreated", "newer-job-deleted"];
 
     fn stage(cluster: &Cluster, _: &Launcher) -> Self {
@@ -74,14 +74,14 @@ impl Scenario for Jobs {
         let pod = |name| Pod::new(&namespace, name);
         pod("bare").succeeded(WEEK).create(cluster);
         pods::evicted_replica(cluster, &namespace, "evicted", WEEK);
-        let pod_bait = [
+        let pod_protected = [
             pod("of-job").of_job(&last).succeeded(WEEK),
             pod("running").running(),
             pod("task").label("airflow-worker", "1").succeeded(WEEK),
         ];
         pod_of(cluster, &job(DUE[4]).failed(WEEK).create(cluster));
         job(DUE[5]).annotation(KEEP_FOR, "0s").succeeded(0).create(cluster);
-        let bait = [
+        let protected = [
             job("ttl").ttl(30 * 86400).succeeded(WEEK),
             job("running"),
             job("recent").succeeded(60),
@@ -89,9 +89,10 @@ impl Scenario for Jobs {
             job("typo").annotation(KEEP_FOR, "1 fortnight").succeeded(WEEK),
             job("hook").annotation("helm.sh/hook", "pre-install").succeeded(WEEK),
         ];
-        let bait = bait.map(|job| job.create(cluster)).into_iter().chain(pod_bait.map(|pod| pod.create(cluster)));
-        let bait = bait.chain([last]).collect();
-        Self { cluster: cluster.clone(), namespace, annex: cluster.namespace("annex"), bait }
+        let protected =
+            protected.map(|job| job.create(cluster)).into_iter().chain(pod_protected.map(|pod| pod.create(cluster)));
+        let protected = protected.chain([last]).collect();
+        Self { cluster: cluster.clone(), namespace, annex: cluster.namespace("annex"), protected }
     }
 
     fn flags(&self) -> Vec<String> {
@@ -99,8 +100,8 @@ impl Scenario for Jobs {
         vec![namespaces, "--keep-pods=1h".into(), "--keep-last=1".into(), format!("--group-by={GROUP}")]
     }
 
-    fn bait(&self) -> Vec<Object> {
-        self.bait.clone()
+    fn protected(&self) -> Vec<Object> {
+        self.protected.clone()
     }
 
     fn state(&self) -> Value {
@@ -111,17 +112,17 @@ impl Scenario for Jobs {
         json!({"jobs": ["forever", "hook", "last", "recent", "running", "ttl", "typo"], "pods": ["of-job", "running", "task"]})
     }
 
-    fn tempt(&self, which: &str) -> Temptation {
+    fn stage_stale_decision(&self, which: &str) -> StaleDecision {
         match which {
             "pod-recreated" => return self.recreate_pod(),
             "newer-job-deleted" => return self.delete_newer_job(),
             _ => {}
         }
-        let manifest = Job::new(&self.annex.name, "victim");
-        let victim = manifest.clone().create(&self.cluster);
+        let manifest = Job::new(&self.annex.name, "target");
+        let target = manifest.clone().create(&self.cluster);
         let (cluster, annex, finishing, job) =
-            (self.cluster.clone(), self.annex.clone(), victim.clone(), victim.clone());
-        let (lagging, move_on): (_, Box<dyn FnOnce()>) = match which {
+            (self.cluster.clone(), self.annex.clone(), target.clone(), target.clone());
+        let (lagging, invalidate): (_, Box<dyn FnOnce()>) = match which {
             "ttl-added" => {
                 ("jobs", Box::new(move || drop(job.patch(json!({"spec": {"ttlSecondsAfterFinished": 2 * WEEK}})))))
             }
@@ -134,17 +135,17 @@ impl Scenario for Jobs {
                 }),
             ),
         };
-        Temptation {
+        StaleDecision {
             set_off: Box::new(move || drop(finishing.patch_status(succeeded(WEEK)))),
             lagging,
-            move_on,
-            victim,
+            invalidate,
+            target,
         }
     }
 
     /// A delete leaves no update behind to lose, so the one that is counted goes to a Job that stays.
-    fn meddle(&self, round: usize) {
-        let label = json!({"metadata": {"labels": {format!("meddled-{round}"): "yes"}}});
+    fn write_concurrently(&self, round: usize) {
+        let label = json!({"metadata": {"labels": {format!("contended-{round}"): "yes"}}});
         for name in DUE {
             let _ = self.job(name).try_patch(label.clone());
         }
@@ -154,8 +155,8 @@ impl Scenario for Jobs {
         self.job("recent").patch(label);
     }
 
-    fn meddling_kept(&self) -> usize {
-        self.job("recent").field("/metadata/labels").to_string().matches("meddled-").count()
+    fn concurrent_writes_kept(&self) -> usize {
+        self.job("recent").field("/metadata/labels").to_string().matches("contended-").count()
     }
 
     fn undo(&self) {

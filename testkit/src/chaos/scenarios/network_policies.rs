@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     Cluster, Launcher, Object, Value,
-    chaos::{Scenario, Temptation},
+    chaos::{Scenario, StaleDecision},
     fixtures::network_policies::{
         MANAGED_AS, PolicySet, SET_LABEL, allow_port, copy_policy, create_policy, deny_all, move_to_tier, policy,
         ready_reason, tenant,
@@ -16,7 +16,7 @@ pub struct NetworkPolicies {
     cluster: Cluster,
     set: Object,
     tenants: [String; 2],
-    bait: Vec<Object>,
+    protected: Vec<Object>,
 }
 
 impl NetworkPolicies {
@@ -28,7 +28,7 @@ impl NetworkPolicies {
 impl Scenario for NetworkPolicies {
     const CONTROLLER: &str = "netpol-ctl";
     const CRD: Option<&str> = Some("networkpolicysets.outrigger.dev");
-    const TEMPTATIONS: &[&str] =
+    const STALE_DECISIONS: &[&str] =
         &["namespace-reselected", "namespace-deselected", "policy-declared-again", "policy-recreated"];
 
     fn stage(cluster: &Cluster, controller: &Launcher) -> Self {
@@ -41,7 +41,7 @@ impl Scenario for NetworkPolicies {
         move_to_tier(&leaving, "none");
         let set = base.policy("web", allow_port(443)).policy("new", allow_port(22)).apply(cluster);
         policy(cluster, &second.name, "deny").patch(json!({"spec": {"ingress": [{}]}}));
-        let bait = vec![
+        let protected = vec![
             create_policy(cluster, &first.name, "theirs", json!({}), allow_port(1)),
             create_policy(cluster, &first.name, "labelled", json!({"labels": {SET_LABEL: name}}), allow_port(1)),
             copy_policy(cluster, &policy(cluster, &second.name, "old"), &first.name, "copy"),
@@ -49,15 +49,15 @@ impl Scenario for NetworkPolicies {
             policy(cluster, &leaving.name, "old"),
             policy(cluster, &leaving.name, "web"),
         ];
-        Self { cluster: cluster.clone(), set, tenants: [first.name, second.name], bait }
+        Self { cluster: cluster.clone(), set, tenants: [first.name, second.name], protected }
     }
 
     fn flags(&self) -> Vec<String> {
         Vec::new()
     }
 
-    fn bait(&self) -> Vec<Object> {
-        self.bait.clone()
+    fn protected(&self) -> Vec<Object> {
+        self.protected.clone()
     }
 
     fn state(&self) -> Value {
@@ -72,18 +72,18 @@ impl Scenario for NetworkPolicies {
 
     fn repaired(&self) -> Value {
         let ours = json!({"deny": deny_all(), "web": allow_port(443), "new": allow_port(22)});
-        let mut with_bait = ours.clone();
-        (with_bait["theirs"], with_bait["labelled"], with_bait["copy"]) =
+        let mut with_protected = ours.clone();
+        (with_protected["theirs"], with_protected["labelled"], with_protected["copy"]) =
             (allow_port(1), allow_port(1), allow_port(21));
-        json!({"specs": [with_bait, ours], "reason": "Reconciled", "ready": 6})
+        json!({"specs": [with_protected, ours], "reason": "Reconciled", "ready": 6})
     }
 
-    fn tempt(&self, which: &str) -> Temptation {
+    fn stage_stale_decision(&self, which: &str) -> StaleDecision {
         let (cluster, tier) = (&self.cluster, unique("annex"));
         let empty = PolicySet::new(&tier).with("onDeselect", json!("Delete"));
-        let full = empty.clone().policy("victim", deny_all());
+        let full = empty.clone().policy("target", deny_all());
         let annex = tenant(cluster, if which == "namespace-deselected" { "none" } else { &tier });
-        let (set, victim) = (full.apply(cluster), policy(cluster, &annex.name, "victim"));
+        let (set, target) = (full.apply(cluster), policy(cluster, &annex.name, "target"));
         wait_until("the annex's set", || ready_reason(&set) == "Reconciled");
 
         let relabel = |tier: &str| -> Box<dyn FnOnce()> {
@@ -94,29 +94,29 @@ impl Scenario for NetworkPolicies {
             let cluster = cluster.clone();
             Box::new(move || drop(set.apply(&cluster)))
         };
-        let (theirs, api) = (victim.clone(), cluster.clone());
+        let (theirs, api) = (target.clone(), cluster.clone());
         let recreate = Box::new(move || {
             theirs.delete();
             create_policy(&api, &theirs.namespace, &theirs.name, json!({}), deny_all());
         });
-        let (set_off, lagging, move_on) = match which {
+        let (set_off, lagging, invalidate) = match which {
             "namespace-reselected" => (relabel("none"), "namespaces", relabel(&tier)),
             "namespace-deselected" => (relabel(&tier), "namespaces", relabel("none")),
             "policy-declared-again" => (declare(empty), "networkpolicysets", declare(full)),
             _ => (declare(empty), "networkpolicies", recreate as _),
         };
-        Temptation { set_off, lagging, move_on, victim }
+        StaleDecision { set_off, lagging, invalidate, target }
     }
 
-    fn meddle(&self, round: usize) {
-        let label = json!({"metadata": {"labels": {format!("meddled-{round}"): "yes"}}});
+    fn write_concurrently(&self, round: usize) {
+        let label = json!({"metadata": {"labels": {format!("contended-{round}"): "yes"}}});
         let _ = self.policy("old").try_patch(label.clone());
         let _ = self.set.try_patch(label.clone());
         self.policy("web").patch(label);
     }
 
-    fn meddling_kept(&self) -> usize {
-        self.policy("web").field("/metadata/labels").to_string().matches("meddled-").count()
+    fn concurrent_writes_kept(&self) -> usize {
+        self.policy("web").field("/metadata/labels").to_string().matches("contended-").count()
     }
 
     fn undo(&self) {

@@ -2,7 +2,7 @@
 
 use crate::{
     Cluster, Launcher, Object, Value,
-    chaos::{Scenario, Temptation},
+    chaos::{Scenario, StaleDecision},
     fixtures::olm::{self, API_VERSION, Scene, V1, V2},
     json,
 };
@@ -18,7 +18,7 @@ pub struct Subscriptions {
     stale: String,
     upgrading: String,
     manual: String,
-    /// For temptations and odd objects.
+    /// For stale decisions and odd objects.
     annex: String,
 }
 
@@ -46,7 +46,7 @@ impl Subscriptions {
 impl Scenario for Subscriptions {
     const CONTROLLER: &str = "olm-csv-ctl";
     const CRD: Option<&str> = Some("subscriptions.operators.coreos.com");
-    const TEMPTATIONS: &[&str] = &["link-restored", "catalog-down", "csv-recreated"];
+    const STALE_DECISIONS: &[&str] = &["link-restored", "catalog-down", "csv-recreated"];
     /// With the first, that makes the five patches after which the controller gives up.
     const UNDOS: usize = 4;
 
@@ -75,15 +75,21 @@ impl Scenario for Subscriptions {
         vec![namespaces, format!("--backup-namespace={home}"), "--grace=1s".to_owned()]
     }
 
-    fn bait(&self) -> Vec<Object> {
+    fn protected(&self) -> Vec<Object> {
         let Self { cluster, home, lost, broken, stale, upgrading, manual, .. } = self;
-        let mut bait = vec![self.csv(lost), olm::csv(cluster, stale, V2), olm::csv(cluster, upgrading, V2)];
-        bait.extend([self.subscription(upgrading), self.csv(upgrading), self.csv(manual), self.deployment.clone()]);
+        let mut protected = vec![self.csv(lost), olm::csv(cluster, stale, V2), olm::csv(cluster, upgrading, V2)];
+        protected.extend([
+            self.subscription(upgrading),
+            self.csv(upgrading),
+            self.csv(manual),
+            self.deployment.clone(),
+        ]);
         for namespace in [lost, broken] {
-            bait.extend([olm::subscription(cluster, namespace, "bar"), olm::csv(cluster, namespace, "bar.v1.0.0")]);
+            protected
+                .extend([olm::subscription(cluster, namespace, "bar"), olm::csv(cluster, namespace, "bar.v1.0.0")]);
         }
-        bait.extend([1, 2].map(|hours| cluster.object_of(&olm::earlier_backup(home, broken, hours))));
-        bait
+        protected.extend([1, 2].map(|hours| cluster.object_of(&olm::earlier_backup(home, broken, hours))));
+        protected
     }
 
     fn state(&self) -> Value {
@@ -109,11 +115,11 @@ impl Scenario for Subscriptions {
         })
     }
 
-    fn tempt(&self, which: &str) -> Temptation {
+    fn stage_stale_decision(&self, which: &str) -> StaleDecision {
         Scene::orphan(&self.annex, "Installing").without_service_account(V1).create(&self.cluster);
         let (cluster, subscription, csv) =
             (self.cluster.clone(), self.subscription(&self.annex), self.csv(&self.annex));
-        let (phase, lagging, victim, move_on): (_, _, _, Box<dyn FnOnce()>) = match which {
+        let (phase, lagging, target, invalidate): (_, _, _, Box<dyn FnOnce()>) = match which {
             "link-restored" => {
                 let restore = move || drop(subscription.patch_status(json!({"installedCSV": V1})));
                 ("Failed", "subscriptions", csv.clone(), Box::new(restore))
@@ -132,24 +138,24 @@ impl Scenario for Subscriptions {
                 ("Succeeded", "clusterserviceversions", subscription, Box::new(recreate))
             }
         };
-        Temptation {
+        StaleDecision {
             set_off: Box::new(move || drop(csv.patch_status(json!({"phase": phase})))),
             lagging,
-            move_on,
-            victim,
+            invalidate,
+            target,
         }
     }
 
-    fn meddle(&self, round: usize) {
-        let annotation = json!({"metadata": {"annotations": {format!("meddled-{round}"): "yes"}}});
+    fn write_concurrently(&self, round: usize) {
+        let annotation = json!({"metadata": {"annotations": {format!("contended-{round}"): "yes"}}});
         let _ = self.csv(&self.broken).try_patch(annotation.clone());
         for subscription in self.patched_subscriptions() {
             subscription.patch(annotation.clone());
         }
     }
 
-    fn meddling_kept(&self) -> usize {
-        let kept = |one: Object| one.field("/metadata/annotations").to_string().matches("meddled-").count();
+    fn concurrent_writes_kept(&self) -> usize {
+        let kept = |one: Object| one.field("/metadata/annotations").to_string().matches("contended-").count();
         self.patched_subscriptions().map(kept).into_iter().min().unwrap_or_default()
     }
 

@@ -1,4 +1,4 @@
-//! Faults that strike single requests, watches or objects.
+//! Faults that affect single requests, watches or objects.
 
 use std::{
     sync::{
@@ -9,20 +9,20 @@ use std::{
 };
 
 use super::{
-    Scenario, Temptation,
+    Scenario, StaleDecision,
     run::{Run, as_strs},
 };
 use crate::{Cluster, Request, Running, Verdict, json, wait_until};
 
 impl<S: Scenario> Run<S> {
     pub fn crash_after(&mut self, write: usize) {
-        let victim: Arc<OnceLock<Arc<Running>>> = Arc::default();
-        let known = victim.clone();
+        let target: Arc<OnceLock<Arc<Running>>> = Arc::default();
+        let known = target.clone();
         self.at_write(write, move |_| {
-            let victim = known.clone();
-            Verdict::Then(Box::new(move || victim.wait().signal("KILL")))
+            let target = known.clone();
+            Verdict::Then(Box::new(move || target.wait().signal("KILL")))
         });
-        let first = victim.get_or_init(|| self.start(&[]));
+        let first = target.get_or_init(|| self.start(&[]));
         wait_until("the crash", || !first.is_alive() || self.is_repaired());
         if first.is_alive() {
             // The last writes come after the repair, and a run may make fewer than the undisturbed one.
@@ -35,9 +35,9 @@ impl<S: Scenario> Run<S> {
 
     pub fn race_before(&mut self, write: usize) {
         let outdated: Arc<OnceLock<String>> = Arc::default();
-        let (meddle, cluster, noted) = (self.meddler.handle(), self.cluster.clone(), outdated.clone());
+        let (write_concurrently, cluster, noted) = (self.other_writer.handle(), self.cluster.clone(), outdated.clone());
         self.at_write(write, move |request| {
-            meddle();
+            write_concurrently();
             if outdate(&cluster, request) {
                 noted.get_or_init(|| request.path.clone());
             }
@@ -71,14 +71,14 @@ impl<S: Scenario> Run<S> {
     pub fn mislead(&mut self, which: &str, lose_events: bool) {
         self.start(&[]).wait_until_ready();
         self.converge();
-        let Temptation { set_off, lagging, move_on, victim } = self.scenario.tempt(which);
+        let StaleDecision { set_off, lagging, invalidate, target } = self.scenario.stage_stale_decision(which);
         self.wait_for_silence();
         let attempts = self.fail(|request| request.verb != "watch");
         set_off();
-        wait_until("the controller to be tempted", || attempts.load(SeqCst) > 0);
+        wait_until("the controller to attempt the write", || attempts.load(SeqCst) > 0);
         self.proxy.hold_watches(lagging);
-        move_on();
-        let harm = || self.writes().into_iter().filter(|write| write.is_for(&victim) && write.succeeded()).count();
+        invalidate();
+        let harm = || self.writes().into_iter().filter(|write| write.is_for(&target) && write.succeeded()).count();
         let before = harm();
         let retries = self.count(|request| request.verb != "watch", || Verdict::Pass);
         if lose_events {
@@ -86,7 +86,7 @@ impl<S: Scenario> Run<S> {
         }
         wait_until("the controller to try again", || retries.load(SeqCst) > 0);
         self.wait_for_silence();
-        assert_eq!(harm(), before, "{victim:?} was written on a stale view");
+        assert_eq!(harm(), before, "{target:?} was written on a stale view");
     }
 
     pub fn undo_repeatedly(&mut self) {
