@@ -37,6 +37,6 @@ fn the_tenant_example_works_with_kubectl_wait_get_and_explain() {
     let explain = || cluster.try_kubectl(&["explain", "netpolset.spec.policies.spec.ingress.from"], "").ok();
     // An old kubectl reads OpenAPI v2, which leaves out a part of the schema.
     if testkit::tools::minor_version() >= 27 {
-        assert!(wait_for("kubectl explain", explain).contains("Empty means anywhere"));
+        assert!(wait_for("kubectl explain", explain).contains("An empty list allows all"));
     }
 }
