@@ -91,7 +91,7 @@ impl<'a> LeaderElector<'a> {
             match (std::mem::replace(&mut leading, leadership.holds()), leading) {
                 (false, true) => tracing::info!("became the leader, and holds the lease {lease}"),
                 (true, false) => {
-                    tracing::warn!("lost the lease {lease}; this replica writes nothing until it is the leader again")
+                    tracing::warn!("lost the lease {lease}; this replica writes nothing until it is the leader again");
                 }
                 _ => {}
             }

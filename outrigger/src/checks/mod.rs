@@ -16,7 +16,7 @@
 //!   repair that nothing waits for, and `Info` if nothing has to be done yet.
 //! - The fix is a sentence and, where there is one, a command. [`Commands`] quotes each word, and adds
 //!   `--context`. Use [`Fix::advice`] for a sentence alone.
-//! A reason that the plan uses only for `Fine` findings or for housekeeping goes in the arm that returns `None`.
+//! - A reason that the plan uses only for `Fine` findings or for housekeeping goes in the arm that returns `None`.
 //!
 //! If the plan gains a required watch, add its resource to the module's `per_namespace`. Then put an
 //! example in `tests/snapshots/`, and run `UPDATE_GOLDEN=1 cargo test -p outrigger --test offline`.

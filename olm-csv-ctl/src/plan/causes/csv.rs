@@ -11,7 +11,7 @@ use crate::{
         diagnosis::Diagnosis,
         explanation::Fix,
         kubectl::{self, CSV, OPERATOR_GROUP},
-        preconditions,
+        preconditions::{self, Blocker},
         view::{Orphan, View},
     },
 };
@@ -60,17 +60,23 @@ pub fn which_version(subscription: &Subscription) -> String {
 
 fn reinstall(view: &View, csv: &Readable<Csv>, subscription: &Readable<Subscription>) -> Fix {
     if let Err(blocker) = preconditions::check_linked(view, &Orphan { csv, subscription }) {
-        let advice = format!(
-            "Do not delete the CSV to reinstall it, because {}. Resolve that first, or create what is missing and annotate the CSV.",
-            blocker.cause
-        );
-        return Fix::new(advice).inspect(kubectl::on("describe", CSV, csv.object.key()));
+        return do_not_delete(csv, "the CSV to reinstall it", &blocker);
     }
     Fix::new("Only a reinstall creates what is missing: delete the CSV with --cascade=orphan, and reset the Subscription's status.")
         .run([kubectl::delete_keeping_dependents(csv.object.key())])
         .run(kubectl::reset_status(subscription, None))
         .caution(which_version(subscription))
         .caution("The operator lacks its cluster-wide RBAC and its webhooks until the reinstall.")
+}
+
+/// The advice when a precondition for deleting `csv` fails. `what` completes the sentence "Do not delete ...".
+pub(super) fn do_not_delete(csv: &Readable<Csv>, what: &str, Blocker { cause, .. }: &Blocker) -> Fix {
+    let alternative = "Resolve that first, or create what is missing and annotate the CSV.";
+    Fix::new(format!("Do not delete {what}, because {cause}. {alternative}")).inspect(kubectl::on(
+        "describe",
+        CSV,
+        csv.object.key(),
+    ))
 }
 
 /// The targets apply to every CSV in the namespace, so a mode is offered only if all of them support it.

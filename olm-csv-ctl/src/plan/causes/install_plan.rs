@@ -3,13 +3,14 @@
 use outrigger_common::Readable;
 use serde_json::json;
 
+use super::csv::do_not_delete;
 use crate::{
     objects::{ConditionType, Csv, Phase, PlanPhase, Subscription, Words},
     plan::{
         Finding, Reason,
         diagnosis::Diagnosis,
         explanation::{Cause, Fix},
-        kubectl::{self, CSV, INSTALL_PLAN},
+        kubectl::{self, INSTALL_PLAN},
         preconditions,
         view::{Orphan, View},
     },
@@ -92,11 +93,7 @@ fn restart_upgrade(
     new: &Readable<Csv>,
 ) -> Fix {
     if let Err(blocker) = preconditions::check_upgrade(view, &Orphan { csv: new, subscription }, old) {
-        let advice = format!(
-            "Do not delete the new CSV to restart the upgrade, because {}. Resolve that first, or create what is missing and annotate the CSV.",
-            blocker.cause
-        );
-        return Fix::new(advice).inspect(kubectl::on("describe", CSV, new.object.key()));
+        return do_not_delete(new, "the new CSV to restart the upgrade", &blocker);
     }
     Fix::new("Delete the new CSV with --cascade=orphan and point the Subscription at the old one, so that OLM plans the upgrade again.")
         .run([kubectl::delete_keeping_dependents(new.object.key())])
