@@ -68,7 +68,7 @@ impl Controller for ScanStatus {
     }
 
     fn timers(&self, state: &State, key: &Key, context: &Context) -> Vec<Timer> {
-        plan::timers(state, key, context)
+        plan::timers(&self.flags, state, key, context)
     }
 
     /// The scans and suites come last: they change fastest, and one of them may be what we write.

@@ -9,7 +9,7 @@ use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
 pub struct Flags {
     #[command(flatten)]
     pub namespaces: Namespaces,
-    /// The repairs that are on, from check-count, suite-status and failed-pods; or none. Replaces the default; the others only report
+    /// The repairs to make: any of check-count, suite-status and failed-pods, or none. If a repair is not listed, the problem is only reported
     #[arg(long, value_delimiter = ',', value_parser = enum_flag::<Repair>, default_value = "check-count,suite-status")]
     pub repair: Vec<Repair>,
     /// How long something must have been wrong before it is repaired
@@ -18,7 +18,7 @@ pub struct Flags {
     /// How long a scan must have been stuck before it is reported
     #[arg(long, default_value = "5m", value_parser = duration::parse, value_name = "DURATION")]
     pub stall_after: Duration,
-    /// Where compliance-operator runs, and so where the pods and volumes of all scans are
+    /// The namespace in which compliance-operator runs and creates the pods and volumes of all scans
     #[arg(long, default_value = "openshift-compliance", value_parser = namespace_name, value_name = "NAMESPACE")]
     pub operator_namespace: Arc<str>,
 }

@@ -1,4 +1,4 @@
-//! scan-status-ctl keeps compliance scan status true without racing the operator, and explains stuck scans.
+//! scan-status-ctl keeps the status of compliance scans correct without racing the operator, and explains stuck scans.
 
 use std::process::ExitCode;
 
@@ -7,7 +7,7 @@ use scan_status_ctl::{Flags, ScanStatus};
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Repair the status of finished scans and suites, warn of stuck ones, and export their metrics
+    /// Repair the status of finished scans and suites, report stuck ones, and export their metrics
     Run {
         #[command(flatten)]
         flags: Flags,

@@ -16,16 +16,16 @@ use crate::{
 };
 
 static REPAIRS: LazyLock<IntCounterVec> =
-    LazyLock::new(|| counter("outrigger_scan_repairs_total", "Repairs made, as --repair names them.", &["repair"]));
+    LazyLock::new(|| counter("outrigger_scan_repairs_total", "Repairs made, by their name in --repair.", &["repair"]));
 
 const CHECKS: Gauge<4> = Gauge {
     name: "outrigger_scan_checks",
-    help: "Results of the scan's last settled run.",
+    help: "The number of results of the scan's last finished run.",
     labels: ["target_namespace", "scan", "status", "severity"],
 };
 const STALE: Gauge<2> = Gauge {
     name: "outrigger_scan_stale_results",
-    help: "Results that the scan's last settled run did not write.",
+    help: "The number of results that the scan's last finished run did not write.",
     labels: ["target_namespace", "scan"],
 };
 const PHASE: Gauge<3> = Gauge {
@@ -65,7 +65,7 @@ const SUITE_STALLED: Gauge<3> = Gauge {
 };
 const FAILED: Gauge<3> = Gauge {
     name: "outrigger_scan_failed",
-    help: "1 while the scan's latest run has ended without results, for this reason.",
+    help: "1 if the scan's latest run ended without results for this reason.",
     labels: ["target_namespace", "scan", "reason"],
 };
 const SETUP_BLOCKED: Gauge<4> = Gauge {
@@ -100,7 +100,7 @@ pub fn measure(state: &State, gauges: &mut Gauges) {
         }
     }
     for Readable { object, value: suite } in state.suites.readable() {
-        measure_result(gauges, &SUITE_RESULT, object, &state.true_result(object, suite));
+        measure_result(gauges, &SUITE_RESULT, object, &state.correct_result(object, suite));
     }
     for (object, reason) in gauges.findings() {
         let [namespace, name] = labels(object);

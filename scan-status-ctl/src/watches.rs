@@ -17,22 +17,24 @@ const RAW_RESULT_OF_A_SCAN: &str = "compliance.openshift.io/scan-name,compliance
 
 pub fn all(flags: &Flags) -> Vec<Watch<Seen>> {
     let of_operator = |resource| Source::in_namespace(resource, flags.operator_namespace.clone());
-    let nodes = "Node scans get no check-count and no pod deleted, and stalls that nodes cause go unseen";
-    let raw_results = "a missing result ConfigMap goes unseen, and no aggregator pod is deleted";
+    let nodes =
+        "a Node scan's check-count and Failed pods are not repaired, and a node that blocks a scan is not reported";
+    let raw_results = "a missing result ConfigMap is not reported, and no aggregator pod is deleted";
     let mut optional = vec![
         Watch::new(Source::all(NODES), Seen::Node).or_else(nodes),
-        Watch::new(of_operator(PODS).labelled("workload"), Seen::Pod).or_else("stalls that pods cause go unseen"),
+        Watch::new(of_operator(PODS).labelled("workload"), Seen::Pod)
+            .or_else("a pod that blocks a scan is not reported"),
         Watch::new(of_operator(RAW_RESULTS).labelled(RAW_RESULT_OF_A_SCAN), Seen::RawResult).or_else(raw_results),
         Watch::new(of_operator(CLAIMS).labelled(OF_A_SCAN), Seen::Claim)
-            .or_else("a Pending results volume goes unseen"),
+            .or_else("a Pending results volume is not reported"),
         // A result server's Deployment has no labels.
         Watch::new(of_operator(DEPLOYMENTS), Seen::Deployment)
             .or_else("a refused result server and a stopped operator can't be named as causes"),
     ];
     let mut add = |watches: Vec<Watch<Seen>>, loss| optional.extend(watches.into_iter().map(|it| it.or_else(loss)));
-    add(in_scope(flags, &BINDINGS, Seen::Binding), "a binding that creates no scans goes unseen");
-    add(in_scope(flags, &BUNDLES, Seen::Bundle), "a ProfileBundle that is not VALID goes unseen");
-    add(in_scope(flags, &TAILORED_PROFILES, Seen::TailoredProfile), "a TailoredProfile in ERROR goes unseen");
+    add(in_scope(flags, &BINDINGS, Seen::Binding), "a binding that creates no scans is not reported");
+    add(in_scope(flags, &BUNDLES, Seen::Bundle), "a ProfileBundle that is not VALID is not reported");
+    add(in_scope(flags, &TAILORED_PROFILES, Seen::TailoredProfile), "a TailoredProfile in ERROR is not reported");
     add(in_scope(flags, &PROFILES, Seen::Profile), "the Profile that a binding lacks can't be named");
     add(in_scope(flags, &SCAN_SETTINGS, Seen::ScanSetting), "a missing or invalid ScanSetting can't be named");
     if flags.repairs(Repair::FailedPods) {

@@ -1,6 +1,6 @@
 //! scan-status-ctl: compliance scans that hang, fail or never start, or whose status is wrong.
 
-use outrigger_common::Namespaces;
+use outrigger_common::{Due, Namespaces};
 use scan_status_ctl::{Flags, Reason, ScanStatus, Step};
 
 use super::{Options, Rules, Subject};
@@ -62,20 +62,30 @@ fn assess(Subject { finding, commands, options, .. }: &Subject) -> Option<(Sever
         Reason::ContainerOOMKilled => {
             (Error, "Keep the container within its memory, as the message says, and replace its pod.")
         }
-        Reason::ContainerCrashLooping | Reason::InitContainerStuck => (Error, "Find why the container can't finish."),
+        Reason::ContainerCrashLooping | Reason::InitContainerStuck => {
+            (Error, "Find out why the container can't finish.")
+        }
         Reason::ContainerNotCreated => (Error, "See what the pod waits for."),
         Reason::ImagePullFailing => (Error, "Check the image's name, the pull secret and any mirror."),
         Reason::PodUnschedulable => (Error, "Give the pod a node that it can run on."),
-        Reason::PodRefused => (Error, "Lift the quota or the policy that refuses the pod."),
-        Reason::PodMissing => (Error, "Find why the pod is not created."),
+        Reason::PodRefused => (Error, "Change the quota or the policy that refuses the pod."),
+        Reason::PodMissing => (Error, "Find out why the pod is not created."),
         Reason::ResultsVolumePending => (Error, "Set a StorageClass that works, and replace the claim."),
         Reason::ResultsVolumeMissing => (Error, "Have the operator create the claim again."),
         Reason::ResultConfigMapMissing => (Error, "Restart the scan, unless the operator runs in another namespace."),
-        Reason::NodeCordoned => (Error, "Uncordon the node, or let the scan go on without it."),
+        Reason::NodeCordoned => (Error, "Uncordon the node, or let the scan continue without it."),
         Reason::NodeNotReady => (Error, "Bring the node back, or delete it."),
+        Reason::NodeMissing => (Error, "Have the operator replace the pod, in the way that the message says is safe."),
+        Reason::PodNotRunning => (Error, "Find out why the kubelet does not run the pod."),
+        Reason::PodTerminating => (Error, "Find out what keeps the pod from being deleted."),
+        Reason::UploadStuck => (Error, "Find out why the scanner pod can't upload its report."),
         Reason::InvalidSetting => (Error, "Correct the setting."),
         Reason::ScanRemovedWhileRunning => (Error, "Put the scan back in spec.scans, and remove it once it is DONE."),
         Reason::OperatorUnavailable => (Error, "Get the operator running again."),
+        Reason::NoProgress if matches!(finding.due, Due::After(_)) => (
+            Warning,
+            "This may have only just begun. If it is the same in a few minutes, see what the operator is doing.",
+        ),
         Reason::NoProgress | Reason::DeletionStuck => (Error, "See what the operator is doing."),
         Reason::CheckCountCorrect
         | Reason::NothingToCount

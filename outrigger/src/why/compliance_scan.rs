@@ -80,7 +80,7 @@ fn tree(reader: &Reader, scan: &ObjectRef, status: &Status, diagnoses: &[Diagnos
     };
     let mut branches: Vec<_> = diagnoses.iter().filter_map(|diagnosis| branch(reader, diagnosis)).collect();
     match &branches[..] {
-        [] if saw_all => Blocker::new(scan, "NotStuck", format!("{state}, and nothing holds it up"))
+        [] if saw_all => Blocker::new(scan, "NotStuck", format!("{state}, and nothing is blocking it"))
             .fix(Fix::advice("There is nothing to do.")),
         [] => Blocker::new(scan, "StallsUnknown", format!("{state}, and no cause is visible in what could be read"))
             .fix(Fix::advice("Ask again with the objects that were not checked.")),

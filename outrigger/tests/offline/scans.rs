@@ -3,7 +3,7 @@
 use tempfile::TempDir;
 use testkit::{
     Value, ago,
-    fixtures::compliance::{Manifest, binding, claim, result_server, scan, scanner, suite},
+    fixtures::compliance::{Manifest, RESCAN, binding, claim, result_server, scan, scanner, suite},
 };
 
 use crate::{Ran, check, command, folder, list, namespace, run};
@@ -59,6 +59,12 @@ fn a_binding_is_checked_although_there_is_no_scan() {
     assert_eq!(only_finding(&dump([binding(NS, "cis", &[("Profile", "ocp4-ciss")])]))["reason"], "BindingNotReady");
 }
 
+#[test]
+fn a_rescan_request_of_unknown_age_is_only_a_warning() {
+    let finding = only_finding(&dump([scan(NS, "cis").annotation(RESCAN, "")]));
+    assert_eq!([&finding["reason"], &finding["severity"]], ["NoProgress", "warning"]);
+}
+
 fn why(dump: &TempDir, flags: &[&str]) -> Ran {
     let ran = run(command(&["why", "compliancescan/cis", "-n", NS, "--as-of", &ago(0), "--from"])
         .arg(dump.path())
@@ -81,7 +87,7 @@ fn why_follows_the_chain_to_the_claim_and_gives_the_same_fix_as_check() {
 fn why_calls_a_scan_healthy_only_if_it_could_read_everything() {
     let running = || scan(NS, "cis").in_phase("RUNNING");
     let whole = dump([running(), scanner(NS, "cis", None).working(900), result_server(NS, "cis").working(900)]);
-    assert!(why(&whole, &["--assume-complete"]).stdout.contains("into its run, and nothing holds it up"));
+    assert!(why(&whole, &["--assume-complete"]).stdout.contains("into its run, and nothing is blocking it"));
     let path = format!("namespaces/{NS}/compliance.openshift.io/compliancescans.yaml");
     let partial = why(&folder(&[(&path, list([running().0]))]), &[]).stdout;
     assert!(

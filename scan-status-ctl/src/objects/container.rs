@@ -81,7 +81,7 @@ impl ContainerStatus {
         self.state.terminated.as_ref()?.finished_at
     }
 
-    /// A crash loop passes through waiting, running and terminated, and has to be one trouble throughout.
+    /// A crash loop passes through waiting, running and terminated, and has to be one finding throughout.
     pub fn crash(&self, is_init: bool, memory_limit: Option<&str>) -> Option<Crash> {
         let is_backing_off = self.waiting().is_some_and(|waiting| waiting.reason == "CrashLoopBackOff");
         let exit = self.state.terminated.as_ref().or(self.last_state.terminated.as_ref())?;

@@ -10,6 +10,8 @@ pub struct Deployment {
     /// Why the API server refuses its pod, and since when.
     pub refusal: Option<(String, Option<Timestamp>)>,
     pub is_available: bool,
+    /// When its Available condition became False. Scaling to zero leaves that condition True.
+    pub unavailable_since: Option<Timestamp>,
     pub is_scaled_to_zero: bool,
 }
 
@@ -35,9 +37,11 @@ struct Status {
 impl From<Wire> for Deployment {
     fn from(Wire { spec, status }: Wire) -> Self {
         let refusal = status.conditions.iter().find(|condition| condition.is("ReplicaFailure", "True"));
+        let unavailable = status.conditions.iter().find(|condition| condition.is("Available", "False"));
         Self {
             refusal: refusal.map(|refusal| (refusal.message().to_owned(), refusal.last_transition_time())),
             is_available: status.available_replicas > 0,
+            unavailable_since: unavailable.and_then(ObservedCondition::last_transition_time),
             is_scaled_to_zero: spec.replicas == Some(0),
         }
     }

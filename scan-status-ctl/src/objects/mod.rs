@@ -1,4 +1,4 @@
-//! The little that we keep of each kind of object.
+//! The fields that we cache for each kind of object.
 
 mod check;
 mod container;
@@ -20,7 +20,7 @@ pub use container::Crash;
 pub use deployment::Deployment;
 pub use metadata::Lifetime;
 pub use node::{Node, Readiness};
-pub use pod::{Pod, RESOURCE_COLLECTOR, Trouble, Workload};
+pub use pod::{LOG_COLLECTOR, Pod, RESOURCE_COLLECTOR, Trouble, Workload};
 pub use result::ScanResult;
 pub use scan::{NodeTarget, Phase, Scan};
 pub use settings::{LowLimit, MEBIBYTE, quantity};

@@ -4,10 +4,16 @@ use jiff::Timestamp;
 use outrigger_common::ObservedCondition;
 use serde::Deserialize;
 
-use super::container::{ContainerStatus, Crash};
+use super::{
+    Lifetime,
+    container::{ContainerStatus, Crash},
+};
 
 /// The init container in which a Platform scan does much of its work.
 pub const RESOURCE_COLLECTOR: &str = "api-resource-collector";
+
+/// The container that waits beside a scanner, and uploads its report.
+pub const LOG_COLLECTOR: &str = "log-collector";
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
@@ -19,9 +25,10 @@ pub struct Pod {
     pub target_node: Option<Box<str>>,
     /// The node that it was scheduled to.
     pub node: Option<Box<str>>,
+    pub created: Option<Timestamp>,
     pub succeeded: bool,
     pub trouble: Option<Box<Trouble>>,
-    /// When it succeeded, when its trouble began, or else when it was created.
+    /// When it succeeded, when its problem began, or else when it was created.
     pub since: Option<Timestamp>,
 }
 
@@ -59,6 +66,15 @@ pub enum Trouble {
     },
     /// It is Pending, and neither the scheduler nor a kubelet has said why.
     NotStarted,
+    /// The scanner has exited, and its collector is still running.
+    Uploading,
+    /// No container is doing the pod's work, and the status gives no reason.
+    NotRunning,
+    /// The phase is Unknown, so the container statuses are out of date.
+    StateUnknown,
+    Terminating {
+        finalizers: Vec<String>,
+    },
 }
 
 impl Pod {
@@ -88,8 +104,9 @@ struct Wire {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
-    creation_timestamp: Option<Timestamp>,
     labels: Labels,
+    #[serde(flatten)]
+    lifetime: Lifetime,
 }
 
 #[derive(Default, Deserialize)]
@@ -162,6 +179,7 @@ impl Status {
         match &*self.phase {
             "Succeeded" => return None,
             "Failed" => return Some((Trouble::Failed { reason: self.reason.clone() }, self.ended())),
+            "Unknown" => return Some((Trouble::StateUnknown, self.ended())),
             _ => {}
         }
         if let Some(refusal) = self.conditions.iter().find(|one| one.is("PodScheduled", "False")) {
@@ -171,7 +189,26 @@ impl Status {
         // A container's turn comes when the init container before it has succeeded.
         let passed = self.init_container_statuses.iter().filter(|container| container.has_succeeded());
         let since = passed.filter_map(ContainerStatus::finished_at).max().or(self.start_time);
-        Some((self.container_trouble(spec)?, since))
+        if let Some(trouble) = self.container_trouble(spec) {
+            return Some((trouble, since));
+        }
+        if self.is_working() {
+            return None;
+        }
+        let (collectors, scanners): (Vec<_>, Vec<_>) =
+            self.container_statuses.iter().partition(|container| self.is_collector(container));
+        let is_uploading = collectors.iter().any(|collector| collector.is_running())
+            && scanners.iter().all(|scanner| scanner.has_succeeded());
+        Some((if is_uploading { Trouble::Uploading } else { Trouble::NotRunning }, self.ended().max(self.start_time)))
+    }
+
+    /// A collector runs for as long as its pod does, so it is no sign of progress.
+    fn is_working(&self) -> bool {
+        self.containers().any(|container| container.is_running() && !self.is_collector(container))
+    }
+
+    fn is_collector(&self, container: &ContainerStatus) -> bool {
+        container.name == LOG_COLLECTOR && self.container_statuses.len() > 1
     }
 
     fn container_trouble(&self, spec: &Spec) -> Option<Trouble> {
@@ -186,8 +223,9 @@ impl Status {
         }
         // The collector comes first in the list, but gives up when the scanner beside it keeps failing.
         let crashes = self.container_statuses.iter().filter_map(|container| crash(container, false));
-        if let Some(crash) = crashes.max_by_key(|crash| (crash.oom_killed, crash.container != "log-collector")) {
-            return Some(Trouble::Crash(crash));
+        if let Some(crash) = crashes.max_by_key(|crash| (crash.oom_killed, crash.container != LOG_COLLECTOR)) {
+            let recovers_at = crash.recovers_at.filter(|_| self.is_working());
+            return Some(Trouble::Crash(Crash { recovers_at, ..crash }));
         }
         let has_not_run = |container: &&ContainerStatus| {
             container.waiting().is_some_and(|waiting| waiting.reason != "CrashLoopBackOff")
@@ -205,17 +243,20 @@ impl Status {
 }
 
 impl From<Wire> for Pod {
-    fn from(Wire { metadata: Metadata { creation_timestamp, labels }, spec, status }: Wire) -> Self {
-        let (trouble, since) = status.trouble(&spec).unzip();
+    fn from(Wire { metadata: Metadata { labels, lifetime }, spec, status }: Wire) -> Self {
+        let Lifetime { created, deleted, finalizers } = lifetime;
         let succeeded = status.phase == "Succeeded";
+        let terminating = (deleted.is_some() && !succeeded).then_some((Trouble::Terminating { finalizers }, deleted));
+        let (trouble, since) = terminating.or_else(|| status.trouble(&spec)).unzip();
         Self {
             owner: if labels.workload == Workload::ProfileParser { labels.bundle } else { labels.scan },
             workload: labels.workload,
             target_node: labels.target_node,
             node: spec.node_name,
+            created: created.or(status.start_time),
             succeeded,
             trouble: trouble.map(Box::new),
-            since: since.flatten().or(status.ended().filter(|_| succeeded)).or(creation_timestamp),
+            since: since.flatten().or(status.ended().filter(|_| succeeded)).or(created),
         }
     }
 }

@@ -34,7 +34,7 @@ impl ScanResult {
         }
     }
 
-    /// Whether the run got as far as judging the cluster, whatever it found.
+    /// Whether the run evaluated its rules, whatever it found.
     pub fn is_success(&self) -> bool {
         matches!(self, Self::Inconsistent | Self::NonCompliant | Self::Compliant)
     }

@@ -1,6 +1,6 @@
 //! The settings of a scan that its CRD accepts and the operator may not.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use outrigger_common::duration;
 use serde_json::Value;
@@ -26,6 +26,11 @@ pub struct LowLimit {
 }
 
 impl Settings {
+    /// How long the operator lets a scanner pod run. `None` if there is no limit.
+    pub fn time_limit(&self) -> Option<Duration> {
+        duration::parse(&self.timeout).ok().filter(|limit| !limit.is_zero() && is_go_duration(&self.timeout))
+    }
+
     /// If `timeout` is invalid, a value that Go's `time.ParseDuration` accepts and that means the same if possible.
     pub fn corrected_timeout(&self) -> Option<String> {
         let meant = duration::parse(&self.timeout).map_or(1800, |timeout| timeout.as_secs());

@@ -19,7 +19,7 @@ pub struct Suite {
     pub phase: Phase,
     pub ready: bool,
     pub ready_changed: Option<Timestamp>,
-    /// The setting, if any, that has the operator apply or remove remediations when it is woken.
+    /// The setting, if any, that has the operator apply or remove remediations when it reconciles the suite.
     pub remediates_by: Option<Setting>,
     pub summary: Summary,
 }

@@ -31,7 +31,7 @@ pub fn blocked_by<T>(why: impl Into<String>) -> Result<T, Blocker> {
 }
 
 impl View<'_> {
-    /// Whether `store` is the whole truth about `source`. Otherwise its silence proves nothing.
+    /// Whether `store` has every object of `source`. If not, an object that it lacks may still exist.
     pub(super) fn knows<T>(self, source: &Source, store: &Store<T>) -> Result<(), Blocker> {
         match self.context.require(source, IfAbsent::Unknown) {
             Ok(()) => store.all().try_for_each(|stored| parses(stored).map(drop)),
@@ -44,19 +44,19 @@ impl View<'_> {
         self.knows(&Source::all(NODES), &self.state.nodes)
     }
 
-    /// Whether the operator can be woken for this suite without losing a race or changing the cluster.
-    pub(super) fn may_wake(self, object: &ObjectRef, suite: &Suite) -> Result<(), Blocker> {
+    /// Whether a write can trigger a reconcile of this suite without causing a conflict or applying a remediation.
+    pub(super) fn may_trigger_reconcile(self, object: &ObjectRef, suite: &Suite) -> Result<(), Blocker> {
         if object.is_terminating() {
             return blocked_by(format!("suite {} is being deleted", object.name()));
         }
         if let Some(setting) = suite.remediates_by {
             return blocked_by(format!("suite {} has {setting}, so any write may apply remediations", object.name()));
         }
-        self.is_at_rest(object, suite)
+        self.scans_are_settled(object, suite)
     }
 
     /// Whether every scan that the suite lists or still owns is settled.
-    pub(super) fn is_at_rest(self, object: &ObjectRef, suite: &Suite) -> Result<(), Blocker> {
+    pub(super) fn scans_are_settled(self, object: &ObjectRef, suite: &Suite) -> Result<(), Blocker> {
         for name in &suite.scans {
             match self.state.scans.get(&beside(object, name)) {
                 Some(scan) => is_settled(scan)?,
@@ -83,6 +83,6 @@ fn is_settled(scan: &Stored<Scan>) -> Result<(), Blocker> {
     if parses(scan)?.is_settled(&scan.object) {
         Ok(())
     } else {
-        blocked_by(format!("scan {} of the suite is not settled", scan.object.name()))
+        blocked_by(format!("scan {} of the suite has not finished", scan.object.name()))
     }
 }

@@ -23,7 +23,7 @@ pub(super) fn plan(run @ Run { view, object, scan }: Run) -> Finding {
         return Finding::fine(object, Reason::NotSettled.as_str(), why);
     }
     if scan.result == ScanResult::Error || run.matched_no_node() {
-        let why = format!("the run ended {}, so any results are an earlier run's", scan.result);
+        let why = format!("the run ended {}, so any results are from an earlier run", scan.result);
         return Finding::fine(object, Reason::NothingToCount.as_str(), why);
     }
     let counts = view.state.results.of(object.key());
@@ -34,18 +34,18 @@ pub(super) fn plan(run @ Run { view, object, scan }: Run) -> Finding {
             return Finding::fine(
                 object,
                 Reason::CheckCountCorrect.as_str(),
-                format!("check-count agrees with its {results}"),
+                format!("check-count matches its {results}"),
             );
         }
         Some(recorded) => format!("check-count is {}, but it has {results}", text::quoted(recorded)),
         None => format!("check-count is missing, and it has {results}"),
     };
     let action = Action::SetCount { scan: object.clone(), before: scan.check_count.clone(), after: count };
-    let whole = is_whole_run(view, object, scan, counts);
+    let whole = has_only_this_runs_results(view, object, scan, counts);
     // A count that we may not write is right again after the next run.
     let needs_rescan = matches!(whole, Err(Blocker::Rule(_))) || run.remediation_warning().is_some();
-    let rescan = Fix::new("a rescan counts again").step(run.rescan()).warn(run.remediation_warning());
-    let safe = whole.and_then(|()| may_wake(view, object, scan)).map_err(|blocker| match blocker {
+    let rescan = Fix::new("a rescan makes the operator count again").step(run.rescan()).warn(run.remediation_warning());
+    let safe = whole.and_then(|()| may_trigger_reconcile(view, object, scan)).map_err(|blocker| match blocker {
         Blocker::Rule(why) if needs_rescan => Blocker::Rule(format!("{why}; {}", rescan.advice)),
         other => other,
     });
@@ -55,9 +55,14 @@ pub(super) fn plan(run @ Run { view, object, scan }: Run) -> Finding {
 }
 
 /// Readers wait for as many results of this run as the count says, so old ones must not be in it.
-fn is_whole_run(view: View, object: &ObjectRef, scan: &Scan, counts: Option<&ResultCounts>) -> Result<(), Blocker> {
+fn has_only_this_runs_results(
+    view: View,
+    object: &ObjectRef,
+    scan: &Scan,
+    counts: Option<&ResultCounts>,
+) -> Result<(), Blocker> {
     if scan.result == ScanResult::NotApplicable {
-        return blocked_by("the run ended NOT-APPLICABLE, so any results are an earlier run's");
+        return blocked_by("the run ended NOT-APPLICABLE, so any results are from an earlier run");
     }
     let mut unreadable = view.state.results.unreadable.in_namespace(object.namespace().unwrap_or_default());
     unreadable.try_for_each(|result| parses(result).copied())?;
@@ -69,11 +74,11 @@ fn is_whole_run(view: View, object: &ObjectRef, scan: &Scan, counts: Option<&Res
     }
 }
 
-fn may_wake(view: View, object: &ObjectRef, scan: &Scan) -> Result<(), Blocker> {
+fn may_trigger_reconcile(view: View, object: &ObjectRef, scan: &Scan) -> Result<(), Blocker> {
     for suite in view.state.suites.in_namespace(object.namespace().unwrap_or_default()) {
         let is_named = scan.suite.as_deref() == Some(suite.object.name());
         if is_named || suite.value.as_ref().is_ok_and(|suite| suite.lists(object.name())) {
-            view.may_wake(&suite.object, parses(suite)?)?;
+            view.may_trigger_reconcile(&suite.object, parses(suite)?)?;
         }
     }
     if let Some(suite) = &scan.suite {
@@ -82,7 +87,9 @@ fn may_wake(view: View, object: &ObjectRef, scan: &Scan) -> Result<(), Blocker> 
     if let Some(target) = &scan.nodes {
         view.knows_nodes()?;
         if view.state.nodes_of(target).next().is_none() {
-            return blocked_by("it matches no node, so any write would have the operator turn it NOT-APPLICABLE");
+            return blocked_by(
+                "it matches no node, so after any write the operator would change its result to NOT-APPLICABLE",
+            );
         }
     }
     Ok(())

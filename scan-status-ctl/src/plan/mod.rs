@@ -1,7 +1,7 @@
 //! All the rules: one module for each repair, `stalls` for scans that hang or fail, and `setup` for those that
 //! never start.
 //!
-//! Every write wakes the operator. So each repair first finds what is wrong, then looks for a
+//! Every write makes the operator reconcile. So each repair first finds what is wrong, then looks for a
 //! [`Blocker`], and only without one proposes a write, which waits for `--settle`.
 
 mod advice;
@@ -88,11 +88,13 @@ pub fn plan(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec<F
     }
 }
 
-/// A container that has outlasted its crash loop causes no watch event.
-pub fn timers(state: &State, key: &Key, context: &Context) -> Vec<Timer> {
-    let Key::Scan(scan) = key else { return Vec::new() };
-    let recoveries = state.pods_of(&scan.name).filter_map(|pod| pod.recovers_at());
-    recoveries.filter(|time| *time > context.now).min().map(Timer::at).into_iter().collect()
+/// There is no watch event when a container recovers from a crash loop, or when a scan reaches its timeout.
+pub fn timers(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec<Timer> {
+    let Key::Scan(name) = key else { return Vec::new() };
+    let Some(scan) = state.scans.get(name).and_then(Stored::readable) else { return Vec::new() };
+    let run = Run { view: View { flags, state, context }, object: scan.object, scan: scan.value };
+    let times = run.pods().filter_map(|pod| pod.recovers_at()).chain(run.deadline());
+    times.filter(|time| *time > context.now).min().map(Timer::at).into_iter().collect()
 }
 
 /// Every cause that holds up one scan, however recent.
@@ -115,7 +117,7 @@ impl View<'_> {
         store.all().flat_map(plan).collect()
     }
 
-    /// A repair, or a report if it is off or blocked. The wait starts over when a blocker goes or `truth` changes.
+    /// A repair, or a report if it is off or blocked. The wait starts over when a blocker clears or `truth` changes.
     fn propose(self, fault: Fault, truth: impl Hash, safe: Result<(), Blocker>) -> Finding {
         let Fault { object, reason, message, action } = fault;
         let reason = reason.as_str();

@@ -1,4 +1,4 @@
-//! Whether the operator itself is why nothing happens.
+//! Whether the operator itself is the cause.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use crate::objects::{DEPLOYMENTS, Deployment};
 
 const OPERATOR: &str = "compliance-operator";
 
-/// The scans of one suite move within this time of each other, so such a step does not show that the operator lives.
+/// The scans of one suite move within this time of each other, so such a step does not show that the operator is running.
 const SAME_STEP: Duration = Duration::from_mins(1);
 
 impl<'a> View<'a> {
@@ -38,20 +38,23 @@ impl<'a> View<'a> {
     }
 
     /// The operator's Deployment, if it has no pod that could do the work.
-    pub(super) fn unavailable_operator(self) -> Option<(Link, Fix)> {
+    pub(super) fn unavailable_operator(self) -> Option<Diagnosis> {
         let operator = self.deployment(OPERATOR).filter(|operator| !operator.is_available)?;
         let (state, step) = if operator.is_scaled_to_zero {
             ("is scaled to zero", fix::kubectl_with("scale", operator.object, "--replicas=1"))
         } else {
             ("has no available pod", fix::kubectl("describe", operator.object))
         };
-        Some((Link::new(operator.object, state), Fix::new("get the operator running again").step(step)))
+        let (cause, fix) = (Link::new(operator.object, state), Fix::new("get the operator running again").step(step));
+        Some(Diagnosis::new(Reason::OperatorUnavailable, cause, fix).since(operator.unavailable_since))
     }
 
     /// Says whether the operator has done anything after `since`.
     pub(super) fn suspicion(self, since: Option<Timestamp>) -> &'static str {
         let latest = self.state.scans.readable().filter_map(|scan| scan.started.max(scan.ended)).max();
-        if latest > since.map(|since| duration::later(since, SAME_STEP)) {
+        if since.is_none() {
+            "check that the operator runs, and read its log"
+        } else if latest > since.map(|since| duration::later(since, SAME_STEP)) {
             "read the operator's log"
         } else {
             "no scan has started or ended since then, so check that the operator runs, and read its log"
@@ -60,8 +63,8 @@ impl<'a> View<'a> {
 
     /// For an object that waits for the operator, and shows no cause of its own.
     pub(super) fn waiting_for_operator(self, reason: Reason, waiting: Link, since: Option<Timestamp>) -> Diagnosis {
-        let diagnosis = if let Some((operator, fix)) = self.unavailable_operator() {
-            Diagnosis::new(Reason::OperatorUnavailable, operator, fix).holding_up(waiting)
+        let diagnosis = if let Some(operator) = self.unavailable_operator() {
+            operator.holding_up(waiting)
         } else {
             let fix = Fix::new(format!("no cause is visible; {}", self.suspicion(since)));
             Diagnosis::new(reason, waiting, fix.step(self.operator_log()))

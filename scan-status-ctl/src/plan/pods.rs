@@ -1,4 +1,4 @@
-//! failed-pods: the operator waits for ever for a pod that has Failed, but replaces one that is gone.
+//! failed-pods: the operator waits forever for a pod that has Failed, but replaces one that is gone.
 
 use outrigger_common::{ObjectRef, Readable, Source};
 
@@ -36,7 +36,7 @@ fn may_delete(run: Run, object: &ObjectRef, pod: &Pod) -> Result<(), Blocker> {
     let state = run.view.state;
     run.knows_pods()?;
     run.view.knows(&Source::all(SCAN_NAMES), &state.scan_names)?;
-    run.has_no_namesake()?;
+    run.has_unique_name()?;
     run.knows_nodes()?;
     if run.has_abandoned(pod) {
         return blocked_by("the scan no longer matches its node");
@@ -44,12 +44,12 @@ fn may_delete(run: Run, object: &ObjectRef, pod: &Pod) -> Result<(), Blocker> {
     if run.scan.nodes.is_some() && run.nodes().next().is_none() {
         return blocked_by("the scan matches no node");
     }
-    keeps_results_whole(run, pod)?;
+    keeps_results_intact(run, pod)?;
     would_help(run, object)
 }
 
 pub(super) fn would_help(run: Run, pod: &ObjectRef) -> Result<(), Blocker> {
-    if let Some(node) = run.freezing_nodes().next() {
+    if let Some(node) = run.blocking_cordoned_nodes().next() {
         return blocked_by(format!("node {} is cordoned, so the operator would not replace it", node.name()));
     }
     let history = run.view.state.histories.get(run.object.key());
@@ -60,7 +60,7 @@ pub(super) fn would_help(run: Run, pod: &ObjectRef) -> Result<(), Blocker> {
 }
 
 /// A new aggregator skips the processed ConfigMaps, and takes the rest for the whole scan.
-pub(super) fn keeps_results_whole(run: Run, pod: &Pod) -> Result<(), Blocker> {
+pub(super) fn keeps_results_intact(run: Run, pod: &Pod) -> Result<(), Blocker> {
     if pod.workload != Workload::Aggregator {
         return Ok(());
     }

@@ -19,11 +19,14 @@ outrigger_common::reasons! {
         InitContainerStuck,
         InvalidSetting,
         NodeCordoned,
+        NodeMissing,
         NodeNotReady,
         NoProgress,
         OperatorUnavailable,
         PodMissing,
+        PodNotRunning,
         PodRefused,
+        PodTerminating,
         PodUnschedulable,
         ResultConfigMapMissing,
         ResultsVolumeMissing,
@@ -31,6 +34,7 @@ outrigger_common::reasons! {
         ScannerPodFailed,
         ScanRemovedWhileRunning,
         StallsUnknown,
+        UploadStuck,
 
         // Runs that ended without results.
         NoMatchingNodes,
@@ -72,17 +76,21 @@ impl Reason {
             | Self::InitContainerStuck
             | Self::InvalidSetting
             | Self::NodeCordoned
+            | Self::NodeMissing
             | Self::NodeNotReady
             | Self::NoProgress
             | Self::OperatorUnavailable
             | Self::PodMissing
+            | Self::PodNotRunning
             | Self::PodRefused
+            | Self::PodTerminating
             | Self::PodUnschedulable
             | Self::ResultConfigMapMissing
             | Self::ResultsVolumeMissing
             | Self::ResultsVolumePending
             | Self::ScannerPodFailed
-            | Self::ScanRemovedWhileRunning => Category::Stall,
+            | Self::ScanRemovedWhileRunning
+            | Self::UploadStuck => Category::Stall,
             Self::NoMatchingNodes | Self::ScanFailed => Category::Failure,
             Self::BindingNotReady
             | Self::BindingOutdated

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use outrigger_common::{Name, ObjectRef, Readable};
+use outrigger_common::{Name, ObjectRef, Readable, duration};
 
 use super::{
     View,
@@ -37,7 +37,7 @@ impl<'a> Run<'a> {
     }
 
     /// The cordoned nodes that stop the operator from taking any step with this scan.
-    pub fn freezing_nodes(self) -> impl Iterator<Item = Readable<'a, Node>> {
+    pub fn blocking_cordoned_nodes(self) -> impl Iterator<Item = Readable<'a, Node>> {
         let strict = self.scan.nodes.as_ref().is_some_and(|target| target.strict);
         self.nodes().filter(move |node| strict && node.cordoned)
     }
@@ -87,6 +87,13 @@ impl<'a> Run<'a> {
             && (matches_none || self.scan.ended.is_none())
     }
 
+    /// When the operator should time the run out. It checks the scanner pods one by one, so the newest decides.
+    pub fn deadline(self) -> Option<Timestamp> {
+        let limit = self.scan.settings.time_limit().filter(|_| self.scan.phase == Phase::Running)?;
+        let unfinished = self.awaited(Workload::Scanner).filter(|pod| !pod.succeeded);
+        Some(duration::later(unfinished.filter_map(|pod| pod.created).max()?, limit))
+    }
+
     /// When this process last saw the scan move.
     pub fn last_step_seen(self) -> Option<Timestamp> {
         let state = self.view.state;
@@ -97,7 +104,7 @@ impl<'a> Run<'a> {
     }
 
     /// A pod names its scan, but not the scan's namespace.
-    pub fn has_no_namesake(self) -> Result<(), Blocker> {
+    pub fn has_unique_name(self) -> Result<(), Blocker> {
         let (state, own) = (self.view.state, self.object.key());
         let mut scans = state.scans.names().chain(state.scan_names.names());
         match scans.find(|other| other.name == own.name && *other != own) {

@@ -38,7 +38,7 @@ pub(super) fn of_binding(view: View, object: &ObjectRef, binding: &Binding) -> V
     } else {
         format!("says {}", excerpt(&binding.message))
     };
-    let unseen = lookup.unseen().map(|kind| format!(" ({kind} cannot be read)")).unwrap_or_default();
+    let unseen = lookup.unseen(binding).map(|unseen| format!(" ({unseen})")).unwrap_or_default();
     let waiting = Link::new(object, format!("{}, and {says}{unseen}", waiting.state));
     vec![waiting_for_operator(view, reason, waiting, binding.since)]
 }
@@ -47,7 +47,7 @@ pub(super) fn of_bundle(view: View, object: &ObjectRef, bundle: &Content) -> Vec
     let Some(link) = unusable(object, bundle) else { return Vec::new() };
     let reason = Reason::ProfileBundleNotValid;
     let parsers = view.state.pods.readable().filter(|pod| pod.workload == Workload::ProfileParser);
-    let mut parsers = parsers.filter(|pod| *pod.owner == *object.name());
+    let mut parsers = parsers.filter(|pod| *pod.owner == *object.name() && !pod.object.is_terminating());
     let diagnosis = if bundle.state == ContentState::Invalid {
         let fix = Fix::new("correct its contentImage or contentFile").step(fix::kubectl("edit", object));
         Diagnosis::new(reason, link, fix)
@@ -130,7 +130,7 @@ impl<'a> Lookup<'a> {
         let settings = &self.view.state.scan_settings;
         let Some(setting) = self.get(settings, name) else { return self.missing(SCAN_SETTINGS, settings, name) };
         let state = match setting.invalid_role()? {
-            "@all" => "has @all beside another entry in roles".to_owned(),
+            "@all" => "has both @all and another entry in roles".to_owned(),
             role => format!("has {} in roles, which allows 1 to 39 letters, digits and dashes", text::quoted(role)),
         };
         Some((Link::new(setting.object, state), correct(setting.object)))
@@ -144,9 +144,18 @@ impl<'a> Lookup<'a> {
         (self.can_read(kind) && store.get(object.key()).is_none()).then(|| (Link::new(&object, "does not exist"), fix))
     }
 
-    /// A kind that the binding may refer to, and whose objects we don't know.
-    fn unseen(self) -> Option<Resource> {
-        [PROFILES, TAILORED_PROFILES, SCAN_SETTINGS].into_iter().find(|kind| !self.can_read(kind.clone()))
+    /// Names the first kind that we can't read, and the binding's references to it.
+    fn unseen(self, binding: &Binding) -> Option<String> {
+        let profiles = binding.profiles.iter().map(|profile| (&*profile.kind, &*profile.name));
+        let references = profiles.chain(binding.setting.as_deref().map(|name| ("ScanSetting", name)));
+        let mut unread =
+            [PROFILES, TAILORED_PROFILES, SCAN_SETTINGS].into_iter().filter(|it| !self.can_read(it.clone()));
+        unread.find_map(|resource| {
+            let of_kind = references.clone().filter(|(kind, _)| *kind == &*resource.kind);
+            let names: Vec<_> = of_kind.map(|(_, name)| name).collect();
+            let (kind, names) = (&resource.kind, names.join(" or "));
+            (!names.is_empty()).then(|| format!("{resource} cannot be read, so {kind} {names} may not exist"))
+        })
     }
 
     fn can_read(self, kind: Resource) -> bool {

@@ -1,4 +1,4 @@
-//! suite-status: a finished suite sums up the scans that it has now.
+//! suite-status: a finished suite's status matches the scans in its spec.
 
 use outrigger_common::ObjectRef;
 
@@ -16,23 +16,23 @@ pub(super) fn plan(view: View, object: &ObjectRef, suite: &Suite) -> Finding {
             "it is not Ready, so the operator would undo any repair",
         );
     }
-    if let Err(blocker) = view.is_at_rest(object, suite) {
+    if let Err(blocker) = view.scans_are_settled(object, suite) {
         return Finding::fine(object, Reason::NotSettled.as_str(), blocker.to_string());
     }
-    let (after, faults) = true_summary(view, object, suite);
+    let (after, faults) = correct_summary(view, object, suite);
     if faults.is_empty() {
         return Finding::fine(
             object,
             Reason::SuiteStatusCorrect.as_str(),
-            format!("its scans add up to {}", after.result),
+            format!("its result is {}, which is the lowest result of its scans", after.result),
         );
     }
     let safe = match after.result {
         // The operator takes a suite without a result for one that is still running.
-        ScanResult::NotAvailable => blocked_by("its scans give it no result"),
+        ScanResult::NotAvailable => blocked_by("one of its scans has no result"),
         // An operator that knows this value may rank it otherwise.
-        ScanResult::Unknown(_) => blocked_by(format!("we don't know how the operator ranks {}", after.result)),
-        _ => view.may_wake(object, suite),
+        ScanResult::Unknown(_) => blocked_by(format!("it is not known how the operator ranks {}", after.result)),
+        _ => view.may_trigger_reconcile(object, suite),
     };
     let truth: Vec<_> =
         suite.scans.iter().map(|scan| (scan, String::from(view.state.result_of(object, scan)))).collect();
@@ -41,17 +41,17 @@ pub(super) fn plan(view: View, object: &ObjectRef, suite: &Suite) -> Finding {
 }
 
 /// What the summary should be, and each way in which it is not.
-fn true_summary(view: View, object: &ObjectRef, suite: &Suite) -> (Summary, Vec<String>) {
+fn correct_summary(view: View, object: &ObjectRef, suite: &Suite) -> (Summary, Vec<String>) {
     let mut summary = suite.summary.clone();
     let mut faults = Vec::new();
-    let result = view.state.true_result(object, suite);
+    let result = view.state.correct_result(object, suite);
     if summary.result != result {
-        faults.push(format!("result is {}, but its scans add up to {result}", summary.result));
+        faults.push(format!("result is {}, but the lowest result of its scans is {result}", summary.result));
         // The message explains the old result, and the operator never clears it.
         (summary.result, summary.error_message) = (result, None);
     }
     for Entry { name, .. } in summary.scan_statuses.extract_if(.., |entry| !suite.lists(&entry.name)) {
-        faults.push(format!("scan {name} has left the spec, but still has an entry"));
+        faults.push(format!("scan {name} is no longer in spec.scans, but still has an entry in status.scanStatuses"));
     }
     for Entry { name, result, .. } in &mut summary.scan_statuses {
         let actual = view.state.result_of(object, name);

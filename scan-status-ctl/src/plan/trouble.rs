@@ -6,7 +6,7 @@ use super::{
     diagnosis::{Link, excerpt},
     fix::{self, Fix},
 };
-use crate::objects::{Crash, Trouble};
+use crate::objects::{Crash, LOG_COLLECTOR, Trouble};
 
 pub(super) fn has_failed(reason: Option<&str>) -> String {
     reason.map_or("has Failed".to_owned(), |why| format!("has Failed ({why})"))
@@ -17,13 +17,20 @@ pub(super) fn link(pod: &ObjectRef, trouble: &Trouble) -> Link {
         Trouble::Failed { reason } => has_failed(reason.as_deref()),
         Trouble::Unschedulable { message } => format!("cannot be scheduled: {}", excerpt(message)),
         Trouble::ImagePull { image } => format!("cannot pull {image}"),
-        Trouble::Init { container } => format!("is not past init container {}", text::quoted(container)),
+        Trouble::Init { container } => format!("has not finished init container {}", text::quoted(container)),
         Trouble::Crash(crash) => keeps_failing(crash),
         Trouble::NotCreated { container, reason, message } => {
             let message = if message.is_empty() { String::new() } else { format!(": {}", excerpt(message)) };
             format!("cannot create container {} ({reason}){message}", text::quoted(container))
         }
         Trouble::NotStarted => "is Pending, and none of its containers has been created".to_owned(),
+        Trouble::Uploading => {
+            format!("has finished scanning, but container \"{LOG_COLLECTOR}\" has not finished its upload")
+        }
+        Trouble::NotRunning => "has not finished, and no container is doing its work".to_owned(),
+        Trouble::StateUnknown => "is in phase Unknown".to_owned(),
+        Trouble::Terminating { finalizers } if finalizers.is_empty() => "is still terminating".to_owned(),
+        Trouble::Terminating { finalizers } => format!("is still terminating, and waits for {}", finalizers.join(", ")),
     };
     Link::new(pod, state)
 }
@@ -50,6 +57,16 @@ pub(super) fn investigate(pod: &ObjectRef, trouble: &Trouble) -> Fix {
         }
         Trouble::Unschedulable { .. } => describe("make room on a node that it may run on"),
         Trouble::NotCreated { .. } => describe("the pod's Events name the volume, Secret or network that it waits for"),
+        Trouble::Uploading => Fix::new(
+            "read that container's log, and check that no NetworkPolicy blocks the result server or the API server",
+        )
+        .step(logs(LOG_COLLECTOR, "")),
+        Trouble::Terminating { finalizers } if !finalizers.is_empty() => {
+            describe("check the controller that should remove the finalizer")
+        }
+        Trouble::NotRunning | Trouble::StateUnknown | Trouble::Terminating { .. } => {
+            describe("read the pod's Events, and check the kubelet on its node")
+        }
         Trouble::Failed { .. } | Trouble::NotStarted => describe("read the pod's Events"),
     }
 }

@@ -1,4 +1,4 @@
-//! What we remember of a scan, because the operator overwrites it and we may not write it down.
+//! What we remember of a scan. The operator overwrites it, and we may not store it on the object.
 
 use std::collections::{BTreeMap, BTreeSet};
 

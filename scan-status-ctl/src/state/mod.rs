@@ -125,12 +125,12 @@ impl State {
         scans.map(Key::Scan).chain(suites.map(Key::Suite)).chain([Key::Setup, Key::Orphans, Key::Unreadable]).collect()
     }
 
-    /// A cluster has tens of scans, so an index from nodes and pods to scans would not pay.
+    /// A cluster has tens of scans, so an index from nodes and pods to scans is not worth having.
     fn keys_if(&self, differs: bool) -> Vec<Key> {
         if differs { self.keys() } else { Vec::new() }
     }
 
-    /// One scan's run holds back the repairs of its suite and its siblings.
+    /// While one scan runs, the repairs of its suite and of the suite's other scans have to wait.
     fn with_neighbours(&self, key: Key, object: &ObjectRef) -> Vec<Key> {
         let namespace = object.namespace().unwrap_or_default();
         let scans = self.scans.in_namespace(namespace).map(|scan| Key::Scan(scan.object.key().clone()));
@@ -138,7 +138,7 @@ impl State {
         scans.chain(suites).chain([key, Key::Setup, Key::Orphans]).collect()
     }
 
-    /// Brings a scan's history up to date. Only sound while the scans and the results are synced.
+    /// Brings a scan's history up to date. Only correct while the scans and the results are synced.
     pub fn remember(&mut self, name: &Name) {
         if let Some(scan) = self.scans.get(name).and_then(Stored::readable) {
             self.histories.entry(name.clone()).or_default().update(&scan, self.results.of(name));
@@ -154,7 +154,7 @@ impl State {
         Step { phase: scan.phase, rescan_requested: scan.rescan_requested, pods }
     }
 
-    /// Only sound while the pods are not being listed.
+    /// Only correct while the pods are not being listed.
     pub fn note_step(&mut self, name: &Name, now: Timestamp) {
         let step = self.scans.get(name).and_then(Stored::readable).map(|scan| self.step_of(scan.name(), &scan));
         if let Some((history, step)) = self.histories.get_mut(name).zip(step) {
@@ -173,7 +173,7 @@ impl State {
     }
 
     /// The lowest result among the scans that the suite has now.
-    pub fn true_result(&self, object: &ObjectRef, suite: &Suite) -> ScanResult {
+    pub fn correct_result(&self, object: &ObjectRef, suite: &Suite) -> ScanResult {
         suite.scans.iter().map(|scan| self.result_of(object, scan)).min().unwrap_or_default()
     }
 }
@@ -183,7 +183,7 @@ pub fn beside(object: &ObjectRef, name: &str) -> Name {
     Name { namespace: object.key().namespace.clone(), name: name.into() }
 }
 
-/// Returns whether a plan could tell the difference. It can't for a node's heartbeat.
+/// Returns whether a field that we cache has changed. A node's heartbeat changes none.
 fn replace<T: PartialEq>(store: &mut Store<T>, change: Change<T>) -> bool {
     let before = store.get(change.object.key()).map(|old| (old.object.uid(), old.object.is_terminating(), &old.value));
     let differs =

@@ -31,7 +31,7 @@ fn with_roles_alone_all_is_repaired_but_the_counts_of_node_scans_which_name_the_
     assert!(found[0].message.contains("resources: [nodes]"), "{}", found[0].message);
     let finished = limited.once(&["--settle=0s"]);
     assert_eq!((finished.code, repaired()), (1, [json!(null), json!("1"), json!("COMPLIANT")]));
-    assert!(finished.stderr.contains("Node scans get no check-count"), "{}", finished.stderr);
+    assert!(finished.stderr.contains("check-count and Failed pods are not repaired"), "{}", finished.stderr);
 
     let (role, subject) = (format!("--clusterrole={ns}"), format!("--serviceaccount={account}"));
     cluster.kubectl(&["create", "clusterrole", ns, "--verb=list,watch", "--resource=nodes"]);

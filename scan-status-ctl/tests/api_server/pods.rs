@@ -64,7 +64,7 @@ fn a_failed_aggregator_is_deleted_unless_it_was_half_done() {
 }
 
 #[test]
-fn a_namesake_outside_our_namespaces_saves_the_pod() {
+fn a_scan_of_the_same_name_in_an_unwatched_namespace_prevents_the_delete() {
     let tenant @ Tenant { cluster, name } = &Tenant::new();
     scan(name, name).in_phase("RUNNING").create(cluster);
     let pod = scanner(name, name, None).evicted(0).create(cluster);
@@ -75,7 +75,7 @@ fn a_namesake_outside_our_namespaces_saves_the_pod() {
 }
 
 #[test]
-fn what_a_lagging_watch_hides_still_saves_the_pod() {
+fn a_change_that_the_watch_has_not_delivered_still_prevents_the_delete() {
     type Change = fn(&Tenant, &Object, &Object);
     let hidden: [(&str, Change); 3] = [
         ("configmaps", |_, _, map| annotate(map, PROCESSED, "")),

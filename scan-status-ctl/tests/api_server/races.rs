@@ -42,7 +42,7 @@ fn a_rescan_just_before_the_write_stops_it() {
     assert_eq!((finished.code, codes(&finished.writes()), check_count(&scan)), (0, vec![409], json!(null)));
 }
 
-/// Suite `s` with scans `a` and `b`, all true, and a controller that has seen them.
+/// Suite `s` with scans `a` and `b`, all correct, and a controller that has seen them.
 fn in_order(tenant: &Tenant, proxy: &Proxy) -> (Running, [Object; 3]) {
     let Tenant { cluster, name: ns } = tenant;
     create_all(cluster, results(ns, "a", 2));

@@ -62,7 +62,7 @@ fn with_the_released_permissions_it_repairs_as_before_and_says_what_it_cannot_se
     let uncounted = scan(ns, "a").create(cluster);
     let finished = released.once(&["--settle=0s"]);
     assert_eq!((finished.code, check_count(&uncounted)), (0, json!("2")));
-    assert!(finished.stderr.contains("a binding that creates no scans goes unseen"));
+    assert!(finished.stderr.contains("a binding that creates no scans is not reported"));
     assert_eq!(summary(&released.check(&[])), [("pending", "NoProgress", None)]);
     released.run(&[]).stop();
 }

@@ -91,7 +91,7 @@ fn each_stall_gets_one_event_and_a_series_until_it_is_resolved() {
 }
 
 #[test]
-fn a_stall_outlasts_a_break_in_the_watch_that_shows_it() {
+fn a_stall_stays_active_while_its_watch_fails() {
     let tenant @ Tenant { cluster, name: ns } = &Tenant::new();
     let scan = scan(ns, "a").in_phase("RUNNING").create(cluster);
     let pod = scanner(ns, "a", None).evicted(900).create(cluster);
@@ -102,7 +102,7 @@ fn a_stall_outlasts_a_break_in_the_watch_that_shows_it() {
 
     proxy.intercept(|request| if request.resource == "pods" { Verdict::Fail(503) } else { Verdict::Pass });
     proxy.expire_watches();
-    running.wait_for_log("a stall could go unseen");
+    running.wait_for_log("it may be stuck without being reported");
     assert_eq!(stalled(), Some(1.0));
     proxy.heal();
     running.wait_for_log("now watching pods");

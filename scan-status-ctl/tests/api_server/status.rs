@@ -13,7 +13,7 @@ use testkit::{
 use crate::{Tenant, summary};
 
 #[test]
-fn a_finished_suite_that_is_true_gets_no_finding_and_no_write() {
+fn a_finished_suite_that_is_correct_gets_no_finding_and_no_write() {
     let tenant @ Tenant { cluster, name: ns } = &Tenant::new();
     create_all(cluster, results(ns, "platform", 3).into_iter().chain(results(ns, "nodes", 2)));
     node(&tenant.node(1), ns).create(cluster);

@@ -33,7 +33,7 @@ pub(super) fn diagnose(view: View, object: &ObjectRef, lifetime: &Lifetime) -> D
     if waits_for_operator(lifetime) {
         return view.waiting_for_operator(Reason::DeletionStuck, waiting, lifetime.deleted);
     }
-    let fix = Fix::new("the operator is done with it, so look at the controller that owns what is left")
+    let fix = Fix::new("the operator has removed its finalizer, so check the controller that owns the remaining one")
         .step(fix::kubectl("describe", object));
     Diagnosis::new(Reason::DeletionStuck, waiting, fix).since(lifetime.deleted)
 }

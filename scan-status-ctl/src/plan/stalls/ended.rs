@@ -1,4 +1,4 @@
-//! Runs that ended without judging the cluster.
+//! Runs that ended without results.
 
 use super::{result_server, settings};
 use crate::{
@@ -32,13 +32,13 @@ fn failure(run: Run, ended: Link) -> Diagnosis {
         fix.advice.push_str(", then rescan");
         return Diagnosis::new(Reason::ScanFailed, cause, fix.step(run.rescan())).holding_up(ended);
     }
-    let fix = Fix::new("any results are an earlier run's; remove the cause, then rescan").step(run.rescan());
+    let fix = Fix::new("any results are from an earlier run; remove the cause, then rescan").step(run.rescan());
     Diagnosis::new(Reason::ScanFailed, ended, fix)
 }
 
 fn no_matching_nodes(run: Run) -> Option<Diagnosis> {
     let target = run.scan.nodes.as_ref().filter(|_| run.matched_no_node())?;
-    let cause = Link::new(run.object, format!("scanned nothing, as no node had the labels {}", target.selector()));
+    let cause = Link::new(run.object, format!("scanned nothing, because no node had the labels {}", target.selector()));
     let fix = if run.nodes().next().is_some() {
         Fix::new("a node matches now, so rescan")
     } else {

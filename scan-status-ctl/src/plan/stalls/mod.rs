@@ -1,6 +1,6 @@
 //! Why a scan or a suite is stuck, and how to fix it.
 //!
-//! [`progress`] decides whether a scan stands still, whatever the cause. The other modules look for causes.
+//! [`progress`] decides whether a scan has stopped making progress, whatever the cause. The other modules look for causes.
 //! Each stall is dated by the objects' own timestamps, so `check` need not wait and a restart loses nothing.
 
 mod deletion;
@@ -31,7 +31,7 @@ pub(super) fn of_scan(run: Run) -> Vec<Finding> {
     let sources = [PODS, RAW_RESULTS, CLAIMS, DEPLOYMENTS].map(|kind| run.view.source(kind));
     let sources = sources.into_iter().chain([Source::all(NODES)]);
     let watches: Vec<_> = sources.map(|source| run.view.context.require(&source, IfAbsent::Empty)).collect();
-    // An Event is sent once, so it must not give advice that rests on half a list.
+    // An Event is sent once, so it must not give advice that is based on an incomplete list.
     let mut findings = if watches.contains(&Err(NotSynced::Syncing)) { Vec::new() } else { report(run) };
     // A broken watch does not mean that the stall is over. To drop a stall for it would repeat the Event and reset the alert.
     // A missing permission is not a break, as it may be meant to stay.
@@ -69,7 +69,8 @@ pub fn active(findings: &[Finding], now: Timestamp) -> BTreeMap<&'static str, St
 fn report(run: Run) -> Vec<Finding> {
     let (diagnoses, blocker) = diagnose(run);
     let unknown = blocker.map(|blocker| {
-        let message = format!("it is {}, and a stall could go unseen, because {blocker}", run.scan.phase.as_str());
+        let message =
+            format!("it is {}, and it may be stuck without being reported, because {blocker}", run.scan.phase.as_str());
         Finding::notice(run.object, Reason::StallsUnknown.as_str(), message).due(run.view.due(run.scan.started.into()))
     });
     run.view.warnings(run.object, diagnoses).into_iter().chain(unknown).collect()
@@ -83,7 +84,7 @@ pub(super) fn diagnose(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
     let (diagnoses, blocker) = if run.scan.is_settled(run.object) { (ended::diagnose(run), None) } else { search(run) };
     let with_caveats = |mut diagnosis: Diagnosis| {
         let is_shared = |kind: &str| ["Pod", "PersistentVolumeClaim"].contains(&kind);
-        if let Err(blocker) = run.has_no_namesake()
+        if let Err(blocker) = run.has_unique_name()
             && diagnosis.chain.iter().any(|link| is_shared(&link.object.resource().kind))
         {
             diagnosis.fix = Fix::new(format!("{blocker}, so find out whose it is before you touch it"));
@@ -95,8 +96,10 @@ pub(super) fn diagnose(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
 
 fn search(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
     let server = result_server::diagnose(run);
-    let can_upload = server.as_ref().map_or(true, Vec::is_empty);
+    let no_server = result_server::absent(run);
+    let can_upload = server.as_ref().map_or(true, Vec::is_empty) && no_server.is_none();
     let (mut causes, mut unknown) = (settings::of_run(run), None);
+    causes.extend(progress::operator_down(run));
     // The likeliest causes come first, as only the first missing permission is named.
     for search in [nodes::diagnose(run), pods::diagnose(run, can_upload), nodes::missing_results(run), server] {
         match search {
@@ -110,11 +113,11 @@ fn search(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
         if let (Onset::At(since), Some(started)) = (cause.onset, run.scan.started) {
             cause.onset = Onset::At(since.max(started));
         }
-        // A cause that is new must not hide a standstill that is old.
+        // A new cause must not restart the wait for a scan that was already stuck.
         cause.onset = standstill.iter().map(|standstill| standstill.onset).fold(cause.onset, Ord::min);
     }
     if causes.is_empty() {
-        causes.extend(standstill.map(|standstill| after_a_fix(run, standstill)).or_else(|| result_server::absent(run)));
+        causes.extend(standstill.map(|standstill| after_a_fix(run, standstill)).or(no_server));
     }
     (causes, unknown)
 }

@@ -16,10 +16,10 @@ use crate::{
 
 pub(super) fn diagnose(run: Run) -> Result<Vec<Diagnosis>, Blocker> {
     run.knows_nodes()?;
-    let cordoned = run.freezing_nodes().map(|node| {
+    let cordoned = run.blocking_cordoned_nodes().map(|node| {
         // A node is cordoned for a reason, so the command leaves it alone.
         let fix = run.set("uncordon it, or set strictNodeScan: false", &["strictNodeScan"], &json!(false));
-        let cause = Link::new(node.object, "is cordoned, which freezes a strict scan");
+        let cause = Link::new(node.object, "is cordoned, which pauses a scan that has strictNodeScan");
         Diagnosis::new(Reason::NodeCordoned, cause, fix).since(node.cordoned_at)
     });
     // The operator reads the configuration of every kubelet before it creates the first scanner.
@@ -58,7 +58,8 @@ pub(super) fn missing_results(run: Run) -> Result<Vec<Diagnosis>, Blocker> {
         return Ok(vec![Diagnosis::new(Reason::ResultConfigMapMissing, Link::new(run.object, state), fix)]);
     }
     let missing = run.nodes_without_raw_result().map(|node| {
-        let state = "has no result ConfigMap, as when it joins after the scanners ran, and the operator waits for ever";
+        let state =
+            "has no result ConfigMap, perhaps because it joined after the scanners ran, and the operator waits forever";
         let fix = Fix::new(restart).steps(run.restart());
         Diagnosis::new(Reason::ResultConfigMapMissing, Link::new(node.object, state), fix).since(node.joined)
     });

@@ -1,10 +1,10 @@
-//! The troubles of a scan's pods, and what gets the scan past each.
+//! The problems of a scan's pods, and how to fix each.
 
-use outrigger_common::{ObjectRef, Readable};
+use outrigger_common::{Name, ObjectRef, Readable};
 
 use super::nodes;
 use crate::{
-    objects::{Crash, MEBIBYTE, Pod, RESOURCE_COLLECTOR, Trouble, Workload, quantity},
+    objects::{Crash, LOG_COLLECTOR, MEBIBYTE, NODES, Pod, RESOURCE_COLLECTOR, Trouble, Workload, quantity},
     plan::{
         blocker::Blocker,
         diagnosis::{Diagnosis, Link},
@@ -16,14 +16,13 @@ use crate::{
     },
 };
 
-const LOG_COLLECTOR: &str = "log-collector";
-
 /// The scanners and the aggregator. Unless they `can_upload`, the failures of their collectors are only a symptom.
 pub(super) fn diagnose(run: Run, can_upload: bool) -> Result<Vec<Diagnosis>, Blocker> {
     run.knows_pods()?;
-    let is_symptom = |pod: &Pod| {
-        let Some(Trouble::Crash(crash)) = pod.trouble.as_deref() else { return false };
-        !can_upload && crash.container == LOG_COLLECTOR && !crash.oom_killed
+    let is_symptom = |pod: &Pod| match pod.trouble.as_deref() {
+        Some(Trouble::Crash(crash)) => !can_upload && crash.container == LOG_COLLECTOR && !crash.oom_killed,
+        Some(Trouble::Uploading) => !can_upload,
+        _ => false,
     };
     let awaited = run.awaited(Workload::Scanner).chain(run.awaited(Workload::Aggregator));
     Ok(awaited.filter(|pod| !is_symptom(pod)).filter_map(|pod| of_pod(run, &pod)).collect())
@@ -35,11 +34,11 @@ pub(super) fn of_pod(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
     if let Some(lost) = pod.node.as_deref().filter(|_| !has_ended).and_then(|node| nodes::lost(run, node)) {
         return Some(lost.holding_up(Link::new(pod.object, "cannot finish")));
     }
-    let trouble = trouble?;
+    let Some(trouble) = trouble else { return on_missing_node(run, pod) };
     let (mut cause, investigate) = (trouble::link(pod.object, trouble), trouble::investigate(pod.object, trouble));
     let (reason, fix) = match (trouble, pod.workload) {
         (Trouble::Failed { .. }, workload) => {
-            cause.state.push_str(", and the operator waits for ever");
+            cause.state.push_str(", and the operator waits forever");
             let reason =
                 if workload == Workload::Aggregator { Reason::AggregatorPodFailed } else { Reason::ScannerPodFailed };
             (reason, replace(run, pod))
@@ -52,6 +51,11 @@ pub(super) fn of_pod(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
         (Trouble::ImagePull { .. }, _) => (Reason::ImagePullFailing, investigate),
         (Trouble::Init { .. }, _) => (Reason::InitContainerStuck, investigate),
         (Trouble::NotCreated { .. } | Trouble::NotStarted, _) => (Reason::ContainerNotCreated, investigate),
+        (Trouble::Terminating { .. }, _) => (Reason::PodTerminating, investigate),
+        (Trouble::Uploading, _) => (Reason::UploadStuck, then_replace(run, pod, investigate)),
+        (Trouble::NotRunning | Trouble::StateUnknown, _) => {
+            (Reason::PodNotRunning, then_replace(run, pod, investigate))
+        }
         (Trouble::Crash(crash), _) => {
             let reason = match (crash.is_init, crash.oom_killed) {
                 (true, _) => Reason::InitContainerStuck,
@@ -62,6 +66,19 @@ pub(super) fn of_pod(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
         }
     };
     Some(Diagnosis::new(reason, cause, fix).since(pod.since))
+}
+
+/// A pod's status stays as it was when its node is deleted, and no field says when that happened.
+fn on_missing_node(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
+    // A result server that is gone shows in the scanners, which then can't upload.
+    let name = pod.node.as_deref().filter(|_| !pod.succeeded && pod.workload != Workload::ResultServer)?;
+    let (node, nodes) = (ObjectRef::unborn(NODES, Name::cluster(name)), &run.view.state.nodes);
+    // A list without any node comes from a dump that left them out.
+    let is_gone = run.view.knows_nodes().is_ok() && nodes.names().next().is_some() && nodes.get(node.key()).is_none();
+    is_gone.then(|| {
+        Diagnosis::new(Reason::NodeMissing, Link::new(&node, "no longer exists"), replace(run, pod))
+            .holding_up(Link::new(pod.object, "cannot finish"))
+    })
 }
 
 fn of_crash(run: Run, pod: &Readable<Pod>, crash: &Crash, investigate: Fix) -> Fix {
@@ -80,15 +97,19 @@ fn of_crash(run: Run, pod: &Readable<Pod>, crash: &Crash, investigate: Fix) -> F
     let first = match (crash.oom_killed, &*crash.container) {
         (true, LOG_COLLECTOR) => describe(
             pod.object,
-            "the scan's scanLimits do not reach this container, whose limit the operator fixes, so make the report smaller \
+            "the scan's scanLimits do not apply to this container, which has a fixed limit, so make the report smaller \
              with a TailoredProfile",
         ),
         (true, _) => describe(
             pod.object,
-            "the scan's scanLimits do not reach this container, so check the namespace's LimitRange and the node's memory",
+            "the scan's scanLimits do not apply to this container, so check the namespace's LimitRange and the node's memory",
         ),
         (false, _) => investigate,
     };
+    then_replace(run, pod, first)
+}
+
+fn then_replace(run: Run, pod: &Readable<Pod>, first: Fix) -> Fix {
     then(first.note("Once the cause is removed:"), replace(run, pod))
 }
 
@@ -105,10 +126,10 @@ fn then(first: Fix, second: Fix) -> Fix {
 fn replace(run: Run, pod: &Readable<Pod>) -> Fix {
     let restart =
         |why| Fix::new(format!("{why}; restart the scan, which keeps its results and its volume")).steps(run.restart());
-    match (pods::keeps_results_whole(run, pod), pods::would_help(run, pod.object)) {
+    match (pods::keeps_results_intact(run, pod), pods::would_help(run, pod.object)) {
         (Err(Blocker::Rule(why)), _) => restart(format!("do not delete the pod, because {why}")),
         (Err(Blocker::Unknown(why)), _) => {
-            restart(format!("deleting it may corrupt the results, and we can't tell, as {why}"))
+            restart(format!("deleting it may corrupt the results, which can't be checked because {why}"))
         }
         (Ok(()), Err(blocker)) => describe(pod.object, &format!("a delete alone won't help, because {blocker}")),
         (Ok(()), Ok(())) => Fix::new("delete the pod").step(fix::kubectl("delete", pod.object)),

@@ -1,7 +1,7 @@
-//! Whether a scan stands still. The operator times out only RUNNING, and only while a scanner runs.
+//! Whether a scan is waiting for the operator. The operator times out only RUNNING, and only while a scanner runs.
 
 use jiff::Timestamp;
-use outrigger_common::ObjectRef;
+use outrigger_common::duration;
 
 use crate::{
     objects::{PODS, Phase, Workload},
@@ -16,22 +16,21 @@ use crate::{
 /// The next step is the operator's. `None` while a pod has work to do, or if we can't tell.
 pub(super) fn diagnose(run: Run) -> Option<Diagnosis> {
     let (scan, knows_pods) = (run.scan, run.knows_pods().is_ok());
-    let has_finished = |workload| {
-        // AGGREGATING has no timeout, so nothing ends the wait for an aggregator that hangs in its deletion.
-        let is_leaving = |pod: &ObjectRef| workload == Workload::Aggregator && pod.is_terminating();
-        knows_pods && run.awaited(workload).all(|pod| pod.succeeded || is_leaving(pod.object))
-    };
+    let has_finished = |workload| knows_pods && run.awaited(workload).all(|pod| pod.succeeded);
+    let timed_out = run.deadline().filter(|deadline| *deadline <= run.view.context.now);
     let (state, time) = match scan.phase {
         _ if !scan.has_status => ("has had no status", scan.lifetime.created),
-        Phase::Done => ("has held a rescan request", scan.rescan_requested_at.or(scan.ended).or(scan.started)),
+        Phase::Done if scan.rescan_requested_at.or(run.last_step_seen()).is_none() => return Some(undated_rescan(run)),
+        Phase::Done => ("has had a rescan request", scan.rescan_requested_at),
         Phase::Pending => ("has been PENDING", scan.started.or(scan.lifetime.created)),
         Phase::Launching => ("has been LAUNCHING", last_activity(run)),
         Phase::Running if has_finished(Workload::Scanner) => {
-            ("has been RUNNING with no scanner at work", last_activity(run))
+            ("has been RUNNING with no running scanner", last_activity(run))
         }
         Phase::Aggregating if has_finished(Workload::Aggregator) => {
-            ("has been AGGREGATING with no aggregator at work", last_activity(run))
+            ("has been AGGREGATING with no running aggregator", last_activity(run))
         }
+        Phase::Running if timed_out.is_some() => ("has been RUNNING past its spec.timeout", timed_out),
         Phase::Running | Phase::Aggregating => return None,
         Phase::Unknown => ("has been in an unknown phase", last_activity(run)),
     };
@@ -48,6 +47,21 @@ pub(super) fn diagnose(run: Run) -> Option<Diagnosis> {
         diagnosis.fix = diagnosis.fix.note(note).steps(run.restart());
     }
     Some(diagnosis)
+}
+
+/// The pods go on without the operator, but it alone can end the phase.
+pub(super) fn operator_down(run: Run) -> Option<Diagnosis> {
+    let has_pods = matches!(run.scan.phase, Phase::Running | Phase::Aggregating);
+    let waiting = Link::new(run.object, format!("cannot leave {}", run.scan.phase.as_str()));
+    Some(run.view.unavailable_operator().filter(|_| has_pods)?.holding_up(waiting))
+}
+
+/// Only `managedFields` says when an annotation was set, and kubectl leaves that out of a dump by default.
+fn undated_rescan(run: Run) -> Diagnosis {
+    let waiting = Link::new(run.object, "has a rescan request of unknown age, as it has no managedFields for it");
+    // The request is no older than the end of the last run, which rules out a stall only if that is recent.
+    let is_recent = |ended: &Timestamp| run.view.context.now < duration::later(*ended, run.view.flags.stall_after);
+    run.view.waiting_for_operator(Reason::NoProgress, waiting, None).since(run.scan.ended.filter(is_recent))
 }
 
 /// No field says when a phase began, but the run has moved at least until its last pod or ConfigMap did.
@@ -83,6 +97,6 @@ fn missing_pod(run: Run, time: Option<Timestamp>) -> Option<Diagnosis> {
     };
     let fix = Fix::new(format!("{causes}; {}{elsewhere}", run.view.suspicion(time)))
         .step(run.view.operator_log())
-        .note("The scan goes on by itself once the cause is removed.");
+        .note("The scan continues by itself once the cause is removed.");
     Some(Diagnosis::new(Reason::PodMissing, missing, fix))
 }

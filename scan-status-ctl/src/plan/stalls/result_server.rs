@@ -37,7 +37,7 @@ pub(super) fn diagnose(run: Run) -> Result<Vec<Diagnosis>, Blocker> {
     cause.map_or_else(|| knows_claims(run).map(|()| Vec::new()), |cause| Ok(vec![cause]))
 }
 
-/// A scanner is at work, but will have nowhere to upload to.
+/// A scanner is running, but will have nowhere to upload to.
 pub(super) fn absent(run: Run) -> Option<Diagnosis> {
     let is_needed = run.scan.phase == Phase::Running && run.scan.has_volume && run.scan.aggregates;
     if !is_needed || run.knows_pods().is_err() || run.awaited(Workload::ResultServer).next().is_some() {
@@ -54,7 +54,8 @@ pub(super) fn absent(run: Run) -> Option<Diagnosis> {
             ("does not exist", Fix::new(advice).step(run.relaunch()))
         }
         known => {
-            let unseen = known.err().map(|blocker| format!(", which we can't, as {blocker}")).unwrap_or_default();
+            let unseen =
+                known.err().map(|blocker| format!(", which are unknown because {blocker}")).unwrap_or_default();
             ("has no pod", Fix::new(format!("read its conditions{unseen}")).step(fix::kubectl("describe", &server)))
         }
     };
@@ -106,7 +107,7 @@ fn refused(run: Run) -> Option<Diagnosis> {
     let server = run.view.deployment(deployment(run).name()).filter(|_| run.needs(Workload::ResultServer))?;
     let (message, since) = server.refusal.as_ref()?;
     let cause = Link::new(server.object, format!("cannot create its pod: {}", excerpt(message)));
-    let fix = Fix::new("lift the quota or the policy that refuses it, and the scan goes on by itself")
+    let fix = Fix::new("change the quota or the policy that refuses it, and the scan continues by itself")
         .step(fix::kubectl("describe", server.object));
     Some(Diagnosis::new(Reason::PodRefused, cause, fix).holding_up(cannot_upload(run)).since(*since))
 }

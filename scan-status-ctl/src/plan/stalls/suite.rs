@@ -24,7 +24,7 @@ pub fn diagnose(view: View, object: &ObjectRef, suite: &Suite) -> Vec<Diagnosis>
     let entries = suite.summary.scan_statuses.iter();
     let removed = entries.filter(|entry| !suite.lists(&entry.name) && entry.phase() != Some(Phase::Done));
     let removed = removed.map(|entry| {
-        let state = format!("waits for ever for scan {}, which left spec.scans during its run", entry.name);
+        let state = format!("waits forever for scan {}, which was removed from spec.scans during its run", entry.name);
         let fix = Fix::new("put it back, and remove it once it is DONE").step(fix::kubectl("edit", object));
         Diagnosis::new(Reason::ScanRemovedWhileRunning, Link::new(object, state), fix).since(entry.started())
     });
@@ -32,7 +32,7 @@ pub fn diagnose(view: View, object: &ObjectRef, suite: &Suite) -> Vec<Diagnosis>
     if removed.is_empty() { standstill(view, object, suite).into_iter().collect() } else { removed }
 }
 
-/// The operator neither creates nor schedules the scans of a suite that it holds invalid.
+/// The operator neither creates nor schedules the scans of a suite that it considers invalid.
 fn rejected(object: &ObjectRef, suite: &Suite) -> Option<Diagnosis> {
     let error = suite.summary.error_message.as_ref().filter(|error| error.starts_with("Suite was invalid"));
     let cause = Link::new(object, format!("is rejected by the operator: {}", excerpt(error.filter(|_| !suite.ready)?)));
@@ -50,7 +50,7 @@ fn standstill(view: View, object: &ObjectRef, suite: &Suite) -> Option<Diagnosis
     } else if let Some(missing) = suite.scans.iter().find(|name| scan(name).is_none()) {
         (format!("lists scan {missing}, which does not exist"), None)
     } else {
-        view.is_at_rest(object, suite).ok()?;
+        view.scans_are_settled(object, suite).ok()?;
         let ended = suite.scans.iter().filter_map(scan).filter_map(Stored::readable).map(|scan| scan.ended).max()?;
         (format!("is {}, although its scans have been DONE{}", suite.phase.as_str(), since(ended)), ended)
     };

@@ -33,7 +33,7 @@ fn a_count_that_is_missing_or_differs_is_set_after_the_settle_period() {
 }
 
 #[test]
-fn a_true_count_and_a_scan_that_is_not_settled_are_no_findings() {
+fn a_correct_count_and_a_scan_that_is_not_settled_are_not_reported() {
     let a = || scan(NS, "a");
     let unsettled = ["PENDING", "LAUNCHING", "RUNNING", "NEW-PHASE"].map(|phase| a().in_phase(phase));
     let others = [a().counted(3), a().annotation(RESCAN, ""), a().metadata("deletionTimestamp", LATER)];
@@ -61,10 +61,10 @@ fn a_count_is_only_reported_where_a_write_could_do_harm() {
         (s().metadata("deletionTimestamp", LATER), "being deleted"),
         (s().spec("scans", json!([{"name": "a"}, {"name": "new"}])), "new of the suite does not exist"),
         (s().spec("autoApplyRemediations", "yes"), "does not parse"),
-        (scan(NS, "b").in_phase("RUNNING"), "b of the suite is not settled"),
-        (scan(NS, "b").annotation(RESCAN, ""), "b of the suite is not settled"),
+        (scan(NS, "b").in_phase("RUNNING"), "b of the suite has not finished"),
+        (scan(NS, "b").annotation(RESCAN, ""), "b of the suite has not finished"),
         (scan(NS, "b").status("startTimestamp", "soon"), "does not parse"),
-        (scan(NS, "unlisted").in_suite("s").in_phase("RUNNING"), "unlisted of the suite is not settled"),
+        (scan(NS, "unlisted").in_suite("s").in_phase("RUNNING"), "unlisted of the suite has not finished"),
     ];
     for (change, why) in cases {
         uncounted(&[]).with([change]).assert_reports(WRONG, why);

@@ -18,7 +18,7 @@ fn a_run_that_ended_without_results_is_one_finding_with_its_cause() {
     let bad_size = failed("Error parsing").spec("rawResultStorage", json!({"size": "2GB"}));
     let cases = [
         (vec![failed("oscap: no such profile")], "ScanFailed", "ERROR with \"oscap: no such profile\""),
-        ([vec![failed("oscap")], results(NS, "a", 2)].concat(), "ScanFailed", "an earlier run's"),
+        ([vec![failed("oscap")], results(NS, "a", 2)].concat(), "ScanFailed", "from an earlier run"),
         (vec![failed(&"é".repeat(9000))], "ScanFailed", "then rescan"),
         (vec![bad_size], "ScanFailed", "set the size to 2Gi on the scan, then rescan"),
         (vec![failed("Timeout while waiting"), claim(NS, "a")], "ResultsVolumePending", "ERROR with \"Timeout"),
@@ -34,7 +34,7 @@ fn a_run_that_ended_without_results_is_one_finding_with_its_cause() {
 }
 
 #[test]
-fn an_old_error_message_and_a_retry_are_no_failure() {
+fn an_old_error_message_and_a_retry_are_not_failures() {
     let recovered = failed("old").status("result", "COMPLIANT").counted(0);
     let other_platform = scan(NS, "a").on_pool("workers").status("result", "NOT-APPLICABLE").counted(0);
     for scan in [recovered, failed("Timeout").annotation(RESCAN, ""), other_platform] {

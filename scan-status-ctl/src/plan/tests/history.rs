@@ -64,7 +64,7 @@ fn a_failed_run_that_wrote_results_does_not_become_a_success_when_the_next_one_s
 }
 
 #[test]
-fn a_new_scan_of_the_same_name_has_no_past() {
+fn a_new_scan_of_the_same_name_has_no_history() {
     let world = World::new(&[], [scan(NS, "a")]).with([next_run("RUNNING").metadata("uid", "new")]);
     assert_eq!((history(&world).last_success, published(&world)), (None, None));
 }

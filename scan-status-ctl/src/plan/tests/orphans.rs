@@ -22,7 +22,7 @@ fn it_is_deleted_on_request_even_after_its_scan() {
 }
 
 #[test]
-fn no_other_pod_is_taken_for_one() {
+fn other_pods_are_not_mistaken_for_orphans() {
     let cases = [
         World::new(&[ON], [orphan(), node("gone", "another-pool")]),
         World::new(&[ON], [orphan().spec("nodeName", "gone")]),

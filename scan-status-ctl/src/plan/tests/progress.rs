@@ -1,7 +1,7 @@
-//! A scan that stands still is a finding, whatever the cause.
+//! A scan that makes no progress is a finding, whatever the cause.
 
 use jiff::Timestamp;
-use outrigger_common::Name;
+use outrigger_common::{Context, Due, Name};
 use testkit::{
     Value, ago,
     fixtures::compliance::{Manifest, RESCAN, aggregator, deployment, node, raw_result, ready, scan, suite},
@@ -9,7 +9,7 @@ use testkit::{
 };
 
 use super::{NS, World, forbidden, n1_scanner, node_scan, running, started};
-use crate::objects::PODS;
+use crate::{objects::PODS, plan::timers, state::Key};
 
 fn deleted(manifest: Manifest, finalizer: &str, age: i64) -> Manifest {
     manifest.metadata("deletionTimestamp", ago(age)).metadata("finalizers", json!([finalizer]))
@@ -26,7 +26,7 @@ fn every_standstill(age: i64) -> Vec<(World, &'static str, &'static str)> {
     let done = scan(NS, "a").counted(0).status("endTimestamp", ago(age));
     let ours = "scan.finalizers.compliance.openshift.io";
     let platform = scan(NS, "a").in_phase("LAUNCHING").status("startTimestamp", ago(age));
-    let leaving = deleted(aggregator(NS, "a").working(age), "example.com/hold", age);
+    let overdue = [node_scan("RUNNING").spec("timeout", "30m"), n1_scanner().working(1800 + age)];
     vec![
         (started("", [new(node_scan(""))]), "NoProgress", "has had no status since 20"),
         (started("", [since("PENDING")]), "NoProgress", "has been PENDING since 20"),
@@ -34,15 +34,19 @@ fn every_standstill(age: i64) -> Vec<(World, &'static str, &'static str)> {
         (started("", [platform]), "PodMissing", "a-api-checks-pod does not exist"),
         (started("", [since("LAUNCHING"), n1_scanner().working(0)]), "NoProgress", "LAUNCHING"),
         (started("", [since("LATER")]), "NoProgress", "unknown phase"),
-        (started("RUNNING", scanned()), "NoProgress", "RUNNING with no scanner at work"),
+        (started("RUNNING", scanned()), "NoProgress", "RUNNING with no running scanner"),
         (started("AGGREGATING", scanned()), "PodMissing", "aggregator-pod-a does not exist"),
-        (started("AGGREGATING", scanned()).with([aggregator(NS, "a").succeeded(age)]), "NoProgress", "no aggregator"),
-        (started("AGGREGATING", scanned()).with([leaving]), "NoProgress", "no aggregator"),
+        (
+            started("AGGREGATING", scanned()).with([aggregator(NS, "a").succeeded(age)]),
+            "NoProgress",
+            "no running aggregator",
+        ),
+        (running(overdue), "NoProgress", "has been RUNNING past its spec.timeout since 20"),
         (started("", [since("AGGREGATING").spec("scannerType", "CEL")]), "NoProgress", "AGGREGATING"),
-        (started("", [rescan]), "NoProgress", "has held a rescan request"),
+        (started("", [rescan]), "NoProgress", "has had a rescan request"),
         (started("", [deleted(scan(NS, "a"), ours, age)]), "DeletionStuck", "do not remove the finalizer"),
-        (running([deleted(of_suite(), ours, age)]), "DeletionStuck", "check that the operator runs"),
-        (running([new(of_suite())]), "NoProgress", "has had no status"),
+        (started("", [done.clone(), deleted(of_suite(), ours, age)]), "DeletionStuck", "check that the operator runs"),
+        (started("", [done.clone(), new(of_suite())]), "NoProgress", "has had no status"),
         (started("", [done, of_suite().status("phase", "RUNNING")]), "NoProgress", "its scans have been DONE"),
     ]
 }
@@ -62,7 +66,25 @@ fn each_standstill_is_one_warning_once_it_has_lasted_and_names_an_operator_that_
 }
 
 #[test]
-fn the_operator_is_suspected_only_while_every_scan_is_still() {
+fn a_scan_is_planned_again_when_it_reaches_its_timeout() {
+    for (timeout, count) in [("3h", 1), ("0", 0), ("0s", 0)] {
+        let world = running([node_scan("RUNNING").spec("timeout", timeout)]);
+        let (key, context) = (Key::Scan(Name::namespaced(NS, "a")), Context::at(Timestamp::now()));
+        assert_eq!((world.reasons(), timers(&world.flags, &world.state, &key, &context).len()), (vec![], count));
+    }
+}
+
+#[test]
+fn a_rescan_request_without_managed_fields_is_not_given_an_age() {
+    let requested = |ended| started("", [scan(NS, "a").annotation(RESCAN, "").status("endTimestamp", ago(ended))]);
+    let finding = requested(86400).finding("NoProgress");
+    assert!(finding.message.contains("of unknown age") && !finding.message.contains("since"), "{finding:?}");
+    assert!(matches!(finding.due, Due::After(_)), "{finding:?}");
+    assert_eq!(requested(60).reasons(), [""; 0]);
+}
+
+#[test]
+fn the_operator_is_suspected_only_while_no_scan_makes_progress() {
     let suspects = |world: &World| world.finding("NoProgress").message.contains("check that the operator runs");
     let world = started("PENDING", []);
     assert!(suspects(&world));
@@ -104,7 +126,7 @@ fn a_deletion_names_what_it_waits_for() {
     let world = started("", [deleted(bad_size, "scan.finalizers.compliance.openshift.io", 900)]);
     world.assert_reports("InvalidSetting", "set the size to 1Gi on the scan; do not remove the finalizer");
     let foreign = started("", [deleted(scan(NS, "a"), "example.com/backup", 900)]);
-    foreign.assert_reports("DeletionStuck", "on example.com/backup; the operator is done with it");
+    foreign.assert_reports("DeletionStuck", "on example.com/backup; the operator has removed its finalizer");
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn a_binding_that_is_not_ready_names_what_it_lacks() {
             "ProfileBundle openshift-compliance/rhcos4",
         ),
         (vec![cis().set("settingsRef", json!({"name": "weekly"}))], "ScanSetting openshift-compliance/weekly does not"),
-        (vec![cis(), scan_setting(NS, &["worker", "@all"])], "@all beside another entry in roles"),
+        (vec![cis(), scan_setting(NS, &["worker", "@all"])], "both @all and another entry in roles"),
         (vec![cis(), scan_setting(NS, &["my role"])], "\"my role\" in roles"),
         (vec![cis(), scan_setting(NS, &["@all"])], "no cause is visible"),
     ];
@@ -40,7 +40,10 @@ fn a_binding_that_is_not_ready_names_what_it_lacks() {
         world(objects).assert_reports("BindingNotReady", words);
     }
     let blind = world([of("Profile", "ocp4-ciss")]).watch(PROFILES, forbidden());
-    blind.assert_reports("BindingNotReady", "profiles.compliance.openshift.io cannot be read");
+    blind.assert_reports(
+        "BindingNotReady",
+        "profiles.compliance.openshift.io cannot be read, so Profile ocp4-ciss may not",
+    );
     let edited = of("Profile", "ocp4-ciss").status("conditions", ready("True"));
     world([edited]).assert_reports("BindingOutdated", "ocp4-ciss does not exist");
 }
@@ -67,7 +70,7 @@ fn content_that_the_operator_cannot_use_is_reported() {
 }
 
 #[test]
-fn what_is_ready_suspended_or_new_is_no_finding() {
+fn what_is_ready_suspended_or_new_is_not_reported() {
     let not_ready =
         |reason, age| json!([{"type": "Ready", "status": "False", "reason": reason, "lastTransitionTime": ago(age)}]);
     let cases = [

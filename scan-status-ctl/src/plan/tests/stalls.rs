@@ -31,6 +31,11 @@ fn lost_node(age: i64) -> Manifest {
     node("n1", "workers").status("conditions", json!([ready]))
 }
 
+fn operator_down(age: i64) -> Manifest {
+    let available = json!({"type": "Available", "status": "False", "lastTransitionTime": ago(age)});
+    deployment(NS, "compliance-operator", 1).status("conditions", json!([available]))
+}
+
 /// Each stall at this age, with its reason and the words that name its culprit.
 fn every_stall(age: i64) -> Vec<(World, &'static str, &'static str)> {
     let created = |manifest: Manifest| manifest.metadata("creationTimestamp", ago(age));
@@ -47,7 +52,7 @@ fn every_stall(age: i64) -> Vec<(World, &'static str, &'static str)> {
         (running([lost_node(age), n1_scanner().working(9000).spec("nodeName", "n1")]), "NodeNotReady", "node n1"),
         (started("", [launching(), lost_node(9000)]), "NodeNotReady", "cannot launch its scanners, because node n1"),
         (running([n1_scanner().crashing("scanner", "OOMKilled", age)]), "ContainerOOMKilled", "limit of 500Mi"),
-        (running([n1_scanner().crashing("log-collector", "OOMKilled", age)]), "ContainerOOMKilled", "do not reach"),
+        (running([n1_scanner().crashing("log-collector", "OOMKilled", age)]), "ContainerOOMKilled", "do not apply"),
         (running([result_server(NS, "a").crashing("rs", "Error", age)]), "ContainerCrashLooping", "with code 1"),
         (
             aggregating([aggregator(NS, "a").crashing("work", "Error", age)]),
@@ -75,6 +80,13 @@ fn every_stall(age: i64) -> Vec<(World, &'static str, &'static str)> {
         (running([n1_scanner().waiting("ImagePullBackOff", age)]), "ImagePullFailing", "example.invalid/content"),
         (aggregating([aggregator(NS, "a").waiting("CrashLoopBackOff", age)]), "InitContainerStuck", "\"content\""),
         (running([created(claim(NS, "a"))]), "ResultsVolumePending", "claim openshift-compliance/a"),
+        (running([n1_scanner().succeeded(age).with_collector()]), "UploadStuck", "has not finished its upload"),
+        (running([n1_scanner().working(9000).terminating(&[], age)]), "PodTerminating", "check the kubelet"),
+        (running([n1_scanner().evicted(9000).terminating(&["a.io/b"], age)]), "PodTerminating", "waits for a.io/b"),
+        (aggregating([aggregator(NS, "a").working(9000).terminating(&[], age)]), "PodTerminating", "aggregator-pod-a"),
+        (aggregating([aggregator(NS, "a").evicted(age).status("phase", "Unknown")]), "PodNotRunning", "phase Unknown"),
+        (running([n1_scanner().succeeded(age).status("phase", "Running")]), "PodNotRunning", "no container"),
+        (running([operator_down(age)]), "OperatorUnavailable", "it cannot leave RUNNING, because"),
         (running([waiting_suite]), "ScanRemovedWhileRunning", "scan gone"),
     ]
 }
@@ -92,9 +104,11 @@ fn each_stall_is_one_warning_once_it_has_lasted() {
 }
 
 #[test]
-fn what_does_not_hold_a_scan_up_is_no_stall() {
+fn what_does_not_block_a_scan_is_not_reported() {
     let cases = [
         aggregating([]),
+        running([n1_scanner().working(9000).with_collector()]),
+        running([result_server(NS, "a").working(9000).spec("nodeName", "gone")]),
         aggregating([n1_scanner().evicted(900)]),
         running([scanner(NS, "a", Some("removed")).spec("nodeName", "removed").evicted(900)]),
         running([result_server(NS, "a").metadata("name", "a-rs-old").evicted(900)]),
@@ -113,6 +127,15 @@ fn what_does_not_hold_a_scan_up_is_no_stall() {
     for (number, world) in cases.into_iter().enumerate() {
         assert_eq!(world.reasons(), [""; 0], "case {number}");
     }
+}
+
+#[test]
+fn a_pod_whose_node_is_gone_is_reported_only_if_the_nodes_are_known() {
+    let stranded = || aggregator(NS, "a").working(9000).spec("nodeName", "gone");
+    aggregating([stranded()]).assert_reports("NodeMissing", "node gone no longer exists; delete the pod");
+    assert_eq!(aggregating([stranded()]).watch(NODES, forbidden()).reasons(), ["StallsUnknown"]);
+    let without_nodes = World::new(&[], [scan(NS, "a").in_phase("AGGREGATING"), raw_result(NS, "a", None), stranded()]);
+    assert_eq!(without_nodes.reasons(), [""; 0]);
 }
 
 #[test]
@@ -151,7 +174,7 @@ fn a_crash_loop_is_one_stall_in_each_of_its_states_until_the_container_outlives_
         let world = running([server]);
         assert_eq!(world.reasons(), ["ContainerCrashLooping"][..usize::from(is_stall)], "{state}");
         let key = Key::Scan(Name::namespaced(NS, "a"));
-        let timers = timers(&world.state, &key, &Context::at(Timestamp::now()));
+        let timers = timers(&world.flags, &world.state, &key, &Context::at(Timestamp::now()));
         assert_eq!(timers.len(), usize::from(is_stall && state["running"].is_object()));
     }
 }
@@ -160,8 +183,11 @@ fn a_crash_loop_is_one_stall_in_each_of_its_states_until_the_container_outlives_
 fn one_cause_is_one_finding() {
     let unbound = || server_that_waits("pod has unbound immediate PersistentVolumeClaims", 900);
     let collector = || n1_scanner().crashing("log-collector", "Error", 900);
+    let uploading = || n1_scanner().succeeded(900).with_collector();
     let cases = [
         (running([claim(NS, "a"), unbound(), collector()]), "ResultsVolumePending"),
+        (running([claim(NS, "a"), unbound(), uploading()]), "ResultsVolumePending"),
+        (started("RUNNING", [uploading()]), "ResultsVolumeMissing"),
         // With WaitForFirstConsumer, the claim is Pending because its pod is.
         (running([claim(NS, "a"), server_that_waits("1 node(s) had untolerated taint(s)", 900)]), "PodUnschedulable"),
         (running([result_server(NS, "a").crashing("rs", "Error", 900), collector()]), "ContainerCrashLooping"),
@@ -178,14 +204,14 @@ fn one_cause_is_one_finding() {
 }
 
 #[test]
-fn a_scan_with_no_config_map_at_all_casts_doubt_on_the_operator_namespace() {
+fn a_scan_with_no_config_map_at_all_suggests_checking_the_operator_namespace() {
     for scan in [node_scan("AGGREGATING"), scan(NS, "a").in_phase("AGGREGATING")] {
         started("", [scan]).assert_reports("ResultConfigMapMissing", "set --operator-namespace");
     }
 }
 
 #[test]
-fn many_pods_with_one_trouble_are_one_warning() {
+fn many_pods_with_the_same_problem_are_one_warning() {
     let pods = ["n1", "n2", "n3"].map(|name| [node(name, "workers"), scanner(NS, "a", Some(name)).evicted(900)]);
     let world = running(pods.concat());
     world.assert_reports("ScannerPodFailed", "and 2 more");
@@ -194,7 +220,7 @@ fn many_pods_with_one_trouble_are_one_warning() {
 }
 
 #[test]
-fn silence_from_a_watch_is_not_taken_for_health_or_absence() {
+fn a_watch_that_has_not_synced_proves_neither_health_nor_absence() {
     let no_raw_result = || started("AGGREGATING", [aggregator(NS, "a").working(900)]);
     assert_eq!(no_raw_result().reasons(), ["ResultConfigMapMissing"]);
     assert_eq!(no_raw_result().watch(RAW_RESULTS, WatchStatus::Syncing).reasons(), [""; 0]);

@@ -35,7 +35,7 @@ fn a_repair_drops_and_corrects_entries_and_keeps_what_we_do_not_know() {
 }
 
 #[test]
-fn a_suite_is_left_alone_unless_it_is_done_ready_and_at_rest() {
+fn a_suite_is_left_alone_unless_it_is_done_and_ready_and_its_scans_are_settled() {
     let wrong = || suite(NS, "s", "ERROR", &[("a", "COMPLIANT")]);
     let world = |flags| World::new(flags, [wrong(), scan(NS, "a").counted(0)]);
     assert_eq!(written(&world(&[]))["result"], "COMPLIANT");
@@ -58,7 +58,7 @@ fn a_suite_is_left_alone_unless_it_is_done_ready_and_at_rest() {
 }
 
 #[test]
-fn one_repair_makes_any_suite_true() {
+fn one_repair_corrects_any_suite() {
     let mut random = fastrand::Rng::with_seed(6);
     for _ in 0..300 {
         let mut any = || random.choice([2, 3, 4, 5, 6]).unwrap();
@@ -79,7 +79,7 @@ fn one_repair_makes_any_suite_true() {
 }
 
 #[test]
-fn the_error_message_goes_only_with_the_result_that_it_explains() {
+fn the_error_message_is_cleared_only_with_the_result_that_it_explains() {
     for (result, kept) in [("INCONSISTENT", false), ("COMPLIANT", true)] {
         let skewed = suite(NS, "s", result, &[("a", "COMPLIANT")]).with_leftover(entry("gone", "DONE", "INCONSISTENT"));
         let world = World::new(&[], [scan(NS, "a").counted(0), skewed.status("errorMessage", "not consistent")]);
