@@ -22,8 +22,8 @@ pub struct Delete {
     /// The flag or annotation that set the retention.
     pub origin: &'static str,
     /// The object's own preconditions don't cover an annotation that its Namespace has just been given.
-    pub rests_on_namespace: bool,
-    /// The object did not fall due in the normal course, so it counts towards `--bulk-threshold`.
+    pub depends_on_namespace: bool,
+    /// The object was already overdue when we learned its due time, so it counts towards `--bulk-threshold`.
     pub is_sudden: bool,
 }
 

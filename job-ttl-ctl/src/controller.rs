@@ -39,7 +39,7 @@ impl JobTtl {
         self.rules.flags.keep_last().map_or(0, |keep| keep.count)
     }
 
-    /// The Jobs that `--keep-last` keeps in place of this one. If one of them has gone, this one stays.
+    /// The Jobs that `--keep-last` keeps in place of this one. If one of them has been deleted, this one is kept.
     fn successors(&self, state: &State, delete: &Delete) -> Vec<Source> {
         let group = state.groups.of(delete.object.key()).filter(|_| delete.kind == Kind::Job);
         match group.zip(delete.object.namespace()) {
@@ -132,7 +132,7 @@ impl Controller for JobTtl {
 
     fn evidence(&self, state: &State, action: &Action) -> Vec<Source> {
         let Action::Delete(delete) = action else { return Vec::new() };
-        let namespace = delete.object.namespace().filter(|_| delete.rests_on_namespace).map(namespace_source);
+        let namespace = delete.object.namespace().filter(|_| delete.depends_on_namespace).map(namespace_source);
         namespace.into_iter().chain(self.successors(state, delete)).collect()
     }
 

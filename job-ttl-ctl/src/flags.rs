@@ -23,7 +23,7 @@ pub struct Flags {
     /// Work in every namespace
     #[arg(short = 'A', long)]
     pub all_namespaces: bool,
-    /// Clean only Jobs whose labels match, as in kubectl's -l; if repeated, all must match
+    /// Work only on Jobs whose labels match, as in kubectl's -l; if repeated, all must match
     #[arg(short = 'l', long, value_parser = selector)]
     selector: Vec<String>,
     /// Leave this namespace alone; repeatable
@@ -50,10 +50,10 @@ pub struct Flags {
     /// Report the Jobs that have not finished this long after they started. They are never deleted
     #[arg(long, value_parser = duration::parse, value_name = "DURATION")]
     pub stalled_after: Option<Duration>,
-    /// Emit an Event for each delete, or one for several when there are many
+    /// Emit an Event for each deletion, or summary Events when there are many
     #[arg(long)]
     pub events: bool,
-    /// Also clean the Jobs and pods of these managers; repeatable
+    /// Also delete the Jobs and pods of these managers; repeatable
     #[arg(long, value_delimiter = ',', value_parser = enum_flag::<Manager>, value_name = "CLASS")]
     include: Vec<Manager>,
     /// Keep the Jobs that have this label; repeatable
@@ -68,7 +68,7 @@ pub struct Flags {
     /// When more than this many Jobs become overdue together, wait for --bulk-delay before deleting them
     #[arg(long, value_name = "N")]
     bulk_threshold: Option<usize>,
-    /// How long such Jobs wait; 0s turns the wait off [default: 15m]
+    /// How long to delay their deletion; 0s turns the delay off [default: 15m]
     #[arg(long, requires = "bulk_threshold", value_parser = duration::parse, value_name = "DURATION")]
     bulk_delay: Option<Duration>,
 }

@@ -7,7 +7,7 @@ use outrigger_common::{CheckOptions, RunOptions, program};
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Delete finished Jobs as they fall due. Needs --namespace, --selector or --all-namespaces
+    /// Delete finished Jobs when their retention period ends. Needs --namespace, --selector or --all-namespaces
     Run {
         #[command(flatten)]
         flags: Flags,

@@ -29,7 +29,7 @@ static EVENTS: LazyLock<IntCounterVec> =
 
 static LAG: LazyLock<Histogram> = LazyLock::new(|| {
     let buckets = [0.01, 0.1, 1.0, 10.0, 60.0, 600.0, 3600.0];
-    histogram("outrigger_job_deletion_lag_seconds", "Time from a Job falling due to its deletion.", &buckets)
+    histogram("outrigger_job_deletion_lag_seconds", "Time between a Job's due time and its deletion.", &buckets)
 });
 
 const fn gauge(name: &'static str, help: &'static str) -> Gauge<0> {

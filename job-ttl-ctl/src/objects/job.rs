@@ -1,4 +1,4 @@
-//! The little that we keep of a Job.
+//! The fields that we cache for a Job.
 
 use jiff::Timestamp;
 use outrigger_common::{ObservedCondition, Resource};

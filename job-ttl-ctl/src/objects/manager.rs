@@ -38,7 +38,7 @@ pub enum Manager {
     /// Deleting one of its pods at the wrong moment corrupts a scan's results.
     #[value(skip)]
     ComplianceOperator,
-    /// The user's own markers, which are lifted by removing their flag.
+    /// The user's own markers, which apply for as long as their flag is set.
     #[value(skip)]
     Custom,
 }
@@ -84,6 +84,7 @@ const BUILT_IN: &[(Manager, Marker)] = &[
 /// Tools that create pods with no owner reference, and then read their state.
 const OF_PODS: &[(Manager, Marker)] = &[
     (Manager::ComplianceOperator, label("compliance.openshift.io/scan-name")),
+    (Manager::ComplianceOperator, label("workload=profileparser")),
     // KubernetesExecutor and KubernetesPodOperator.
     (Manager::Airflow, label("airflow-worker")),
     (Manager::Airflow, label("kubernetes_pod_operator")),
@@ -112,7 +113,7 @@ impl Manager {
         match self {
             Self::Cronjob => "its CronJob has history limits of its own",
             Self::ManualCronjob => {
-                "its reference to a CronJob lacks controller: true, so no history limit counts it, and it stays as long as the CronJob does"
+                "its reference to a CronJob lacks controller: true, so no history limit counts it, and Kubernetes deletes it only with the CronJob"
             }
             Self::Airflow => "Airflow reads the result of a task from it",
             Self::Spark => "Spark's launchers read the result of an application from it",
@@ -157,7 +158,7 @@ impl Markers {
         let is_included = |manager| {
             included.contains(&manager) || manager == Manager::ManualCronjob && included.contains(&Manager::Cronjob)
         };
-        // Whoever lets Argo CD's Jobs go also lets go those that may be Argo CD's.
+        // Including Argo CD's Jobs also includes those that may be Argo CD's.
         let ambiguous =
             (!included.contains(&Manager::Argocd)).then_some((Manager::InstanceLabel, Marker::InstanceLabel));
         let rows = custom
@@ -179,10 +180,10 @@ impl Markers {
         found.into_iter().map(|(id, _)| id).collect()
     }
 
-    /// The first of the user's own markers that the object has.
-    pub fn find_custom(&self, metadata: &Metadata) -> Box<[MarkerId]> {
+    /// The object's first marker that `--include` can't override: the user's own, or compliance-operator's.
+    pub fn find_unconditional(&self, metadata: &Metadata) -> Box<[MarkerId]> {
         let row =
-            self.0.iter().position(|(manager, marker)| *manager == Manager::Custom && marker.is_on(metadata, None));
+            self.0.iter().position(|(manager, marker)| !manager.can_be_included() && marker.is_on(metadata, None));
         row.map(MarkerId).into_iter().collect()
     }
 

@@ -23,13 +23,16 @@ pub struct Obstacle {
     pub last_seen: Option<Timestamp>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// If a Job's pods show several, the first in this order is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum StallCause {
     ImagePull,
     ContainerConfig,
     Unschedulable,
     PodRefused,
     Sidecar,
+    /// A container is not running, for a reason that healthy pods also have for a while.
+    Waiting,
 }
 
 /// An Event with the reason `FailedCreate`.
@@ -92,7 +95,8 @@ impl Obstacle {
         let job = pod.metadata.owner_references.iter().find(|owner| owner.is("batch", "Job"))?;
         let (cause, what) = unschedulable(pod)
             .or_else(|| pod.status.containers().find_map(cannot_start))
-            .or_else(|| outliving_sidecar(pod))?;
+            .or_else(|| outliving_sidecar(pod))
+            .or_else(|| Some((StallCause::Waiting, still_waiting(pod)?)))?;
         Some(Self {
             job_name: job.name.as_str().into(),
             job_uid: job.uid.as_str().into(),
@@ -115,6 +119,23 @@ fn cannot_start(Container { name, image, state }: &Container) -> Option<(StallCa
     }
     let what = format!("can't create the container {}: {}", quoted(name), waiting.message);
     CREATE_FAILURES.contains(&&*waiting.reason).then_some((StallCause::ContainerConfig, what))
+}
+
+fn still_waiting(pod: &RawPod) -> Option<String> {
+    if pod.status.phase == "Pending" && pod.status.containers().next().is_none() {
+        return Some("is Pending, and neither the scheduler nor a kubelet has said why".to_owned());
+    }
+    pod.status.containers().find_map(|Container { name, state, .. }| match &*state.waiting.as_ref()?.reason {
+        "CrashLoopBackOff" => Some(format!("keeps restarting the container {} (CrashLoopBackOff)", quoted(name))),
+        "ContainerCreating" | "PodInitializing" => {
+            // Native sidecars come before the init container whose turn it is, and keep running.
+            Some(match pod.status.init_container_statuses.iter().rfind(|init| init.state.running.is_some()) {
+                Some(init) => format!("still runs the init container {}", quoted(&init.name)),
+                None => format!("has not started the container {}, and the pod's Events may say why", quoted(name)),
+            })
+        }
+        _ => None,
+    })
 }
 
 /// A native sidecar is an init container, which the kubelet stops by itself.

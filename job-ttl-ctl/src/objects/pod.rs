@@ -1,4 +1,4 @@
-//! The little that we keep of a finished pod.
+//! The fields that we cache for a finished pod.
 
 use jiff::Timestamp;
 use outrigger_common::{ObservedCondition, Present, Resource};
@@ -25,7 +25,7 @@ pub struct Pod {
     pub keep_for: Option<Box<KeepFor>>,
 }
 
-/// Why a pod stays whatever the flags say.
+/// Why a pod is kept whatever the flags say.
 #[derive(Clone, Copy, Debug)]
 pub enum NeverDeleted {
     NotFinished,
@@ -98,7 +98,11 @@ impl Pod {
             finish: raw.finish(),
             is_replica,
             // A replica's labels come from its Deployment's template. Helm or Argo CD tracks the Deployment, and not the pod.
-            markers: if is_replica { markers.find_custom(&raw.metadata) } else { markers.find(&raw.metadata, None) },
+            markers: if is_replica {
+                markers.find_unconditional(&raw.metadata)
+            } else {
+                markers.find(&raw.metadata, None)
+            },
             keep_for: KeepFor::of_object(&raw.metadata, &Metadata::default(), known).map(Box::new),
         }
     }

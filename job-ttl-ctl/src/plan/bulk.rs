@@ -1,7 +1,7 @@
 //! Delays the deletes of Jobs and pods that become overdue together.
 //!
-//! An object falls due in the normal course if we knew its due time beforehand, or if it or a newer
-//! Job of its group has just finished. Any other object that is due has become so suddenly: its
+//! An object's deletion is expected if we knew its due time beforehand, or if it or a newer
+//! Job of its group has just finished. Any other object that is due became overdue suddenly: its
 //! retention or its labels changed, or we have just started. Such objects are collected in
 //! [batches](crate::state::batches). A small batch waits until it closes, and a large one for
 //! `--bulk-delay`. Nothing records a cancellation: an object that is no longer due has no delete in

@@ -1,4 +1,4 @@
-//! Whether and when one Job goes.
+//! Whether and when one Job is deleted.
 
 use outrigger_common::{Context, ObjectRef, Stored, text::quoted};
 
@@ -22,7 +22,7 @@ pub fn plan(rules: &Rules, state: &State, stored: &Stored<Job>, context: &Contex
     let stays = |reason, why: &str| fine(object, reason, why);
     let job = retention::require_in_scope(stored, &rules.flags)?;
     if job.has_ttl {
-        return Err(stays(Reason::HasTtl, "it has ttlSecondsAfterFinished, so deleting it is up to Kubernetes"));
+        return Err(stays(Reason::HasTtl, "it has ttlSecondsAfterFinished, so Kubernetes deletes it"));
     }
     retention::require_unmanaged(object, &job.markers, &rules.job_markers)?;
     // A typo is worth knowing about before the Job finishes.

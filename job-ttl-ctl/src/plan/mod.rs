@@ -1,7 +1,7 @@
 //! All the rules, with no I/O and no clock.
 //!
-//! [`job`] and [`pod`] decide whether an object may go, and [`retention`] when. [`bulk`] may then put
-//! that delete off, and [`audit`] tells of it afterwards. [`stalled`] only reports.
+//! [`job`] and [`pod`] decide whether an object may be deleted, and [`retention`] when. [`bulk`] may then delay
+//! the delete, and [`audit`] emits an Event for it. [`stalled`] only reports.
 
 mod audit;
 mod bulk;

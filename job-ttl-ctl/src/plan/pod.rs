@@ -1,4 +1,4 @@
-//! Whether and when one finished pod goes.
+//! Whether and when one finished pod is deleted.
 
 use outrigger_common::{Context, Stored};
 
@@ -36,7 +36,7 @@ fn explain(why: NeverDeleted) -> (Reason, &'static str) {
     match why {
         NeverDeleted::NotFinished => (Reason::NotFinished, "its phase is neither Succeeded nor Failed"),
         NeverDeleted::Static => (Reason::Managed, "it mirrors a static pod, which the kubelet manages"),
-        NeverDeleted::OfJob => (Reason::Managed, "it belongs to a Job, and goes with that Job"),
+        NeverDeleted::OfJob => (Reason::Managed, "it belongs to a Job, and is deleted with that Job"),
         NeverDeleted::Owned => (Reason::Managed, "it has an owner, which may still need it or create it again"),
         NeverDeleted::NotDisrupted => {
             (Reason::Managed, "it belongs to a ReplicaSet, and was not evicted, preempted or shut down")

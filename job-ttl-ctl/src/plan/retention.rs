@@ -17,7 +17,7 @@ use crate::{
 };
 
 pub type Finding = outrigger_common::Finding<Action>;
-/// Goes on, or stops with the reason why the object stays.
+/// A value, or the finding that says why the object is kept.
 pub type OrStays<T> = Result<T, Box<Finding>>;
 
 /// A finished object that only its retention, or its Namespace, can still keep.
@@ -51,10 +51,10 @@ pub fn own(object: &ObjectRef, keep_for: Option<&KeepFor>) -> OrStays<Option<Ret
 pub fn expiry(candidate: Candidate, flags: &Flags, state: &State, context: &Context) -> OrStays<Finding> {
     let Candidate { object, kind, finish, .. } = candidate;
     require_no_misspelt_exclusion(object, flags, state, context)?;
-    let rests_on_namespace = may_read_namespace(object, context)?;
+    let depends_on_namespace = may_read_namespace(object, context)?;
     let (retention, origin) = nearest_retention(candidate, flags, state)?;
     let Retention::For(keep) = retention else {
-        return Err(fine(object, Reason::KeptForever, &format!("{origin} says forever")));
+        return Err(fine(object, Reason::KeptForever, &format!("it is kept forever by {origin}")));
     };
     let due = duration::later(finish.at, keep);
     let message =
@@ -63,7 +63,7 @@ pub fn expiry(candidate: Candidate, flags: &Flags, state: &State, context: &Cont
         Kind::Job => Reason::FinishedWithoutTtl,
         Kind::Pod => Reason::FinishedPod,
     };
-    let delete = Delete { object: object.clone(), kind, finish, due, origin, rests_on_namespace, is_sudden: false };
+    let delete = Delete { object: object.clone(), kind, finish, due, origin, depends_on_namespace, is_sudden: false };
     // A new due time makes a new finding, so its age says how long we have known that time.
     let finding = Finding::notice(object, reason.as_str(), message).about(due);
     Ok(finding.action("delete", Action::Delete(delete)).past_tense("deleted").due(Due::Expiry(due)))
@@ -88,7 +88,7 @@ pub fn require_unmanaged(object: &ObjectRef, found: &[MarkerId], markers: &Marke
         return Err(fine(object, reason, &why));
     }
     let classes: Vec<_> = found.iter().map(|(manager, _)| manager.to_string()).collect();
-    Err(fine(object, reason, &format!("{why}; --include {} lifts this", classes.join(","))))
+    Err(fine(object, reason, &format!("{why}; --include {} overrides this", classes.join(","))))
 }
 
 fn retention(object: &ObjectRef, kept: &str, keep_for: &KeepFor) -> OrStays<Retention> {

@@ -47,19 +47,23 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Contex
     let cronjob =
         progress.cronjob.as_deref().and_then(|name| state.stalls.cronjobs.get(&Name::namespaced(namespace, name)));
     let blocked = cronjob.and_then(Stored::readable).filter(|cronjob| cronjob.is_blocked_by(job.name()));
+    let no_cause = if progress.has_pods {
+        "its pods and Events show no cause, so it may just be slow"
+    } else {
+        "it has no active pod, and its Events show no cause"
+    };
     let sentences = [
-        Some(format!("it has not finished since {since}")),
+        Some(format!("it started at {since} and has not finished")),
         blocked.as_ref().map(|cronjob| format!("it blocks the CronJob {}", cronjob.name())),
         (!unread.is_empty()).then(|| format!("its {} could not be read", unread.join(" and its "))),
         obstacle.map(|obstacle| obstacle.description.to_string()),
-        (obstacle.is_none() && unread.is_empty())
-            .then(|| "its pods and Events show no cause, so it may just be slow".into()),
+        (obstacle.is_none() && unread.is_empty()).then(|| no_cause.into()),
     ];
     let message = sentences.into_iter().flatten().collect::<Vec<_>>().join("; ");
     let stalled = Finding::warning(job, reason(obstacle.map(|obstacle| obstacle.cause)).as_str(), message);
     let blocked = blocked.map(|cronjob| {
         let message = format!(
-            "it has concurrencyPolicy: Forbid, and starts no Job until {} ends, which has not finished since {since}",
+            "it has concurrencyPolicy: Forbid, so it starts no new Job until {} finishes; that Job started at {since}",
             job.name()
         );
         Finding::warning(cronjob.object, Reason::CronJobBlocked.as_str(), message).about(job.uid())
@@ -74,12 +78,13 @@ fn obstacle<'a>(state: &'a State, job: &ObjectRef, progress: &Progress) -> Optio
     };
     // An Event outlives its cause, so a refusal counts only while the Job has no pod.
     let refusals = state.stalls.events.in_namespace(namespace).filter_map(of_job).filter(|_| !progress.has_pods);
-    state.stalls.pods.in_namespace(namespace).find_map(of_job).or_else(|| refusals.max_by_key(|it| it.last_seen))
+    let in_pods = state.stalls.pods.in_namespace(namespace).filter_map(of_job).min_by_key(|it| it.cause);
+    in_pods.or_else(|| refusals.max_by_key(|it| it.last_seen))
 }
 
 fn reason(cause: Option<StallCause>) -> Reason {
     match cause {
-        None => Reason::Stalled,
+        None | Some(StallCause::Waiting) => Reason::Stalled,
         Some(StallCause::ImagePull) => Reason::StalledImagePull,
         Some(StallCause::ContainerConfig) => Reason::StalledContainerConfig,
         Some(StallCause::Unschedulable) => Reason::StalledUnschedulable,

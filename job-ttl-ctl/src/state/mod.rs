@@ -54,7 +54,7 @@ impl State {
         let namespaces = self.namespaces.names().cloned().map(Key::Namespace);
         let jobs = self.jobs.names().chain(self.stalls.jobs.names()).cloned().map(Key::Job);
         let pods = self.pods.names().cloned().map(Key::Pod);
-        // An object that went while nothing could be planned is still in its batch.
+        // An object that was deleted while nothing could be planned is still in its batch.
         let gone = self.batches.members().chain(self.recent_finishes.keys()).filter(|key| !self.has(key)).cloned();
         let audits = self.unrecorded.keys().cloned().map(Key::Audit);
         namespaces.chain(jobs).chain(pods).chain(gone).chain(audits).chain([Key::Batches]).collect()

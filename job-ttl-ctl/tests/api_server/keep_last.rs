@@ -7,7 +7,7 @@ use crate::{controller, jobs_in, setup};
 const DAY: i64 = 86400;
 
 #[test]
-fn the_oldest_goes_when_a_newer_job_finishes_and_that_is_no_bulk_delete() {
+fn the_oldest_is_deleted_without_a_bulk_delay_when_a_newer_job_finishes() {
     let (cluster, namespace) = setup();
     let job = |name, group| Job::new(&namespace, name).label("app", group);
     let jobs =
@@ -25,7 +25,7 @@ fn the_oldest_goes_when_a_newer_job_finishes_and_that_is_no_bulk_delete() {
 }
 
 #[test]
-fn a_newer_job_that_has_gone_or_got_a_ttl_unseen_does_not_count() {
+fn a_newer_job_that_was_deleted_or_given_a_ttl_does_not_count_even_if_the_watch_lags() {
     for (count, loses_place) in [(1, None), (21, Some(json!({"spec": {"ttlSecondsAfterFinished": 9 * DAY}})))] {
         let (cluster, namespace) = setup();
         let job = |name: &str| Job::new(&namespace, name).label("app", "a");

@@ -28,7 +28,7 @@ fn nothing_new_starts_after_the_timeout() {
 }
 
 #[test]
-fn a_slow_server_and_a_renewal_whose_reply_comes_too_late_do_not_end_the_lead() {
+fn a_slow_server_and_a_renewal_whose_reply_comes_too_late_do_not_lose_the_lease() {
     let (cluster, namespace) = setup();
     let (proxy, renewals) = (cluster.proxy(), AtomicUsize::new(0));
     proxy.intercept(move |request| {

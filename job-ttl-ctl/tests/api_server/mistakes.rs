@@ -118,7 +118,7 @@ fn a_standby_with_a_wrong_flag_waits_in_full_once_it_leads() {
 }
 
 #[test]
-fn check_shows_the_wait_at_start_up_and_once_stays_for_it() {
+fn check_shows_the_wait_at_start_up_and_run_once_waits_for_it() {
     let (cluster, namespace) = setup();
     cluster.create_all(["a", "b"].map(|name| Job::new(&namespace, name).succeeded(DAY).0));
     let controller = controller(&cluster);

@@ -14,7 +14,7 @@ use crate::{controller, setup};
 const DAY: i64 = 86400;
 
 #[test]
-fn only_pods_that_nothing_else_will_delete_go_and_only_on_request() {
+fn only_pods_that_nothing_else_will_delete_are_deleted_and_only_on_request() {
     let (cluster, namespace) = setup();
     let (pod, job) = (|name| Pod::new(&namespace, name), Job::new(&namespace, "job").create(&cluster));
     pods::evicted_replica(&cluster, &namespace, "evicted", DAY);
@@ -45,7 +45,7 @@ fn only_pods_that_nothing_else_will_delete_go_and_only_on_request() {
 }
 
 #[test]
-fn a_pod_that_is_annotated_or_runs_again_just_before_the_delete_stays() {
+fn a_pod_that_is_annotated_or_runs_again_just_before_the_delete_is_kept() {
     for is_recreated in [false, true] {
         let (cluster, namespace) = setup();
         let pod = Pod::new(&namespace, "pod").succeeded(DAY).create(&cluster);

@@ -1,4 +1,4 @@
-//! Which Jobs go, and when.
+//! Which Jobs are deleted, and when.
 
 use jiff::{SignedDuration, Timestamp};
 use testkit::{
@@ -12,7 +12,7 @@ use crate::{controller, jobs_in, setup};
 const DAY: i64 = 86400;
 
 #[test]
-fn the_backlog_goes_with_its_pods_at_one_request_each_and_the_rest_stays() {
+fn overdue_jobs_are_deleted_with_their_pods_in_one_request_each_and_the_rest_are_kept() {
     let (cluster, namespace) = setup();
     let job = |name: &str| Job::new(&namespace, name);
     cluster.create_all((0..40).map(|number| job(&format!("old-{number}")).succeeded(3700).0));
@@ -60,7 +60,7 @@ fn the_backlog_goes_with_its_pods_at_one_request_each_and_the_rest_stays() {
 }
 
 #[test]
-fn a_job_goes_on_a_timer_that_starts_at_its_finish() {
+fn a_job_is_deleted_by_a_timer_that_starts_at_its_finish() {
     let (cluster, namespace) = setup();
     let job = Job::new(&namespace, "job").create(&cluster);
     let running = controller(&cluster).run(&["-n", &namespace, "--keep-succeeded", "4s"]);
@@ -76,7 +76,7 @@ fn a_job_goes_on_a_timer_that_starts_at_its_finish() {
 }
 
 #[test]
-fn a_job_with_a_ttl_lives_it_out_beside_the_real_ttl_controller() {
+fn a_job_with_a_ttl_is_left_to_the_real_ttl_controller() {
     let (cluster, namespace) = setup();
     let running = controller(&cluster).run(&["-n", &namespace, "--keep-succeeded", "0s"]);
     let created = Timestamp::now();
@@ -106,7 +106,7 @@ fn annotations_override_the_flags_and_take_effect_at_once() {
 }
 
 #[test]
-fn a_bad_annotation_keeps_with_one_finding_and_one_warning() {
+fn a_bad_annotation_keeps_the_job_with_one_finding_and_one_warning() {
     let (cluster, namespace) = setup();
     let home = cluster.object("v1", "Namespace", "", &namespace);
     keep_for(&home, "0");
@@ -182,7 +182,7 @@ fn run_needs_a_scope_and_keeps_to_it() {
 }
 
 #[test]
-fn managed_jobs_stay_until_their_class_is_included() {
+fn managed_jobs_are_kept_until_their_class_is_included() {
     let (cluster, namespace) = setup();
     let job = |name| Job::new(&namespace, name).succeeded(DAY);
     let metadata = json!({"namespace": namespace, "name": "owner"});
@@ -216,7 +216,7 @@ fn managed_jobs_stay_until_their_class_is_included() {
 }
 
 #[test]
-fn check_says_when_each_job_goes_and_verbose_why_the_others_stay() {
+fn check_says_when_each_job_is_deleted_and_verbose_why_the_others_are_kept() {
     let (cluster, namespace) = setup();
     let waiting = Job::new(&namespace, "waiting").succeeded(570).create(&cluster);
     Job::new(&namespace, "due").failed(2 * DAY).create(&cluster);

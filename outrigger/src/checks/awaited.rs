@@ -7,18 +7,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use job_ttl_ctl::Reason;
 use outrigger_common::{
-    Change, Connection, Context, Controller, Error, Finding, Name, Namespaces, ObjectRef, Report, Resource, Watch,
-    Writer, check,
+    Change, Connection, Context, Controller, Error, Finding, Name, Namespaces, ObjectRef, ObservedCondition, Report,
+    Resource, Watch, Writer, check,
 };
 use serde::Deserialize;
 
 pub const REASON: &str = "AwaitedByInitContainer";
 
-const WORKLOADS: [Resource; 4] = [
+const WORKLOADS: [Resource; 5] = [
     Resource::new("apps", "v1", "Deployment", "deployments"),
     Resource::new("apps", "v1", "StatefulSet", "statefulsets"),
     Resource::new("apps", "v1", "DaemonSet", "daemonsets"),
     Resource::new("batch", "v1", "CronJob", "cronjobs"),
+    Resource::new("batch", "v1", "Job", "jobs"),
 ];
 
 /// Replaces the finding of each awaited Job, whose fix would be to delete it.
@@ -53,6 +54,13 @@ struct Waiters {
 #[serde(default)]
 struct Workload {
     spec: Spec,
+    status: Status,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Status {
+    conditions: Vec<ObservedCondition>,
 }
 
 #[derive(Default, Deserialize)]
@@ -80,6 +88,11 @@ struct Variable {
 }
 
 impl Workload {
+    /// A Job that has finished starts no more pods.
+    fn is_finished(&self) -> bool {
+        self.status.conditions.iter().any(|it| it.is("Complete", "True") || it.is("Failed", "True"))
+    }
+
     fn init_containers(&self) -> &[Container] {
         self.spec.template.as_ref().map_or(&self.spec.init_containers, |template| template.init_containers())
     }
@@ -113,7 +126,8 @@ impl Controller for Waiters {
 
     /// `check` lists once, so nothing that was observed changes.
     fn observe(&self, awaited: &mut Self::State, Change { object, value }: Self::Seen) -> Vec<Name> {
-        for container in value.iter().flatten().flat_map(Workload::init_containers) {
+        let unfinished = value.iter().flatten().filter(|workload| !workload.is_finished());
+        for container in unfinished.flat_map(Workload::init_containers) {
             let words = container.possible_names();
             let named = words.iter().filter_map(|word| self.jobs.get(*word)).flatten();
             let is_in_reach = |job: &&ObjectRef| {

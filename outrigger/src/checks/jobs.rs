@@ -60,17 +60,15 @@ fn assess(Subject { finding, is_due, commands, .. }: &Subject) -> Option<(Severi
             (Error, describe_pods("Add a node that fits, or create the Job again with other requests or tolerations."))
         }
         Reason::StalledPodRefused => {
-            let advice =
-                "Lift the refusal, such as a quota or a missing ServiceAccount. The Job then retries by itself.";
+            let advice = "Fix what refuses its pods, such as a quota or a missing ServiceAccount. The Job then retries by itself.";
             (Error, commands.kubectl(advice, "describe", &[]))
         }
         Reason::StalledSidecar => {
-            let advice = "If that container is a sidecar, move it to initContainers with restartPolicy: Always.";
+            let advice = "If that container is a sidecar, create the Job again with it in initContainers and restartPolicy: Always.";
             (Warning, describe_pods(advice))
         }
         Reason::CronJobBlocked => {
-            let advice =
-                "Fix or delete that Job. With activeDeadlineSeconds in the jobTemplate, a stalled run ends by itself.";
+            let advice = "See the finding for that Job, or delete it. To have future runs time out, set activeDeadlineSeconds in the jobTemplate.";
             (Error, commands.kubectl(advice, "edit", &[]))
         }
         Reason::BulkDeleteDelayed => {

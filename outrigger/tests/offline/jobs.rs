@@ -92,3 +92,15 @@ fn a_job_that_an_init_container_names_gets_the_annotation_as_its_fix() {
         );
     }
 }
+
+#[test]
+fn a_job_is_awaited_by_another_job_until_that_one_has_finished() {
+    let waiter = |job: Job| {
+        let mut job = job.0;
+        job["spec"]["template"]["spec"]["initContainers"] = json!([{"args": ["wait", "job/migrate"]}]);
+        reasons(&report([namespace("ci"), old_job("migrate"), job]))
+    };
+    let seed = || Job::new("ci", "seed").ttl(3600);
+    assert_eq!(waiter(seed()), ["migrate AwaitedByInitContainer"]);
+    assert_eq!(waiter(seed().succeeded(60)), ["migrate FinishedWithoutTtl"]);
+}

@@ -134,7 +134,7 @@ fn jobs_that_are_labelled_one_after_another_all_wait_even_the_first() {
 }
 
 #[test]
-fn jobs_that_fall_due_in_the_normal_course_are_not_delayed_even_during_a_wait() {
+fn jobs_that_reach_their_known_due_time_are_not_delayed_even_during_a_wait() {
     let mut timeline = Timeline::starting_at(100, "--keep-succeeded 2m --keep-failed 0s");
     timeline.jobs(0..5, &Case::succeeded()).jobs(5..10, &Case::ended("Failed"));
     assert_eq!(timeline.run_until(200).deleted, [120; 5]);

@@ -53,7 +53,7 @@ impl Member {
 }
 
 #[test]
-fn exactly_the_newest_of_each_group_stay_and_every_change_requeues_those_that_it_affects() {
+fn exactly_the_newest_of_each_group_are_kept_and_every_change_requeues_those_that_it_affects() {
     let (controller, mut state) = (controller("--keep-last 2 --group-by app"), State::default());
     let (mut random, context) = (fastrand::Rng::with_seed(1), Context::at(FINISH.parse().unwrap()));
     let (mut jobs, mut reasons, mut kept) = (BTreeMap::<Name, Member>::new(), BTreeMap::new(), 0);

@@ -10,7 +10,7 @@ use super::case::{
 use crate::objects::{job::Job, marker::Marker, metadata::KeyKind};
 
 #[test]
-fn a_managed_job_stays_until_its_class_is_included() {
+fn a_managed_job_is_kept_until_its_class_is_included() {
     let job = Case::succeeded;
     let cases = [
         (job().owner("batch/v1", "CronJob"), "--include cronjob"),
@@ -52,7 +52,7 @@ fn a_managed_job_stays_until_its_class_is_included() {
     ];
     for (case, include) in cases {
         assert_eq!(case.fate(), Stays("Managed"), "{}", case.job);
-        assert!(case.message().ends_with(&format!("; {include} lifts this")), "{}", case.message());
+        assert!(case.message().ends_with(&format!("; {include} overrides this")), "{}", case.message());
         assert_eq!(case.flags(include).fate(), Goes(3600), "{include}");
     }
     assert_fates([
@@ -92,7 +92,7 @@ fn the_instance_label_alone_is_ambiguous_and_can_be_included_without_argo_cd() {
 }
 
 #[test]
-fn a_tool_that_only_launches_a_job_or_writes_its_status_is_no_manager() {
+fn a_tool_that_only_launches_a_job_or_writes_its_status_is_not_a_manager() {
     let job = Case::succeeded;
     assert_fates([
         (
@@ -138,7 +138,7 @@ fn a_manual_run_that_no_history_limit_counts_has_a_class_of_its_own() {
     let manual = || Case::succeeded().with(&["metadata", "ownerReferences"], owner.clone());
     let message = manual().message();
     assert!(
-        message.contains("no history limit") && message.ends_with("--include manual-cronjob lifts this"),
+        message.contains("no history limit") && message.ends_with("--include manual-cronjob overrides this"),
         "{message}"
     );
     assert_fates([

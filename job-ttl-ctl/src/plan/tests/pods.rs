@@ -1,4 +1,4 @@
-//! Which finished pods go.
+//! Which finished pods are deleted.
 
 use jiff::Timestamp;
 use outrigger_common::{Context, Controller, Name};
@@ -60,7 +60,7 @@ fn pods_are_not_even_watched_without_the_flag() {
 }
 
 #[test]
-fn only_a_pod_with_no_owner_or_a_disrupted_replica_goes() {
+fn only_a_pod_with_no_owner_or_a_disrupted_replica_is_deleted() {
     let everything = "--keep-pods 10m --include owned,cronjob,managed-by";
     let two_owners =
         json!([{"apiVersion": "apps/v1", "kind": "ReplicaSet"}, {"apiVersion": "v1", "kind": "ConfigMap"}]);
@@ -83,6 +83,8 @@ fn only_a_pod_with_no_owner_or_a_disrupted_replica_goes() {
         bare().with(&["metadata", "finalizers"], json!(["batch.kubernetes.io/job-tracking"])),
         bare().annotation("kubernetes.io/config.mirror", "0a1b"),
         bare().label("compliance.openshift.io/scan-name", "cis"),
+        replica("Evicted").label("compliance.openshift.io/scan-name", "cis"),
+        replica("Evicted").label("workload", "profileparser"),
     ];
     assert_fates(never.map(|case| (case.flags(everything), Stays("Managed"))));
 }

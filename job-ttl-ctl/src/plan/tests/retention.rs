@@ -1,4 +1,4 @@
-//! When a Job goes, and which mistakes keep it.
+//! When a Job is deleted, and which mistakes keep it.
 
 use outrigger_common::{Cause, Error, Level, WatchStatus};
 use serde_json::json;
@@ -11,7 +11,7 @@ use super::case::{
 use crate::objects::keys::{CLEANUP, KEEP_FOR};
 
 #[test]
-fn a_finished_job_goes_after_the_retention_for_its_ending() {
+fn a_finished_job_is_deleted_after_the_retention_for_its_outcome() {
     assert_fates([
         (Case::succeeded(), Goes(3600)),
         (Case::ended("Failed"), Goes(86400)),
@@ -35,7 +35,7 @@ fn only_a_final_condition_with_a_time_finishes_a_job() {
 }
 
 #[test]
-fn the_nearest_annotation_wins_and_a_bad_one_keeps() {
+fn the_nearest_annotation_wins_and_a_bad_one_keeps_the_job() {
     assert_fates([
         (Case::succeeded().in_namespace_keeping(" 2H "), Goes(7200)),
         (Case::succeeded().in_namespace_keeping("Forever"), Stays("KeptForever")),
@@ -138,7 +138,7 @@ fn keys_that_flags_name_and_other_peoples_keys_are_not_mistakes() {
 }
 
 #[test]
-fn a_job_stays_if_a_flag_that_protects_jobs_nearly_names_its_key() {
+fn a_job_is_kept_if_a_flag_that_protects_jobs_nearly_names_its_key() {
     let job = |flags| Case::succeeded().label("keep", "yes").label("api", "v1").label("shard-1", "").flags(flags);
     assert_fates([
         (job("-l !kep"), Stays("UnknownKey")),

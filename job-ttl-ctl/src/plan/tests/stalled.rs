@@ -83,6 +83,17 @@ fn the_cause_comes_from_the_jobs_own_pods_and_events() {
         (pod("1", &json!({"containerStatuses": beside_proxy(0)})), "StalledSidecar", r#""proxy", although "a""#),
         (pod("1", &json!({"containerStatuses": beside_proxy(1)})), "Stalled", "no cause"),
         (pod("1", &json!({"initContainerStatuses": beside_proxy(0)})), "Stalled", "no cause"),
+        (pod("1", &json!({"containerStatuses": waiting("CrashLoopBackOff")})), "Stalled", "keeps restarting"),
+        (pod("1", &json!({"containerStatuses": waiting("ContainerCreating")})), "Stalled", "has not started"),
+        (
+            pod(
+                "1",
+                &json!({"initContainerStatuses": beside_proxy(0), "containerStatuses": waiting("PodInitializing")}),
+            ),
+            "Stalled",
+            r#"still runs the init container "proxy""#,
+        ),
+        (pod("1", &json!({"phase": "Pending"})), "Stalled", "is Pending"),
         (pod("earlier", &json!({"containerStatuses": waiting("ErrImagePull")})), "Stalled", "no cause"),
     ];
     for (object, reason, words) in cases {
@@ -91,7 +102,9 @@ fn the_cause_comes_from_the_jobs_own_pods_and_events() {
     }
     let refusals = [refusal("latest", FINISH), refusal("older", "2029-01-01T00:00:00Z")];
     assert!(findings(&unfinished(), &refusals)[0].message.ends_with("its pods are refused: latest"));
-    assert_eq!(reasons(&unfinished().with(&["status", "active"], 1), &refusals), ["Stalled"]);
+    let active = unfinished().with(&["status", "active"], 1);
+    assert!(findings(&active, &refusals)[0].message.ends_with("it may just be slow"));
+    assert!(findings(&unfinished(), &[])[0].message.contains("it has no active pod"));
 }
 
 #[test]
