@@ -15,7 +15,7 @@ use crate::objects::{DEPLOYMENTS, Deployment};
 
 const OPERATOR: &str = "compliance-operator";
 
-/// The scans of one suite move within this time of each other, so such a step does not show that the operator is running.
+/// The scans of one suite move within this time of each other, so such a step does not show that the operator runs.
 const SAME_STEP: Duration = Duration::from_mins(1);
 
 impl<'a> View<'a> {

@@ -1,6 +1,6 @@
 //! Why a scan or a suite is stuck, and how to fix it.
 //!
-//! [`progress`] decides whether a scan has stopped making progress, whatever the cause. The other modules look for causes.
+//! [`progress`] decides whether a scan makes no progress, whatever the cause. The other modules look for causes.
 //! Each stall is dated by the objects' own timestamps, so `check` need not wait and a restart loses nothing.
 
 mod deletion;

@@ -73,7 +73,7 @@ fn an_unfinished_scan_is_a_warning_after_stall_after_if_and_only_if_nothing_is_w
             is_reported,
             !is_working,
             "{findings:#?} for {}",
-            json!(Vec::from_iter(objects.iter().map(|it| &it.0)))
+            objects.into_iter().map(|it| it.0).collect::<testkit::Value>()
         );
         healthy += usize::from(is_working);
     }
