@@ -97,7 +97,8 @@ impl Scenario for Jobs {
 
     fn flags(&self) -> Vec<String> {
         let namespaces = format!("--namespace={},{}", self.namespace, self.annex.name);
-        vec![namespaces, "--keep-pods=1h".into(), "--keep-last=1".into(), format!("--group-by={GROUP}")]
+        let group = format!("--group-by={GROUP}");
+        vec![namespaces, group, "--keep-last=1".into(), "--keep-pods=1h".into(), "--events".into()]
     }
 
     fn protected(&self) -> Vec<Object> {
