@@ -184,6 +184,7 @@ impl<'a> LeaderElector<'a> {
         let answer = self.connection.send(&LEASES, request?);
         let answer = tokio::time::timeout(REQUEST_DEADLINE, answer).await;
         let answer = answer.map_err(|_| Error::new(Cause::Unreachable, "the API server did not respond in time"))?;
-        answer.map_err(|error| error.needing("get, create, update", &LEASES, None))
+        let lease = answer.map_err(|error| error.needing("get, create, update", &LEASES, None))?;
+        serde_json::from_str(lease.json()).map_err(Error::unexpected_response)
     }
 }

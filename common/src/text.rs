@@ -5,6 +5,9 @@ const LIMIT: usize = 1024;
 
 /// One line of at most 1 kB, with control characters escaped so that none can drive a terminal.
 pub fn printable(text: &str) -> String {
+    if text.len() <= LIMIT && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut line = String::with_capacity(text.len().min(LIMIT));
     for character in text.chars() {
         let reorders_text = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

@@ -1,7 +1,7 @@
 //! Connects the watches, the plan and the writes.
 
 use outrigger_common::{
-    Context, Controller, Error, Finding, Name, Outcome, Source, Timer, Watch, Writer, metrics::Gauges,
+    Change, Context, Controller, Error, Finding, Name, Outcome, Source, Timer, Watch, Writer, metrics::Gauges,
 };
 
 use crate::{
@@ -11,6 +11,7 @@ use crate::{
     objects::{
         finish::Kind,
         job::{JOBS, Job},
+        manager::Manager,
         namespace::namespace_source,
         obstacle::Obstacle,
         pod::Pod,
@@ -51,6 +52,16 @@ impl JobTtl {
         }
     }
 
+    fn track_manual_run(&self, state: &mut State, Change { object, value }: &Change<Job>) {
+        let is_manual = |id| self.rules.job_markers.get(id).is_some_and(|(class, _)| *class == Manager::ManualCronjob);
+        match value {
+            Some(Ok(job)) if job.finish().is_some() && !job.has_ttl && job.markers.iter().copied().any(is_manual) => {
+                state.manual_runs.insert(object.key().clone())
+            }
+            _ => state.manual_runs.remove(object.key()),
+        };
+    }
+
     /// Returns whether that is a change.
     fn track_batch(&self, state: &mut State, key: &Key, delete: Option<&Delete>, context: &Context) -> bool {
         if delete.is_none_or(|delete| delete.is_sudden || context.now < delete.due) {
@@ -89,7 +100,9 @@ impl Controller for JobTtl {
             Seen::Job(change) => {
                 let job = change.value.as_ref().and_then(|value| value.as_ref().ok());
                 let group = job.zip(flags.keep_last()).and_then(|(job, keep)| job.label(keep.label)).map(Into::into);
-                state.observe_job(change.map(|job| Job::new(job, job_markers, known_keys)), group, self.keep_last())
+                let change = change.map(|job| Job::new(job, job_markers, known_keys));
+                self.track_manual_run(state, &change);
+                state.observe_job(change, group, self.keep_last())
             }
             Seen::Namespace(change) => {
                 let name = &change.object.key().name;

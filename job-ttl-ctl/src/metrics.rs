@@ -10,10 +10,7 @@ use outrigger_common::{
 
 use crate::{
     action::{Delete, Record},
-    objects::{
-        finish::{Ending, Kind},
-        manager::Manager,
-    },
+    objects::finish::{Ending, Kind},
     plan::{Rules, reason::Reason},
     state::State,
 };
@@ -73,21 +70,16 @@ pub fn count_events(record: &Record) {
 }
 
 pub fn measure(rules: &Rules, state: &State, gauges: &mut Gauges) {
-    let findings = gauges.findings();
-    let with = |wanted: Reason| findings.iter().filter(|(_, reason)| *reason == wanted.as_str()).count();
+    let with = |reason: Reason| gauges.findings_with(reason.as_str());
     let delayed = |kind| state.batches.bulk().map(|batch| batch.count(kind)).sum();
     let keep_last = rules.flags.keep_last().map_or(0, |keep| keep.count);
-    let manual_runs = state.jobs.readable().filter(|job| {
-        let mut classes = job.markers.iter().filter_map(|id| rules.job_markers.get(*id));
-        job.finish().is_some() && !job.has_ttl && classes.any(|(class, _)| *class == Manager::ManualCronjob)
-    });
     for (gauge, count) in [
         (JOBS_WAITING, with(Reason::FinishedWithoutTtl)),
         (PODS_WAITING, with(Reason::FinishedPod)),
         (JOBS_DELAYED, delayed(Kind::Job)),
         (PODS_DELAYED, delayed(Kind::Pod)),
         (KEPT_LAST, state.groups.all_newest(keep_last).count()),
-        (MANUAL_RUNS, manual_runs.count()),
+        (MANUAL_RUNS, state.manual_runs.len()),
         (STALLED, state.stalls.jobs.names().count()),
         (BLOCKED, with(Reason::CronJobBlocked)),
     ] {

@@ -8,10 +8,12 @@ use kube::client::Body;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
-use crate::{Cause, Error, duration};
+use crate::{Cause, Error, duration, types::RawObject};
 
 /// No object is this large: etcd takes 1.5 MiB by default.
 const LARGEST_VALUE: usize = 64 << 20;
+/// A value that has only partly arrived has to be scanned again, and few objects are larger than this.
+const READ_AHEAD: usize = 32 << 10;
 
 /// The time that one request may take, from sending it to the end of its response.
 #[derive(Clone, Copy)]
@@ -46,15 +48,15 @@ impl BodyReader {
     }
 
     /// The whole body, as one JSON value.
-    pub async fn parse<T: DeserializeOwned>(&mut self) -> Result<T, Error> {
-        serde_json::from_slice(&self.rest().await?).map_err(Error::unexpected_response)
+    pub async fn parse<T>(&mut self, parse: impl FnOnce(&str) -> serde_json::Result<T>) -> Result<T, Error> {
+        parse(text(&self.rest().await?)?).map_err(Error::unexpected_response)
     }
 
     /// The next line, or `None` at the end. A last line that was cut short is dropped. Safe to cancel.
     pub async fn line(&mut self) -> Result<Option<BytesMut>, Error> {
         let mut searched = 0;
         loop {
-            if let Some(place) = self.unread.iter().skip(searched).position(|byte| *byte == b'\n') {
+            if let Some(place) = memchr::memchr(b'\n', self.unread.get(searched..).unwrap_or_default()) {
                 return Ok(Some(self.unread.split_to(searched + place + 1)));
             }
             searched = self.unread.len();
@@ -66,22 +68,31 @@ impl BodyReader {
 
     /// The next JSON value.
     pub async fn value<T: DeserializeOwned>(&mut self) -> Result<T, Error> {
+        Ok(self.value_and_json().await?.0)
+    }
+
+    /// The next JSON value, which has to be an object.
+    pub async fn object(&mut self) -> Result<RawObject, Error> {
+        let (object, json) = self.value_and_json().await?;
+        Ok(RawObject::new(object, text(&json)?))
+    }
+
+    async fn value_and_json<T: DeserializeOwned>(&mut self) -> Result<(T, BytesMut), Error> {
+        let mut wanted = READ_AHEAD;
         loop {
+            while self.unread.len() < wanted && self.fill().await? {}
             let mut values = serde_json::Deserializer::from_slice(&self.unread).into_iter();
             match values.next() {
                 // A number at the very end may have more digits to come.
                 Some(Ok(value)) if values.byte_offset() < self.unread.len() => {
                     let length = values.byte_offset();
-                    self.unread.advance(length);
-                    return Ok(value);
+                    return Ok((value, self.unread.split_to(length)));
                 }
                 Some(Err(error)) if !error.is_eof() => return Err(Error::unexpected_response(error)),
                 _ if self.ended => return Err(cut_short()),
-                _ => {}
+                // Doubling keeps a large value from being scanned once for each of its frames.
+                _ => wanted = self.unread.len() * 2,
             }
-            // Doubling keeps a large value from being scanned once for each of its frames.
-            let wanted = self.unread.len() * 2;
-            while self.fill().await? && self.unread.len() < wanted {}
         }
     }
 
@@ -124,6 +135,10 @@ impl BodyReader {
         }
         Ok(!self.ended)
     }
+}
+
+pub(super) fn text(bytes: &[u8]) -> Result<&str, Error> {
+    str::from_utf8(bytes).map_err(Error::unexpected_response)
 }
 
 fn cut_short() -> Error {

@@ -109,6 +109,6 @@ impl Connection {
             ),
             _ => error,
         })?;
-        body.parse().await
+        body.parse(|json| serde_json::from_str(json)).await
     }
 }

@@ -14,7 +14,6 @@ use std::{sync::Arc, time::Duration};
 use http::{HeaderValue, Request, Response, header};
 use jiff::{SignedDuration, Timestamp};
 use kube::{Client, Config, client::Body};
-use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
 use self::{
@@ -25,7 +24,7 @@ use self::{
 };
 pub(crate) use self::{
     pager::{Listed, Pager},
-    reads::{WATCH_SECONDS, WatchStream},
+    reads::{WATCH_SECONDS, WatchEvent, WatchStream},
 };
 use crate::{Cause, Error, Fatal, Program, Resource, metrics::SHARED, types::RawObject};
 
@@ -99,12 +98,8 @@ impl Connection {
     }
 
     /// Sends a request about one object at once, and parses the response.
-    pub(crate) async fn send<T: DeserializeOwned>(
-        &self,
-        resource: &Resource,
-        request: Request<Vec<u8>>,
-    ) -> Result<T, Error> {
-        self.open(resource, Form::Object, request).await?.parse().await
+    pub(crate) async fn send(&self, resource: &Resource, request: Request<Vec<u8>>) -> Result<RawObject, Error> {
+        self.open(resource, Form::Object, request).await?.parse(RawObject::parse).await
     }
 
     /// Sends a request about `resource`, and returns when the body of a successful response begins.
@@ -158,5 +153,7 @@ impl Connection {
 
 /// Builds requests for the objects of `resource`.
 pub(crate) fn requests(resource: &Resource, namespace: Option<&str>) -> kube::core::Request {
-    kube::core::Request::new(<RawObject as kube::Resource>::url_path(resource, namespace))
+    let root = if resource.group.is_empty() { "api" } else { "apis" };
+    let scope = namespace.map(|namespace| format!("namespaces/{namespace}/")).unwrap_or_default();
+    kube::core::Request::new(format!("/{root}/{}/{scope}{}", resource.api_version(), resource.plural))
 }

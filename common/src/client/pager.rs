@@ -136,7 +136,7 @@ impl Page {
             match self.place {
                 Place::Start if self.reader.accept(b'{').await? => self.place = Place::AmongFields,
                 Place::AmongItems if self.reader.accept(b']').await? => self.place = Place::AmongFields,
-                Place::AmongItems => return self.reader.value().await.map(Some),
+                Place::AmongItems => return self.reader.object().await.map(Some),
                 Place::AmongFields if !self.reader.accept(b'}').await? => self.field().await?,
                 Place::AmongFields if self.has_items => return self.reader.rest().await.map(|_| None),
                 Place::Start | Place::AmongFields => return Err(Error::unexpected_response("it is not a list")),

@@ -33,7 +33,7 @@ struct Informer<Seen> {
 impl<Seen> Informer<Seen> {
     /// Projects `raw` if it is newer than what we have.
     fn take(&mut self, raw: &RawObject, is_new: impl FnOnce(&mut VersionTracker, &ObjectRef) -> bool) -> Option<Seen> {
-        let object = raw.object_beside(&self.resource, &mut self.last_namespace);
+        let object = raw.metadata.object_beside(&self.resource, &mut self.last_namespace);
         is_new(&mut self.versions, &object).then(|| (self.watch.project)(object, Some(raw.json())))
     }
 
@@ -91,8 +91,9 @@ impl<Seen> Cache<Seen> {
         let mut status = None;
         match update {
             Update::Applied(raw) => self.deltas.extend(informer.take(&raw, VersionTracker::event)),
-            Update::Deleted(raw) => {
-                let object = Some(raw.object(&informer.resource)).filter(|object| informer.versions.deleted(object));
+            Update::Deleted(metadata) => {
+                let object =
+                    Some(metadata.object(&informer.resource)).filter(|object| informer.versions.deleted(object));
                 self.deltas.extend(informer.gone(object));
             }
             Update::ListStarted => {
@@ -178,7 +179,7 @@ impl<Seen> Cache<Seen> {
             if source.resource != *object.resource() || !source.includes(object.key()) || !selected {
                 continue;
             }
-            if let Some(raw) = answer.as_ref().filter(|raw| raw.lifecycle != Lifecycle::Removed) {
+            if let Some(raw) = answer.as_ref().filter(|raw| raw.metadata.lifecycle() != Lifecycle::Removed) {
                 self.deltas.extend(informer.take(raw, |versions, object| versions.answer(object, *sent_at)));
             } else if informer.versions.tombstone(object) {
                 self.deltas.extend(informer.gone([object.clone()]));

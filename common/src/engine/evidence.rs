@@ -79,7 +79,7 @@ impl<C: Controller> Engine<'_, C> {
             let (sent_at, mut shown) = (Sequence::next(), BTreeSet::new());
             let read = self.connection.read(scope, |raw| {
                 let mut model = self.model.borrow_mut();
-                shown.insert(raw.name());
+                shown.insert(raw.metadata.name());
                 model.cache.read(watched, &raw, sent_at);
                 model.observe(Priority::Bulk);
             });

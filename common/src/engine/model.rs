@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Connection, Context, Controller, Finding, Mode, Source, WatchStatus,
     metrics::{SHARED, WorkQueue},
-    types::Clock,
+    types::{Clock, History},
 };
 
 /// A change that affects more keys than this is a fan-out.
@@ -36,8 +36,6 @@ pub(super) struct Model<'c, C: Controller> {
     pub scheduler: Scheduler<C::Key>,
     /// Keys to plan.
     dirty: Queue<C::Key>,
-    /// The keys that are left when all are planned. They are kept out of `dirty`, whose index is large.
-    sweep: std::vec::IntoIter<C::Key>,
     /// Keys with a task that is due.
     ready: Queue<C::Key>,
     /// Keys with a task in flight, and when it started.
@@ -63,7 +61,6 @@ impl<'c, C: Controller> Model<'c, C> {
             cache: Cache::new(),
             scheduler: Scheduler::new(),
             dirty: Queue::new(),
-            sweep: Vec::new().into_iter(),
             ready: Queue::new(),
             processing: BTreeMap::new(),
             leading: false,
@@ -140,10 +137,6 @@ impl<'c, C: Controller> Model<'c, C> {
         }
     }
 
-    fn is_standby(&self) -> bool {
-        self.settings.mode != Mode::Check && !self.leading
-    }
-
     pub fn now(&self) -> Timestamp {
         self.settings.now.unwrap_or_else(|| self.connection.now())
     }
@@ -157,20 +150,19 @@ impl<'c, C: Controller> Model<'c, C> {
         if !self.can_plan() {
             // Everything is planned when the watches are back.
             (self.dirty, self.ready, self.plan_everything) = (Queue::new(), Queue::new(), true);
-            self.sweep = Vec::new().into_iter();
             return;
         }
         if std::mem::take(&mut self.watch_gap) {
             self.scheduler.restart_clocks();
         }
-        if std::mem::take(&mut self.plan_everything) {
-            self.sweep = self.all_keys().into_iter();
-        }
         let now = Instant::now();
+        if std::mem::take(&mut self.plan_everything) | self.scheduler.take_resync(now) {
+            self.dirty.resync(self.all_keys());
+        }
         let expired = std::iter::from_fn(|| self.scheduler.pop_expired(now)).collect();
         self.wake(expired, Priority::Urgent);
         for _ in 0..limit {
-            let Some((key, priority)) = self.next_to_plan() else { break };
+            let Some((key, priority, _)) = self.dirty.pop() else { break };
             if !self.plan(&key).is_empty() && self.leading && !self.processing.contains_key(&key) {
                 self.queue_metrics.adds.inc_by(self.ready.push(key, priority).into());
             }
@@ -178,6 +170,7 @@ impl<'c, C: Controller> Model<'c, C> {
     }
 
     /// The controller's keys in its own order, and then those that only the scheduler still knows.
+    /// A key that is being processed is left out, because it is planned again when its task ends.
     fn all_keys(&self) -> Vec<C::Key> {
         let mut keys = self.controller.keys(&self.state);
         let mut sorted: Vec<_> = keys.iter().collect();
@@ -185,32 +178,18 @@ impl<'c, C: Controller> Model<'c, C> {
         let forgotten: Vec<_> =
             self.scheduler.keys().filter(|key| sorted.binary_search(key).is_err()).cloned().collect();
         keys.extend(forgotten);
+        keys.retain(|key| !self.processing.contains_key(key));
         keys
     }
 
-    fn next_to_plan(&mut self) -> Option<(C::Key, Priority)> {
-        if !self.dirty.has_urgent()
-            && let Some(key) = self.sweep.find(|key| !self.processing.contains_key(key))
-        {
-            return Some((key, Priority::Bulk));
-        }
-        if self.sweep.len() == 0 {
-            // An iterator that has ended still holds its buffer.
-            self.sweep = Vec::new().into_iter();
-        }
-        self.dirty.pop().map(|(key, priority, _)| (key, priority))
-    }
-
     pub fn has_more_to_plan(&self) -> bool {
-        !self.dirty.is_empty() || self.sweep.len() > 0 || self.watches_may_differ
+        !self.dirty.is_empty() || self.watches_may_differ
     }
 
     /// Plans one key, and returns its tasks that are due.
     pub fn plan(&mut self, key: &C::Key) -> Vec<Task<C::Action>> {
         let (now, instant) = (self.now(), Instant::now());
-        let (history, watches) = (self.scheduler.history(key), Some(&self.cache.statuses));
-        let (mode, is_standby, clock) = (self.settings.mode, self.is_standby(), Clock::Frozen(instant));
-        let context = Context { now, explain: false, mode, is_standby, clock, history, watches };
+        let context = context(self.settings, self.leading, &self.cache, self.scheduler.history(key), (now, instant));
         let findings = self.controller.plan(&self.state, key, &context);
         let dependants = self.controller.planned(&mut self.state, key, &findings, &context);
         let timers = self.controller.timers(&self.state, key, &context);
@@ -222,16 +201,10 @@ impl<'c, C: Controller> Model<'c, C> {
     /// Every finding of every key, for a person to read.
     pub fn explain(&self, now: Timestamp) -> Vec<Finding<C::Action>> {
         let keys: BTreeSet<_> = self.controller.keys(&self.state).into_iter().collect();
-        let (mode, clock, watches) = (self.settings.mode, Clock::Frozen(Instant::now()), Some(&self.cache.statuses));
-        let is_standby = self.is_standby();
+        let now = (now, Instant::now());
         let context = |key| Context {
-            now,
             explain: true,
-            mode,
-            is_standby,
-            clock,
-            history: self.scheduler.history(key),
-            watches,
+            ..context(self.settings, self.leading, &self.cache, self.scheduler.history(key), now)
         };
         keys.iter().flat_map(|key| self.controller.plan(&self.state, key, &context(key))).collect()
     }
@@ -274,5 +247,25 @@ impl<'c, C: Controller> Model<'c, C> {
         let syncing = self.cache.statuses.values().any(|status| *status == WatchStatus::Syncing);
         let pending = self.plan_everything || self.has_more_to_plan() || !self.ready.is_empty();
         self.can_plan() && !syncing && !pending && self.processing.is_empty()
+    }
+}
+
+/// Takes parts of the model, so that the controller's state can be borrowed beside them.
+fn context<'a, Seen>(
+    Settings { mode, .. }: Settings,
+    leading: bool,
+    cache: &'a Cache<Seen>,
+    history: &'a History,
+    (now, instant): (Timestamp, Instant),
+) -> Context<'a> {
+    let is_standby = mode != Mode::Check && !leading;
+    Context {
+        now,
+        explain: false,
+        mode,
+        is_standby,
+        clock: Clock::Frozen(instant),
+        history,
+        watches: Some(&cache.statuses),
     }
 }

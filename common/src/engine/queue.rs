@@ -12,29 +12,33 @@ pub(super) enum Priority {
     Bulk,
 }
 
-/// Holds each key once.
+/// Holds each key once, apart from a [`resync`](Self::resync).
 pub(super) struct Queue<Key> {
     urgent: VecDeque<Key>,
     bulk: VecDeque<Key>,
     /// Where each key is, and when it was added. The two lists may also hold keys that have since moved or left.
     places: BTreeMap<Key, (Priority, Instant)>,
+    /// The rest of a resync, last first. It is kept out of `places`, which would triple its size.
+    resync: Vec<Key>,
 }
 
 impl<Key: Clone + Ord> Queue<Key> {
     pub fn new() -> Self {
-        Self { urgent: VecDeque::new(), bulk: VecDeque::new(), places: BTreeMap::new() }
+        Self { urgent: VecDeque::new(), bulk: VecDeque::new(), places: BTreeMap::new(), resync: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.places.is_empty()
+        self.len() == 0
     }
 
     pub fn len(&self) -> usize {
-        self.places.len()
+        self.places.len() + self.resync.len()
     }
 
-    pub fn has_urgent(&self) -> bool {
-        self.urgent.iter().any(|key| self.places.get(key).is_some_and(|(priority, _)| *priority == Priority::Urgent))
+    /// Adds all keys that there are, in place of an earlier resync. Only urgent keys come before them.
+    pub fn resync(&mut self, keys: Vec<Key>) {
+        self.resync = keys;
+        self.resync.reverse();
     }
 
     /// Adds `key`, or raises its priority. Returns whether it was not in the queue.
@@ -55,16 +59,27 @@ impl<Key: Clone + Ord> Queue<Key> {
 
     /// Also returns when the key was added.
     pub fn pop(&mut self) -> Option<(Key, Priority, Instant)> {
-        for priority in [Priority::Urgent, Priority::Bulk] {
-            while let Some(key) = self.keys_of(priority).pop_front() {
-                if let Some(&(_, added)) = self.places.get(&key).filter(|(current, _)| *current == priority) {
-                    self.places.remove(&key);
-                    return Some((key, priority, added));
-                }
+        self.pop_from(Priority::Urgent).or_else(|| self.pop_from_resync()).or_else(|| self.pop_from(Priority::Bulk))
+    }
+
+    fn pop_from(&mut self, priority: Priority) -> Option<(Key, Priority, Instant)> {
+        while let Some(key) = self.keys_of(priority).pop_front() {
+            if let Some(&(_, added)) = self.places.get(&key).filter(|(current, _)| *current == priority) {
+                self.places.remove(&key);
+                return Some((key, priority, added));
             }
         }
-        self.bulk.shrink_to(64);
+        self.keys_of(priority).shrink_to(64);
         None
+    }
+
+    fn pop_from_resync(&mut self) -> Option<(Key, Priority, Instant)> {
+        let key = self.resync.pop()?;
+        // The first plans are what makes the memory grow, so it is handed over as they go.
+        if self.resync.len() <= self.resync.capacity() / 2 {
+            self.resync.shrink_to_fit();
+        }
+        Some((key, Priority::Bulk, Instant::now()))
     }
 
     fn keys_of(&mut self, priority: Priority) -> &mut VecDeque<Key> {
@@ -90,6 +105,17 @@ mod tests {
         queue.push_front("d", Priority::Bulk);
         let order: Vec<_> = std::iter::from_fn(|| queue.pop()).map(|(key, ..)| key).collect();
         assert_eq!(order, ["c", "d", "a", "b"]);
+    }
+
+    #[test]
+    fn a_resync_comes_between_the_urgent_keys_and_the_rest() {
+        let mut queue = Queue::new();
+        queue.push("bulk", Priority::Bulk);
+        queue.resync(vec!["replaced"]);
+        queue.resync(vec!["a", "b"]);
+        queue.push("urgent", Priority::Urgent);
+        let order: Vec<_> = std::iter::from_fn(|| queue.pop()).map(|(key, ..)| key).collect();
+        assert_eq!(order, ["urgent", "a", "b", "bulk"]);
     }
 
     #[tokio::test(start_paused = true)]

@@ -14,8 +14,9 @@ use crate::{
     types::{Deadline, FindingId, FindingState, History, Sequence},
 };
 
-/// Timers run on the monotonic clock and due times on the API server's, so look again now and then.
-const LONGEST_TIMER: Duration = Duration::from_hours(1);
+/// Timers run on the monotonic clock and due times on the API server's, so a longer wait gets no timer.
+/// Instead, all keys are planned again after this long.
+const RESYNC: Duration = Duration::from_hours(1);
 
 pub(super) enum Task<Action> {
     /// Log a finding, and emit its Warning Event if it has one.
@@ -31,8 +32,11 @@ impl<Action> Task<Action> {
 }
 
 pub(super) struct Scheduler<Key> {
-    records: BTreeMap<Key, Record>,
+    records: BTreeMap<Key, Box<Record>>,
     timers: BTreeSet<(Instant, Key)>,
+    resync: Option<Instant>,
+    /// How many findings count, by reason. A scrape reads this instead of every record.
+    counts: BTreeMap<&'static str, usize>,
     /// How many keys `run --once` has to stay for.
     awaited: usize,
     repeats: Repeats,
@@ -47,7 +51,7 @@ struct Record {
 
 impl Record {
     fn wake_in(&mut self, wait: Duration, now: Instant, awaited: bool) {
-        let at = now + wait.min(LONGEST_TIMER);
+        let at = now + wait.min(RESYNC);
         self.timer = Some(self.timer.map_or(at, |timer| timer.min(at)));
         self.awaited |= awaited;
     }
@@ -69,7 +73,14 @@ impl Record {
 
 impl<Key: Clone + Ord> Scheduler<Key> {
     pub fn new() -> Self {
-        Self { records: BTreeMap::new(), timers: BTreeSet::new(), awaited: 0, repeats: Repeats::default() }
+        Self {
+            records: BTreeMap::new(),
+            timers: BTreeSet::new(),
+            resync: None,
+            counts: BTreeMap::new(),
+            awaited: 0,
+            repeats: Repeats::default(),
+        }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
@@ -84,6 +95,10 @@ impl<Key: Clone + Ord> Scheduler<Key> {
         self.records.values().flat_map(|record| &record.history.findings)
     }
 
+    pub fn counts(&self) -> &BTreeMap<&'static str, usize> {
+        &self.counts
+    }
+
     pub fn tracked_mut(&mut self, key: &Key, id: FindingId) -> Option<&mut FindingState> {
         self.records.get_mut(key)?.history.get_mut(id)
     }
@@ -93,18 +108,23 @@ impl<Key: Clone + Ord> Scheduler<Key> {
     }
 
     pub fn next_timer(&self) -> Option<Instant> {
-        self.timers.first().map(|(at, _)| *at)
+        self.timers.first().map(|(at, _)| *at).into_iter().chain(self.resync).min()
     }
 
     pub fn pop_expired(&mut self, now: Instant) -> Option<Key> {
-        self.next_timer().filter(|at| *at <= now)?;
+        self.timers.first().filter(|(at, _)| *at <= now)?;
         self.timers.pop_first().map(|(_, key)| key)
+    }
+
+    /// Whether it is time to plan all keys again.
+    pub fn take_resync(&mut self, now: Instant) -> bool {
+        self.resync.take_if(|at| *at <= now).is_some()
     }
 
     /// A watch may have missed a change, so no finding is known to have persisted.
     pub fn restart_clocks(&mut self) {
         let now = Instant::now();
-        for Record { history, .. } in self.records.values_mut() {
+        for history in self.records.values_mut().map(|record| &mut record.history) {
             for tracked in &mut history.findings {
                 (tracked.since, tracked.due_since) = (now, None);
             }
@@ -182,7 +202,7 @@ impl<Key: Clone + Ord> Scheduler<Key> {
             record.history.findings.reserve_exact(usize::from(record.history.findings.is_empty()));
             record.history.findings.push(tracked);
         }
-        self.remember(key, record);
+        self.remember(key, record, now);
         tasks
     }
 
@@ -192,17 +212,26 @@ impl<Key: Clone + Ord> Scheduler<Key> {
             self.timers.remove(&(timer, key.clone()));
         }
         self.awaited -= usize::from(record.awaited);
+        for tracked in record.history.findings.iter().filter(|tracked| tracked.counts) {
+            self.counts.entry(tracked.reason).and_modify(|count| *count -= 1);
+        }
         record.history
     }
 
-    fn remember(&mut self, key: &Key, mut record: Record) {
+    fn remember(&mut self, key: &Key, mut record: Record, now: Instant) {
         if record.history.findings.is_empty() && record.history.timers.is_empty() && record.timer.is_none() {
             return;
         }
         record.history.findings.shrink_to_fit();
+        if let Some(at) = record.timer.take_if(|at| *at - now >= RESYNC) {
+            self.resync.get_or_insert(at);
+        }
         self.timers.extend(record.timer.map(|timer| (timer, key.clone())));
         self.awaited += usize::from(record.awaited);
-        self.records.insert(key.clone(), record);
+        for tracked in record.history.findings.iter().filter(|tracked| tracked.counts) {
+            *self.counts.entry(tracked.reason).or_default() += 1;
+        }
+        self.records.insert(key.clone(), Box::new(record));
     }
 }
 
@@ -260,14 +289,23 @@ mod tests {
 
     #[test]
     fn once_stays_for_a_grace_but_not_for_an_expiry() {
-        let in_an_hour = duration::later(Timestamp::UNIX_EPOCH, HOUR);
-        for (when, awaited) in [(Due::After(HOUR), 1), (Due::At(in_an_hour), 1), (Due::Expiry(in_an_hour), 0)] {
+        let soon = duration::later(Timestamp::UNIX_EPOCH, HOUR / 2);
+        for (when, awaited) in [(Due::After(HOUR / 2), 1), (Due::At(soon), 1), (Due::Expiry(soon), 0)] {
             let mut scheduler = Scheduler::new();
             assert!(due(&mut scheduler, vec![repair("a").due(when)]).is_empty());
             assert_eq!(scheduler.awaited(), awaited, "{when:?}");
             assert!(scheduler.next_timer().is_some());
             due(&mut scheduler, Vec::new());
             assert_eq!((scheduler.awaited(), scheduler.next_timer()), (0, None));
+        }
+    }
+
+    #[test]
+    fn the_counts_follow_the_findings() {
+        let mut scheduler = Scheduler::new();
+        for names in [&["a", "b"][..], &["b", "c", "d"], &[]] {
+            due(&mut scheduler, names.iter().map(|name| repair(name)).collect());
+            assert_eq!(scheduler.counts()["Broken"], names.len());
         }
     }
 

@@ -2,11 +2,12 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use super::Engine;
+use super::{Engine, scheduler::Scheduler};
 use crate::{
-    Cause, Controller, Error, FailedWatch, Fatal, Mode, WatchStatus,
+    Cause, Controller, Error, FailedWatch, Fatal, Mode, ObjectRef, WatchStatus,
     metrics::{
-        ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, CLOCK_SKEW, FINDINGS, Gauges, MAX_CONCURRENT, READY, WorkQueue,
+        ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, CLOCK_SKEW, FINDINGS, Findings, Gauges, MAX_CONCURRENT, READY,
+        WorkQueue,
     },
 };
 
@@ -22,7 +23,7 @@ impl<C: Controller> Engine<'_, C> {
     pub fn scrape(&self) -> prometheus::Result<String> {
         let (model, name) = (self.model.borrow(), self.connection.program.name);
         let leading = self.limiter.leadership.holds();
-        let mut gauges = Gauges::new(model.scheduler.tracked().filter(|tracked| leading && tracked.counts).collect());
+        let mut gauges = Gauges::new(leading.then_some(&model.scheduler));
         gauges.add(&BUILD_INFO, [name, self.connection.program.version], 1);
         gauges.add(&READY, [name], self.unready().is_none());
         gauges.count(&ACTIVE_WORKERS, [name], model.processing().len());
@@ -38,10 +39,10 @@ impl<C: Controller> Engine<'_, C> {
         for (resource, available) in available {
             gauges.add(&API_AVAILABLE, resource, available);
         }
-        for (_, reason) in gauges.findings() {
-            gauges.add(&FINDINGS, [name, reason], 1);
-        }
         if leading {
+            for (reason, count) in model.scheduler.counts().iter().filter(|(_, count)| **count > 0) {
+                gauges.count(&FINDINGS, [name, reason], *count);
+            }
             self.controller.measure(&model.state, &mut gauges);
         }
         gauges.encode()
@@ -83,5 +84,15 @@ impl<C: Controller> Engine<'_, C> {
     pub fn unfinished(&self) -> usize {
         let model = self.model.borrow();
         model.scheduler.awaited() + model.processing().len()
+    }
+}
+
+impl<Key: Clone + Ord> Findings for Scheduler<Key> {
+    fn all(&self) -> Vec<(&ObjectRef, &'static str)> {
+        self.tracked().filter(|tracked| tracked.counts).map(|tracked| (&tracked.object, tracked.reason)).collect()
+    }
+
+    fn count(&self, reason: &str) -> usize {
+        self.counts().get(reason).copied().unwrap_or_default()
     }
 }

@@ -8,45 +8,61 @@
 //!
 //! The first rule is what corrects the state after an etcd restore, when versions start lower.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{cell::Cell, collections::BTreeSet};
 
-use crate::{Name, ObjectRef, Source, types::Sequence};
+use crate::{
+    Name, ObjectRef, Source,
+    types::{ByName, Named, Sequence},
+};
 
 #[derive(Default)]
 pub(super) struct VersionTracker {
-    entries: BTreeMap<Name, Entry>,
+    entries: BTreeSet<ByName<Entry>>,
     /// The last deletion that the watch reported. It stands in for a tombstone for each.
     last_deletion: Option<(ObjectRef, Sequence)>,
 }
 
+/// A set gives no mutable access, so what can change without affecting the order is in cells.
 struct Entry {
     object: ObjectRef,
-    observed_at: Sequence,
+    observed_at: Cell<Sequence>,
     /// We know that it is gone, and the watch has yet to say so.
-    tombstoned: bool,
-    listed: bool,
+    tombstoned: Cell<bool>,
+    listed: Cell<bool>,
 }
 
 impl VersionTracker {
     pub fn knows(&self, name: &Name) -> bool {
-        self.entries.contains_key(name)
+        self.entries.contains(name)
     }
 
     /// The watch shows `object`. Returns whether that changes the state.
     pub fn event(&mut self, object: &ObjectRef) -> bool {
-        let is_new = self.entries.get(object.key()).is_none_or(|entry| entry.is_superseded_by(object));
+        let entry = self.entry(object);
+        let is_new = entry.is_none_or(|entry| entry.is_superseded_by(object));
         if is_new {
-            self.keep(object);
+            self.keep(object, entry.is_some_and(|entry| entry.listed.get()));
         }
         is_new
     }
 
-    /// A request sent at `asked` shows `object`. Returns whether that changes the state.
+    /// A request sent at `sent_at` shows `object`. Returns whether that changes the state.
     pub fn answer(&mut self, object: &ObjectRef, sent_at: Sequence) -> bool {
-        let is_new = match self.entries.get_mut(object.key()) {
-            Some(entry) if entry.observed_at < sent_at => {
-                entry.observed_at = Sequence::next();
-                entry.tombstoned || entry.object != *object
+        self.responded(object, sent_at, false)
+    }
+
+    /// A list that started at `sent_at` shows `object`. Returns whether that changes the state.
+    pub fn listed(&mut self, object: &ObjectRef, sent_at: Sequence) -> bool {
+        self.responded(object, sent_at, true)
+    }
+
+    fn responded(&mut self, object: &ObjectRef, sent_at: Sequence, in_list: bool) -> bool {
+        let entry = self.entry(object);
+        let listed = in_list || entry.is_some_and(|entry| entry.listed.get());
+        let is_new = match entry.inspect(|entry| entry.listed.set(listed)) {
+            Some(entry) if entry.observed_at.get() < sent_at => {
+                entry.observed_at.set(Sequence::next());
+                entry.tombstoned.get() || entry.object != *object
             }
             Some(entry) => entry.is_superseded_by(object),
             // If the watch has since passed this version and we don't have the object, it was deleted.
@@ -56,7 +72,7 @@ impl VersionTracker {
                 .is_none_or(|(last, observed_at)| *observed_at < sent_at || is_newer(object, last)),
         };
         if is_new {
-            self.keep(object);
+            self.keep(object, listed);
         }
         is_new
     }
@@ -65,16 +81,14 @@ impl VersionTracker {
     pub fn deleted(&mut self, object: &ObjectRef) -> bool {
         self.last_deletion = Some((object.clone(), Sequence::next()));
         let outdated = self
-            .entries
-            .get(object.key())
+            .entry(object)
             .is_some_and(|entry| entry.object.version() != object.version() && !is_newer(object, &entry.object));
-        !outdated && self.entries.remove(object.key()).is_some_and(|entry| !entry.tombstoned)
+        !outdated && self.entries.take(object.key()).is_some_and(|ByName(entry)| !entry.tombstoned.get())
     }
 
     /// Our own write removed `object`. Returns whether that changes the state.
     pub fn tombstone(&mut self, object: &ObjectRef) -> bool {
-        let entry = self.entries.get_mut(object.key());
-        entry.filter(|entry| entry.object.uid() == object.uid()).is_some_and(Entry::tombstone)
+        self.entry(object).filter(|entry| entry.object.uid() == object.uid()).is_some_and(Entry::tombstone)
     }
 
     /// Ends a live read of `scope`. Returns the objects that it proves gone, or `None` if it lacks one
@@ -86,28 +100,21 @@ impl VersionTracker {
         shown: &BTreeSet<Name>,
     ) -> Option<Vec<ObjectRef>> {
         let first = Name { namespace: scope.namespace.clone(), name: scope.name.clone().unwrap_or_default() };
-        let in_scope = self.entries.range_mut(first..).take_while(|(name, _)| scope.includes(name));
-        let unshown: Vec<_> = in_scope.filter(|(name, entry)| !entry.tombstoned && !shown.contains(name)).collect();
-        if unshown.iter().any(|(_, entry)| entry.observed_at >= sent_at) {
+        let in_scope =
+            self.entries.range(first..).map(|ByName(entry)| entry).take_while(|entry| scope.includes(entry.key()));
+        let unshown: Vec<_> =
+            in_scope.filter(|entry| !entry.tombstoned.get() && !shown.contains(entry.key())).collect();
+        if unshown.iter().any(|entry| entry.observed_at.get() >= sent_at) {
             return None;
         }
-        Some(unshown.into_iter().filter_map(|(_, entry)| entry.tombstone().then(|| entry.object.clone())).collect())
+        Some(unshown.into_iter().filter(|entry| entry.tombstone()).map(|entry| entry.object.clone()).collect())
     }
 
     pub fn start_list(&mut self) {
         self.last_deletion = None;
-        for entry in self.entries.values_mut() {
-            entry.listed = false;
+        for ByName(entry) in &self.entries {
+            entry.listed.set(false);
         }
-    }
-
-    /// A list that started at `asked` shows `object`. Returns whether that changes the state.
-    pub fn listed(&mut self, object: &ObjectRef, sent_at: Sequence) -> bool {
-        let is_new = self.answer(object, sent_at);
-        if let Some(entry) = self.entries.get_mut(object.key()) {
-            entry.listed = true;
-        }
-        is_new
     }
 
     /// Returns the objects that the list did not show. A relist reports no deletions by itself.
@@ -115,25 +122,38 @@ impl VersionTracker {
     /// One that we created during the list goes too, until the watch shows it. At worst that costs a
     /// refused create, while an object that was wrongly kept would never be corrected.
     pub fn end_list(&mut self) -> Vec<ObjectRef> {
-        let unlisted = self.entries.extract_if(.., |_, entry| !entry.listed);
-        unlisted.filter(|(_, entry)| !entry.tombstoned).map(|(_, entry)| entry.object).collect()
+        let unlisted = self.entries.extract_if(.., |ByName(entry)| !entry.listed.get());
+        unlisted.filter(|ByName(entry)| !entry.tombstoned.get()).map(|ByName(entry)| entry.object).collect()
     }
 
-    fn keep(&mut self, object: &ObjectRef) {
-        let listed = self.entries.get(object.key()).is_some_and(|entry| entry.listed);
-        let entry = Entry { object: object.clone(), observed_at: Sequence::next(), tombstoned: false, listed };
-        self.entries.insert(object.key().clone(), entry);
+    fn entry(&self, object: &ObjectRef) -> Option<&Entry> {
+        self.entries.get(object.key()).map(|ByName(entry)| entry)
+    }
+
+    fn keep(&mut self, object: &ObjectRef, listed: bool) {
+        self.entries.replace(ByName(Entry {
+            object: object.clone(),
+            observed_at: Sequence::next().into(),
+            tombstoned: false.into(),
+            listed: listed.into(),
+        }));
+    }
+}
+
+impl Named for Entry {
+    fn key(&self) -> &Name {
+        self.object.key()
     }
 }
 
 impl Entry {
     fn is_superseded_by(&self, object: &ObjectRef) -> bool {
-        is_newer(object, &self.object) && !(self.tombstoned && self.object.uid() == object.uid())
+        is_newer(object, &self.object) && !(self.tombstoned.get() && self.object.uid() == object.uid())
     }
 
-    fn tombstone(&mut self) -> bool {
-        self.observed_at = Sequence::next();
-        !std::mem::replace(&mut self.tombstoned, true)
+    fn tombstone(&self) -> bool {
+        self.observed_at.set(Sequence::next());
+        !self.tombstoned.replace(true)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Prometheus metrics. Names that controller-runtime also has mean the same here.
 //!
-//! Gauges are computed from the state at each scrape, so a series goes when its object goes.
+//! Gauges are read from the state at each scrape, so a series goes when its object goes.
 
 mod shared;
 mod work_queue;
@@ -14,7 +14,7 @@ pub(crate) use self::{
     shared::{ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, CLOCK_SKEW, FINDINGS, MAX_CONCURRENT, READY, SHARED},
     work_queue::WorkQueue,
 };
-use crate::{ObjectRef, types::FindingState};
+use crate::ObjectRef;
 
 /// Registers a counter. Call it once for each name, from a `LazyLock`.
 pub fn counter(name: &str, help: &str, labels: &[&str]) -> IntCounterVec {
@@ -40,18 +40,30 @@ pub struct Gauge<const N: usize> {
 
 /// The gauges of one scrape.
 pub struct Gauges<'a> {
-    tracked: Vec<&'a FindingState>,
+    /// `None` on a standby replica, which reports no findings.
+    findings: Option<&'a dyn Findings>,
     families: BTreeMap<&'static str, GaugeVec>,
 }
 
+/// The findings that count.
+pub(crate) trait Findings {
+    fn all(&self) -> Vec<(&ObjectRef, &'static str)>;
+    fn count(&self, reason: &str) -> usize;
+}
+
 impl<'a> Gauges<'a> {
-    pub(crate) fn new(tracked: Vec<&'a FindingState>) -> Self {
-        Self { tracked, families: BTreeMap::new() }
+    pub(crate) fn new(findings: Option<&'a dyn Findings>) -> Self {
+        Self { findings, families: BTreeMap::new() }
     }
 
     /// The object and reason of every finding that counts.
     pub fn findings(&self) -> Vec<(&'a ObjectRef, &'static str)> {
-        self.tracked.iter().map(|tracked| (&tracked.object, tracked.reason)).collect()
+        self.findings.map(Findings::all).unwrap_or_default()
+    }
+
+    /// How many of the [`findings`](Self::findings) have this reason. Its cost does not grow with their number.
+    pub fn findings_with(&self, reason: &str) -> usize {
+        self.findings.map_or(0, |findings| findings.count(reason))
     }
 
     /// Adds to a series, which starts at zero.

@@ -51,6 +51,7 @@ pub fn main<Command: Subcommand>(
         for warning in warnings {
             tracing::warn!("{warning}");
         }
+        prefer_x25519();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let outcome = runtime.block_on(dispatch(command, Shell { program, flags, strays }));
         // A name lookup that hangs must not hold up the exit.
@@ -61,6 +62,14 @@ pub fn main<Command: Subcommand>(
         let _ = writeln!(io::stderr(), "error: {}", text::printable(&error.to_string()));
         ExitCode::from(2)
     })
+}
+
+/// rustls offers P-384 first, which costs both ends of a TLS handshake many times as much. Go prefers X25519 too.
+fn prefer_x25519() {
+    let mut provider = rustls::crypto::ring::default_provider();
+    provider.kx_groups.sort_by_key(|group| group.name() != rustls::NamedGroup::X25519);
+    // It fails only if the program has chosen a provider itself.
+    let _ = provider.install_default();
 }
 
 fn grammar<Command: Subcommand>(program: Program) -> clap::Command {

@@ -1,5 +1,6 @@
 //! The values that every other module shares. There is no I/O here.
 
+mod by_name;
 mod condition;
 mod context;
 mod error;
@@ -16,6 +17,15 @@ mod store;
 mod timer;
 mod watch;
 
+pub(crate) use self::{
+    by_name::{ByName, Named},
+    context::Clock,
+    finding::{FindingId, hash},
+    history::{FindingState, History, Retry},
+    raw_object::{Lifecycle, PartialObject, RawMetadata, RawObject},
+    sequence::Sequence,
+    timer::Deadline,
+};
 pub use self::{
     condition::{Condition, ConditionStatus},
     context::{Context, IfAbsent, Mode, NotSynced},
@@ -28,12 +38,4 @@ pub use self::{
     store::{Readable, Store, Stored},
     timer::{Timer, TimerId},
     watch::{Change, Unreadable, Watch, WatchStatus},
-};
-pub(crate) use self::{
-    context::Clock,
-    finding::{FindingId, hash},
-    history::{FindingState, History, Retry},
-    raw_object::{Lifecycle, RawObject},
-    sequence::Sequence,
-    timer::Deadline,
 };

@@ -108,16 +108,17 @@ pub struct ObjectRef(Arc<Identity>);
 struct Identity {
     resource: Arc<Resource>,
     name: Name,
-    uid: Box<str>,
-    version: Box<str>,
+    /// One allocation for both, because a controller holds this for every object.
+    uid_and_version: Box<str>,
+    uid_length: u32,
     terminating: bool,
 }
 
 impl ObjectRef {
     /// An object that the API server has shown us.
     pub fn stored(resource: impl Into<Arc<Resource>>, name: Name, uid: &str, version: &str) -> Self {
-        let (resource, uid, version) = (resource.into(), uid.into(), version.into());
-        Self(Arc::new(Identity { resource, name, uid, version, terminating: false }))
+        let (uid_and_version, uid_length) = ([uid, version].concat().into(), uid.len().try_into().unwrap_or(u32::MAX));
+        Self(Arc::new(Identity { resource: resource.into(), name, uid_and_version, uid_length, terminating: false }))
     }
 
     /// The same object, with a deletionTimestamp.
@@ -150,12 +151,16 @@ impl ObjectRef {
 
     /// Empty for an unborn object.
     pub fn uid(&self) -> &str {
-        &self.0.uid
+        self.uid_and_version().0
     }
 
     /// The resourceVersion. Empty for an unborn object.
     pub fn version(&self) -> &str {
-        &self.0.version
+        self.uid_and_version().1
+    }
+
+    fn uid_and_version(&self) -> (&str, &str) {
+        self.0.uid_and_version.split_at_checked(self.0.uid_length as usize).unwrap_or_default()
     }
 
     /// Whether the object has a deletionTimestamp.

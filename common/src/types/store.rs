@@ -1,12 +1,13 @@
 //! A plain map for a controller's state.
 
-use std::{collections::BTreeMap, ops::Deref};
+use std::{collections::BTreeSet, ops::Deref};
 
+use super::by_name::{ByName, Named};
 use crate::{Change, Finding, Name, ObjectRef, Unreadable};
 
 /// The latest projection of each object of one kind.
 #[derive(Debug)]
-pub struct Store<T>(BTreeMap<Name, Stored<T>>);
+pub struct Store<T>(BTreeSet<ByName<Box<Stored<T>>>>);
 
 /// An object that exists. One that does not parse is still no evidence of absence.
 #[derive(Clone, Debug)]
@@ -47,21 +48,29 @@ impl<T> Stored<T> {
     }
 }
 
+// A tree that is filled in order leaves over a third of its slots empty, so a slot holds only a pointer.
+impl<T> Named for Box<Stored<T>> {
+    fn key(&self) -> &Name {
+        self.object.key()
+    }
+}
+
 impl<T> Store<T> {
     /// Returns what was stored before.
     pub fn apply(&mut self, Change { object, value }: Change<T>) -> Option<Stored<T>> {
-        match value {
-            Some(value) => self.0.insert(object.key().clone(), Stored { object, value }),
-            None => self.0.remove(object.key()),
-        }
+        let before = match value {
+            Some(value) => self.0.replace(ByName(Box::new(Stored { object, value }))),
+            None => self.0.take(object.key()),
+        };
+        before.map(|before| *before.0)
     }
 
     pub fn get(&self, name: &Name) -> Option<&Stored<T>> {
-        self.0.get(name)
+        self.0.get(name).map(|stored| &*stored.0)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Stored<T>> {
-        self.0.values()
+        self.0.iter().map(|stored| &*stored.0)
     }
 
     /// The objects that parse. For one namespace, filter [`in_namespace`](Self::in_namespace) with
@@ -76,19 +85,22 @@ impl<T> Store<T> {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {
-        self.0.keys()
+        self.all().map(|stored| stored.object.key())
     }
 
     /// Costs as much as the namespace holds, however large the cluster is.
     pub fn in_namespace<'a>(&'a self, namespace: &str) -> impl Iterator<Item = &'a Stored<T>> + use<'a, T> {
         let first = Name::namespaced(namespace, "");
         let namespace = first.namespace.clone();
-        self.0.range(first..).take_while(move |(name, _)| name.namespace == namespace).map(|(_, stored)| stored)
+        self.0
+            .range(first..)
+            .map(|stored| &*stored.0)
+            .take_while(move |stored| stored.object.key().namespace == namespace)
     }
 }
 
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        Self(BTreeMap::new())
+        Self(BTreeSet::new())
     }
 }

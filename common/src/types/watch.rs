@@ -37,8 +37,8 @@ impl<Seen> Watch<Seen> {
 
     /// For tests of plans: what the controller observes when this watch shows the object in `json`.
     pub fn parse(&self, json: &str) -> Result<Seen, Error> {
-        let raw: RawObject = serde_json::from_str(json)?;
-        Ok((self.project)(raw.object(&self.source.resource.clone().into()), Some(json)))
+        let raw = RawObject::parse(json)?;
+        Ok((self.project)(raw.metadata.object(&self.source.resource.clone().into()), Some(json)))
     }
 }
 

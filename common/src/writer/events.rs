@@ -6,7 +6,7 @@ use k8s_openapi::{
     apimachinery::pkg::apis::meta::v1::MicroTime,
 };
 use kube::api::{ObjectMeta, PostParams};
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 
 use super::{Writer, loops::MOST_REPAIRS};
 use crate::{Error, ObjectRef, Resource, Source, client, text};
@@ -58,7 +58,7 @@ impl Writer {
         };
         let requests = client::requests(&EVENTS, Some(about.namespace().unwrap_or("default")));
         let request = requests.create(&PostParams::default(), serde_json::to_vec(&event)?)?;
-        self.connection.send::<IgnoredAny>(&EVENTS, request).await.map(drop)
+        self.connection.send(&EVENTS, request).await.map(drop)
     }
 
     /// Call it before the repair, which takes the other manager's fields and may erase its entry.

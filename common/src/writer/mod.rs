@@ -160,7 +160,7 @@ impl Writer {
     /// Reads more of `object` than its projection holds. It is a conflict if the object has changed.
     pub async fn fetch<T: DeserializeOwned>(&self, object: &ObjectRef) -> Result<T, Error> {
         if let Some(raw) = self.connection.get(&Source::object(object), object.name()).await?
-            && raw.version() == object.version()
+            && raw.metadata.version() == object.version()
         {
             return Ok(serde_json::from_str(raw.json())?);
         }
@@ -208,8 +208,8 @@ impl Writer {
         let sent_at = Sequence::next();
         let answer = self.while_leading(self.connection.send(object.resource(), request)).await;
         // A delete that is complete is answered with a Status, or with the object as it last was.
-        let answer = answer.and_then(|raw: RawObject| match verb {
-            Verb::Delete => Ok(Some(raw).filter(|raw| raw.lifecycle == Lifecycle::Terminating)),
+        let answer = answer.and_then(|raw| match verb {
+            Verb::Delete => Ok(Some(raw).filter(|raw| raw.metadata.lifecycle() == Lifecycle::Terminating)),
             _ => raw.named(object.name()).map(Some),
         });
         let answer = self.account(verb, object, answer)?;

@@ -11,7 +11,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use outrigger_common::{Change, Store};
+use outrigger_common::{Change, Name, Store};
 
 pub use self::key::Key;
 use self::{
@@ -42,6 +42,8 @@ pub struct State {
     pub recent_finishes: BTreeMap<Key, Timestamp>,
     /// Whether the first lists are complete.
     pub has_planned: bool,
+    /// Manual CronJob runs that have finished, and that nothing will delete.
+    pub manual_runs: BTreeSet<Name>,
     pub batches: Batches,
     pub groups: Groups,
     pub stalls: Stalls,

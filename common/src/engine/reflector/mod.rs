@@ -17,7 +17,7 @@ use crate::{
     Cause, Connection, Error, Source,
     client::{Listed, Pager},
     duration,
-    types::RawObject,
+    types::{RawMetadata, RawObject},
 };
 
 /// How soon we notice a new CRD, or a change to an object that we may read but not watch.
@@ -35,7 +35,7 @@ pub(super) enum Update {
     Listed(RawObject),
     ListDone,
     Applied(RawObject),
-    Deleted(RawObject),
+    Deleted(RawMetadata),
     Broken(Error),
     /// The watch works again, and has missed nothing.
     Resumed,

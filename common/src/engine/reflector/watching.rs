@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
-use kube::api::WatchEvent;
 use tokio::time::Instant;
 
 use super::Update;
 use crate::{
     Cause, Connection, Error, Source,
-    client::{WATCH_SECONDS, WatchStream},
-    types::RawObject,
+    client::{WATCH_SECONDS, WatchEvent, WatchStream},
 };
 
 /// A healthy watch gets bookmarks. One that is silent for this long may never speak again.
@@ -71,13 +69,15 @@ impl Watching {
         }
     }
 
-    fn take(&mut self, event: Option<WatchEvent<RawObject>>, opened: Instant) -> Result<Step, Error> {
+    fn take(&mut self, event: Option<WatchEvent>, opened: Instant) -> Result<Step, Error> {
         let (version, step) = match event {
             Some(WatchEvent::Added(raw) | WatchEvent::Modified(raw)) => {
-                (raw.version().to_owned(), Step::Update(Update::Applied(raw)))
+                (raw.metadata.version().to_owned(), Step::Update(Update::Applied(raw)))
             }
-            Some(WatchEvent::Deleted(raw)) => (raw.version().to_owned(), Step::Update(Update::Deleted(raw))),
-            Some(WatchEvent::Bookmark(bookmark)) => (bookmark.metadata.resource_version, Step::Nothing),
+            Some(WatchEvent::Deleted(gone)) => {
+                (gone.metadata.version().to_owned(), Step::Update(Update::Deleted(gone.metadata)))
+            }
+            Some(WatchEvent::Bookmark(bookmark)) => (bookmark.metadata.version().to_owned(), Step::Nothing),
             Some(WatchEvent::Error(status)) => return Err(Error::from(&*status)),
             None => {
                 self.stream = None;
