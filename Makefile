@@ -9,8 +9,7 @@ export REGISTRY REPOSITORY VERSION
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 DEBUG := $(TARGET_DIR)/debug
 HOST = $(shell rustc --print host-tuple)
-# --target, so that build scripts and macros stay dynamic.
-RELEASE = RUSTFLAGS="$$RUSTFLAGS -C target-feature=+crt-static" cargo build --locked --release --target $(HOST)
+RELEASE = hack/static.sh $(HOST)
 # -p, so that testkit's features don't leak in.
 static = $(RELEASE) $(1:%=-p %) && mkdir -p dist && install $(1:%=$(TARGET_DIR)/$(HOST)/release/%) dist
 image = hack/image.sh build $1 $(REGISTRY)/$1:$(VERSION) $(ARCHIVES)/$1.tar
@@ -50,7 +49,7 @@ chaos: tools build ## Run 1,000 disturbed runs. CONTROLLER=, ONLY= and SEED= rep
 mutants: tools build ## Remove one safety check at a time, and show that a fault run then fails. ONLY= picks some
 	@$(DEBUG)/mutants
 
-bench: tools binaries ## Measure the release binaries beside kube-controller-manager
+bench: tools binaries ## Measure the release binaries beside kube-controller-manager. ONLY=instructions is quick
 	$(RELEASE) -p testkit --bin bench
 	@$(TARGET_DIR)/$(HOST)/release/bench dist
 

@@ -15,7 +15,7 @@ case $arch in
   *) die "the architecture is amd64 or arm64" ;;
 esac
 target=$machine-unknown-linux-gnu
-options=(--locked --release --target "$target")
+options=()
 
 if [[ $target != "$(rustc --print host-tuple)" ]]; then
   linker=$machine-linux-gnu-gcc
@@ -25,6 +25,6 @@ if [[ $target != "$(rustc --print host-tuple)" ]]; then
 fi
 
 # Only the packages that are named, so that the features of the CLI and of testkit stay out of the images.
-RUSTFLAGS="${RUSTFLAGS:-} -C target-feature=+crt-static" cargo build "${options[@]}" "${@/#/--package=}"
+hack/static.sh "$target" "${options[@]}" "${@/#/--package=}"
 mkdir -p "dist/linux-$arch"
 install "${@/#/${CARGO_TARGET_DIR:-target}/$target/release/}" "dist/linux-$arch"

@@ -43,7 +43,7 @@ build() {
 
   size=$(wc -c <"$archive") gzipped=$(gzip -c "$archive" | wc -c)
   echo "$image: $archive, $((size / 1000)) kB, $((gzipped / 1000)) kB gzipped"
-  ((size <= 9000000 && gzipped <= 4000000)) || die "$image is over the limit of 9 MB, or of 4 MB gzipped"
+  ((size <= 7000000 && gzipped <= 3500000)) || die "$image is over the limit of 7 MB, or of 3.5 MB gzipped"
 }
 
 # push_list CONTROLLER IMAGE ARCH...
