@@ -96,6 +96,11 @@ impl ControlPlane {
         write_kubeconfig(&self.scratch, server, user, namespace)
     }
 
+    /// The process ids of the API server and of etcd.
+    pub fn ids(&self) -> [u32; 2] {
+        [self.api_server.id(), self.etcd.id()]
+    }
+
     /// Kills the API server, runs `meanwhile`, and starts it again.
     pub fn restart_api_server(&self, meanwhile: impl FnOnce()) {
         self.api_server.restart(meanwhile);

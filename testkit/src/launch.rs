@@ -1,16 +1,17 @@
 //! Starts a controller's real binary. It sees no environment but what the test gives it.
 
-use std::{path::PathBuf, process::Command, sync::Arc};
+use std::{ffi::OsStr, path::PathBuf, process::Command, sync::Arc};
 
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{Cluster, Proxy, Request, Running, ServiceAccount, control_plane::ControlPlane, tools, unique};
+use crate::{Api, Cluster, Proxy, Request, Running, ServiceAccount, control_plane::ControlPlane, tools, unique};
 
 #[derive(Clone)]
 pub struct Launcher {
     cluster: Cluster,
     binary: PathBuf,
+    wrapper: Vec<String>,
     components: Vec<&'static str>,
     account: Option<ServiceAccount>,
     server: String,
@@ -36,6 +37,7 @@ impl Launcher {
         Self {
             cluster,
             binary,
+            wrapper: Vec::new(),
             components: Vec::new(),
             account: None,
             server,
@@ -84,6 +86,12 @@ impl Launcher {
         compile.args(["-shared", "-fPIC", &format!("-DSECONDS={seconds}"), "-xc", "-", "-o"]).arg(&library);
         tools::stdout(&mut compile, include_str!("clock_ahead.c")).unwrap_or_else(|error| panic!("{error}"));
         self.env("LD_PRELOAD", &library.display().to_string())
+    }
+
+    /// Has another program, such as a profiler, start the binary.
+    pub(crate) fn under(mut self, wrapper: &[&str]) -> Self {
+        self.wrapper = wrapper.iter().map(ToString::to_string).collect();
+        self
     }
 
     pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {
@@ -149,13 +157,23 @@ impl Launcher {
         findings
     }
 
-    fn command(&self) -> (Command, Trail) {
+    /// A client with the binary's identity, so that its requests are authorized, queued and audited in the same way.
+    pub(crate) fn api(&self) -> Api {
+        Api::connect(&self.kubeconfig().0).expect("the kubeconfig loads")
+    }
+
+    fn kubeconfig(&self) -> (PathBuf, Trail) {
         let (account, plane) = (self.install(), self.cluster.plane().clone());
         let (user, credential) = self.cluster.credentials(&account);
-        let mut command = Command::new(&self.binary);
-        command.env_clear().env("KUBECONFIG", plane.kubeconfig_for(&self.server, &user, &account.namespace));
-        command.envs(self.variables.iter().cloned());
-        (command, Trail { plane, credential })
+        (plane.kubeconfig_for(&self.server, &user, &account.namespace), Trail { plane, credential })
+    }
+
+    fn command(&self) -> (Command, Trail) {
+        let (kubeconfig, trail) = self.kubeconfig();
+        let mut words = self.wrapper.iter().map(OsStr::new).chain([self.binary.as_os_str()]);
+        let mut command = Command::new(words.next().expect("the binary is among them"));
+        command.args(words).env_clear().env("KUBECONFIG", kubeconfig).envs(self.variables.iter().cloned());
+        (command, trail)
     }
 }
 

@@ -82,6 +82,10 @@ impl Daemon {
         Self { running: Mutex::new((command, Some(process))), log }
     }
 
+    pub fn id(&self) -> u32 {
+        self.running.lock().expect("no restart has failed").1.as_ref().expect("it is not restarting").id()
+    }
+
     pub fn restart(&self, meanwhile: impl FnOnce()) {
         let (command, process) = &mut *self.running.lock().expect("no restart has failed");
         *process = None;

@@ -1,18 +1,18 @@
 //! job-ttl-ctl beside kube-controller-manager.
 
 use super::{
-    Bench, UNLIMITED,
-    meter::{Meter, patiently, peer, seconds},
+    Bench, UNLIMITED, bare,
+    meter::{Cost, Meter, let_settle, patiently, peer, seconds},
     table::{Target, row},
 };
-use crate::{Cluster, Running, fixtures::jobs::Job, json};
+use crate::{Api, Cluster, Running, fixtures::jobs::Job, json};
 
 const PEER: &str = "kube-controller-manager";
 const WAITING: u32 = 10_000;
 const DUE: u32 = 2000;
 
 /// Finished Jobs of 4 kB, in a new namespace.
-fn stage(cluster: &Cluster, count: u32, seconds_ago: i64, ttl: Option<u32>) -> String {
+pub(super) fn stage(cluster: &Cluster, count: u32, seconds_ago: i64, ttl: Option<u32>) -> String {
     let namespace = cluster.namespace("jobs").name;
     let env: Vec<_> =
         (0..12).map(|number| json!({"name": format!("SETTING_{number}"), "value": "x".repeat(80)})).collect();
@@ -21,6 +21,7 @@ fn stage(cluster: &Cluster, count: u32, seconds_ago: i64, ttl: Option<u32>) -> S
         job.0["spec"]["template"]["spec"]["containers"][0]["env"] = json!(env);
         job.succeeded(seconds_ago).0
     }));
+    let_settle(cluster);
     namespace
 }
 
@@ -34,32 +35,58 @@ fn wait_until_drained(cluster: &Cluster, namespace: &str) {
     });
 }
 
-/// Seconds and CPU seconds, from the start of the process.
-fn our_drain(bench: &Bench, cluster: &Cluster, count: u32) -> [f64; 2] {
-    let (namespace, controller) = (stage(cluster, count, 7200, None), bench.controller(cluster, "job-ttl-ctl"));
+/// Also returns the kernel's share of our CPU time. The process's start-up counts.
+fn our_drain(bench: &Bench, cluster: &Cluster, count: u32) -> (Cost, f64) {
+    let controller = bench.controller(cluster, "job-ttl-ctl");
     controller.install();
+    let namespace = stage(cluster, count, 7200, None);
     let running = controller.spawn(&["-A", UNLIMITED]);
-    [seconds(|| wait_until_drained(cluster, &namespace)), Meter(running.id()).cpu_seconds()]
+    let (cost, meter) =
+        (Cost::of(cluster, running.id(), || wait_until_drained(cluster, &namespace)), Meter(running.id()));
+    (Cost { client_cpu: meter.cpu_seconds(), ..cost }, meter.kernel_percent())
+}
+
+/// Stages the Jobs, and returns what deletes them.
+fn deletes(cluster: &Cluster) -> impl FnOnce(&Api) {
+    let path = jobs_path(&stage(cluster, DUE, 7200, None));
+    let delete = move |number| {
+        ("DELETE", format!("{path}/nightly-report-{number}"), Some(json!({"propagationPolicy": "Background"})))
+    };
+    |api| api.send_all((0..DUE).map(delete))
 }
 
 pub(super) fn drain(bench: &mut Bench) {
     let cluster = Cluster::fresh_with("");
-    let [time, cpu, peer_time, peer_cpu, bare] = bench.medians(|| {
-        let [time, cpu] = our_drain(bench, &cluster, DUE);
+    let [time, cpu, kernel, server_cpu, peer_time, peer_cpu, loop_time, bare_time, bare_cpu] = bench.medians(|| {
+        let (ours, kernel) = our_drain(bench, &cluster, DUE);
         let namespace = stage(&cluster, DUE, 7200, Some(3600));
         let peer = peer(&cluster, true);
         let (peer_time, peer_cpu) =
             (seconds(|| wait_until_drained(&cluster, &namespace)), Meter(peer.id()).cpu_seconds());
         drop(peer);
-        let path = jobs_path(&stage(&cluster, DUE, 7200, None));
-        let delete = |number| {
-            ("DELETE", format!("{path}/nightly-report-{number}"), Some(json!({"propagationPolicy": "Background"})))
-        };
-        [time, cpu, peer_time, peer_cpu, seconds(|| cluster.send_all((0..DUE).map(delete)))]
+        let delete_all = deletes(&cluster);
+        let loop_time = seconds(|| delete_all(&cluster));
+        let controller = bench.controller(&cluster, "job-ttl-ctl");
+        let bare = bare::client(&cluster, &controller, "/apis/batch/v1/jobs", deletes(&cluster));
+        [
+            ours.time,
+            ours.client_cpu,
+            kernel,
+            ours.server_cpu,
+            peer_time,
+            peer_cpu,
+            loop_time,
+            bare.time,
+            bare.client_cpu,
+        ]
     });
     row("Draining 2,000 Jobs: time", time, "s", Target::Ratio(PEER, peer_time, 1.0 / 4.0));
-    row("The same, as a stretch goal", time, "s", Target::Ratio("a bare loop of deletes", bare, 1.1));
-    row("The same: CPU", cpu, "s", Target::Ratio(PEER, peer_cpu, 1.0 / 8.0));
+    row("The same", time, "s", Target::Ratio("a bare loop of deletes", loop_time, 1.15));
+    row("The same", time, "s", Target::Beside("a bare client", bare_time));
+    row("The same: CPU", cpu, "s", Target::Ratio(PEER, peer_cpu, 1.0 / 10.0));
+    row("The same", cpu, "s", Target::Beside("a bare client", bare_cpu));
+    row("The same", cpu, "s", Target::Beside("the API server and etcd meanwhile", server_cpu));
+    row("The same: the kernel's share of that CPU", kernel, "%", Target::None);
 }
 
 /// Returns the controller once it has all the Jobs, and the seconds that took.
@@ -116,7 +143,7 @@ pub(super) fn waiting(bench: &mut Bench) {
         "job-ttl-ctl, 10,000 waiting Jobs of 4 kB, with a relist: peak RSS",
         ours,
         "MiB",
-        Target::Ratio(PEER, theirs, 1.0 / 12.0),
+        Target::Ratio(PEER, theirs, 1.0 / 16.0),
     );
     row("The same: time to the first plan", super::median(times.into_iter()), "s", Target::None);
     row("The same: CPU for one more Job", among_many, "ms", Target::Ratio("among 100", among_few, 1.5));
@@ -125,15 +152,17 @@ pub(super) fn waiting(bench: &mut Bench) {
 
 pub(super) fn tenfold(bench: &mut Bench) {
     let cluster = Cluster::fresh_with("");
-    let ([small, _], [large, _]) = (our_drain(bench, &cluster, DUE), our_drain(bench, &cluster, DUE * 10));
-    row("Draining 20,000 Jobs: time", large, "s", Target::Ratio("2,000", small, 12.0));
+    let [small, large] = [DUE, DUE * 10].map(|count| our_drain(bench, &cluster, count).0);
+    row("Draining 20,000 Jobs: time", large.time, "s", Target::Ratio("2,000", small.time, 12.0));
+    row("The same: CPU", large.client_cpu, "s", Target::Ratio("2,000", small.client_cpu, 12.0));
     let [(small_peak, small_time, small_cpu), (peak, time, cpu)] = [(WAITING, WAITING), (WAITING * 9, WAITING * 10)]
         .map(|(more, all)| {
             stage(&cluster, more, 0, None);
             let (running, time) = load(bench, &cluster, all);
             (Meter(running.id()).peak_mib(), time, Meter(running.id()).cpu_seconds())
         });
-    row("100,000 waiting Jobs: peak RSS", peak, "MiB", Target::Ratio("10,000", small_peak, 10.0));
+    row("100,000 waiting Jobs: peak RSS", peak, "MiB", Target::Under(64.0));
+    row("The same", peak, "MiB", Target::Ratio("10,000", small_peak, 10.0));
     row("The same: time to the first plan", time, "s", Target::Ratio("10,000", small_time, 12.0));
     row("The same: CPU to the first plan", cpu, "s", Target::Ratio("10,000", small_cpu, 12.0));
 }

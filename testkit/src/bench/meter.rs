@@ -31,6 +31,14 @@ impl Meter {
         stats.map(|stat| first_number(&stat)).sum::<f64>() / 1e9
     }
 
+    /// The share of its CPU time that the process has spent in the kernel, in percent.
+    pub fn kernel_percent(&self) -> f64 {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.0)).expect("the process lives");
+        let fields: Vec<_> = stat.rsplit_once(')').expect("a name in brackets").1.split_whitespace().collect();
+        let (user, kernel) = (first_number(fields[11]), first_number(fields[12]));
+        kernel / (user + kernel) * 100.0
+    }
+
     /// The CPU seconds that the process uses during `work`.
     pub fn cpu_during(&self, work: impl FnOnce()) -> f64 {
         let before = self.cpu_seconds();
@@ -49,6 +57,23 @@ impl Meter {
     }
 }
 
+/// What one piece of work takes, in seconds.
+pub(super) struct Cost {
+    pub time: f64,
+    pub client_cpu: f64,
+    /// Of the API server and etcd together.
+    pub server_cpu: f64,
+}
+
+impl Cost {
+    pub fn of(cluster: &Cluster, client: u32, work: impl FnOnce()) -> Self {
+        let server_cpu = || cluster.plane().ids().map(|id| Meter(id).cpu_seconds()).iter().sum::<f64>();
+        let (client_before, server_before) = (Meter(client).cpu_seconds(), server_cpu());
+        let time = seconds(work);
+        Self { time, client_cpu: Meter(client).cpu_seconds() - client_before, server_cpu: server_cpu() - server_before }
+    }
+}
+
 fn first_number(text: &str) -> f64 {
     text.split_whitespace().next().and_then(|number| number.parse().ok()).expect("a number")
 }
@@ -64,6 +89,12 @@ pub(super) fn seconds(work: impl FnOnce()) -> f64 {
     let started = Instant::now();
     work();
     started.elapsed().as_secs_f64()
+}
+
+/// Waits until the control plane has caught up with what was staged, so that it does not count towards what follows.
+pub(super) fn let_settle(cluster: &Cluster) {
+    let pause = || std::thread::sleep(Duration::from_millis(500));
+    patiently(|| Cost::of(cluster, std::process::id(), pause).server_cpu < 0.1);
 }
 
 /// Looks often at first, to time short runs well, and then seldom, to stay out of the way.

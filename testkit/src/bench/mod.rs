@@ -2,15 +2,18 @@
 //!
 //! It prints a table and judges each row against its target. It is no timed test: a miss is not a failure.
 
+mod bare;
 mod churn;
 mod cli;
 mod impact;
+mod instructions;
 mod jobs;
 mod meter;
 mod others;
 mod pods;
 mod policies;
 mod policy_sets;
+mod sizes;
 mod table;
 
 use std::{path::PathBuf, time::Duration};
@@ -23,7 +26,9 @@ const UNLIMITED: &str = "--kube-api-qps=0";
 type Section = (&'static str, fn(&mut Bench));
 
 /// The timed ones come first, while no loaded cluster is around.
-const SECTIONS: [Section; 16] = [
+const SECTIONS: [Section; 18] = [
+    ("sizes", sizes::run),
+    ("instructions", instructions::run),
     ("empty", others::empty),
     ("fleet", cli::fleet),
     ("must-gather", cli::must_gather),

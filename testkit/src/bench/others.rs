@@ -40,7 +40,7 @@ pub(super) fn empty(bench: &mut Bench) {
             &format!("{name}, idle: peak RSS"),
             ours,
             "MiB",
-            Target::Ratio("kube-controller-manager", theirs, 1.0 / 8.0),
+            Target::Ratio("kube-controller-manager", theirs, 1.0 / 12.0),
         );
     }
 }

@@ -5,8 +5,8 @@ use std::time::Instant;
 use futures::{AsyncBufReadExt, TryStreamExt};
 
 use super::{
-    Bench, UNLIMITED, median,
-    meter::{Meter, patiently, seconds},
+    Bench, UNLIMITED, bare, median,
+    meter::{Cost, Meter, let_settle, patiently, seconds},
     table::{Target, row},
 };
 use crate::{
@@ -19,13 +19,13 @@ use crate::{
 const POLICIES: u16 = 60;
 const NAMESPACES: u16 = 180;
 
-fn namespaces(cluster: &Cluster, tier: &str, count: u16) -> Vec<String> {
+pub(super) fn namespaces(cluster: &Cluster, tier: &str, count: u16) -> Vec<String> {
     let names: Vec<_> = (0..count).map(|number| format!("{tier}-{number:04}")).collect();
     cluster.create_all(names.iter().map(|name| namespace_manifest(name, tier)));
     names
 }
 
-fn set(tier: &str, policies: u16) -> PolicySet {
+pub(super) fn set(tier: &str, policies: u16) -> PolicySet {
     (1..=policies).fold(PolicySet::new(tier), |set, number| set.policy(&format!("port-{number}"), allow_port(number)))
 }
 
@@ -33,6 +33,7 @@ fn start(bench: &Bench, namespace_count: u16) -> (Cluster, Running, Vec<String>)
     let cluster = Cluster::fresh_with("");
     let tenants = namespaces(&cluster, "tenant", namespace_count);
     let running = bench.controller(&cluster, "netpol-ctl").run(&[UNLIMITED]);
+    let_settle(&cluster);
     (cluster, running, tenants)
 }
 
@@ -84,6 +85,14 @@ fn manifests(tenants: &[String]) -> impl Iterator<Item = Value> {
     })
 }
 
+/// Each reference gets a cluster like that of the controller, so that none has to work beside another's policies.
+fn on_new_cluster(measure: impl FnOnce(&Cluster, &[String]) -> f64) -> f64 {
+    let cluster = Cluster::fresh_with("");
+    let tenants = namespaces(&cluster, "tenant", NAMESPACES);
+    let_settle(&cluster);
+    measure(&cluster, &tenants)
+}
+
 pub(super) fn rollout(bench: &mut Bench) {
     let (cluster, running, tenants) = start(bench, 2);
     roll_out(&cluster, &set("tenant", POLICIES), || {});
@@ -106,16 +115,27 @@ pub(super) fn rollout(bench: &mut Bench) {
         last = Some(running);
         [time, peak, overtaking, write, repair, cpu]
     });
-    let cluster = Cluster::fresh_with("");
-    let [by_loop, by_kubectl] = ["bare", "kubectl"].map(|tier| namespaces(&cluster, tier, NAMESPACES));
-    let bare = seconds(|| cluster.create_all(manifests(&by_loop)));
-    let file =
-        json!({"apiVersion": "v1", "kind": "List", "items": manifests(&by_kubectl).collect::<Vec<_>>()}).to_string();
-    let kubectl = seconds(|| cluster.apply(&file));
+    let kubectl = on_new_cluster(|cluster, tenants| {
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": manifests(tenants).collect::<Vec<_>>()});
+        let file = list.to_string();
+        seconds(|| cluster.apply(&file))
+    });
+    let [by_loop, by_client] = bench.medians(|| {
+        let by_client = |cluster: &Cluster, tenants: &[String]| {
+            let (controller, all) =
+                (bench.controller(cluster, "netpol-ctl"), "/apis/networking.k8s.io/v1/networkpolicies");
+            bare::client(cluster, &controller, all, |api| api.create_all(manifests(tenants))).time
+        };
+        [
+            on_new_cluster(|cluster, tenants| seconds(|| cluster.create_all(manifests(tenants)))),
+            on_new_cluster(by_client),
+        ]
+    });
 
     row("netpol-ctl, 60 policies in 180 namespaces: peak RSS", peak, "MiB", Target::Under(32.0));
     row("The same: first rollout", time, "s", Target::Ratio("kubectl apply --server-side", kubectl, 1.0));
-    row("The same, as a stretch goal", time, "s", Target::Ratio("a bare loop of creates", bare, 1.1));
+    row("The same", time, "s", Target::Ratio("a bare loop of creates", by_loop, 1.2));
+    row("The same", time, "s", Target::Beside("a bare client", by_client));
     row("The same: from a hand edit to its repair", repair, "ms", Target::Ratio("one bare write", write, 4.0));
     row("The same, during the rollout", overtaking, "ms", Target::None);
     row("The same: CPU for one repair", among_many, "ms", Target::Ratio("among 120", among_few, 1.5));
@@ -123,10 +143,12 @@ pub(super) fn rollout(bench: &mut Bench) {
 }
 
 pub(super) fn tenfold(bench: &mut Bench) {
-    let [(small_time, small_peak), (time, peak)] = [NAMESPACES, NAMESPACES * 10].map(|count| {
+    let [(small, small_peak), (large, peak)] = [NAMESPACES, NAMESPACES * 10].map(|count| {
         let (cluster, running, _) = start(bench, count);
-        (roll_out(&cluster, &set("tenant", POLICIES), || {}), Meter(running.id()).peak_mib())
+        let cost = Cost::of(&cluster, running.id(), || _ = roll_out(&cluster, &set("tenant", POLICIES), || {}));
+        (cost, Meter(running.id()).peak_mib())
     });
     row("60 policies in 1,800 namespaces: peak RSS", peak, "MiB", Target::Ratio("180", small_peak, 10.0));
-    row("The same: first rollout", time, "s", Target::Ratio("180", small_time, 12.0));
+    row("The same: first rollout", large.time, "s", Target::Ratio("180", small.time, 12.0));
+    row("The same: CPU", large.client_cpu, "s", Target::Ratio("180", small.client_cpu, 12.0));
 }

@@ -3,6 +3,8 @@
 pub(super) enum Target {
     None,
     Under(f64),
+    /// A reference that explains a figure, and sets no limit.
+    Beside(&'static str, f64),
     /// Ours over the reference's figure may be at most this.
     Ratio(&'static str, f64, f64),
 }
@@ -16,6 +18,7 @@ pub(super) fn row(measure: &str, ours: f64, unit: &str, target: Target) {
     let rest = match target {
         Target::None => "| | | | |".to_owned(),
         Target::Under(limit) => format!("| | | {limit} | {} |", met(ours <= limit)),
+        Target::Beside(name, theirs) => format!("| {} ({name}) | {} | | |", figure(theirs), ratio(ours / theirs)),
         Target::Ratio(name, theirs, most) => {
             format!(
                 "| {} ({name}) | {} | {} | {} |",
