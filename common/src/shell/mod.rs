@@ -65,6 +65,7 @@ pub fn main<Command: Subcommand>(
 }
 
 /// rustls offers P-384 first, which costs both ends of a TLS handshake many times as much. Go prefers X25519 too.
+#[expect(deprecated, reason = "ring is the provider that kube uses anyway; it lacks post-quantum key exchange")]
 fn prefer_x25519() {
     let mut provider = rustls::crypto::ring::default_provider();
     provider.kx_groups.sort_by_key(|group| group.name() != rustls::NamedGroup::X25519);

@@ -116,8 +116,8 @@ pub(super) fn rollout(bench: &mut Bench) {
         [time, peak, overtaking, write, repair, cpu]
     });
     let kubectl = on_new_cluster(|cluster, tenants| {
-        let list = json!({"apiVersion": "v1", "kind": "List", "items": manifests(tenants).collect::<Vec<_>>()});
-        let file = list.to_string();
+        let items = json!({"apiVersion": "v1", "kind": "List", "items": manifests(tenants).collect::<Vec<_>>()});
+        let file = items.to_string();
         seconds(|| cluster.apply(&file))
     });
     let [by_loop, by_client] = bench.medians(|| {
