@@ -25,7 +25,7 @@ pub(super) struct Deadline {
 impl Deadline {
     pub async fn wait<T>(self, step: impl Future<Output = T>) -> Result<T, Error> {
         tokio::time::timeout(self.timeout.saturating_sub(self.sent.elapsed()), step).await.map_err(|_| {
-            let message = format!("no answer within {} (--request-timeout)", duration::human(self.timeout));
+            let message = format!("no response within {} (--request-timeout)", duration::human(self.timeout));
             Error::new(Cause::Unreachable, message).timing_out()
         })
     }
@@ -120,7 +120,10 @@ impl BodyReader {
     /// Returns whether more may come.
     async fn fill(&mut self) -> Result<bool, Error> {
         if self.unread.len() > LARGEST_VALUE {
-            return Err(Error::unexpected_response(format_args!("a value has over {} MiB", LARGEST_VALUE >> 20)));
+            return Err(Error::unexpected_response(format_args!(
+                "an object is larger than {} MiB",
+                LARGEST_VALUE >> 20
+            )));
         }
         let frame = match self.deadline {
             _ if self.ended => None,
@@ -130,7 +133,9 @@ impl BodyReader {
         match frame {
             Some(Ok(frame)) => self.unread.extend_from_slice(&frame.into_data().unwrap_or_default()),
             // When its own timeout ends a response that has begun, the API server cuts it off.
-            Some(Err(error)) => return Err(Error::from(error).context("the response broke off").timing_out()),
+            Some(Err(error)) => {
+                return Err(Error::from(error).context("the connection closed during the response").timing_out());
+            }
             None => self.ended = true,
         }
         Ok(!self.ended)

@@ -50,7 +50,10 @@ impl<C: Controller> Engine<'_, C> {
     pub(super) async fn confirm(&self, evidence: &[Source], not_before: Sequence) -> Result<(), Error> {
         for wanted in evidence {
             if !self.refresh(wanted, not_before).await? {
-                return Err(Error::new(Cause::Unavailable, format!("cannot confirm {wanted}, which is not watched")));
+                return Err(Error::new(
+                    Cause::Unavailable,
+                    format!("cannot read {wanted} before the write, because it is not watched"),
+                ));
             }
         }
         Ok(())
@@ -66,7 +69,7 @@ impl<C: Controller> Engine<'_, C> {
                 continue;
             }
             let read = self.read(watched, scope).await;
-            *last = Some(read.map_err(|error| error.context(format_args!("cannot confirm {scope}")))?);
+            *last = Some(read.map_err(|error| error.context(format_args!("cannot read {scope} before the write")))?);
         }
         self.poke.notify_one();
         Ok(!reads.is_empty())

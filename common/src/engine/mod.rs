@@ -129,7 +129,7 @@ impl<'c, C: Controller> Engine<'c, C> {
         }
         self.stopping.send_replace(true);
         if tokio::time::timeout(SHUTDOWN_GRACE, tasks.count()).await.is_err() {
-            tracing::warn!("stopping with a request still unanswered");
+            tracing::warn!("stopping while a request is still in flight");
         }
         End::Stopped
     }

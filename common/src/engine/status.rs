@@ -16,7 +16,7 @@ impl<C: Controller> Engine<'_, C> {
     pub fn unready(&self) -> Option<String> {
         match self.model.borrow().cache.required_failure() {
             Some(watch) => Some(watch.to_string()),
-            None => (!self.has_synced.get()).then(|| "the first lists are under way".to_owned()),
+            None => (!self.has_synced.get()).then(|| "the caches have not synced yet".to_owned()),
         }
     }
 

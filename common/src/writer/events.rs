@@ -65,11 +65,12 @@ impl Writer {
     pub(super) async fn warn_of_loop(&self, object: &ObjectRef) {
         let culprit = match self.last_other_manager(object).await {
             Some(manager) => format!("the last other field manager is {}", text::quoted(&manager)),
-            None => "no other field manager is on record, so look for an admission webhook or a client that deletes it"
+            None => "no other field manager is in managedFields, so look for an admission webhook or a client that deletes it"
                 .to_owned(),
         };
-        let note =
-            format!("{object} needed more than {MOST_REPAIRS} repairs in a minute, so repairs slow down; {culprit}");
+        let note = format!(
+            "{object} needed more than {MOST_REPAIRS} repairs in a minute, so further repairs are rate limited; {culprit}"
+        );
         tracing::warn!(reason = "WriteLoop", "{}", text::printable(&note));
         self.publish("Warning", object, "WriteLoop", &note).await;
     }

@@ -240,9 +240,11 @@ impl Writer {
         match permit {
             Permit::Free => return Ok(()),
             Permit::Wait(until) => {
-                return Err(
-                    Error::new(Cause::WriteLoop, "someone keeps undoing this repair, so it has to wait").until(until)
-                );
+                return Err(Error::new(
+                    Cause::WriteLoop,
+                    "another client keeps undoing this repair, so it is retried with backoff",
+                )
+                .until(until));
             }
             Permit::Warn => self.warn_of_loop(object).await,
             Permit::Looping => {}

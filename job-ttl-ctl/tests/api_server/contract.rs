@@ -75,7 +75,7 @@ fn bad_flags_and_a_missing_cluster_are_one_line_and_exit_2() {
     proxy.intercept(|_| Verdict::Drop);
     controller.clone().via(&proxy).output(&["check"]).assert_refused(&["cannot reach the API server at 127.0.0.1"]);
     proxy.intercept(|_| Verdict::Silence);
-    controller.via(&proxy).once(&["-A", "--request-timeout=1s"]).assert_refused(&["no answer within 1s"]);
+    controller.via(&proxy).once(&["-A", "--request-timeout=1s"]).assert_refused(&["no response within 1s"]);
 }
 
 #[test]
