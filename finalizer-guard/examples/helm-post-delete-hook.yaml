@@ -99,7 +99,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: controller
-        image: localhost/outrigger/finalizer-guard:0.1.0
+        image: localhost/outrigger/finalizer-guard:0.2.0
         # Helm waits five minutes for a hook.
         args: [run, --once, --timeout=4m, --filename=/guard/guard.yaml]
         volumeMounts:

@@ -14,4 +14,4 @@ labels:
   includeTemplates: true
 images:
 - name: localhost/outrigger/netpol-ctl
-  newTag: 0.1.0
+  newTag: 0.2.0

@@ -13,4 +13,4 @@ labels:
   includeTemplates: true
 images:
 - name: localhost/outrigger/scan-status-ctl
-  newTag: 0.1.0
+  newTag: 0.2.0

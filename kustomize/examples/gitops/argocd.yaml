@@ -13,7 +13,7 @@ spec:
     path: kustomize/base/finalizer-guard
     kustomize:
       namespace: outrigger-finalizer-guard
-      images: [localhost/outrigger/finalizer-guard=registry.example.com/platform/finalizer-guard:0.1.0]
+      images: [localhost/outrigger/finalizer-guard=registry.example.com/platform/finalizer-guard:0.2.0]
   destination:
     server: https://kubernetes.default.svc
     namespace: outrigger-finalizer-guard

@@ -8,7 +8,7 @@ spec:
       containers:
       - name: operator # named first, so that it stays the pod's default container
       - name: job-ttl-ctl
-        image: localhost/outrigger/job-ttl-ctl:0.1.0
+        image: localhost/outrigger/job-ttl-ctl:0.2.0
         args:
         - run
         - --leader-elect
