@@ -45,7 +45,8 @@ impl Api {
 
     /// A PATCH is a merge patch. An answer that is not JSON comes back as a string.
     pub fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value, Refusal> {
-        RUNTIME.block_on(self.request(method, path, body))
+        let text = RUNTIME.block_on(self.request(method, path, body))?;
+        Ok(serde_json::from_str(&text).unwrap_or(Value::String(text)))
     }
 
     /// Sends sixteen requests at a time, all of which must succeed.
@@ -57,15 +58,14 @@ impl Api {
         }));
     }
 
-    async fn request(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Value, Refusal> {
+    async fn request(&self, method: &str, path: &str, body: Option<&Value>) -> Result<String, Refusal> {
         let content_type = if method == "PATCH" { "application/merge-patch+json" } else { "application/json" };
         let request = http::Request::builder().method(method).uri(path).header("content-type", content_type);
         let request = request.body(body.map(Value::to_string).unwrap_or_default().into_bytes()).expect("a valid path");
-        match self.0.request_text(request).await {
-            Ok(text) => Ok(serde_json::from_str(&text).unwrap_or(Value::String(text))),
-            Err(kube::Error::Api(status)) => Err(Refusal { code: status.code, message: status.message }),
-            Err(error) => Err(Refusal { code: 0, message: error.to_string() }),
-        }
+        self.0.request_text(request).await.map_err(|error| match error {
+            kube::Error::Api(status) => Refusal { code: status.code, message: status.message },
+            error => Refusal { code: 0, message: error.to_string() },
+        })
     }
 
     /// Names an object, which need not exist. `namespace` is empty for a cluster-scoped one.

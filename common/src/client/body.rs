@@ -88,7 +88,9 @@ impl BodyReader {
                     let length = values.byte_offset();
                     return Ok((value, self.unread.split_to(length)));
                 }
-                Some(Err(error)) if !error.is_eof() => return Err(Error::unexpected_response(error)),
+                Some(Err(error)) if !error.is_eof() && (self.ended || !may_end_inside_a_number(&self.unread)) => {
+                    return Err(Error::unexpected_response(error));
+                }
                 _ if self.ended => return Err(cut_short()),
                 // Doubling keeps a large value from being scanned once for each of its frames.
                 _ => wanted = self.unread.len() * 2,
@@ -146,6 +148,47 @@ pub(super) fn text(bytes: &[u8]) -> Result<&str, Error> {
     str::from_utf8(bytes).map_err(Error::unexpected_response)
 }
 
+/// When serde_json skips a number that is cut off after one of these, it calls it invalid instead of incomplete.
+fn may_end_inside_a_number(json: &[u8]) -> bool {
+    json.last().is_some_and(|last| b"-+.eE".contains(last))
+}
+
 fn cut_short() -> Error {
     Error::new(Cause::Unavailable, "the response ended before it was complete")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::convert::Infallible;
+
+    use bytes::Bytes;
+    use http_body_util::StreamBody;
+    use hyper::body::Frame;
+    use kube::Client;
+
+    use super::*;
+
+    /// kube builds a streaming body only from a response.
+    async fn reader(frames: [&[u8]; 2]) -> BodyReader {
+        let frames = frames.map(Bytes::copy_from_slice);
+        let service = tower::service_fn(move |_| {
+            let frames = frames.clone().map(|frame| Ok::<_, Infallible>(Frame::data(frame)));
+            std::future::ready(Ok::<_, Infallible>(http::Response::new(StreamBody::new(futures::stream::iter(frames)))))
+        });
+        let response = Client::new(service, "default").send(http::Request::new(Body::empty())).await.unwrap();
+        BodyReader::new(response.into_body(), Deadline { sent: Instant::now(), timeout: Duration::from_mins(1) })
+    }
+
+    #[tokio::test]
+    async fn a_large_object_reads_the_same_wherever_a_frame_ends() {
+        let rest = r#"é\n", "numbers": [-1.5e+3, 2E-7, 10], "other": [true, null], "metadata": {"name": "a"}}"#;
+        let object = format!(r#"{{"padding": "{}{rest}"#, "x".repeat(READ_AHEAD));
+        let body = format!("{object}]");
+        for place in object.len() - rest.len()..body.len() {
+            let mut reader = reader(body.as_bytes().split_at(place).into()).await;
+            let read = reader.object().await.unwrap_or_else(|error| panic!("cut at {place}: {error}"));
+            assert!(read.json() == object && &*read.metadata.name().name == "a", "cut at {place}");
+            assert!(reader.accept(b']').await.unwrap());
+        }
+    }
 }

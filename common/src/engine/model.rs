@@ -163,14 +163,13 @@ impl<'c, C: Controller> Model<'c, C> {
         self.wake(expired, Priority::Urgent);
         for _ in 0..limit {
             let Some((key, priority, _)) = self.dirty.pop() else { break };
-            if !self.plan(&key).is_empty() && self.leading && !self.processing.contains_key(&key) {
+            if !self.processing.contains_key(&key) && !self.plan(&key).is_empty() && self.leading {
                 self.queue_metrics.adds.inc_by(self.ready.push(key, priority).into());
             }
         }
     }
 
     /// The controller's keys in its own order, and then those that only the scheduler still knows.
-    /// A key that is being processed is left out, because it is planned again when its task ends.
     fn all_keys(&self) -> Vec<C::Key> {
         let mut keys = self.controller.keys(&self.state);
         let mut sorted: Vec<_> = keys.iter().collect();
@@ -178,7 +177,6 @@ impl<'c, C: Controller> Model<'c, C> {
         let forgotten: Vec<_> =
             self.scheduler.keys().filter(|key| sorted.binary_search(key).is_err()).cloned().collect();
         keys.extend(forgotten);
-        keys.retain(|key| !self.processing.contains_key(key));
         keys
     }
 

@@ -129,7 +129,9 @@ fn still_waiting(pod: &RawPod) -> Option<String> {
         "CrashLoopBackOff" => Some(format!("keeps restarting the container {} (CrashLoopBackOff)", quoted(name))),
         "ContainerCreating" | "PodInitializing" => {
             // Native sidecars come before the init container whose turn it is, and keep running.
-            Some(match pod.status.init_container_statuses.iter().rfind(|init| init.state.running.is_some()) {
+            let is_initialized = pod.status.conditions.iter().any(|condition| condition.is("Initialized", "True"));
+            let running = pod.status.init_container_statuses.iter().rfind(|init| init.state.running.is_some());
+            Some(match running.filter(|_| !is_initialized) {
                 Some(init) => format!("still runs the init container {}", quoted(&init.name)),
                 None => format!("has not started the container {}, and the pod's Events may say why", quoted(name)),
             })

@@ -6,9 +6,10 @@ use super::meter::Cost;
 use crate::{Api, Cluster, Launcher, api::RUNTIME};
 
 /// Makes the requests that `controller` has to make, with its identity: it lists `collection`, and watches it
-/// while it sends `writes`. It parses neither the list nor the events.
+/// while it sends `writes`. It parses nothing, and its connections are open already.
 pub(super) fn client(cluster: &Cluster, controller: &Launcher, collection: &str, writes: impl FnOnce(&Api)) -> Cost {
     let api = controller.api();
+    api.send_all(vec![("GET", "/version".to_owned(), None); 100]);
     let start = cluster.send("GET", &format!("{collection}?limit=1"), None).expect("a list");
     let version = start["metadata"]["resourceVersion"].as_str().expect("a list has a version");
     let discard = |query: String| {

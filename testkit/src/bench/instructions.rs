@@ -1,6 +1,8 @@
-//! The instructions that it takes to parse and plan one object, as Valgrind counts them.
+//! The instructions that it takes to receive, parse and plan one object, as Valgrind counts them.
 //!
 //! Unlike time and CPU, they do not depend on what else the machine is doing.
+
+use std::process::Command;
 
 use super::{
     Bench, UNLIMITED, jobs, policies,
@@ -11,6 +13,10 @@ use crate::{Cluster, Launcher, fixtures::compliance};
 const OBJECTS: u16 = 600;
 
 pub(super) fn run(bench: &mut Bench) {
+    assert!(
+        Command::new("valgrind").arg("--version").output().is_ok(),
+        "install Valgrind, or leave out `instructions` with ONLY="
+    );
     let cluster = Cluster::fresh_with("");
     compliance::install_crds(&cluster);
     let measure = |name: &str, object: &str, flags: &[&str], stage: &dyn Fn(&Launcher)| {
@@ -18,7 +24,7 @@ pub(super) fn run(bench: &mut Bench) {
         let start_up = count(&cluster, &controller, flags);
         stage(&controller);
         let each = (count(&cluster, &controller, flags) - start_up) / f64::from(OBJECTS);
-        row(&format!("{name}, parsing and planning {object}"), each / 1000.0, "thousand instructions", Target::None);
+        row(&format!("{name}, listing and planning {object}"), each / 1000.0, "thousand instructions", Target::None);
     };
     measure("job-ttl-ctl", "a waiting Job of 4 kB", &["-A"], &|_| drop(jobs::stage(&cluster, OBJECTS.into(), 0, None)));
     measure("netpol-ctl", "a policy that is as declared", &[], &|controller| {

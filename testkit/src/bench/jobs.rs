@@ -46,13 +46,18 @@ fn our_drain(bench: &Bench, cluster: &Cluster, count: u32) -> (Cost, f64) {
     (Cost { client_cpu: meter.cpu_seconds(), ..cost }, meter.kernel_percent())
 }
 
-/// Stages the Jobs, and returns what deletes them.
-fn deletes(cluster: &Cluster) -> impl FnOnce(&Api) {
-    let path = jobs_path(&stage(cluster, DUE, 7200, None));
-    let delete = move |number| {
-        ("DELETE", format!("{path}/nightly-report-{number}"), Some(json!({"propagationPolicy": "Background"})))
-    };
-    |api| api.send_all((0..DUE).map(delete))
+fn delete_all(api: &Api, namespace: &str) {
+    let (path, options) = (jobs_path(namespace), json!({"propagationPolicy": "Background"}));
+    api.send_all((0..DUE).map(|number| ("DELETE", format!("{path}/nightly-report-{number}"), Some(options.clone()))));
+}
+
+/// Its end is noticed in the same way as that of a controller, because looking for it is a load too.
+fn bare_loop(cluster: &Cluster) -> f64 {
+    let namespace = stage(cluster, DUE, 7200, None);
+    std::thread::scope(|scope| {
+        scope.spawn(|| delete_all(cluster, &namespace));
+        seconds(|| wait_until_drained(cluster, &namespace))
+    })
 }
 
 pub(super) fn drain(bench: &mut Bench) {
@@ -64,10 +69,9 @@ pub(super) fn drain(bench: &mut Bench) {
         let (peer_time, peer_cpu) =
             (seconds(|| wait_until_drained(&cluster, &namespace)), Meter(peer.id()).cpu_seconds());
         drop(peer);
-        let delete_all = deletes(&cluster);
-        let loop_time = seconds(|| delete_all(&cluster));
-        let controller = bench.controller(&cluster, "job-ttl-ctl");
-        let bare = bare::client(&cluster, &controller, "/apis/batch/v1/jobs", deletes(&cluster));
+        let loop_time = bare_loop(&cluster);
+        let (controller, namespace) = (bench.controller(&cluster, "job-ttl-ctl"), stage(&cluster, DUE, 7200, None));
+        let bare = bare::client(&cluster, &controller, "/apis/batch/v1/jobs", |api| delete_all(api, &namespace));
         [
             ours.time,
             ours.client_cpu,
@@ -114,7 +118,8 @@ pub(super) fn waiting(bench: &mut Bench) {
         running.requests().iter().filter(|request| request.verb == "list" && request.resource == "jobs").count()
     };
     let first_lists: Vec<_> = replicas.iter().map(lists).collect();
-    // The new server's watch cache starts after the version that the watches resume from.
+    // After a write to another kind, the new server's watch cache starts after the version that the watches resume from.
+    cluster.namespace("later");
     cluster.restart_api_server(|| {});
     for (running, pages) in replicas.iter().zip(first_lists) {
         patiently(|| lists(running) >= 2 * pages);

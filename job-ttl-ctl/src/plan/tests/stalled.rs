@@ -93,6 +93,17 @@ fn the_cause_comes_from_the_jobs_own_pods_and_events() {
             "Stalled",
             r#"still runs the init container "proxy""#,
         ),
+        (
+            pod(
+                "1",
+                &json!({
+                    "conditions": [{"type": "Initialized", "status": "True"}],
+                    "initContainerStatuses": beside_proxy(0), "containerStatuses": waiting("ContainerCreating"),
+                }),
+            ),
+            "Stalled",
+            "has not started",
+        ),
         (pod("1", &json!({"phase": "Pending"})), "Stalled", "is Pending"),
         (pod("earlier", &json!({"containerStatuses": waiting("ErrImagePull")})), "Stalled", "no cause"),
     ];
