@@ -27,6 +27,10 @@ pub fn read<T: DeserializeOwned>(paths: &[PathBuf], resource: &Resource) -> Resu
     for (_, kind) in reader.skipped.iter().filter(|(api_version, _)| *api_version == resource.api_version()) {
         tracing::warn!("skipping kind {}, which is not {}", text::quoted(kind), resource.kind);
     }
+    for folder in &reader.skipped_folders {
+        let folder = text::quoted(&folder.to_string_lossy());
+        tracing::warn!("skipping the manifests in the subfolder {folder}; to read them, pass it with another -f");
+    }
     Ok(manifests)
 }
 

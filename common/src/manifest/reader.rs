@@ -30,22 +30,33 @@ pub enum Kind<'a> {
 
 pub struct Reader<'a> {
     kinds: Vec<Kind<'a>>,
+    recursive: bool,
+    /// The subfolders whose manifests were not read.
+    pub skipped_folders: BTreeSet<PathBuf>,
     /// The apiVersion and kind of every other object that was found.
     pub skipped: BTreeSet<(String, String)>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(kinds: Vec<Kind<'a>>) -> Self {
-        Self { kinds, skipped: BTreeSet::new() }
+        Self { kinds, recursive: false, skipped_folders: BTreeSet::new(), skipped: BTreeSet::new() }
+    }
+
+    /// Whether to read subfolders too, as `kubectl -R` does.
+    #[must_use]
+    pub fn recursive(self, recursive: bool) -> Self {
+        Self { recursive, ..self }
     }
 
     /// Reads files and folders; `-` is standard input. A path with none of the kinds is an error, and so
     /// is an object that appears twice.
     pub fn read<T: DeserializeOwned>(&mut self, paths: &[PathBuf]) -> Result<Vec<Manifest<T>>, Fatal> {
-        let (mut manifests, mut names) = (Vec::new(), BTreeSet::new());
+        let (mut manifests, mut names, mut read) = (Vec::new(), BTreeSet::new(), Vec::new());
         for path in paths {
             let earlier = manifests.len();
-            for path in files::expand(path).map_err(|error| format!("{}: {error}", files::name(path)))? {
+            for path in
+                files::expand(path, self.recursive).map_err(|error| format!("{}: {error}", files::name(path)))?
+            {
                 let file = files::name(&path);
                 for (kind, document) in self.objects_in(&path).map_err(|error| format!("{file}: {error}"))? {
                     let manifest = kind.parse(document, &file)?;
@@ -54,6 +65,7 @@ impl<'a> Reader<'a> {
                     }
                     manifests.push(manifest);
                 }
+                read.push(path);
             }
             if manifests.len() == earlier {
                 let resources = self.kinds.iter().map(|kind| kind.resource());
@@ -61,6 +73,7 @@ impl<'a> Reader<'a> {
                 return Err(format!("{}: holds {}", files::name(path), wanted.join(" and ")).into());
             }
         }
+        self.skipped_folders.extend(files::unread_subfolders(paths, &read));
         Ok(manifests)
     }
 

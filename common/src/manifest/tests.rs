@@ -131,6 +131,30 @@ fn a_folder_gives_the_manifests_that_are_directly_in_it() {
     assert!(names().unwrap_err().contains("broken.yaml: document 1: apiVersion is missing"));
 }
 
+#[cfg(unix)]
+#[test]
+fn subfolders_with_manifests_are_either_read_or_reported() {
+    let (things, root) = (THINGS, tempfile::tempdir().unwrap());
+    for file in ["a.yaml", "shop/b.yaml", "teams/blog/c.yml", "notes/d.txt", "..data/a.yaml"] {
+        let path = root.path().join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, THING.replace("name: a", &format!("name: {file}"))).unwrap();
+    }
+    std::os::unix::fs::symlink(root.path(), root.path().join("shop/loop")).unwrap();
+    let paths = |names: &[&str]| names.iter().map(|name| root.path().join(name)).collect::<Vec<_>>();
+    let cases: [(&[&str], bool, usize, &[&str]); 4] = [
+        (&[""], false, 1, &["shop", "teams/blog"]),
+        (&["", "teams/blog"], false, 2, &["shop"]),
+        (&["", "teams/blog", "notes/../shop/b.yaml"], false, 3, &[]),
+        (&[""], true, 3, &[]),
+    ];
+    for (given, recursive, count, skipped) in cases {
+        let mut reader = Reader::new(vec![Kind::ClusterScoped(&things)]).recursive(recursive);
+        assert_eq!(reader.read::<Value>(&paths(given)).unwrap().len(), count, "{given:?}");
+        assert_eq!(Vec::from_iter(reader.skipped_folders), paths(skipped), "{given:?}");
+    }
+}
+
 #[test]
 fn several_kinds_are_read_in_one_pass_with_their_namespaces() {
     let (things, pods) = (THINGS, Resource::new("", "v1", "Pod", "pods"));

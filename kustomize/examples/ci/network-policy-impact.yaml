@@ -1,5 +1,9 @@
-# A GitHub workflow for the repository that holds your NetworkPolicies and NetworkPolicySets, here in policies/.
+# A GitHub workflow for the repository that holds your NetworkPolicies and NetworkPolicySets, here in policies/ and
+# its subfolders.
 # On each pull request, it shows which connections the change would close or open, and fails if any would close.
+#
+# Deleting a file, or a NetworkPolicy from a file, is not seen: a policy that is in the cluster but not in the files is
+# assumed to stay. Review such a pull request yourself.
 #
 # Copy it to .github/workflows/. The secret KUBECONFIG_READ_ONLY is a kubeconfig for an account that is bound to the
 # ClusterRole that `outrigger rbac` prints. GitHub gives no secrets to pull requests from forks.
@@ -28,7 +32,7 @@ jobs:
       run: |
         export KUBECONFIG=$RUNNER_TEMP/kubeconfig
         printenv KUBECONFIG_READ_ONLY >"$KUBECONFIG"
-        outrigger impact -f policies -o markdown --fail-on closes >impact.md
+        outrigger impact -R -f policies -o markdown --fail-on closes >impact.md
     - name: Comment on the pull request
       if: ${{ !cancelled() }}
       env:

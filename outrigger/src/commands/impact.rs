@@ -33,6 +33,9 @@ pub struct Flags {
     /// A file or directory with NetworkPolicySets or NetworkPolicies, or - for standard input. Can be repeated
     #[arg(short, long, required = true, value_name = "FILE")]
     filename: Vec<PathBuf>,
+    /// Also read the subdirectories of each directory that -f names
+    #[arg(short = 'R', long)]
+    recursive: bool,
     /// The namespace for policies that do not specify one [default: the context's]
     #[arg(short, long, value_parser = namespace_name)]
     namespace: Option<Arc<str>>,
@@ -77,7 +80,7 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
             None => connection.one_target()?.connect(Duration::from_mins(1)).await?,
         };
         let namespace = flags.namespace.as_deref().unwrap_or(connection.default_namespace());
-        Inputs::read(&connection, Files::read(&flags.filename, namespace, flags.netpol)?).await
+        Inputs::read(&connection, Files::read(&flags.filename, flags.recursive, namespace, flags.netpol)?).await
     })?;
     let mut report = inputs.analyse(&own_namespace);
     report.notes.extend((flags.from.is_some() && !flags.assume_complete).then(|| ASSUMED_COMPLETE.to_owned()));

@@ -15,6 +15,7 @@ pub struct Files {
     policies: BTreeMap<Name, PolicySpec>,
     sets: Option<Forecast>,
     notes: Vec<String>,
+    gaps: Vec<String>,
 }
 
 pub struct Proposal {
@@ -23,13 +24,16 @@ pub struct Proposal {
     /// The plain policies in the files.
     pub plain: Vec<Name>,
     pub notes: Vec<String>,
+    /// The subfolders that were not read.
+    pub gaps: Vec<String>,
 }
 
 impl Files {
     /// `namespace` is used for the policies that do not specify one.
-    pub fn read(paths: &[PathBuf], namespace: &str, flags: Flags) -> Result<Self, Fatal> {
+    pub fn read(paths: &[PathBuf], recursive: bool, namespace: &str, flags: Flags) -> Result<Self, Fatal> {
         let (set_kind, policy_kind) = (SETS, POLICIES);
-        let mut reader = Reader::new(vec![Kind::ClusterScoped(&set_kind), Kind::Namespaced(&policy_kind, namespace)]);
+        let kinds = vec![Kind::ClusterScoped(&set_kind), Kind::Namespaced(&policy_kind, namespace)];
+        let mut reader = Reader::new(kinds).recursive(recursive);
         let (sets, plain): (Vec<_>, Vec<_>) =
             reader.read(paths)?.into_iter().partition(|manifest| *manifest.object.resource() == set_kind);
         let policies = plain.into_iter().map(|manifest| Ok((manifest.object.key().clone(), plain_policy(manifest)?)));
@@ -39,7 +43,11 @@ impl Files {
             "Only NetworkPolicySets and NetworkPolicies are previewed, so these kinds in the files are skipped: {}.",
             skipped.join(", ")
         );
+        let gap = |folder: &PathBuf| {
+            format!("the manifests in the subfolder {}: pass -R to read them", quoted(&folder.to_string_lossy()))
+        };
         Ok(Self {
+            gaps: reader.skipped_folders.iter().map(gap).collect(),
             policies: policies.collect::<Result<_, Fatal>>()?,
             sets: if sets.is_empty() { None } else { Some(Forecast::new(flags, sets)?) },
             notes: (!skipped.is_empty()).then_some(note).into_iter().collect(),
@@ -47,7 +55,7 @@ impl Files {
     }
 
     pub async fn propose(self, connection: &Connection, cluster: &Cluster) -> Result<Proposal, Fatal> {
-        let Self { policies, sets, mut notes } = self;
+        let Self { policies, sets, mut notes, gaps } = self;
         let mut writes = BTreeMap::new();
         if let Some(forecast) = sets {
             let rollout = forecast.run(connection, cluster.namespaces.keys()).await?;
@@ -65,6 +73,6 @@ impl Files {
             }
             writes.insert(name, Some(spec));
         }
-        Ok(Proposal { writes, plain, notes })
+        Ok(Proposal { writes, plain, notes, gaps })
     }
 }

@@ -65,7 +65,8 @@ impl Inputs {
         let caveats = Caveats::of(&model, &rows);
         let notes =
             proposal.notes.iter().cloned().chain(unused(&model, proposal)).chain(caveats.notes.clone()).collect();
-        let gaps = [&cluster.gaps, &backends.gaps, &others.gaps].into_iter().flatten().cloned().collect();
+        let gaps =
+            [&proposal.gaps, &cluster.gaps, &backends.gaps, &others.gaps].into_iter().flatten().cloned().collect();
         Report { model, rows, warnings, caveats, notes, gaps }
     }
 }
