@@ -108,4 +108,7 @@ jobs:
       run: |
         cosign sign-blob --yes --bundle SHA256SUMS.sigstore.json SHA256SUMS
         mapfile -t files < <(cut -d' ' -f3 SHA256SUMS)
-        gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes "${files[@]}" SHA256SUMS SHA256SUMS.sigstore.json
+        prerelease=false
+        if [[ ${GITHUB_REF_NAME%%+*} == *-* ]]; then prerelease=true; fi
+        gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$prerelease" \
+          "${files[@]}" SHA256SUMS SHA256SUMS.sigstore.json

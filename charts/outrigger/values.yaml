@@ -8,13 +8,15 @@ jobTtlCtl:
   enabled: false
   # Delete every finished Job, whether or not it has that label.
   allJobs: false
-  # Also delete the finished pods that nothing else will, after a day. This adds the permission to delete pods.
+  # Also delete the finished pods that nothing else will, after a day. Unless allJobs is set, only the pods that have
+  # that label are deleted. This adds the permission to delete pods.
   finishedPods: false
   # Report Jobs that have not finished after six hours. This adds the permission to read pods, Events and CronJobs.
   stalledJobs: false
   # Work only in the release's namespace, with Roles instead of ClusterRoles.
   singleNamespace: false
-  # Appended to the container's arguments. For example, [--keep-failed=7d].
+  # Appended to the container's arguments. For example, [--keep-failed=7d]. To work only in some namespaces, add
+  # [--namespace=ci, --namespace=shop].
   extraArgs: []
 
 # Keeps the NetworkPolicies that a NetworkPolicySet declares in place.
@@ -39,7 +41,7 @@ scanStatusCtl:
 # Removes the finalizers that a FinalizerGuard lists, once their operator is gone.
 finalizerGuard:
   enabled: false
-  # Add the permission to patch Deployments and StatefulSets, which guards with `hold: true` need.
+  # Add the permission to patch Deployments and StatefulSets, which a FinalizerGuard with `hold: true` needs.
   hold: false
   extraArgs: []
 
@@ -65,7 +67,7 @@ imagePullSecrets: []
 
 # Log what would be done, and write nothing.
 dryRun: false
-# Run two replicas on different nodes, with a PodDisruptionBudget.
+# Run two replicas on different nodes, with a PodDisruptionBudget. This needs Kubernetes 1.26 or later.
 highAvailability: false
 # Add a NetworkPolicy that lets the pod accept only scrapes, and reach only DNS and the ports 443, 6443 and 8443.
 networkPolicy: false
@@ -83,8 +85,10 @@ monitoring:
     serviceAccount: prometheus-k8s
 
 # Merged into the controller's default requests and limits. For example, {limits: {memory: 512Mi}}.
+# To remove a default, set it to null.
 resources: {}
-# For example, [{name: OUTRIGGER_LOG_FORMAT, value: json}].
+# For example, [{name: OUTRIGGER_LOG_FORMAT, value: json}]. A controller's own extraEnv adds to this list, and wins
+# where both have the same name.
 extraEnv: []
 nodeSelector: {}
 tolerations: []

@@ -67,11 +67,6 @@ component needs only its line in values.yaml and in values.schema.json.
 {{- define "outrigger.singleNamespace" }}
   {{- $own := dict "fieldRef" (dict "fieldPath" "metadata.namespace") }}
   {{- include "outrigger.setEnv" (list .container (list (dict "name" "OUTRIGGER_NAMESPACE" "valueFrom" $own))) }}
-  {{- $args := list }}
-  {{- range .container.args }}
-    {{- $args = append $args (eq . "-A" | ternary "--all-namespaces=false" .) }}
-  {{- end }}
-  {{- $_ := set .container "args" $args }}
   {{- range .objects }}
     {{- range list . .roleRef | compact }}
       {{- $_ := set . "kind" (trimPrefix "Cluster" .kind) }}

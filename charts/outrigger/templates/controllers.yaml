@@ -4,6 +4,7 @@ The chart has no manifests of its own. It reads those in kustomize/, so that the
 For each enabled controller, the helpers work on one dictionary, which they change in place:
   name      the controller's name, such as job-ttl-ctl
   values    the shared values, overridden by the controller's own
+  own       only the controller's own values
   objects   the objects to install
   root      the chart's root context
 */}}
@@ -11,7 +12,10 @@ For each enabled controller, the helpers work on one dictionary, which they chan
   {{- $own := get $.Values $key }}
   {{- if $own.enabled }}
     {{- $values := mergeOverwrite (deepCopy $.Values) (deepCopy $own) }}
-    {{- $controller := dict "name" (kebabcase $key) "values" $values "objects" list "root" $ }}
+    {{- if and $values.highAvailability (semverCompare "<1.26.0-0" $.Capabilities.KubeVersion.Version) }}
+      {{- fail (printf "highAvailability needs Kubernetes 1.26 or later, but the cluster runs %s." $.Capabilities.KubeVersion.Version) }}
+    {{- end }}
+    {{- $controller := dict "name" (kebabcase $key) "values" $values "own" $own "objects" list "root" $ }}
     {{- include "outrigger.base" $controller }}
     {{- include "outrigger.components" $controller }}
     {{- include "outrigger.pod" $controller }}

@@ -47,3 +47,34 @@ fn a_release_upgrades_its_crds_and_leaves_them_and_the_namespace_when_it_is_unin
     assert!(set.exists() && crd.field("/metadata/deletionTimestamp").is_null());
     assert_eq!(namespace.field("/metadata/resourceVersion"), namespace_before);
 }
+
+#[test]
+fn a_release_that_adopted_a_kustomization_can_change_it_and_move_to_another_namespace() {
+    let cluster = Cluster::fresh();
+    let (first, second) = (cluster.namespace("adopted"), cluster.namespace("moved"));
+    let helm = |namespace: &str, args: &[&str], dry_run: bool| {
+        let connection = ["--namespace", namespace, "--kubeconfig", cluster.kubeconfig().to_str().unwrap()];
+        let image = json!({"tag": if dry_run { "" } else { "next" }});
+        let values = json!({"netpolCtl": {"enabled": true, "dryRun": dry_run, "image": image}});
+        tools::helm(&[args, &connection].concat(), Some(&values).filter(|_| args[0] != "uninstall"))
+    };
+    let install = ["install", "outrigger", "charts/outrigger"];
+    let adopt = [&install[..], &["--take-ownership", "--server-side=false"]].concat();
+    let upgrade = ["upgrade", "outrigger", "charts/outrigger"];
+    let deployment = cluster.object("apps/v1", "Deployment", &first.name, "netpol-ctl");
+    let container = || deployment.field("/spec/template/spec/containers/0").to_string();
+
+    let kustomization = tools::kustomization("base/netpol-ctl", &first.name, &["dry-run"]);
+    cluster.kubectl(&["apply", "-k", kustomization.path().to_str().unwrap()]);
+    helm(&first.name, &adopt, true).unwrap();
+    assert!(container().contains("OUTRIGGER_DRY_RUN"));
+    helm(&first.name, &upgrade, false).unwrap();
+    assert!(container().contains("netpol-ctl:next") && !container().contains("OUTRIGGER_DRY_RUN"), "{}", container());
+
+    helm(&first.name, &["uninstall", "outrigger"], false).unwrap();
+    let error = helm(&second.name, &install, true).unwrap_err();
+    assert!(error.contains("invalid ownership metadata"), "{error}");
+    helm(&second.name, &adopt, true).unwrap();
+    helm(&second.name, &upgrade, false).unwrap();
+    assert_eq!(cluster.names("apps/v1", "Deployment", &second.name), ["netpol-ctl"]);
+}

@@ -10,8 +10,17 @@ use testkit::{
 const NAMESPACE: &str = "platform";
 
 fn template(values: &Value) -> Result<Vec<Value>, String> {
-    let args = ["template", "outrigger", "charts/outrigger", "--namespace", NAMESPACE];
+    template_with(&["--namespace", NAMESPACE], values)
+}
+
+fn template_with(flags: &[&str], values: &Value) -> Result<Vec<Value>, String> {
+    let args = [&["template", "outrigger", "charts/outrigger"], flags].concat();
     tools::helm(&args, Some(values)).map(|text| tools::yaml(&text))
+}
+
+fn containers(values: &Value) -> Vec<Value> {
+    let objects = template(values).unwrap();
+    of_kind(&objects, "Deployment").map(|it| it["spec"]["template"]["spec"]["containers"][0].clone()).collect()
 }
 
 fn default_values() -> Value {
@@ -67,8 +76,11 @@ fn assert_same_as_kustomize(controller: &str, components: &[&str]) {
     );
     let chart = template(&json!({value_name(controller): own})).unwrap_or_else(|error| panic!("{advice}\n{error}"));
     let folder = tools::kustomization(&format!("base/{controller}"), NAMESPACE, components);
-    let (chart, kustomize) = (comparable(chart), comparable(tools::render(folder.path())));
+    assert_same_objects(chart, tools::render(folder.path()), &advice);
+}
 
+fn assert_same_objects(chart: Vec<Value>, kustomize: Vec<Value>, advice: &str) {
+    let (chart, kustomize) = (comparable(chart), comparable(kustomize));
     assert_eq!(chart.keys().collect::<Vec<_>>(), kustomize.keys().collect::<Vec<_>>(), "{advice}");
     for (name, object) in &chart {
         assert!(*object == kustomize[name], "{advice}\nchart:     {object}\nkustomize: {}", kustomize[name]);
@@ -89,6 +101,77 @@ fn the_chart_renders_the_same_objects_as_kustomize() {
             assert_same_as_kustomize(controller, &own);
         }
     }
+}
+
+#[test]
+fn the_overlays_add_only_a_namespace_to_what_the_chart_renders() {
+    let overlay = |name: &str| {
+        let mut objects = tools::render(&tools::repo(&format!("kustomize/overlays/{name}")));
+        objects.retain(|object| object["kind"] != "Namespace");
+        objects
+    };
+    let advice = "The chart does not read kustomize/overlays/. Make the change in the base, or in a component.";
+    let mut all = Vec::new();
+    for controller in CONTROLLERS {
+        let values = json!({value_name(controller): {"enabled": true}});
+        let chart = template_with(&["--namespace", &format!("outrigger-{controller}")], &values).unwrap();
+        assert_same_objects(chart.clone(), overlay(controller), advice);
+        all.extend(chart);
+    }
+    assert_same_objects(all, overlay("all"), advice);
+}
+
+#[test]
+fn a_controllers_variables_add_to_the_shared_ones_and_win_by_name() {
+    let variable = |name: &str, value: &str| json!({"name": name, "value": value});
+    let (excluded, format) =
+        (variable("OUTRIGGER_EXCLUDE_NAMESPACE", "prod"), variable("OUTRIGGER_LOG_FORMAT", "json"));
+    let values = json!({
+        "extraEnv": [excluded, variable("OUTRIGGER_LOG_FORMAT", "text")],
+        "jobTtlCtl": {"enabled": true, "extraEnv": [format]},
+    });
+    assert_eq!(containers(&values)[0]["env"], json!([excluded, format]));
+}
+
+#[test]
+fn null_removes_a_default_limit() {
+    let (on, none) = (json!({"enabled": true}), json!({"limits": {"memory": null}}));
+    let own = json!({"enabled": true, "resources": none});
+    let limited = json!({"enabled": true, "resources": {"limits": {"memory": "1Gi"}}});
+    for (values, expected) in [
+        (json!({"jobTtlCtl": own, "netpolCtl": on}), [false, true]),
+        (json!({"resources": none, "jobTtlCtl": on, "netpolCtl": limited}), [false, true]),
+        (json!({"resources": limited["resources"], "jobTtlCtl": own, "netpolCtl": on}), [false, true]),
+    ] {
+        let containers = containers(&values);
+        let has_limit = |container: &Value| container["resources"]["limits"].get("memory").is_some();
+        assert_eq!(containers.iter().map(has_limit).collect::<Vec<_>>(), expected, "{values}");
+        assert!(containers[0]["resources"]["requests"]["memory"].is_string());
+    }
+}
+
+#[test]
+fn naming_namespaces_turns_all_namespaces_off() {
+    for (mut own, is_limited) in [
+        (json!({"extraArgs": ["-n", "ci"]}), true),
+        (json!({"extraArgs": ["-nci"]}), true),
+        (json!({"extraArgs": ["--namespace", "ci"]}), true),
+        (json!({"extraArgs": ["--namespace=ci,shop"], "allJobs": true}), true),
+        (json!({"extraEnv": [{"name": "OUTRIGGER_NAMESPACE", "value": "ci"}]}), true),
+        (json!({"extraArgs": ["--exclude-namespace=ci"]}), false),
+    ] {
+        own["enabled"] = true.into();
+        let container = containers(&json!({"jobTtlCtl": own})).remove(0);
+        assert_eq!(container["args"][2], if is_limited { "--all-namespaces=false" } else { "-A" }, "{own}");
+    }
+}
+
+#[test]
+fn high_availability_is_refused_before_kubernetes_1_26() {
+    let values = json!({"highAvailability": true, "jobTtlCtl": {"enabled": true}});
+    let error = template_with(&["--kube-version=1.25.16"], &values).unwrap_err();
+    assert!(error.contains("highAvailability needs Kubernetes 1.26"), "{error}");
+    template_with(&["--kube-version=1.26.0-eks-1"], &values).unwrap();
 }
 
 #[test]
