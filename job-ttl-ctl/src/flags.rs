@@ -53,8 +53,7 @@ pub struct Flags {
     /// Emit an Event for each deletion, or summary Events when there are many
     #[arg(long)]
     pub events: bool,
-    /// Also delete the Jobs and pods of these managers; repeatable
-    #[arg(long, value_delimiter = ',', value_parser = enum_flag::<Manager>, value_name = "CLASS")]
+    #[arg(long, help = include_help(), value_delimiter = ',', value_parser = enum_flag::<Manager>, value_name = "CLASS")]
     include: Vec<Manager>,
     /// Keep the Jobs that have this label; repeatable
     #[arg(long, value_delimiter = ',', value_parser = |typed: &str| Marker::parse_key(KeyKind::Label, typed), value_name = "KEY[=VALUE]")]
@@ -177,4 +176,11 @@ fn selector(typed: &str) -> Result<String, &'static str> {
         "" => Err("an empty selector matches every Job; pass --all-namespaces if you mean that"),
         selector => Ok(selector.into()),
     }
+}
+
+/// clap lists the values only for its own parser, which does not trim spaces.
+fn include_help() -> String {
+    let values = <Manager as clap::ValueEnum>::value_variants().iter().filter_map(clap::ValueEnum::to_possible_value);
+    let names: Vec<_> = values.map(|value| value.get_name().to_owned()).collect();
+    format!("Also delete the Jobs and pods of these managers; repeatable [possible values: {}]", names.join(", "))
 }

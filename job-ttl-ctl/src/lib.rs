@@ -1,4 +1,4 @@
-//! job-ttl-ctl deletes finished Jobs, and never one that has a TTL.
+//! job-ttl-ctl deletes finished Jobs. It skips Jobs that set `ttlSecondsAfterFinished`.
 //!
 //! Each Job is planned on its own, from the Job, its Namespace and the flags. The plan is either
 //! a delete with its due time, or the first reason to keep the Job. On request, finished pods are

@@ -5,7 +5,7 @@
 # names       Each was read in `source` (repository, path). `*` matches any text. `composed` is for a name that the code
 #             joins from parts. Some sources are old revisions, so newer names may be missing.
 # kinds       By API group; "" is the core group. `*` in a group or a kind is a wildcard.
-# risk        Of removing it by hand, at worst. These labels are model-labelled.
+# risk        Of removing it by hand, at worst. These labels are model-labelled: a language model assigned them.
 #               harmless        only in-cluster bookkeeping is skipped
 #               leaves-objects  something stays behind in the cluster
 #               leaks-external  something stays behind outside it, and may cost money

@@ -26,7 +26,7 @@ fn single(Delete { object, finish, due, origin, .. }: &Delete) -> (ObjectRef, St
     let (kind, name, ending) = (&object.resource().kind, object.name(), finish.ending.as_str());
     (
         object.clone(),
-        format!("Deleted {kind} {name}, which {ending} at {} and was due at {due}, by {origin}", finish.at),
+        format!("Deleted {kind} {name}, which {ending} at {} and was to be kept until {due} ({origin})", finish.at),
     )
 }
 
@@ -40,7 +40,11 @@ fn summaries(deletes: &[Delete]) -> Vec<(ObjectRef, String)> {
         let longest = objects.iter().map(|object| object.name().len() + ", ".len()).max().unwrap_or(1);
         for chunk in objects.chunks((BYTES_FOR_NAMES / longest).max(1)) {
             let names: Vec<_> = chunk.iter().map(|object| object.name()).collect();
-            let note = format!("Deleted {}, each due by {origin}: {}", kind.counted(chunk.len()), names.join(", "));
+            let note = format!(
+                "Deleted {} whose time to be kept ({origin}) had passed: {}",
+                kind.counted(chunk.len()),
+                names.join(", ")
+            );
             events.extend(chunk.first().map(|&first| (first.clone(), note)));
         }
     }

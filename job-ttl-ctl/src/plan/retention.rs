@@ -57,8 +57,12 @@ pub fn expiry(candidate: Candidate, flags: &Flags, state: &State, context: &Cont
         return Err(fine(object, Reason::KeptForever, &format!("it is kept forever by {origin}")));
     };
     let due = duration::later(finish.at, keep);
-    let message =
-        format!("{} at {}; due {} later, by {origin}", finish.ending.as_str(), finish.at, duration::human(keep));
+    let message = format!(
+        "{} at {}; can be deleted {} later ({origin})",
+        finish.ending.as_str(),
+        finish.at,
+        duration::human(keep)
+    );
     let reason = match kind {
         Kind::Job => Reason::FinishedWithoutTtl,
         Kind::Pod => Reason::FinishedPod,

@@ -85,7 +85,7 @@ fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mo
         SyncState::Conflict(holder) => Finding::notice(
             policy,
             Reason::Conflict.as_str(),
-            format!("set {set} declares it, but {}", conflict(*holder)),
+            format!("NetworkPolicySet {set} declares this policy, but {}", conflict(*holder)),
         )
         .blocked(),
         SyncState::Unreadable(why) => Finding::unreadable(policy, why).blocked(),
@@ -110,7 +110,9 @@ fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mo
 fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording) -> Finding<Action> {
     let (set, diff) = (decision.set.name(), || edit.diff(policy.key()));
     let (reason, verb, message) = match edit {
-        Edit::Create(_) => (Reason::Missing, "create", format!("set {set} declares it")),
+        Edit::Create(_) => {
+            (Reason::Missing, "create", format!("NetworkPolicySet {set} declares this policy, but it does not exist"))
+        }
         Edit::Update(..) if wording == Wording::Brief => (Reason::Drifted, "update", format!("differs from set {set}")),
         Edit::Update(..) => (Reason::Drifted, "update", format!("differs from set {set}: {}", diff().summary())),
         Edit::Adopt(stored, _) => (Reason::Unmanaged, "adopt", adoption(set, stored)),

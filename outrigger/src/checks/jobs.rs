@@ -41,7 +41,7 @@ fn assess(Subject { finding, is_due, commands, .. }: &Subject) -> Option<(Severi
     }
     Some(match Reason::parse(finding.reason)? {
         Reason::FinishedWithoutTtl if *is_due => {
-            (Warning, commands.kubectl("Delete it, or deploy job-ttl-ctl to remove all such Jobs.", "delete", &[]))
+            (Warning, commands.kubectl("Delete it, or deploy job-ttl-ctl with the all-jobs component to remove all such Jobs. Without that component, it removes only Jobs labelled outrigger.dev/cleanup=true.", "delete", &[]))
         }
         Reason::FinishedWithoutTtl => (Info, Fix::advice("Nothing yet. job-ttl-ctl would delete it when it is due.")),
         Reason::FinishedPod if *is_due => {

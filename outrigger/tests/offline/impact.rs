@@ -138,7 +138,7 @@ fn a_change_that_has_no_effect_by_mistake_says_why() {
         (set().with("suspend", json!(true)).0, "its policies stay as they are"),
         (
             PolicySet::new("tenant").policy("db", deny_all()).0,
-            "shop/db: set tenant declares it, but it exists already, and no set manages it",
+            "shop/db: NetworkPolicySet tenant declares this policy, but it exists already, and no set manages it",
         ),
     ];
     for (proposed, cause) in cases {
@@ -166,6 +166,22 @@ fn a_policy_that_leaves_its_set_opens_what_it_denied() {
         .policy("deny", deny_all())
         .with("namespaceSelector", json!({"matchLabels": {"tier": "tenant"}}));
     assert_eq!(code(&[&live[..], &[waiting.0]].concat(), PolicySet::new("tenant")), 0);
+}
+
+#[test]
+fn a_policy_in_a_subfolder_is_previewed_or_reported_as_not_read() {
+    let shop = fs::read_to_string(tools::repo("outrigger/tests/snapshots/shop/cluster.yaml")).unwrap();
+    let harmless = json!({"podSelector": {"matchLabels": {"app": "none"}}});
+    let folder = folder(&[
+        ("from/shop.yaml", shop),
+        ("policies/harmless.json", policy_manifest("shop", "harmless", harmless).to_string()),
+        ("policies/shop/deny.json", policy_manifest("shop", "deny", deny_all()).to_string()),
+    ]);
+    let args = ["impact", "--from=from", "--assume-complete", "-f=policies", "-o=markdown", "--fail-on=closes"];
+    for (flags, code, is_reported) in [(&[][..], 2, true), (&["-R"], 1, false), (&["-f=policies/shop"], 1, false)] {
+        let ran = run(command(&args).current_dir(folder.path()).args(flags));
+        assert_eq!((ran.code, ran.stdout.contains("pass -R")), (code, is_reported), "{}", ran.stdout);
+    }
 }
 
 #[test]

@@ -39,7 +39,8 @@ pub(super) fn show(stage: &Stage) {
     running.stop();
     assert!(running.logged("ERROR").is_empty(), "an error was logged:\n{}", running.log_text());
     say(&format!(
-        "Both are correct now. All {updates} updates of the other client survived, and no error was logged.\n\
+        "The scan's check count and the suite's result are now correct.\n\
+         All {updates} updates of the other client survived, and no error was logged.\n\
          Races that the controller lost, and then decided again: {lost_races}."
     ));
     show_status();
