@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use outrigger_common::{ObservedCondition, Present, Resource};
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
     finish::{Ending, Finish},
@@ -49,6 +49,7 @@ pub struct RawPod {
 #[serde(default, rename_all = "camelCase")]
 pub struct Spec {
     pub restart_policy: String,
+    containers: Vec<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -134,11 +135,29 @@ impl RawPod {
         if !self.is_replica() && !metadata.owner_references.is_empty() {
             return Err(NeverDeleted::Owned);
         }
-        // A pod whose containers never ran may have been unready for days before it failed.
-        let last_update = metadata.last_status_update().filter(|_| !status.has_exit_time());
-        // A pod that the kubelet refused has neither containers nor conditions.
-        let at = status.finish_time().max(last_update).or(status.start_time);
-        Ok(Finish { ending, at: at.ok_or(NeverDeleted::NoFinishTime)? })
+        Ok(Finish { ending, at: self.finish_time().ok_or(NeverDeleted::NoFinishTime)? })
+    }
+
+    /// A pod has no field for this, so it is the last sign of the pod's end.
+    fn finish_time(&self) -> Option<Timestamp> {
+        let Self { metadata, spec, status } = self;
+        let last_exit = status.containers().filter_map(Container::finished_at).max();
+        let has_every_exit = status.container_statuses.len() >= spec.containers.len().max(1)
+            && status.containers().all(|container| container.finished_at().is_some());
+        if has_every_exit {
+            return last_exit.max(status.last_transition(|it| it.is("Ready", "False") || is_disruption(it)));
+        }
+        // A container that was lost or never ran may have ended days after the others, and after the pod became unready.
+        let is_end = |it: &ObservedCondition| it.is(it.type_(), "False") || is_disruption(it);
+        let end = metadata.last_status_update().max(status.last_transition(is_end))?;
+        [Some(end), last_exit, status.last_transition(|_| true), status.start_time].into_iter().flatten().max()
+    }
+}
+
+impl Container {
+    /// A container runtime that has lost the time reports zero.
+    fn finished_at(&self) -> Option<Timestamp> {
+        self.state.terminated.as_ref()?.finished_at.filter(|time| *time > Timestamp::UNIX_EPOCH)
     }
 }
 
@@ -148,23 +167,15 @@ impl Status {
     }
 
     fn was_disrupted(&self) -> bool {
-        DISRUPTIONS.contains(&&*self.reason) || self.conditions.iter().any(|it| it.is("DisruptionTarget", "True"))
+        DISRUPTIONS.contains(&&*self.reason) || self.conditions.iter().any(is_disruption)
     }
 
-    /// Whether a regular container says when it exited.
-    fn has_exit_time(&self) -> bool {
-        let mut exits = self.container_statuses.iter().filter_map(|it| it.state.terminated.as_ref()?.finished_at);
-        exits.any(|time| time > Timestamp::UNIX_EPOCH)
+    fn last_transition(&self, counts: impl Fn(&ObservedCondition) -> bool) -> Option<Timestamp> {
+        let times = self.conditions.iter().filter(|it| counts(it)).filter_map(ObservedCondition::last_transition_time);
+        times.filter(|time| *time > Timestamp::UNIX_EPOCH).max()
     }
+}
 
-    /// A pod has no field for this, so it is the last sign of the pod's end.
-    fn finish_time(&self) -> Option<Timestamp> {
-        let exits = self.containers().filter_map(|container| container.state.terminated.as_ref()?.finished_at);
-        let ends = self.conditions.iter().filter(|it| it.is("Ready", "False") || it.is("DisruptionTarget", "True"));
-        let last = exits.chain(ends.filter_map(ObservedCondition::last_transition_time)).max()?;
-        // A container runtime that has lost the time reports zero. An init container ends long before its pod.
-        let only_init = self.container_statuses.iter().all(|container| container.state.terminated.is_none())
-            && self.conditions.iter().all(|it| it.last_transition_time() != Some(last));
-        (last > Timestamp::UNIX_EPOCH && !only_init).then_some(last)
-    }
+fn is_disruption(condition: &ObservedCondition) -> bool {
+    condition.is("DisruptionTarget", "True")
 }

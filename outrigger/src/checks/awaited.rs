@@ -14,6 +14,10 @@ use serde::Deserialize;
 
 pub const REASON: &str = "AwaitedByInitContainer";
 
+/// Follows the advice to delete a Job, if the check did not look at every namespace.
+pub const NOT_EVERYWHERE: &str =
+    " Not every namespace was checked, so first make sure that no workload in another one waits for it.";
+
 const WORKLOADS: [Resource; 5] = [
     Resource::new("apps", "v1", "Deployment", "deployments"),
     Resource::new("apps", "v1", "StatefulSet", "statefulsets"),

@@ -32,7 +32,7 @@ pub fn is_pods(watch: &FailedWatch) -> bool {
     watch.source.resource().kind == "Pod"
 }
 
-fn assess(Subject { finding, is_due, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
+fn assess(Subject { finding, is_due, commands, namespaces, .. }: &Subject) -> Option<(Severity, Fix)> {
     let keep = |advice| commands.kubectl(advice, "annotate", &["--overwrite", "outrigger.dev/keep-for=forever"]);
     let selector = format!("--selector=job-name={}", finding.object.name());
     let describe_pods = |advice| commands.in_namespace(advice, &["kubectl", "describe", "pods", &selector]);
@@ -41,7 +41,12 @@ fn assess(Subject { finding, is_due, commands, .. }: &Subject) -> Option<(Severi
     }
     Some(match Reason::parse(finding.reason)? {
         Reason::FinishedWithoutTtl if *is_due => {
-            (Warning, commands.kubectl("Delete it, or deploy job-ttl-ctl with the all-jobs component to remove all such Jobs. Without that component, it removes only Jobs labelled outrigger.dev/cleanup=true.", "delete", &[]))
+            let caveat = if namespaces.is_all() { "" } else { awaited::NOT_EVERYWHERE };
+            let advice = format!(
+                "Delete it, or deploy job-ttl-ctl with the all-jobs component to remove all such Jobs. \
+                 Without that component, it removes only Jobs labelled outrigger.dev/cleanup=true.{caveat}"
+            );
+            (Warning, commands.kubectl(&advice, "delete", &[]))
         }
         Reason::FinishedWithoutTtl => (Info, Fix::advice("Nothing yet. job-ttl-ctl would delete it when it is due.")),
         Reason::FinishedPod if *is_due => {

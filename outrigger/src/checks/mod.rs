@@ -73,6 +73,8 @@ struct Subject<'a> {
     /// Whether the finding has an action that the controller would take now.
     is_due: bool,
     commands: Commands<'a>,
+    /// The namespaces that the check looked at.
+    namespaces: &'a Namespaces,
     options: &'a Options,
 }
 

@@ -82,7 +82,7 @@ impl Run<'_> {
         let (object, due_at) = (&finding.object, report.due_at(finding));
         let commands = Commands { object, cluster_flags: self.cluster_flags };
         let is_due = due_at.is_some_and(|time| time <= report.now);
-        let subject = Subject { finding, is_due, commands, options: self.options };
+        let subject = Subject { finding, is_due, commands, namespaces: &self.namespaces, options: self.options };
         let (severity, fix) = (self.check.rules().assess)(&subject).unwrap_or_else(|| match finding.reason {
             // This reason comes from `common`.
             "Unreadable" => subject.unreadable(),

@@ -75,7 +75,9 @@ fn assess(Subject { finding, commands, options, .. }: &Subject) -> Option<(Sever
         Reason::ResultConfigMapMissing => (Error, "Restart the scan, unless the operator runs in another namespace."),
         Reason::NodeCordoned => (Error, "Uncordon the node, or let the scan continue without it."),
         Reason::NodeNotReady => (Error, "Bring the node back, or delete it."),
-        Reason::NodeMissing => (Error, "Have the operator replace the pod, in the way that the message says is safe."),
+        Reason::NodeMissing => {
+            (Error, "Get the scan going without the node, in the way that the message says is safe.")
+        }
         Reason::PodNotRunning => (Error, "Find out why the kubelet does not run the pod."),
         Reason::PodTerminating => (Error, "Find out what keeps the pod from being deleted."),
         Reason::UploadStuck => (Error, "Find out why the scanner pod can't upload its report."),

@@ -40,7 +40,7 @@ impl From<Value> for Object {
             uid: text("/metadata/uid").unwrap_or_default().to_owned(),
             resource_version: text("/metadata/resourceVersion").and_then(|text| text.parse().ok()).unwrap_or_default(),
             labels: labels.map(|(key, value)| (key.clone(), value.as_str().unwrap_or_default().to_owned())).collect(),
-            newest_time: value.get("metadata").and_then(newest_time),
+            newest_time: value.get("metadata").and_then(newest_time).max(newest_status_time(&value)),
             json: value.to_string(),
         }
     }
@@ -54,11 +54,34 @@ impl<'de> Deserialize<'de> for Object {
 }
 
 fn newest_time(metadata: &Value) -> Option<Timestamp> {
-    let time = |value: Option<&Value>| value?.as_str()?.parse::<Timestamp>().ok();
     // During a grace period, the deletionTimestamp is in the future.
     let has_grace = metadata.get("deletionGracePeriodSeconds").is_some_and(|seconds| *seconds != 0);
     let deleted = metadata.get("deletionTimestamp").filter(|_| !has_grace);
-    let updates = metadata.get("managedFields").and_then(Value::as_array).into_iter().flatten();
-    let updates = updates.map(|update| update.get("time"));
+    let updates = items(metadata, "managedFields").map(|update| update.get("time"));
     updates.chain([metadata.get("creationTimestamp"), deleted]).filter_map(time).max()
+}
+
+/// Only the fields that record what has happened. Others, such as a certificate's `notAfter`, lie in the future.
+fn newest_status_time(object: &Value) -> Option<Timestamp> {
+    let status = object.get("status")?;
+    // The API server has dated this status, and its clock is better than a node's.
+    if items(&object["metadata"], "managedFields").any(|update| update["subresource"] == "status") {
+        return None;
+    }
+    let conditions = items(status, "conditions").flat_map(|condition| {
+        ["lastTransitionTime", "lastUpdateTime", "lastHeartbeatTime"].map(|key| condition.get(key))
+    });
+    let containers = items(status, "initContainerStatuses").chain(items(status, "containerStatuses"));
+    let states = containers.map(|container| &container["state"]);
+    let states = states.flat_map(|state| [state["running"].get("startedAt"), state["terminated"].get("finishedAt")]);
+    let now = Timestamp::now();
+    conditions.chain(states).filter_map(time).filter(|time| *time <= now).max()
+}
+
+fn items<'a>(parent: &'a Value, list: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    parent.get(list).and_then(Value::as_array).into_iter().flatten()
+}
+
+fn time(value: Option<&Value>) -> Option<Timestamp> {
+    value?.as_str()?.parse().ok()
 }

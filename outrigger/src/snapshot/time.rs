@@ -13,7 +13,9 @@ impl Snapshot {
         let parts = self.parts.values().flat_map(|by_namespace| by_namespace.values().flatten());
         let objects = parts.filter_map(|part| part.read().ok()).flat_map(|parsed| &parsed.objects);
         match objects.filter_map(|object| object.newest_time).max() {
-            Some(time) => (time, "the newest time in any object's metadata; pass --as-of if the snapshot is later"),
+            Some(time) => {
+                (time, "the newest time in any object's metadata or status; pass --as-of if the snapshot is later")
+            }
             None => {
                 (Timestamp::now(), "the current time, because the snapshot records no time; pass --as-of to change it")
             }

@@ -104,3 +104,13 @@ fn a_job_is_awaited_by_another_job_until_that_one_has_finished() {
     assert_eq!(waiter(seed()), ["migrate AwaitedByInitContainer"]);
     assert_eq!(waiter(seed().succeeded(60)), ["migrate FinishedWithoutTtl"]);
 }
+
+#[test]
+fn the_advice_to_delete_a_job_says_if_other_namespaces_were_not_checked() {
+    let dump = folder(&[("dump.json", list([namespace("ci"), namespace("shop"), old_job("migrate")]))]);
+    for (scope, has_caveat) in [(&[][..], false), (&["-n", "ci"], true)] {
+        let report = check_jobs(dump.path(), &[&["--assume-complete", "--as-of", &testkit::ago(0)], scope].concat()).1;
+        let advice = report["findings"][0]["advice"].as_str().unwrap();
+        assert_eq!(advice.contains("no workload in another one waits for it"), has_caveat, "{advice}");
+    }
+}

@@ -8,6 +8,9 @@ use serde::Deserialize;
 
 const PULL_FAILURES: [&str; 4] = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"];
 
+/// The kubelet resets a container's back-off after a run of this length.
+const LONG_RUN: Duration = Duration::from_mins(10);
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct ContainerStatus {
@@ -85,17 +88,20 @@ impl ContainerStatus {
     pub fn crash(&self, is_init: bool, memory_limit: Option<&str>) -> Option<Crash> {
         let is_backing_off = self.waiting().is_some_and(|waiting| waiting.reason == "CrashLoopBackOff");
         let exit = self.state.terminated.as_ref().or(self.last_state.terminated.as_ref())?;
-        let keeps_failing = is_backing_off || (self.restart_count >= 2 && exit.exit_code != 0);
-        // It has recovered once it has run for a minute more than twice as long as its last attempt.
         let attempt = exit.started_at.zip(exit.finished_at).map(|(start, end)| duration::between(start, end));
-        let probation = attempt.unwrap_or_default() * 2 + Duration::from_mins(1);
+        let (attempt, oom_killed) = (attempt.unwrap_or_default(), exit.reason == "OOMKilled");
+        // A collector exits after each hour of waiting for its scanner. A memory limit ends every attempt, however long.
+        let keeps_failing =
+            (is_backing_off || (self.restart_count >= 2 && exit.exit_code != 0)) && (attempt < LONG_RUN || oom_killed);
+        // It has recovered once it has run for a minute more than twice as long as its last attempt.
+        let probation = attempt * 2 + Duration::from_mins(1);
         let running_since = self.state.running.as_ref().and_then(|running| running.started_at);
         keeps_failing.then(|| Crash {
             container: self.name.clone(),
             is_init,
             restarts: self.restart_count,
             exit_code: exit.exit_code,
-            oom_killed: exit.reason == "OOMKilled",
+            oom_killed,
             memory_limit: memory_limit.map(str::to_owned),
             recovers_at: running_since.map(|start| duration::later(start, probation)),
         })

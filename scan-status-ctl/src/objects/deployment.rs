@@ -4,15 +4,30 @@ use jiff::Timestamp;
 use outrigger_common::ObservedCondition;
 use serde::Deserialize;
 
+use super::Workload;
+
+/// The usual name of the operator's Deployment, of its ServiceAccount and of its binary.
+pub const OPERATOR: &str = "compliance-operator";
+
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]
 pub struct Deployment {
+    pub role: Role,
     /// Why the API server refuses its pod, and since when.
     pub refusal: Option<(String, Option<Timestamp>)>,
     pub is_available: bool,
     /// When its Available condition became False. Scaling to zero leaves that condition True.
     pub unavailable_since: Option<Timestamp>,
     pub is_scaled_to_zero: bool,
+}
+
+/// What its pod template shows it to be, whatever its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Operator,
+    /// A result server or a parser, which the operator creates in its own namespace.
+    Operand,
+    Other,
 }
 
 #[derive(Default, Deserialize)]
@@ -23,8 +38,60 @@ struct Wire {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default)]
 struct Spec {
     replicas: Option<u32>,
+    template: Template,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Template {
+    metadata: Metadata,
+    spec: PodSpec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Metadata {
+    labels: Labels,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Labels {
+    name: String,
+    workload: Workload,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PodSpec {
+    service_account_name: String,
+    containers: Vec<Container>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Container {
+    command: Vec<String>,
+}
+
+impl Template {
+    fn role(&self) -> Role {
+        let Self { metadata: Metadata { labels }, spec } = self;
+        let runs_operator = |container: &Container| container.command.first().is_some_and(|it| it.ends_with(OPERATOR));
+        if matches!(labels.workload, Workload::ResultServer | Workload::ProfileParser) {
+            Role::Operand
+        } else if labels.name == OPERATOR
+            || spec.service_account_name == OPERATOR
+            || spec.containers.iter().any(runs_operator)
+        {
+            Role::Operator
+        } else {
+            Role::Other
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -39,6 +106,7 @@ impl From<Wire> for Deployment {
         let refusal = status.conditions.iter().find(|condition| condition.is("ReplicaFailure", "True"));
         let unavailable = status.conditions.iter().find(|condition| condition.is("Available", "False"));
         Self {
+            role: spec.template.role(),
             refusal: refusal.map(|refusal| (refusal.message().to_owned(), refusal.last_transition_time())),
             is_available: status.available_replicas > 0,
             unavailable_since: unavailable.and_then(ObservedCondition::last_transition_time),

@@ -17,7 +17,7 @@ use outrigger_common::Resource;
 
 pub use check::{Check, CheckStatus, Severity};
 pub use container::Crash;
-pub use deployment::Deployment;
+pub use deployment::{Deployment, OPERATOR, Role};
 pub use metadata::Lifetime;
 pub use node::{Node, Readiness};
 pub use pod::{LOG_COLLECTOR, Pod, RESOURCE_COLLECTOR, Trouble, Workload};

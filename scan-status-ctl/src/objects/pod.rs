@@ -1,5 +1,7 @@
 //! One of the operator's pods, and what is wrong with it.
 
+use std::cmp::Reverse;
+
 use jiff::Timestamp;
 use outrigger_common::ObservedCondition;
 use serde::Deserialize;
@@ -27,7 +29,8 @@ pub struct Pod {
     pub node: Option<Box<str>>,
     pub created: Option<Timestamp>,
     pub succeeded: bool,
-    pub trouble: Option<Box<Trouble>>,
+    /// The most telling one first. Each of the others shows once the crash loops before it have ended.
+    troubles: Box<[Dated]>,
     /// When it succeeded, when its problem began, or else when it was created.
     pub since: Option<Timestamp>,
 }
@@ -43,6 +46,9 @@ pub enum Workload {
     #[serde(other)]
     Other,
 }
+
+/// A trouble, and when it began.
+type Dated = (Trouble, Option<Timestamp>);
 
 #[derive(Debug, PartialEq)]
 pub enum Trouble {
@@ -77,19 +83,31 @@ pub enum Trouble {
     },
 }
 
+impl Trouble {
+    fn recovers_at(&self) -> Option<Timestamp> {
+        if let Self::Crash(crash) = self { crash.recovers_at } else { None }
+    }
+}
+
 impl Pod {
-    /// Its trouble, unless that is a crash loop from which it has recovered.
-    pub fn trouble_at(&self, now: Timestamp) -> Option<&Trouble> {
-        self.trouble.as_deref().filter(|_| self.recovers_at().is_none_or(|time| now < time))
+    /// Its trouble, which may be a crash loop from which it has recovered.
+    pub fn trouble(&self) -> Option<&Trouble> {
+        self.troubles.first().map(|(trouble, _)| trouble)
     }
 
-    pub fn recovers_at(&self) -> Option<Timestamp> {
-        if let Some(Trouble::Crash(crash)) = self.trouble.as_deref() { crash.recovers_at } else { None }
+    /// Its trouble at this time, and when that began if the status says so.
+    pub fn trouble_at(&self, now: Timestamp) -> Option<(&Trouble, Option<Timestamp>)> {
+        let current = self.troubles.iter().find(|(trouble, _)| trouble.recovers_at().is_none_or(|time| now < time));
+        current.map(|(trouble, since)| (trouble, *since))
+    }
+
+    pub fn recovery_times(&self) -> impl Iterator<Item = Timestamp> {
+        self.troubles.iter().filter_map(|(trouble, _)| trouble.recovers_at())
     }
 
     /// What the scheduler says, if it finds no node.
     pub fn scheduling_failure(&self) -> Option<&str> {
-        if let Some(Trouble::Unschedulable { message }) = self.trouble.as_deref() { Some(message) } else { None }
+        if let Some(Trouble::Unschedulable { message }) = self.trouble() { Some(message) } else { None }
     }
 }
 
@@ -105,8 +123,16 @@ struct Wire {
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
     labels: Labels,
+    managed_fields: Vec<ManagedFields>,
     #[serde(flatten)]
     lifetime: Lifetime,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ManagedFields {
+    subresource: String,
+    time: Option<Timestamp>,
 }
 
 #[derive(Default, Deserialize)]
@@ -174,24 +200,31 @@ impl Status {
         self.containers().filter_map(ContainerStatus::finished_at).chain(transitions).max()
     }
 
-    /// The trouble, and when it began if the status says so.
-    fn trouble(&self, spec: &Spec) -> Option<(Trouble, Option<Timestamp>)> {
+    /// The troubles, and when each began. `updated` is the time of the last write to the status.
+    fn troubles(&self, spec: &Spec, created: Option<Timestamp>, updated: Option<Timestamp>) -> Vec<Dated> {
+        let dated = |trouble, since: Option<Timestamp>| (trouble, since.or(created));
         match &*self.phase {
-            "Succeeded" => return None,
-            "Failed" => return Some((Trouble::Failed { reason: self.reason.clone() }, self.ended())),
-            "Unknown" => return Some((Trouble::StateUnknown, self.ended())),
+            "Succeeded" => return Vec::new(),
+            "Failed" => return vec![dated(Trouble::Failed { reason: self.reason.clone() }, self.ended())],
+            "Unknown" => {
+                // The phase has no time of its own, and a Ready condition that is still True is from before it.
+                let is_unready = self.conditions.iter().any(|it| it.type_() == "Ready" && !it.is("Ready", "True"));
+                return vec![(Trouble::StateUnknown, updated.max(self.ended().filter(|_| is_unready)))];
+            }
             _ => {}
         }
         if let Some(refusal) = self.conditions.iter().find(|one| one.is("PodScheduled", "False")) {
             let message = refusal.message().to_owned();
-            return Some((Trouble::Unschedulable { message }, refusal.last_transition_time()));
+            return vec![dated(Trouble::Unschedulable { message }, refusal.last_transition_time())];
         }
         // A container's turn comes when the init container before it has succeeded.
         let passed = self.init_container_statuses.iter().filter(|container| container.has_succeeded());
         let since = passed.filter_map(ContainerStatus::finished_at).max().or(self.start_time);
-        if let Some(trouble) = self.container_trouble(spec) {
-            return Some((trouble, since));
-        }
+        let of_containers = self.container_troubles(spec).into_iter().map(|trouble| dated(trouble, since));
+        of_containers.chain(self.idleness().map(|idle| dated(idle, self.ended().max(self.start_time)))).collect()
+    }
+
+    fn idleness(&self) -> Option<Trouble> {
         if self.is_working() {
             return None;
         }
@@ -199,7 +232,7 @@ impl Status {
             self.container_statuses.iter().partition(|container| self.is_collector(container));
         let is_uploading = collectors.iter().any(|collector| collector.is_running())
             && scanners.iter().all(|scanner| scanner.has_succeeded());
-        Some((if is_uploading { Trouble::Uploading } else { Trouble::NotRunning }, self.ended().max(self.start_time)))
+        Some(if is_uploading { Trouble::Uploading } else { Trouble::NotRunning })
     }
 
     /// A collector runs for as long as its pod does, so it is no sign of progress.
@@ -211,22 +244,24 @@ impl Status {
         container.name == LOG_COLLECTOR && self.container_statuses.len() > 1
     }
 
-    fn container_trouble(&self, spec: &Spec) -> Option<Trouble> {
+    fn container_troubles(&self, spec: &Spec) -> Vec<Trouble> {
         if let Some(container) = self.containers().find(|container| container.cannot_pull()) {
-            return Some(Trouble::ImagePull { image: container.image.clone() });
+            return vec![Trouble::ImagePull { image: container.image.clone() }];
         }
         let crash = |container: &ContainerStatus, is_init| container.crash(is_init, spec.memory_limit(&container.name));
         if let Some(init) = self.init_container_statuses.iter().find(|container| !container.has_succeeded()) {
             let is_working = init.name == RESOURCE_COLLECTOR && init.is_running();
-            let stuck = || (!is_working).then(|| Trouble::Init { container: init.name.clone() });
-            return crash(init, true).map(Trouble::Crash).or_else(stuck);
+            let stuck = (!is_working).then(|| Trouble::Init { container: init.name.clone() });
+            return crash(init, true).map(Trouble::Crash).into_iter().chain(stuck).collect();
         }
         // The collector comes first in the list, but gives up when the scanner beside it keeps failing.
-        let crashes = self.container_statuses.iter().filter_map(|container| crash(container, false));
-        if let Some(crash) = crashes.max_by_key(|crash| (crash.oom_killed, crash.container != LOG_COLLECTOR)) {
-            let recovers_at = crash.recovers_at.filter(|_| self.is_working());
-            return Some(Trouble::Crash(Crash { recovers_at, ..crash }));
-        }
+        let mut crashes: Vec<_> =
+            self.container_statuses.iter().filter_map(|container| crash(container, false)).collect();
+        crashes.sort_by_key(|crash| Reverse((crash.oom_killed, crash.container != LOG_COLLECTOR)));
+        crashes.into_iter().map(Trouble::Crash).chain(self.not_created()).collect()
+    }
+
+    fn not_created(&self) -> Option<Trouble> {
         let has_not_run = |container: &&ContainerStatus| {
             container.waiting().is_some_and(|waiting| waiting.reason != "CrashLoopBackOff")
         };
@@ -243,11 +278,16 @@ impl Status {
 }
 
 impl From<Wire> for Pod {
-    fn from(Wire { metadata: Metadata { labels, lifetime }, spec, status }: Wire) -> Self {
+    fn from(Wire { metadata: Metadata { labels, managed_fields, lifetime }, spec, status }: Wire) -> Self {
         let Lifetime { created, deleted, finalizers } = lifetime;
         let succeeded = status.phase == "Succeeded";
-        let terminating = (deleted.is_some() && !succeeded).then_some((Trouble::Terminating { finalizers }, deleted));
-        let (trouble, since) = terminating.or_else(|| status.trouble(&spec)).unzip();
+        let updates = managed_fields.iter().filter(|entry| entry.subresource == "status");
+        let troubles = if deleted.is_some() && !succeeded {
+            vec![(Trouble::Terminating { finalizers }, deleted)]
+        } else {
+            status.troubles(&spec, created, updates.filter_map(|entry| entry.time).max())
+        };
+        let since = troubles.first().and_then(|(_, since)| *since);
         Self {
             owner: if labels.workload == Workload::ProfileParser { labels.bundle } else { labels.scan },
             workload: labels.workload,
@@ -255,8 +295,8 @@ impl From<Wire> for Pod {
             node: spec.node_name,
             created: created.or(status.start_time),
             succeeded,
-            trouble: trouble.map(Box::new),
-            since: since.flatten().or(status.ended().filter(|_| succeeded)).or(created),
+            troubles: troubles.into(),
+            since: since.or(status.ended().filter(|_| succeeded)).or(created),
         }
     }
 }

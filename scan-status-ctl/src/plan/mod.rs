@@ -93,7 +93,7 @@ pub fn timers(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec
     let Key::Scan(name) = key else { return Vec::new() };
     let Some(scan) = state.scans.get(name).and_then(Stored::readable) else { return Vec::new() };
     let run = Run { view: View { flags, state, context }, object: scan.object, scan: scan.value };
-    let times = run.pods().filter_map(|pod| pod.recovers_at()).chain(run.deadline());
+    let times = run.pods().flat_map(|pod| pod.value.recovery_times()).chain(run.deadline());
     times.filter(|time| *time > context.now).min().map(Timer::at).into_iter().collect()
 }
 

@@ -7,13 +7,11 @@ use outrigger_common::{Name, ObjectRef, Readable, Resource, Source, Stored, dura
 
 use super::{
     View,
-    diagnosis::{Diagnosis, Link},
+    diagnosis::{Diagnosis, Link, Onset},
     fix::{self, Fix, Step},
     reason::Reason,
 };
-use crate::objects::{DEPLOYMENTS, Deployment};
-
-const OPERATOR: &str = "compliance-operator";
+use crate::objects::{DEPLOYMENTS, Deployment, OPERATOR, Role};
 
 /// The scans of one suite move within this time of each other, so such a step does not show that the operator runs.
 const SAME_STEP: Duration = Duration::from_mins(1);
@@ -33,13 +31,45 @@ impl<'a> View<'a> {
         self.state.deployments.get(self.named(DEPLOYMENTS, name).key()).and_then(Stored::readable)
     }
 
-    pub(super) fn operator_log(self) -> Step {
-        fix::kubectl_with("logs", &self.named(DEPLOYMENTS, OPERATOR), "--tail=200")
+    /// The operator's Deployment, under any name. If there are several, one that is available.
+    pub(super) fn operator(self) -> Option<Readable<'a, Deployment>> {
+        let candidates =
+            self.state.deployments.readable().filter(|it| it.name() == OPERATOR || it.role == Role::Operator);
+        candidates.max_by_key(|it| (it.is_available, it.name() == OPERATOR))
     }
 
-    /// The operator's Deployment, if it has no pod that could do the work.
+    /// A list without any Deployment comes from a dump that left them out.
+    fn lacks_operator(self) -> bool {
+        let deployments = &self.state.deployments;
+        self.knows(&self.source(DEPLOYMENTS), deployments).is_ok()
+            && deployments.names().next().is_some()
+            && self.operator().is_none()
+    }
+
+    pub(super) fn operator_log(self) -> Step {
+        if self.lacks_operator() {
+            return find_operator();
+        }
+        let operator = self.operator().map_or_else(|| self.named(DEPLOYMENTS, OPERATOR), |it| it.object.clone());
+        fix::kubectl_with("logs", &operator, "--tail=200")
+    }
+
+    /// Only a result server or a parser shows that the operator ran in this namespace, and not in another.
+    fn deleted_operator(self) -> Option<Diagnosis> {
+        let ran_here = self.state.deployments.readable().any(|deployment| deployment.role == Role::Operand);
+        (ran_here && self.lacks_operator()).then(|| {
+            let fix = Fix::new("install the operator again or, if it has moved, set --operator-namespace");
+            let cause = Link::new(&self.named(DEPLOYMENTS, OPERATOR), "does not exist");
+            Diagnosis::new(Reason::OperatorUnavailable, cause, fix.step(find_operator()))
+        })
+    }
+
+    /// The operator's Deployment, if it is gone or has no pod that could do the work.
     pub(super) fn unavailable_operator(self) -> Option<Diagnosis> {
-        let operator = self.deployment(OPERATOR).filter(|operator| !operator.is_available)?;
+        let Some(operator) = self.operator() else { return self.deleted_operator() };
+        if operator.is_available {
+            return None;
+        }
         let (state, step) = if operator.is_scaled_to_zero {
             ("is scaled to zero", fix::kubectl_with("scale", operator.object, "--replicas=1"))
         } else {
@@ -63,12 +93,17 @@ impl<'a> View<'a> {
 
     /// For an object that waits for the operator, and shows no cause of its own.
     pub(super) fn waiting_for_operator(self, reason: Reason, waiting: Link, since: Option<Timestamp>) -> Diagnosis {
-        let diagnosis = if let Some(operator) = self.unavailable_operator() {
-            operator.holding_up(waiting)
-        } else {
-            let fix = Fix::new(format!("no cause is visible; {}", self.suspicion(since)));
-            Diagnosis::new(reason, waiting, fix.step(self.operator_log()))
-        };
-        diagnosis.since(since)
+        // A wait of unknown age is not blamed on what may be a rollout.
+        let is_recent = |operator: &Diagnosis| matches!(operator.onset, Onset::At(time) if self.context.now < duration::later(time, self.flags.stall_after));
+        if let Some(operator) = self.unavailable_operator().filter(|operator| since.is_some() || !is_recent(operator)) {
+            let onset = since.map_or(operator.onset, Onset::At);
+            return Diagnosis { onset, ..operator.holding_up(waiting) };
+        }
+        let fix = Fix::new(format!("no cause is visible; {}", self.suspicion(since)));
+        Diagnosis::new(reason, waiting, fix.step(self.operator_log())).since(since)
     }
+}
+
+fn find_operator() -> Step {
+    Step::Kubectl("get deployments --all-namespaces".to_owned())
 }

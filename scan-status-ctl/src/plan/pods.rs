@@ -20,7 +20,7 @@ pub(super) fn plan(run: Run) -> Vec<Finding> {
         return Vec::new();
     }
     let finding = |Readable { object, value: pod }: Readable<Pod>| {
-        let Some(Trouble::Failed { reason }) = pod.trouble.as_deref() else { return None };
+        let Some(Trouble::Failed { reason }) = pod.trouble() else { return None };
         let (scan, phase) = (run.object.key(), run.scan.phase.as_str());
         let warning = run.remediation_warning().map(|warning| format!(" ({warning})")).unwrap_or_default();
         let message = format!("it {} while scan {scan} is {phase}{warning}", has_failed(reason.as_deref()));

@@ -59,7 +59,7 @@ impl<'a> Run<'a> {
     /// The pods that the operator is waiting for, or has waited for in this phase.
     pub fn awaited(self, workload: Workload) -> impl Iterator<Item = Readable<'a, Pod>> {
         let knows_nodes = self.knows_nodes().is_ok();
-        let is_passed_over = move |pod: &Readable<Pod>| match (workload, pod.trouble.as_deref()) {
+        let is_passed_over = move |pod: &Readable<Pod>| match (workload, pod.trouble()) {
             // Its Deployment replaces it.
             (Workload::ResultServer, trouble) => {
                 pod.succeeded || pod.object.is_terminating() || matches!(trouble, Some(Trouble::Failed { .. }))

@@ -128,7 +128,33 @@ fn a_pod_finished_at_the_last_sign_of_its_end() {
         (recorded().with(&["status", "containerStatuses"], exited("1970-01-01T00:00:00Z")), Goes(600)),
         (recorded().with(&["status", "initContainerStatuses"], exited(BEFORE)), Goes(600)),
         (recorded().with(&["status", "conditions"], condition("PodScheduled", "True", BEFORE)), Goes(600)),
-        (with_status(json!({"phase": "Failed", "startTime": FINISH})), Goes(600)),
+        (with_status(json!({"phase": "Failed", "startTime": FINISH})), Stays("NoFinishTime")),
         (with_status(json!({"phase": "Failed"})), Stays("NoFinishTime")),
+    ]);
+}
+
+#[test]
+fn one_containers_exit_does_not_date_a_pod_that_lost_another() {
+    let lost = json!({"state": {"terminated": {"exitCode": 137, "reason": "ContainerStatusUnknown"}}});
+    let evicted = |containers: Value| {
+        with_status(
+            json!({"phase": "Failed", "reason": "Evicted", "startTime": BEFORE, "containerStatuses": containers}),
+        )
+    };
+    let half_lost = || evicted(json!([exited(BEFORE)[0], lost]));
+    let conditions = ["status", "conditions"];
+    let updated = |case: Case| {
+        case.with(&conditions, condition("Ready", "False", BEFORE))
+            .with(&["metadata", "managedFields"], json!([{"subresource": "status", "time": FINISH}]))
+    };
+    let sandbox_gone =
+        json!([condition("Ready", "False", BEFORE)[0], condition("PodReadyToStartContainers", "False", FINISH)[0]]);
+    assert_fates([
+        (half_lost().with(&conditions, sandbox_gone), Goes(600)),
+        (updated(half_lost()), Goes(600)),
+        (updated(evicted(exited(BEFORE))).with(&["status", "initContainerStatuses"], json!([lost])), Goes(600)),
+        (updated(evicted(exited(BEFORE))).with(&["spec", "containers"], json!([{}, {}])), Goes(600)),
+        (half_lost(), Stays("NoFinishTime")),
+        (half_lost().with(&conditions, condition("PodScheduled", "True", BEFORE)), Stays("NoFinishTime")),
     ]);
 }

@@ -99,7 +99,10 @@ fn search(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
     let no_server = result_server::absent(run);
     let can_upload = server.as_ref().map_or(true, Vec::is_empty) && no_server.is_none();
     let (mut causes, mut unknown) = (settings::of_run(run), None);
-    causes.extend(progress::operator_down(run));
+    // A dump may have left out just the operator's Deployment, so its absence counts only if nothing else is wrong.
+    let operator = progress::operator_down(run);
+    let (stopped, deleted) = if run.view.operator().is_some() { (operator, None) } else { (None, operator) };
+    causes.extend(stopped);
     // The likeliest causes come first, as only the first missing permission is named.
     for search in [nodes::diagnose(run), pods::diagnose(run, can_upload), nodes::missing_results(run), server] {
         match search {
@@ -117,7 +120,7 @@ fn search(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
         cause.onset = standstill.iter().map(|standstill| standstill.onset).fold(cause.onset, Ord::min);
     }
     if causes.is_empty() {
-        causes.extend(standstill.map(|standstill| after_a_fix(run, standstill)).or(no_server));
+        causes.extend(standstill.map(|standstill| after_a_fix(run, standstill)).or(deleted).or(no_server));
     }
     (causes, unknown)
 }

@@ -1,10 +1,10 @@
 //! Nodes that hold a scan up.
 
-use outrigger_common::{Name, Readable, Stored};
+use outrigger_common::{Name, ObjectRef, Readable, Stored};
 use serde_json::json;
 
 use crate::{
-    objects::{Node, Phase, Readiness},
+    objects::{NODES, Node, Phase, Readiness, Workload},
     plan::{
         blocker::Blocker,
         diagnosis::{Diagnosis, Link},
@@ -26,7 +26,30 @@ pub(super) fn diagnose(run: Run) -> Result<Vec<Diagnosis>, Blocker> {
     let launching = run.nodes_without_scanner().filter(|_| run.scan.phase == Phase::Launching);
     let unreachable = launching.filter_map(|node| not_ready(&node));
     let waiting = Link::new(run.object, "cannot launch its scanners");
-    Ok(cordoned.chain(unreachable.map(|cause| cause.holding_up(waiting.clone()))).collect())
+    Ok(cordoned.chain(unreachable.map(|cause| cause.holding_up(waiting.clone()))).chain(all_deleted(run)).collect())
+}
+
+/// The nodes of a RUNNING scan that has none left. While it has one, the operator ignores those that are gone.
+pub(super) fn all_deleted(run: Run) -> Vec<Diagnosis> {
+    if run.scan.phase != Phase::Running || run.nodes().next().is_some() {
+        return Vec::new();
+    }
+    let scanners = run.pods().filter(|pod| pod.workload == Workload::Scanner);
+    let causes = scanners.filter_map(|pod| deleted(run, pod.target_node.as_deref()?));
+    let diagnosis = |cause| {
+        let fix = Fix::new("add a node that the scan's nodeSelector matches, then restart the scan")
+            .note("Once the scan matches a node, restart it:")
+            .steps(run.restart());
+        Diagnosis::new(Reason::NodeMissing, cause, fix).holding_up(Link::new(run.object, "has no node left"))
+    };
+    causes.map(diagnosis).collect()
+}
+
+/// The node of this name, if it no longer exists. A list without any node comes from a dump that left them out.
+pub(super) fn deleted(run: Run, name: &str) -> Option<Link> {
+    let (node, nodes) = (ObjectRef::unborn(NODES, Name::cluster(name)), &run.view.state.nodes);
+    let is_gone = nodes.get(node.key()).is_none() && nodes.names().next().is_some() && run.view.knows_nodes().is_ok();
+    is_gone.then(|| Link::new(&node, "no longer exists"))
 }
 
 /// The node of this name, if it is not Ready.

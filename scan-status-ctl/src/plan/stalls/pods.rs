@@ -1,10 +1,10 @@
 //! The problems of a scan's pods, and how to fix each.
 
-use outrigger_common::{Name, ObjectRef, Readable};
+use outrigger_common::{ObjectRef, Readable};
 
 use super::nodes;
 use crate::{
-    objects::{Crash, LOG_COLLECTOR, MEBIBYTE, NODES, Pod, RESOURCE_COLLECTOR, Trouble, Workload, quantity},
+    objects::{Crash, LOG_COLLECTOR, MEBIBYTE, Pod, RESOURCE_COLLECTOR, Trouble, Workload, quantity},
     plan::{
         blocker::Blocker,
         diagnosis::{Diagnosis, Link},
@@ -19,22 +19,23 @@ use crate::{
 /// The scanners and the aggregator. Unless they `can_upload`, the failures of their collectors are only a symptom.
 pub(super) fn diagnose(run: Run, can_upload: bool) -> Result<Vec<Diagnosis>, Blocker> {
     run.knows_pods()?;
-    let is_symptom = |pod: &Pod| match pod.trouble.as_deref() {
-        Some(Trouble::Crash(crash)) => !can_upload && crash.container == LOG_COLLECTOR && !crash.oom_killed,
-        Some(Trouble::Uploading) => !can_upload,
-        _ => false,
-    };
     let awaited = run.awaited(Workload::Scanner).chain(run.awaited(Workload::Aggregator));
-    Ok(awaited.filter(|pod| !is_symptom(pod)).filter_map(|pod| of_pod(run, &pod)).collect())
+    Ok(awaited.filter(|pod| can_upload || !fails_to_upload(run, pod)).filter_map(|pod| of_pod(run, &pod)).collect())
+}
+
+fn fails_to_upload(run: Run, pod: &Pod) -> bool {
+    match pod.trouble_at(run.view.context.now) {
+        Some((Trouble::Crash(crash), _)) => crash.container == LOG_COLLECTOR && !crash.oom_killed,
+        Some((Trouble::Uploading, _)) => true,
+        _ => false,
+    }
 }
 
 pub(super) fn of_pod(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
-    let trouble = pod.trouble_at(run.view.context.now);
-    let has_ended = pod.succeeded || matches!(trouble, Some(Trouble::Failed { .. }));
-    if let Some(lost) = pod.node.as_deref().filter(|_| !has_ended).and_then(|node| nodes::lost(run, node)) {
-        return Some(lost.holding_up(Link::new(pod.object, "cannot finish")));
+    if let Some(node) = of_its_node(run, pod) {
+        return Some(node.holding_up(Link::new(pod.object, "cannot finish")));
     }
-    let Some(trouble) = trouble else { return on_missing_node(run, pod) };
+    let (trouble, since) = pod.trouble_at(run.view.context.now)?;
     let (mut cause, investigate) = (trouble::link(pod.object, trouble), trouble::investigate(pod.object, trouble));
     let (reason, fix) = match (trouble, pod.workload) {
         (Trouble::Failed { .. }, workload) => {
@@ -51,7 +52,7 @@ pub(super) fn of_pod(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
         (Trouble::ImagePull { .. }, _) => (Reason::ImagePullFailing, investigate),
         (Trouble::Init { .. }, _) => (Reason::InitContainerStuck, investigate),
         (Trouble::NotCreated { .. } | Trouble::NotStarted, _) => (Reason::ContainerNotCreated, investigate),
-        (Trouble::Terminating { .. }, _) => (Reason::PodTerminating, investigate),
+        (Trouble::Terminating { .. }, _) => (Reason::PodTerminating, before_replacement(run, pod, investigate)),
         (Trouble::Uploading, _) => (Reason::UploadStuck, then_replace(run, pod, investigate)),
         (Trouble::NotRunning | Trouble::StateUnknown, _) => {
             (Reason::PodNotRunning, then_replace(run, pod, investigate))
@@ -65,20 +66,50 @@ pub(super) fn of_pod(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
             (reason, of_crash(run, pod, crash, investigate))
         }
     };
-    Some(Diagnosis::new(reason, cause, fix).since(pod.since))
+    Some(Diagnosis::new(reason, cause, fix).since(since))
 }
 
-/// A pod's status stays as it was when its node is deleted, and no field says when that happened.
-fn on_missing_node(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
-    // A result server that is gone shows in the scanners, which then can't upload.
-    let name = pod.node.as_deref().filter(|_| !pod.succeeded && pod.workload != Workload::ResultServer)?;
-    let (node, nodes) = (ObjectRef::unborn(NODES, Name::cluster(name)), &run.view.state.nodes);
-    // A list without any node comes from a dump that left them out.
-    let is_gone = run.view.knows_nodes().is_ok() && nodes.names().next().is_some() && nodes.get(node.key()).is_none();
-    is_gone.then(|| {
-        Diagnosis::new(Reason::NodeMissing, Link::new(&node, "no longer exists"), replace(run, pod))
-            .holding_up(Link::new(pod.object, "cannot finish"))
-    })
+/// A pod's status stays as it was when its node goes down or is deleted, so the node comes first.
+fn of_its_node(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
+    let (trouble, since) = pod.trouble_at(run.view.context.now).unzip();
+    let has_ended = pod.succeeded || matches!(trouble, Some(Trouble::Failed { .. }));
+    let node = pod.node.as_deref().filter(|_| !has_ended)?;
+    if let Some(lost) = nodes::lost(run, node) {
+        return Some(Diagnosis { fix: before_replacement(run, pod, lost.fix), ..lost });
+    }
+    let cause = nodes::deleted(run, node)?;
+    let is_missed = || run.awaited(Workload::Scanner).any(|scanner| fails_to_upload(run, &scanner));
+    let fix = match trouble {
+        // The finalizer would hold the pod on any node.
+        Some(Trouble::Terminating { finalizers }) if !finalizers.is_empty() => return None,
+        Some(Trouble::Terminating { .. }) => {
+            let fix = Fix::new("no kubelet is left to confirm the pod's deletion, so force it");
+            let force = fix::kubectl_with("delete", pod.object, "--force");
+            if pods::keeps_results_intact(run, pod).is_ok() {
+                fix.step(force)
+            } else {
+                before_replacement(run, pod, fix).note("Then force the deletion:").step(force)
+            }
+        }
+        // Kubernetes replaces such a result server by itself, so it matters only once a scanner waits for it.
+        None if pod.workload == Workload::ResultServer && !is_missed() => return None,
+        _ => replace(run, pod),
+    };
+    // No field says when a node was deleted.
+    Some(Diagnosis::new(Reason::NodeMissing, cause, fix).since(since.flatten()))
+}
+
+/// For advice that deletes no pod, but after which the operator replaces it all the same.
+fn before_replacement(run: Run, pod: &Pod, fix: Fix) -> Fix {
+    let why = match pods::keeps_results_intact(run, pod) {
+        Ok(()) => return fix,
+        Err(Blocker::Rule(why)) => why,
+        Err(Blocker::Unknown(why)) => format!("another may corrupt the results, which can't be checked because {why}"),
+    };
+    let advice = format!("{}; but restart the scan before the pod is replaced, because {why}", fix.advice);
+    Fix { advice, ..fix }
+        .note("A new aggregator may corrupt the results, so restart the scan before this one is replaced:")
+        .steps(run.restart())
 }
 
 fn of_crash(run: Run, pod: &Readable<Pod>, crash: &Crash, investigate: Fix) -> Fix {

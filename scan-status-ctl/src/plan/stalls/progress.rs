@@ -1,8 +1,8 @@
 //! Whether a scan is waiting for the operator. The operator times out only RUNNING, and only while a scanner runs.
 
 use jiff::Timestamp;
-use outrigger_common::duration;
 
+use super::nodes;
 use crate::{
     objects::{PODS, Phase, Workload},
     plan::{
@@ -24,6 +24,8 @@ pub(super) fn diagnose(run: Run) -> Option<Diagnosis> {
         Phase::Done => ("has had a rescan request", scan.rescan_requested_at),
         Phase::Pending => ("has been PENDING", scan.started.or(scan.lifetime.created)),
         Phase::Launching => ("has been LAUNCHING", last_activity(run)),
+        // Its scanners ran until their nodes were deleted, and no field says when that was.
+        Phase::Running if !nodes::all_deleted(run).is_empty() => return None,
         Phase::Running if has_finished(Workload::Scanner) => {
             ("has been RUNNING with no running scanner", last_activity(run))
         }
@@ -59,9 +61,7 @@ pub(super) fn operator_down(run: Run) -> Option<Diagnosis> {
 /// Only `managedFields` says when an annotation was set, and kubectl leaves that out of a dump by default.
 fn undated_rescan(run: Run) -> Diagnosis {
     let waiting = Link::new(run.object, "has a rescan request of unknown age, as it has no managedFields for it");
-    // The request is no older than the end of the last run, which rules out a stall only if that is recent.
-    let is_recent = |ended: &Timestamp| run.view.context.now < duration::later(*ended, run.view.flags.stall_after);
-    run.view.waiting_for_operator(Reason::NoProgress, waiting, None).since(run.scan.ended.filter(is_recent))
+    run.view.waiting_for_operator(Reason::NoProgress, waiting, None)
 }
 
 /// No field says when a phase began, but the run has moved at least until its last pod or ConfigMap did.

@@ -89,7 +89,7 @@ fn missing_claim(run: Run) -> Diagnosis {
 fn unusable_volume(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
     let fix = Fix::new("see which nodes can attach the claim's volume")
         .step(fix::kubectl("describe", &run.view.named(CLAIMS, run.object.name())));
-    let cause = trouble::link(pod.object, pod.trouble.as_deref()?);
+    let cause = trouble::link(pod.object, pod.trouble()?);
     Some(Diagnosis::new(Reason::PodUnschedulable, cause, fix).since(pod.since))
 }
 
@@ -99,7 +99,7 @@ fn unschedulable(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
     fix.advice =
         format!("{}, then delete Deployment {} and the scanner pods; or make room", fix.advice, deployment(run).name());
     let fix = fix.steps([fix::kubectl("delete", &deployment(run)), run.relaunch()]);
-    let cause = trouble::link(pod.object, pod.trouble.as_deref()?);
+    let cause = trouble::link(pod.object, pod.trouble()?);
     Some(Diagnosis::new(Reason::PodUnschedulable, cause, fix).since(pod.since))
 }
 

@@ -4,10 +4,13 @@ mod advice;
 mod count;
 mod ended;
 mod history;
+mod nodes;
+mod operator;
 mod orphans;
 mod pods;
 mod progress;
 mod properties;
+mod restarts;
 mod setup;
 mod stalls;
 mod suite;
@@ -18,7 +21,11 @@ use clap::Parser;
 use jiff::Timestamp;
 use outrigger_common::{Cause, Change, Context, Due, Error, Level, Resource, Source, Watch, WatchStatus};
 use serde::de::DeserializeOwned;
-use testkit::fixtures::compliance::{Manifest, claim, node, result_server, scan, scanner};
+use testkit::{
+    ago,
+    fixtures::compliance::{Manifest, aggregator, claim, deployment, node, raw_result, result_server, scan, scanner},
+    json,
+};
 
 use super::{Finding, plan};
 use crate::{
@@ -148,4 +155,18 @@ fn started(phase: &str, objects: impl IntoIterator<Item = Manifest>) -> World {
 fn running(objects: impl IntoIterator<Item = Manifest>) -> World {
     let bound = claim(NS, "a").status("phase", "Bound");
     started("RUNNING", [n1_scanner().working(9000), result_server(NS, "a").working(9000), bound]).with(objects)
+}
+
+fn aggregating(objects: impl IntoIterator<Item = Manifest>) -> World {
+    started("AGGREGATING", [aggregator(NS, "a").working(9000), raw_result(NS, "a", Some("n1"))]).with(objects)
+}
+
+fn lost_node(age: i64) -> Manifest {
+    let ready = json!({"type": "Ready", "status": "Unknown", "lastTransitionTime": ago(age)});
+    node("n1", "workers").status("conditions", json!([ready]))
+}
+
+fn operator_down(age: i64) -> Manifest {
+    let available = json!({"type": "Available", "status": "False", "lastTransitionTime": ago(age)});
+    deployment(NS, "compliance-operator", 1).status("conditions", json!([available]))
 }

@@ -8,7 +8,7 @@ use testkit::{
     json,
 };
 
-use super::{NS, World, forbidden, n1_scanner, node_scan, running, started};
+use super::{NS, World, forbidden, n1_scanner, node_scan, operator_down, running, started};
 use crate::{objects::PODS, plan::timers, state::Key};
 
 fn deleted(manifest: Manifest, finalizer: &str, age: i64) -> Manifest {
@@ -80,7 +80,9 @@ fn a_rescan_request_without_managed_fields_is_not_given_an_age() {
     let finding = requested(86400).finding("NoProgress");
     assert!(finding.message.contains("of unknown age") && !finding.message.contains("since"), "{finding:?}");
     assert!(matches!(finding.due, Due::After(_)), "{finding:?}");
-    assert_eq!(requested(60).reasons(), [""; 0]);
+    assert_eq!(requested(0).finding("NoProgress").due, finding.due);
+    assert_eq!(requested(86400).with([operator_down(12)]).finding("NoProgress").due, finding.due);
+    assert_eq!(requested(86400).with([operator_down(310)]).reasons(), ["OperatorUnavailable"]);
 }
 
 #[test]

@@ -9,31 +9,17 @@ use testkit::{
     json,
 };
 
-use super::{NS, World, forbidden, n1_scanner, node_scan, running, started};
+use super::{NS, World, aggregating, forbidden, lost_node, n1_scanner, node_scan, operator_down, running, started};
 use crate::{
     objects::{CLAIMS, DEPLOYMENTS, NODES, PODS, RAW_RESULTS},
     plan::timers,
     state::Key,
 };
 
-fn aggregating(objects: impl IntoIterator<Item = Manifest>) -> World {
-    started("AGGREGATING", [aggregator(NS, "a").working(9000), raw_result(NS, "a", Some("n1"))]).with(objects)
-}
-
 fn server_that_waits(message: &str, age: i64) -> Manifest {
     let mut server = result_server(NS, "a").unschedulable(age);
     server.0["status"]["conditions"][0]["message"] = message.into();
     server
-}
-
-fn lost_node(age: i64) -> Manifest {
-    let ready = json!({"type": "Ready", "status": "Unknown", "lastTransitionTime": ago(age)});
-    node("n1", "workers").status("conditions", json!([ready]))
-}
-
-fn operator_down(age: i64) -> Manifest {
-    let available = json!({"type": "Available", "status": "False", "lastTransitionTime": ago(age)});
-    deployment(NS, "compliance-operator", 1).status("conditions", json!([available]))
 }
 
 /// Each stall at this age, with its reason and the words that name its culprit.
