@@ -52,7 +52,7 @@ pub(super) fn of_bundle(view: View, object: &ObjectRef, bundle: &Content) -> Vec
         let fix = Fix::new("correct its contentImage or contentFile").step(fix::kubectl("edit", object));
         Diagnosis::new(reason, link, fix)
     } else if let Some((pod, trouble)) =
-        parsers.find_map(|pod| Some((pod.object, pod.value.trouble_at(view.context.now)?)))
+        parsers.find_map(|pod| Some((pod.object, pod.value.trouble_at(view.context.now)?.0)))
     {
         Diagnosis::new(reason, trouble::link(pod, trouble), trouble::investigate(pod, trouble)).holding_up(link)
     } else {

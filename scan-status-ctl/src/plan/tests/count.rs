@@ -6,7 +6,7 @@ use testkit::{
     json,
 };
 
-use super::{NS, World, forbidden};
+use super::{NS, World, forbidden, with_rescan_request};
 use crate::{action::Action, objects::NODES};
 
 const WRONG: &str = "CheckCountWrong";
@@ -36,7 +36,7 @@ fn a_count_that_is_missing_or_differs_is_set_after_the_settle_period() {
 fn a_correct_count_and_a_scan_that_is_not_settled_are_not_reported() {
     let a = || scan(NS, "a");
     let unsettled = ["PENDING", "LAUNCHING", "RUNNING", "NEW-PHASE"].map(|phase| a().in_phase(phase));
-    let others = [a().counted(3), a().annotation(RESCAN, ""), a().metadata("deletionTimestamp", LATER)];
+    let others = [a().counted(3), with_rescan_request(a(), 0), a().metadata("deletionTimestamp", LATER)];
     for fine in unsettled.into_iter().chain(others) {
         assert_eq!(uncounted(&["--stall-after=9999d"]).with([fine.clone()]).reasons(), [""; 0], "{fine:?}");
     }

@@ -1,11 +1,11 @@
 //! Runs that ended without results.
 
 use testkit::{
-    fixtures::compliance::{Manifest, RESCAN, claim, node, results, scan},
+    fixtures::compliance::{Manifest, claim, node, results, scan},
     json,
 };
 
-use super::{NS, World, forbidden, node_scan};
+use super::{NS, World, forbidden, node_scan, with_rescan_request};
 use crate::objects::NODES;
 
 fn failed(error: &str) -> Manifest {
@@ -37,7 +37,7 @@ fn a_run_that_ended_without_results_is_one_finding_with_its_cause() {
 fn an_old_error_message_and_a_retry_are_not_failures() {
     let recovered = failed("old").status("result", "COMPLIANT").counted(0);
     let other_platform = scan(NS, "a").on_pool("workers").status("result", "NOT-APPLICABLE").counted(0);
-    for scan in [recovered, failed("Timeout").annotation(RESCAN, ""), other_platform] {
+    for scan in [recovered, with_rescan_request(failed("Timeout"), 0), other_platform] {
         assert_eq!(World::new(&["--stall-after=9999d"], [scan, node("n1", "workers")]).reasons(), [""; 0]);
     }
 }

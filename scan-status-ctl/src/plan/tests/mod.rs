@@ -23,7 +23,9 @@ use outrigger_common::{Cause, Change, Context, Due, Error, Level, Resource, Sour
 use serde::de::DeserializeOwned;
 use testkit::{
     ago,
-    fixtures::compliance::{Manifest, aggregator, claim, deployment, node, raw_result, result_server, scan, scanner},
+    fixtures::compliance::{
+        Manifest, RESCAN, aggregator, claim, deployment, node, raw_result, result_server, scan, scanner,
+    },
     json,
 };
 
@@ -169,4 +171,10 @@ fn lost_node(age: i64) -> Manifest {
 fn operator_down(age: i64) -> Manifest {
     let available = json!({"type": "Available", "status": "False", "lastTransitionTime": ago(age)});
     deployment(NS, "compliance-operator", 1).status("conditions", json!([available]))
+}
+
+fn with_rescan_request(scan: Manifest, age: i64) -> Manifest {
+    let fields = json!({"f:metadata": {"f:annotations": {format!("f:{RESCAN}"): {}}}});
+    let managers = json!([{"time": ago(age), "fieldsV1": fields}, {"time": ago(0), "fieldsV1": {}}]);
+    scan.annotation(RESCAN, "").metadata("managedFields", managers)
 }

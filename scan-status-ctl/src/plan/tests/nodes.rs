@@ -33,7 +33,8 @@ fn advice_that_leads_to_a_new_aggregator_warns_if_the_old_one_was_half_done() {
 #[test]
 fn a_deleted_node_is_named_in_place_of_its_symptoms() {
     let server = || result_server(NS, "a").working(9000);
-    let only_node = [node_scan("RUNNING"), node("other", "masters"), n1_scanner().working(9000), server()];
+    let only_node =
+        [node_scan("RUNNING"), node("other", "masters"), n1_scanner().working(9000).spec("nodeName", "n1"), server()];
     let cases = [
         (World::new(&[], only_node), "it has no node left, because node n1 no longer exists"),
         (

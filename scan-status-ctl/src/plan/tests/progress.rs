@@ -8,7 +8,7 @@ use testkit::{
     json,
 };
 
-use super::{NS, World, forbidden, n1_scanner, node_scan, operator_down, running, started};
+use super::{NS, World, forbidden, n1_scanner, node_scan, operator_down, running, started, with_rescan_request};
 use crate::{objects::PODS, plan::timers, state::Key};
 
 fn deleted(manifest: Manifest, finalizer: &str, age: i64) -> Manifest {
@@ -18,9 +18,7 @@ fn deleted(manifest: Manifest, finalizer: &str, age: i64) -> Manifest {
 fn every_standstill(age: i64) -> Vec<(World, &'static str, &'static str)> {
     let since = |phase| node_scan(phase).status("startTimestamp", ago(age));
     let new = |manifest: Manifest| manifest.metadata("creationTimestamp", ago(age)).set("status", json!({}));
-    let fields = json!({"f:metadata": {"f:annotations": {format!("f:{RESCAN}"): {}}}});
-    let managers = json!([{"time": ago(age), "fieldsV1": fields}, {"time": ago(0), "fieldsV1": {}}]);
-    let rescan = scan(NS, "a").annotation(RESCAN, "").metadata("managedFields", managers);
+    let rescan = with_rescan_request(scan(NS, "a"), age);
     let scanned = || [n1_scanner().succeeded(age), raw_result(NS, "a", Some("n1"))];
     let of_suite = || suite(NS, "s", "COMPLIANT", &[("a", "COMPLIANT")]);
     let done = scan(NS, "a").counted(0).status("endTimestamp", ago(age));

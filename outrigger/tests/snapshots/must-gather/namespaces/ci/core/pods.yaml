@@ -3,7 +3,11 @@ items:
 - apiVersion: v1
   kind: Pod
   metadata: {name: debug, namespace: ci}
-  status: {phase: Failed, reason: Evicted, startTime: "2026-02-20T09:00:00Z"}
+  status:
+    conditions: [{type: DisruptionTarget, status: "True", lastTransitionTime: "2026-02-20T09:00:00Z"}]
+    phase: Failed
+    reason: Evicted
+    startTime: "2026-02-20T08:00:00Z"
 - apiVersion: v1
   kind: Pod
   metadata: {name: shell, namespace: ci}
