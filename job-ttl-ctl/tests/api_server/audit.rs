@@ -19,7 +19,7 @@ fn a_few_deletes_get_an_event_each_and_many_share_events_that_name_them_all() {
     let events = cluster.list("events.k8s.io/v1", "Event", &quiet);
     let fields: Vec<_> = events.iter().map(|it| json!([it["type"], it["reason"], it["regarding"]["uid"]])).collect();
     assert_eq!(fields, [json!(["Normal", "Deleted", uid])]);
-    assert!(events[0]["note"].as_str().unwrap().ends_with("by --keep-succeeded"));
+    assert!(events[0]["note"].as_str().unwrap().ends_with("(--keep-succeeded)"));
     let events = cluster.list("events.k8s.io/v1", "Event", &busy);
     let notes: String = events.iter().map(|event| event["note"].to_string()).collect();
     assert!(events.len() <= 12 && names.iter().all(|name| notes.matches(name).count() == 1), "{notes}");

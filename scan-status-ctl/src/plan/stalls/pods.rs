@@ -69,7 +69,7 @@ pub(super) fn of_pod(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
     Some(Diagnosis::new(reason, cause, fix).since(since))
 }
 
-/// A pod's status stays as it was when its node goes down or is deleted, so the node comes first.
+/// A pod's status stays as it was when its node goes down or is deleted.
 fn of_its_node(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
     let (trouble, since) = pod.trouble_at(run.view.context.now).unzip();
     let has_ended = pod.succeeded || matches!(trouble, Some(Trouble::Failed { .. }));
@@ -93,7 +93,9 @@ fn of_its_node(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
         }
         // Kubernetes replaces such a result server by itself, so it matters only once a scanner waits for it.
         None if pod.workload == Workload::ResultServer && !is_missed() => return None,
-        _ => replace(run, pod),
+        None => replace(run, pod),
+        // Kubernetes soon deletes the pods of a deleted node, so a problem that lasts means a dump with only some nodes.
+        Some(_) => return None,
     };
     // No field says when a node was deleted.
     Some(Diagnosis::new(Reason::NodeMissing, cause, fix).since(since.flatten()))

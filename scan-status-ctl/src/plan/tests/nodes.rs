@@ -3,7 +3,7 @@
 use outrigger_common::Due;
 use testkit::{
     ago,
-    fixtures::compliance::{PROCESSED, aggregator, node, raw_result, result_server},
+    fixtures::compliance::{Manifest, PROCESSED, aggregator, node, raw_result, result_server},
     json,
 };
 
@@ -60,4 +60,12 @@ fn phase_unknown_is_not_dated_by_what_came_before_it() {
     let updated = |age| unknown.clone().metadata("managedFields", json!([{"subresource": "status", "time": ago(age)}]));
     assert_eq!(aggregating([updated(2)]).reasons(), [""; 0]);
     assert_eq!(aggregating([updated(310)]).reasons(), ["PodNotRunning"]);
+}
+
+#[test]
+fn a_dump_with_only_some_nodes_does_not_hide_a_crash_loop() {
+    let crashing = |pod: Manifest| pod.crashing("work", "Error", 900).spec("nodeName", "not-in-the-dump");
+    for world in [aggregating([crashing(aggregator(NS, "a"))]), running([crashing(result_server(NS, "a"))])] {
+        assert_eq!(world.reasons(), ["ContainerCrashLooping"]);
+    }
 }
