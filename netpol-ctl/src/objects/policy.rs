@@ -3,8 +3,9 @@
 //! The four keys below are a stored format: a later version must read what this one wrote.
 
 use std::{
+    cell::RefCell,
     hash::{DefaultHasher, Hash, Hasher},
-    rc::Rc,
+    rc::{Rc, Weak},
     sync::Arc,
 };
 
@@ -73,11 +74,13 @@ enum Ownership {
 }
 
 /// One of a set's policies.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Declared {
     policy: Policy,
     /// In full, where `policy` may have digests.
     annotations: Labels,
+    /// The last policy that was found to match. Equal policies are shared between namespaces, so it usually comes again.
+    last_match: RefCell<Weak<Policy>>,
 }
 
 impl Policy {
@@ -149,7 +152,7 @@ impl Declared {
             annotations: abridged(annotations.clone()),
             owner_references: Box::default(),
         };
-        Self { policy, annotations }
+        Self { policy, annotations, last_match: RefCell::default() }
     }
 
     pub fn spec(&self) -> &PolicySpec {
@@ -157,10 +160,22 @@ impl Declared {
     }
 
     pub fn with_spec(&self, spec: PolicySpec) -> Self {
-        Self { policy: Policy { spec: Rc::new(spec), ..self.policy.clone() }, annotations: self.annotations.clone() }
+        let policy = Policy { spec: Rc::new(spec), ..self.policy.clone() };
+        Self { policy, annotations: self.annotations.clone(), last_match: RefCell::default() }
     }
 
-    pub fn is_met_by(&self, stored: &Policy) -> bool {
+    pub fn is_met_by(&self, stored: &Rc<Policy>) -> bool {
+        if self.last_match.borrow().as_ptr() == Rc::as_ptr(stored) {
+            return true;
+        }
+        let matches = self.matches(stored);
+        if matches {
+            self.last_match.replace(Rc::downgrade(stored));
+        }
+        matches
+    }
+
+    fn matches(&self, stored: &Policy) -> bool {
         let wanted = &self.policy;
         let has_all = |has: &Labels, wants: &Labels| wants.iter().all(|(key, value)| has.get(key) == Some(value));
         stored.spec == wanted.spec

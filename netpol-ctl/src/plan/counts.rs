@@ -32,11 +32,11 @@ pub fn by_set(
     for set in survey.sets.iter().filter(|set| set.selects) {
         counts_by_set.entry(set.object.key().name.clone()).or_default().counts.namespaces = 1;
     }
-    for Decision { set, name, sync, missing_labels: missing, .. } in survey.decisions() {
+    for Decision { set, name, is_wanted, sync, missing_labels: missing, .. } in survey.decisions() {
         let NamespaceCounts { counts, failures, missing_labels } =
             counts_by_set.entry(set.object.key().name.clone()).or_default();
         missing_labels.extend(missing);
-        counts.desired += u32::from(set.wants(name));
+        counts.desired += u32::from(is_wanted);
         let (reason, message) = match sync {
             SyncState::Conflict(holder) => (Reason::Conflict, conflict(holder)),
             SyncState::Unreadable(why) => (Reason::Unreadable, format!("it does not parse: {why}")),

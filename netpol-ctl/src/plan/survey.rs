@@ -38,6 +38,8 @@ pub struct Active<'a> {
 pub struct Decision<'a> {
     pub set: &'a Active<'a>,
     pub name: &'a Arc<str>,
+    /// Whether the set wants a policy of this name here.
+    pub is_wanted: bool,
     pub stored: Option<&'a ObjectRef>,
     pub sync: SyncState<'a>,
     /// The keys of the labels that the policy refers to, and that the namespace lacks.
@@ -106,6 +108,10 @@ impl<'a> Survey<'a> {
             let wanted = set.rules.policies.iter().filter(|(_, template)| template.selects(set.labels));
             decisions.extend(wanted.map(|(name, template)| self.declared(set, name, template)));
         }
+        // Usually each policy here is one that a set has just found as declared.
+        if decisions.iter().filter(|it| matches!(it.sync, SyncState::AsDeclared)).count() == self.policies.len() {
+            return decisions;
+        }
         let leftovers: Vec<_> = self.policies.values().filter_map(|policy| self.leftover(policy, &decisions)).collect();
         decisions.extend(leftovers);
         decisions
@@ -131,12 +137,15 @@ impl<'a> Survey<'a> {
                 ),
             },
         };
-        Decision { set, name, stored: stored.map(|stored| &stored.object), sync, missing_labels }
+        Decision { set, name, is_wanted: true, stored: stored.map(|stored| &stored.object), sync, missing_labels }
     }
 
     /// If several sets declare a name that is not in use, the oldest gets it. A set that already had a conflict over it
     /// comes last, so that deleting a policy does not hand it to another set.
     fn contest(&self, set: &Active, name: &str, eligible: fn(&Active) -> bool, edit: Edit) -> SyncState<'a> {
+        if self.sets.len() == 1 {
+            return SyncState::Write(edit);
+        }
         let has_lost = |contender: &Active| {
             let failure =
                 self.state.rollups.get(contender.name()).and_then(|rollup| rollup.failure(self.namespace, name));
@@ -177,7 +186,14 @@ impl<'a> Survey<'a> {
         } else {
             SyncState::Write(Edit::Delete(policy.clone()))
         };
-        Some(Decision { set, name, stored: Some(&stored.object), sync, missing_labels: BTreeSet::new() })
+        Some(Decision {
+            set,
+            name,
+            is_wanted: false,
+            stored: Some(&stored.object),
+            sync,
+            missing_labels: BTreeSet::new(),
+        })
     }
 
     /// Whether the policy's entry selects no namespace. If it has no entry, any other may be its replacement.
