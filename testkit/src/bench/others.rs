@@ -21,6 +21,7 @@ use crate::{
 pub(super) fn start_all(bench: &Bench, cluster: &Cluster) -> [Running; 5] {
     olm::install_crds(cluster);
     compliance::install_crds(cluster);
+    compliance::install_setup_crds(cluster);
     let flags = [("OUTRIGGER_ALL_NAMESPACES", "true"), ("OUTRIGGER_GRACE", "0s"), ("OUTRIGGER_SETTLE", "0s")];
     CONTROLLERS.map(|name| {
         flags.iter().fold(bench.controller(cluster, name), |launcher, flag| launcher.env(flag.0, flag.1)).run(&[])
@@ -66,6 +67,7 @@ fn peak_after_start(
 pub(super) fn scans(bench: &mut Bench) {
     let cluster = Cluster::fresh_with("");
     compliance::install_crds(&cluster);
+    compliance::install_setup_crds(&cluster);
     let namespace = cluster.namespace("compliance").name;
     for name in (0..10).map(|number| format!("ocp4-profile-{number}")) {
         compliance::scan(&namespace, &name).counted(1000).create(&cluster);
