@@ -37,9 +37,9 @@ fn start(bench: &Bench, namespace_count: u16) -> (Cluster, Running, Vec<String>)
     (cluster, running, tenants)
 }
 
-/// The seconds until the set says that it is ready, which can trail the last write by up to one.
-fn roll_out(cluster: &Cluster, set: &PolicySet, meanwhile: impl FnOnce()) -> f64 {
-    seconds(|| {
+/// It ends when the set says that it is ready, which can trail the last write by up to a second.
+fn roll_out(cluster: &Cluster, running: &Running, set: &PolicySet, meanwhile: impl FnOnce()) -> Cost {
+    Cost::of(cluster, running.id(), || {
         let set = set.apply(cluster);
         meanwhile();
         patiently(|| ready_reason(&set) == "Reconciled");
@@ -86,7 +86,7 @@ fn manifests(tenants: &[String]) -> impl Iterator<Item = Value> {
 }
 
 /// Each reference gets a cluster like that of the controller, so that none has to work beside another's policies.
-fn on_new_cluster(measure: impl FnOnce(&Cluster, &[String]) -> f64) -> f64 {
+fn on_new_cluster<T>(measure: impl FnOnce(&Cluster, &[String]) -> T) -> T {
     let cluster = Cluster::fresh_with("");
     let tenants = namespaces(&cluster, "tenant", NAMESPACES);
     let_settle(&cluster);
@@ -95,47 +95,56 @@ fn on_new_cluster(measure: impl FnOnce(&Cluster, &[String]) -> f64) -> f64 {
 
 pub(super) fn rollout(bench: &mut Bench) {
     let (cluster, running, tenants) = start(bench, 2);
-    roll_out(&cluster, &set("tenant", POLICIES), || {});
+    roll_out(&cluster, &running, &set("tenant", POLICIES), || {});
     let [.., among_few] = edits(&cluster, &running, &tenants);
     drop((running, cluster));
 
     let mut last = None;
-    let [time, peak, overtaking, write, repair, among_many] = bench.medians(|| {
-        last = None;
-        let (cluster, running, tenants) = start(bench, NAMESPACES);
-        let bystander = namespaces(&cluster, "other", 1).remove(0);
-        roll_out(&cluster, &set("other", 1), || {});
-        let mut overtaking = 0.0;
-        let time = roll_out(&cluster, &set("tenant", POLICIES), || {
-            std::thread::sleep(std::time::Duration::from_secs(1));
-            overtaking = edit(&cluster, &policy(&cluster, &bystander, "port-1")).1;
+    // The references are in the same round, because a shared machine's speed changes from minute to minute.
+    let [time, cpu, by_loop, by_client, client_cpu, peak, overtaking, write, repair, among_many] =
+        bench.medians(|| {
+            last = None;
+            let by_loop = on_new_cluster(|cluster, tenants| seconds(|| cluster.create_all(manifests(tenants))));
+            let by_client = on_new_cluster(|cluster, tenants| {
+                let (controller, all) =
+                    (bench.controller(cluster, "netpol-ctl"), "/apis/networking.k8s.io/v1/networkpolicies");
+                bare::client(cluster, &controller, all, |api| api.create_all(manifests(tenants)))
+            });
+            let (cluster, running, tenants) = start(bench, NAMESPACES);
+            let bystander = namespaces(&cluster, "other", 1).remove(0);
+            roll_out(&cluster, &running, &set("other", 1), || {});
+            let mut overtaking = 0.0;
+            let ours = roll_out(&cluster, &running, &set("tenant", POLICIES), || {
+                std::thread::sleep(std::time::Duration::from_secs(1));
+                overtaking = edit(&cluster, &policy(&cluster, &bystander, "port-1")).1;
+            });
+            let [write, repair, each] = edits(&cluster, &running, &tenants);
+            let peak = Meter(running.id()).peak_mib();
+            last = Some(running);
+            [
+                ours.time,
+                ours.client_cpu,
+                by_loop,
+                by_client.time,
+                by_client.client_cpu,
+                peak,
+                overtaking,
+                write,
+                repair,
+                each,
+            ]
         });
-        let [write, repair, cpu] = edits(&cluster, &running, &tenants);
-        let peak = Meter(running.id()).peak_mib();
-        last = Some(running);
-        [time, peak, overtaking, write, repair, cpu]
-    });
     let kubectl = on_new_cluster(|cluster, tenants| {
         let items = json!({"apiVersion": "v1", "kind": "List", "items": manifests(tenants).collect::<Vec<_>>()});
         let file = items.to_string();
         seconds(|| cluster.apply(&file))
-    });
-    let [by_loop, by_client] = bench.medians(|| {
-        let by_client = |cluster: &Cluster, tenants: &[String]| {
-            let (controller, all) =
-                (bench.controller(cluster, "netpol-ctl"), "/apis/networking.k8s.io/v1/networkpolicies");
-            bare::client(cluster, &controller, all, |api| api.create_all(manifests(tenants))).time
-        };
-        [
-            on_new_cluster(|cluster, tenants| seconds(|| cluster.create_all(manifests(tenants)))),
-            on_new_cluster(by_client),
-        ]
     });
 
     row("netpol-ctl, 60 policies in 180 namespaces: peak RSS", peak, "MiB", Target::Under(32.0));
     row("The same: first rollout", time, "s", Target::Ratio("kubectl apply --server-side", kubectl, 1.0));
     row("The same", time, "s", Target::Ratio("a bare loop of creates", by_loop, 1.2));
     row("The same", time, "s", Target::Beside("a bare client", by_client));
+    row("The same: CPU", cpu, "s", Target::Beside("a bare client", client_cpu));
     row("The same: from a hand edit to its repair", repair, "ms", Target::Ratio("one bare write", write, 4.0));
     row("The same, during the rollout", overtaking, "ms", Target::None);
     row("The same: CPU for one repair", among_many, "ms", Target::Ratio("among 120", among_few, 1.5));
@@ -145,7 +154,7 @@ pub(super) fn rollout(bench: &mut Bench) {
 pub(super) fn tenfold(bench: &mut Bench) {
     let [(small, small_peak), (large, peak)] = [NAMESPACES, NAMESPACES * 10].map(|count| {
         let (cluster, running, _) = start(bench, count);
-        let cost = Cost::of(&cluster, running.id(), || _ = roll_out(&cluster, &set("tenant", POLICIES), || {}));
+        let cost = roll_out(&cluster, &running, &set("tenant", POLICIES), || {});
         (cost, Meter(running.id()).peak_mib())
     });
     row("60 policies in 1,800 namespaces: peak RSS", peak, "MiB", Target::Ratio("180", small_peak, 10.0));
