@@ -175,6 +175,7 @@ mod tests {
             let frames = frames.clone().map(|frame| Ok::<_, Infallible>(Frame::data(frame)));
             std::future::ready(Ok::<_, Infallible>(http::Response::new(StreamBody::new(futures::stream::iter(frames)))))
         });
+        #[expect(clippy::disallowed_methods, reason = "only a client can turn a stream of chunks into a Body")]
         let response = Client::new(service, "default").send(http::Request::new(Body::empty())).await.unwrap();
         BodyReader::new(response.into_body(), Deadline { sent: Instant::now(), timeout: Duration::from_mins(1) })
     }

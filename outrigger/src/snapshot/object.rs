@@ -72,10 +72,11 @@ fn newest_status_time(object: &Value) -> Option<Timestamp> {
         ["lastTransitionTime", "lastUpdateTime", "lastHeartbeatTime"].map(|key| condition.get(key))
     });
     let containers = items(status, "initContainerStatuses").chain(items(status, "containerStatuses"));
-    let states = containers.map(|container| &container["state"]);
-    let states = states.flat_map(|state| [state["running"].get("startedAt"), state["terminated"].get("finishedAt")]);
+    let runs = containers.flat_map(|container| {
+        ["/state/running/startedAt", "/state/terminated/finishedAt"].map(|pointer| container.pointer(pointer))
+    });
     let now = Timestamp::now();
-    conditions.chain(states).filter_map(time).filter(|time| *time <= now).max()
+    conditions.chain(runs).filter_map(time).filter(|time| *time <= now).max()
 }
 
 fn items<'a>(parent: &'a Value, list: &str) -> impl Iterator<Item = &'a Value> + use<'a> {

@@ -11,7 +11,7 @@ fn restarted(name: &str, reason: &str, attempt: i64, minutes: i64) -> Value {
     json!({"name": name, "restartCount": 2, "state": {"running": {"startedAt": ended}}, "lastState": {"terminated": exit}})
 }
 
-fn scanner_with(containers: [Value; 2]) -> Manifest {
+fn scanner_with(containers: &[Value; 2]) -> Manifest {
     n1_scanner().working(20000).status("containerStatuses", json!(containers))
 }
 
@@ -32,6 +32,6 @@ fn restarts_long_ago_or_after_long_runs_are_no_crash_loop() {
         ([collector(1, 0), restarted("scanner", "OOMKilled", 1, 54)], Some("ContainerCrashLooping")),
     ];
     for (number, (containers, reason)) in cases.into_iter().enumerate() {
-        assert_eq!(running([scanner_with(containers)]).reasons(), reason.as_slice(), "case {number}");
+        assert_eq!(running([scanner_with(&containers)]).reasons(), reason.as_slice(), "case {number}");
     }
 }
