@@ -1,4 +1,4 @@
-use outrigger_common::{Cause, Condition, Context, Due, Error, Level, Mode, Name, WatchStatus};
+use outrigger_common::{Cause, Condition, Context, Due, Error, Level, Mode, Name, ObjectRef, WatchStatus};
 use serde_json::json;
 
 use super::world::{HOLD, LISTED, NOW, World, change, metadata, widgets};
@@ -164,6 +164,21 @@ fn only_a_finalizer_that_was_added_after_the_pods_went_stops_the_guard() {
         world.widget("created-with-it", metadata(&[LISTED], false));
         world.widget("old", metadata(&[LISTED], false));
         assert_eq!(world.0.guards["a"].put_back.is_some(), stops);
+    }
+}
+
+#[test]
+fn a_finalizer_that_an_etcd_restore_brings_back_does_not_stop_the_guard() {
+    for (version, stops) in [("4", false), ("6", true), ("not-a-number", true)] {
+        let mut world = World::new();
+        world.guard("a", &json!({"assumeInstalled": true}));
+        for (version, finalizers) in [("5", &[][..]), (version, &[LISTED])] {
+            let name = Name::namespaced("ns", "one");
+            let mut seen = change(GUARDS, name.clone(), metadata(finalizers, false));
+            seen.object = ObjectRef::stored(GUARDS, name, "uid", version);
+            world.see(Seen::Object(widgets(), seen));
+        }
+        assert_eq!(world.0.guards["a"].put_back.is_some(), stops, "{version}");
     }
 }
 
