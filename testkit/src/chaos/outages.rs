@@ -51,7 +51,8 @@ impl<S: Scenario> Run<S> {
         std::thread::sleep(OUTAGE);
         assert_eq!([running.probe("/healthz"), running.probe("/readyz")], [200, 503]);
         let (requests, lines) = (requests.load(SeqCst), running.log().len() - lines);
-        assert!(requests <= 120 && lines <= 30, "{requests} requests and {lines} log lines in {OUTAGE:?}");
+        // olm-csv-ctl has the most watches, about 30, and tries each of them and each repair up to five times.
+        assert!(requests <= 200 && lines <= 30, "{requests} requests and {lines} log lines in {OUTAGE:?}");
     }
 
     /// As an admin would: save the objects, remove the CRD, install it again and restore them.
