@@ -1,6 +1,6 @@
 //! Faults that take the API, our permissions or a CRD away for a while.
 
-use std::{sync::atomic::Ordering::SeqCst, time::Duration};
+use std::{collections::BTreeSet, sync::mpsc, time::Duration};
 
 use super::{Scenario, run::Run};
 use crate::{Running, Value, Verdict, json, wait_eq, wait_until};
@@ -47,12 +47,20 @@ impl<S: Scenario> Run<S> {
     }
 
     fn wait_through_outage(&self, running: &Running) {
-        let (requests, lines) = (self.count(|_| true, || Verdict::Pass), running.log().len());
+        let ((sender, requests), lines) = (mpsc::channel(), running.log().len());
+        self.proxy.intercept(move |request| {
+            let _ = sender.send(request.path.clone());
+            Verdict::Pass
+        });
         std::thread::sleep(OUTAGE);
         assert_eq!([running.probe("/healthz"), running.probe("/readyz")], [200, 503]);
-        let (requests, lines) = (requests.load(SeqCst), running.log().len() - lines);
-        // olm-csv-ctl has the most watches, about 30, and tries each of them and each repair up to five times.
-        assert!(requests <= 200 && lines <= 30, "{requests} requests and {lines} log lines in {OUTAGE:?}");
+        let (paths, lines) = (requests.try_iter().collect::<Vec<_>>(), running.log().len() - lines);
+        let (requests, distinct) = (paths.len(), BTreeSet::from_iter(&paths).len());
+        // Several watches or repairs may share a path.
+        assert!(
+            requests <= distinct * 10 && lines <= 30,
+            "{requests} requests for {distinct} paths, and {lines} log lines in {OUTAGE:?}"
+        );
     }
 
     /// As an admin would: save the objects, remove the CRD, install it again and restore them.
