@@ -85,10 +85,9 @@ fn of_its_node(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
         Some(Trouble::Terminating { .. }) => {
             let fix = Fix::new("no kubelet is left to confirm the pod's deletion, so force it");
             let force = fix::kubectl_with("delete", pod.object, "--force");
-            if pods::keeps_results_intact(run, pod).is_ok() {
-                fix.step(force)
-            } else {
-                before_replacement(run, pod, fix).note("Then force the deletion:").step(force)
+            match pods::keeps_results_intact(run, pod) {
+                Ok(()) => fix.step(force),
+                Err(risk) => restart_first(run, fix, risk).note("Then force the deletion:").step(force),
             }
         }
         // Kubernetes replaces such a result server by itself, so it matters only once a scanner waits for it.
@@ -103,10 +102,16 @@ fn of_its_node(run: Run, pod: &Readable<Pod>) -> Option<Diagnosis> {
 
 /// For advice that deletes no pod, but after which the operator replaces it all the same.
 fn before_replacement(run: Run, pod: &Pod, fix: Fix) -> Fix {
-    let why = match pods::keeps_results_intact(run, pod) {
-        Ok(()) => return fix,
-        Err(Blocker::Rule(why)) => why,
-        Err(Blocker::Unknown(why)) => format!("another may corrupt the results, which can't be checked because {why}"),
+    match pods::keeps_results_intact(run, pod) {
+        Ok(()) => fix,
+        Err(risk) => restart_first(run, fix, risk),
+    }
+}
+
+fn restart_first(run: Run, fix: Fix, risk: Blocker) -> Fix {
+    let why = match risk {
+        Blocker::Rule(why) => why,
+        Blocker::Unknown(why) => format!("another may corrupt the results, which can't be checked because {why}"),
     };
     let advice = format!("{}; but restart the scan before the pod is replaced, because {why}", fix.advice);
     Fix { advice, ..fix }
