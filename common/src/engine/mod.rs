@@ -30,6 +30,7 @@ use std::{
 
 use futures::{
     FutureExt, StreamExt,
+    future::maybe_done,
     stream::{Abortable, FuturesUnordered, LocalBoxStream, SelectAll},
 };
 use jiff::Timestamp;
@@ -109,9 +110,9 @@ impl<'c, C: Controller> Engine<'c, C> {
             }
             self.plan();
             while tasks.len() < self.settings.concurrency
-                && let Some((key, priority, task)) = self.model.borrow_mut().claim()
+                && let Some(task) = self.start_task()
             {
-                tasks.push(self.work(key, priority, task));
+                tasks.push(task);
             }
             if self.is_finished() {
                 return End::Finished;
@@ -169,6 +170,14 @@ impl<'c, C: Controller> Engine<'c, C> {
         }
         model.set_leading(self.settings.mode != Mode::Check && self.limiter.leadership.holds());
         model.plan_dirty(SLICE);
+    }
+
+    /// Runs the next task up to its first wait, before anything else can make its plan out of date.
+    fn start_task(&self) -> Option<impl Future<Output = ()>> {
+        let (key, priority, task) = self.model.borrow_mut().claim()?;
+        let mut task = Box::pin(maybe_done(self.work(key, priority, task)));
+        task.as_mut().now_or_never();
+        Some(task)
     }
 
     fn is_finished(&self) -> bool {

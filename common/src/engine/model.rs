@@ -40,6 +40,8 @@ pub(super) struct Model<'c, C: Controller> {
     ready: Queue<C::Key>,
     /// Keys with a task in flight, and when it started.
     processing: BTreeMap<C::Key, Instant>,
+    /// The key that was claimed last, until anything happens that could alter its plan.
+    just_planned: Option<C::Key>,
     pub queue_metrics: WorkQueue,
     /// Whether tasks are ours to do.
     leading: bool,
@@ -63,6 +65,7 @@ impl<'c, C: Controller> Model<'c, C> {
             dirty: Queue::new(),
             ready: Queue::new(),
             processing: BTreeMap::new(),
+            just_planned: None,
             leading: false,
             watches_may_differ: true,
             plan_everything: true,
@@ -113,8 +116,9 @@ impl<'c, C: Controller> Model<'c, C> {
         }
     }
 
-    /// Hands the cache's deltas to the controller.
+    /// Hands the cache's deltas to the controller. It follows every update, read and write.
     pub fn observe(&mut self, priority: Priority) {
+        self.just_planned = None;
         for seen in std::mem::take(&mut self.cache.deltas) {
             let keys = self.controller.observe(&mut self.state, seen);
             self.watches_may_differ = true;
@@ -191,8 +195,10 @@ impl<'c, C: Controller> Model<'c, C> {
         let findings = self.controller.plan(&self.state, key, &context);
         let dependants = self.controller.planned(&mut self.state, key, &findings, &context);
         let timers = self.controller.timers(&self.state, key, &context);
-        self.watches_may_differ |= !dependants.is_empty();
-        self.wake(dependants, Priority::Urgent);
+        if !dependants.is_empty() {
+            (self.watches_may_differ, self.just_planned) = (true, None);
+            self.wake(dependants, Priority::Urgent);
+        }
         self.scheduler.record(key, findings, &timers, now, instant)
     }
 
@@ -214,10 +220,16 @@ impl<'c, C: Controller> Model<'c, C> {
             if let Some(task) = self.plan(&key).into_iter().next() {
                 self.queue_metrics.queue_duration.observe(added.elapsed().as_secs_f64());
                 self.processing.insert(key.clone(), Instant::now());
+                self.just_planned = (!self.dirty.contains(&key)).then(|| key.clone());
                 return Some((key, priority, task));
             }
         }
         None
+    }
+
+    /// Whether the plan from [`claim`](Self::claim) is the one that planning the key now would give.
+    pub fn is_just_planned(&self, key: &C::Key) -> bool {
+        self.just_planned.as_ref() == Some(key)
     }
 
     pub fn release(&mut self, key: C::Key, priority: Priority) {

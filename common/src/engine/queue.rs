@@ -35,6 +35,11 @@ impl<Key: Clone + Ord> Queue<Key> {
         self.places.len() + self.resync.len()
     }
 
+    /// Does not look among the keys of a resync.
+    pub fn contains(&self, key: &Key) -> bool {
+        self.places.contains_key(key)
+    }
+
     /// Adds all keys that there are, in place of an earlier resync. Only urgent keys come before them.
     pub fn resync(&mut self, keys: Vec<Key>) {
         self.resync = keys;

@@ -132,8 +132,15 @@ impl<C: Controller> Engine<'_, C> {
         let evidence = self.evidence(finding);
         if waited || !evidence.is_empty() || stale.is_some() {
             self.read_live(&evidence, stale.as_ref(), not_before).await?;
-            let Some(confirmed) = self.decide_again(key, finding.id(), &evidence) else { return Ok(Round::Withdrawn) };
-            *finding = confirmed;
+            // This key's plan may rest on what other keys conclude from the same evidence.
+            self.model.borrow_mut().plan_dirty(usize::MAX);
+            // Evidence that is shared with an earlier action was read before the key was claimed.
+            if waited || !self.model.borrow().is_just_planned(key) {
+                let Some(confirmed) = self.decide_again(key, finding.id(), &evidence) else {
+                    return Ok(Round::Withdrawn);
+                };
+                *finding = confirmed;
+            }
         }
         let Some(action) = finding.action.as_ref().filter(|_| self.settings.mode == Mode::Run) else {
             return Ok(Round::DryRun);
@@ -179,8 +186,6 @@ impl<C: Controller> Engine<'_, C> {
     fn decide_again(&self, key: &C::Key, id: FindingId, confirmed: &[Source]) -> Option<Finding<C::Action>> {
         let tasks = {
             let mut model = self.model.borrow_mut();
-            // This key's plan may rest on what other keys conclude from the same evidence.
-            model.plan_dirty(usize::MAX);
             model.can_plan().then(|| model.plan(key))?
         };
         let finding = tasks.into_iter().find_map(|task| match task {

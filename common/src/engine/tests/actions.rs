@@ -1,5 +1,3 @@
-use std::cell::Cell;
-
 use super::*;
 
 #[tokio::test(start_paused = true)]

@@ -3,11 +3,16 @@
 mod actions;
 mod cache;
 mod check;
+mod evidence;
 mod reflector;
 mod server;
 mod timers;
 
-use std::{cell::RefCell, time::Duration};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+    time::Duration,
+};
 
 use serde::de::IgnoredAny;
 use tokio::time::{Instant, sleep};
@@ -27,6 +32,8 @@ enum Action {
     Delete(ObjectRef),
     /// Succeeds without a request.
     Nothing,
+    /// Reads the thing live, and then sets the flag.
+    Note(ObjectRef, Rc<Cell<bool>>),
     Fail(Cause),
 }
 
@@ -36,6 +43,8 @@ type Rule<T> = Box<dyn Fn(&ObjectRef, &Context) -> Vec<T>>;
 struct Scripted {
     plan: Rule<Finding<Action>>,
     timers: Rule<Timer>,
+    /// The keys that a plan of this one affects.
+    planned: Box<dyn Fn(&Name) -> Vec<Name>>,
     is_optional: bool,
     reads_live: bool,
     /// Each change, as `+name` or `-name`.
@@ -46,7 +55,15 @@ struct Scripted {
 impl Scripted {
     fn new(plan: impl Fn(&ObjectRef, &Context) -> Vec<Finding<Action>> + 'static) -> Self {
         let (is_optional, reads_live, observed, acted_at) = Default::default();
-        Self { plan: Box::new(plan), timers: Box::new(|_, _| Vec::new()), is_optional, reads_live, observed, acted_at }
+        Self {
+            plan: Box::new(plan),
+            timers: Box::new(|_, _| Vec::new()),
+            planned: Box::new(|_| Vec::new()),
+            is_optional,
+            reads_live,
+            observed,
+            acted_at,
+        }
     }
 
     fn idle() -> Self {
@@ -94,6 +111,10 @@ impl Controller for Scripted {
         state.get(key).map_or_else(Vec::new, |thing| (self.plan)(&thing.object, context))
     }
 
+    fn planned(&self, _: &mut Self::State, key: &Name, _: &[Finding<Action>], _: &Context) -> Vec<Name> {
+        (self.planned)(key)
+    }
+
     fn timers(&self, state: &Self::State, key: &Name, context: &Context) -> Vec<Timer> {
         state.get(key).map_or_else(Vec::new, |thing| (self.timers)(&thing.object, context))
     }
@@ -101,6 +122,7 @@ impl Controller for Scripted {
     fn evidence(&self, _: &Self::State, action: &Action) -> Vec<Source> {
         match action {
             Action::Delete(thing) if self.reads_live => vec![Source::object(thing)],
+            Action::Note(thing, _) => vec![Source::object(thing)],
             _ => Vec::new(),
         }
     }
@@ -112,6 +134,10 @@ impl Controller for Scripted {
         match action {
             Action::Delete(thing) => writer.delete(thing).await,
             Action::Nothing => Ok(()),
+            Action::Note(_, is_done) => {
+                is_done.set(true);
+                Ok(())
+            }
             Action::Fail(cause) => Err(Error::new(*cause, "it failed")),
         }
     }
