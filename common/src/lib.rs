@@ -27,8 +27,8 @@ pub use engine::check;
 pub use report::{FailedWatch, Report};
 pub use shell::{CheckOptions, Namespaces, RunOptions, Shell, enum_flag, main, namespace_name};
 pub use types::{
-    Cause, Change, Condition, ConditionStatus, Context, Due, Error, Fatal, Finding, IfAbsent, Level, Mode, Name,
-    NotSynced, ObjectRef, ObservedCondition, Present, Program, Readable, Resource, Source, Store, Stored, Timer,
-    TimerId, Unreadable, Watch, WatchStatus,
+    Cause, Change, Condition, ConditionStatus, Context, Due, Error, Fatal, Finding, IfAbsent, Level, ManagedFields,
+    Mode, Name, NotSynced, ObjectRef, ObservedCondition, Present, Program, Readable, Resource, Source, Store, Stored,
+    Timer, TimerId, Unreadable, Watch, WatchStatus,
 };
 pub use writer::{Writer, Written};

@@ -45,15 +45,22 @@ pub(super) struct Scheduler<Key> {
 #[derive(Default)]
 struct Record {
     history: History,
-    timer: Option<Instant>,
-    awaited: bool,
+    wakeup: Option<Box<Wakeup>>,
+}
+
+/// When a key is planned again although nothing has changed.
+struct Wakeup {
+    at: Instant,
+    /// Whether `run --once` has to stay for it.
+    is_awaited: bool,
 }
 
 impl Record {
-    fn wake_in(&mut self, wait: Duration, now: Instant, awaited: bool) {
+    fn wake_in(&mut self, wait: Duration, now: Instant, is_awaited: bool) {
         let at = now + wait.min(RESYNC);
-        self.timer = Some(self.timer.map_or(at, |timer| timer.min(at)));
-        self.awaited |= awaited;
+        let wakeup = self.wakeup.get_or_insert_with(|| Box::new(Wakeup { at, is_awaited }));
+        wakeup.at = wakeup.at.min(at);
+        wakeup.is_awaited |= is_awaited;
     }
 
     fn set_timer(&mut self, timer: Timer, earlier: &History, clock: Timestamp, now: Instant) {
@@ -168,7 +175,7 @@ impl<Key: Clone + Ord> Scheduler<Key> {
             if record.history.get(id).is_some() {
                 continue;
             }
-            let mut tracked = carry_over(&mut earlier.findings, id, &finding, now);
+            let mut tracked = carry_over(earlier.take(id), id, &finding, now);
             let wait = match finding.due {
                 Due::Now | Due::Last => Duration::ZERO,
                 Due::After(grace) => grace.saturating_sub(now - tracked.since),
@@ -198,8 +205,6 @@ impl<Key: Clone + Ord> Scheduler<Key> {
                     tasks.push(Task::Act(finding));
                 }
             }
-            // Most keys have one finding, and a push alone would make room for four.
-            record.history.findings.reserve_exact(usize::from(record.history.findings.is_empty()));
             record.history.findings.push(tracked);
         }
         self.remember(key, record, now);
@@ -208,10 +213,10 @@ impl<Key: Clone + Ord> Scheduler<Key> {
 
     fn forget(&mut self, key: &Key) -> History {
         let Some(record) = self.records.remove(key) else { return History::default() };
-        if let Some(timer) = record.timer {
-            self.timers.remove(&(timer, key.clone()));
+        if let Some(wakeup) = record.wakeup {
+            self.timers.remove(&(wakeup.at, key.clone()));
+            self.awaited -= usize::from(wakeup.is_awaited);
         }
-        self.awaited -= usize::from(record.awaited);
         for tracked in record.history.findings.iter().filter(|tracked| tracked.counts) {
             self.counts.entry(tracked.reason).and_modify(|count| *count -= 1);
         }
@@ -219,15 +224,19 @@ impl<Key: Clone + Ord> Scheduler<Key> {
     }
 
     fn remember(&mut self, key: &Key, mut record: Record, now: Instant) {
-        if record.history.findings.is_empty() && record.history.timers.is_empty() && record.timer.is_none() {
+        if record.history.findings.is_empty() && record.history.timers.is_empty() && record.wakeup.is_none() {
             return;
         }
         record.history.findings.shrink_to_fit();
-        if let Some(at) = record.timer.take_if(|at| *at - now >= RESYNC) {
-            self.resync.get_or_insert(at);
+        if let Some(&Wakeup { at, is_awaited }) = record.wakeup.as_deref() {
+            self.awaited += usize::from(is_awaited);
+            if at - now < RESYNC {
+                self.timers.insert((at, key.clone()));
+            } else {
+                self.resync.get_or_insert(at);
+                record.wakeup.take_if(|_| !is_awaited);
+            }
         }
-        self.timers.extend(record.timer.map(|timer| (timer, key.clone())));
-        self.awaited += usize::from(record.awaited);
         for tracked in record.history.findings.iter().filter(|tracked| tracked.counts) {
             *self.counts.entry(tracked.reason).or_default() += 1;
         }
@@ -236,7 +245,7 @@ impl<Key: Clone + Ord> Scheduler<Key> {
 }
 
 fn carry_over<Action>(
-    earlier: &mut Vec<FindingState>,
+    earlier: Option<FindingState>,
     id: FindingId,
     finding: &Finding<Action>,
     now: Instant,
@@ -255,8 +264,8 @@ fn carry_over<Action>(
         logged_dry_run: false,
         retry: None,
     };
-    match earlier.iter().position(|tracked| tracked.id == id) {
-        Some(place) => FindingState { object: fresh.object, blocked: fresh.blocked, ..earlier.swap_remove(place) },
+    match earlier {
+        Some(earlier) => FindingState { object: fresh.object, blocked: fresh.blocked, ..earlier },
         None => fresh,
     }
 }
@@ -289,15 +298,24 @@ mod tests {
 
     #[test]
     fn once_stays_for_a_grace_but_not_for_an_expiry() {
-        let soon = duration::later(Timestamp::UNIX_EPOCH, HOUR / 2);
-        for (when, awaited) in [(Due::After(HOUR / 2), 1), (Due::At(soon), 1), (Due::Expiry(soon), 0)] {
+        let cases = [HOUR / 2, HOUR * 2].into_iter().flat_map(|wait| {
+            let time = duration::later(Timestamp::UNIX_EPOCH, wait);
+            [(Due::After(wait), 1), (Due::At(time), 1), (Due::Expiry(time), 0)]
+        });
+        for (when, awaited) in cases {
             let mut scheduler = Scheduler::new();
             assert!(due(&mut scheduler, vec![repair("a").due(when)]).is_empty());
             assert_eq!(scheduler.awaited(), awaited, "{when:?}");
             assert!(scheduler.next_timer().is_some());
             due(&mut scheduler, Vec::new());
-            assert_eq!((scheduler.awaited(), scheduler.next_timer()), (0, None));
+            assert_eq!((scheduler.awaited(), scheduler.timers.len()), (0, 0));
         }
+    }
+
+    /// A controller has one for each object that waits. With its header, glibc's allocator then uses 128 bytes.
+    #[test]
+    fn a_record_with_one_finding_stays_small() {
+        assert!(size_of::<Record>() <= 120, "{}", size_of::<Record>());
     }
 
     #[test]

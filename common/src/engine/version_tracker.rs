@@ -8,11 +8,11 @@
 //!
 //! The first rule is what corrects the state after an etcd restore, when versions start lower.
 
-use std::{cell::Cell, collections::BTreeSet};
+use std::{cell::Cell, cmp::Ordering, collections::BTreeSet};
 
 use crate::{
     Name, ObjectRef, Source,
-    types::{ByName, Named, Sequence},
+    types::{ByName, Named, Sequence, compare_versions},
 };
 
 #[derive(Default)]
@@ -157,13 +157,9 @@ impl Entry {
     }
 }
 
-/// kube-apiserver's resourceVersions are integers that grow. An aggregated API's may be anything,
-/// and then all we can do is trust the order of arrival.
+/// If the versions have no order, all we can do is trust the order of arrival.
 fn is_newer(object: &ObjectRef, than: &ObjectRef) -> bool {
-    match (object.version().parse::<u128>(), than.version().parse::<u128>()) {
-        (Ok(version), Ok(other)) => version > other,
-        _ => object.version() != than.version(),
-    }
+    compare_versions(object.version(), than.version()).map_or(object.version() != than.version(), Ordering::is_gt)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What the engine remembers of one key from plan to plan.
 
+use smallvec::SmallVec;
 use tokio::time::Instant;
 
 use super::{Error, FindingId, ObjectRef, Sequence, TimerId};
@@ -7,12 +8,13 @@ use super::{Error, FindingId, ObjectRef, Sequence, TimerId};
 /// The history of one key's findings and timers. Each is forgotten as soon as a plan no longer has it.
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    pub findings: Vec<FindingState>,
+    /// Most keys have one finding, which then needs no allocation of its own.
+    pub findings: SmallVec<[FindingState; 1]>,
     pub timers: Vec<(TimerId, Instant)>,
 }
 
 impl History {
-    pub(crate) const EMPTY: &Self = &Self { findings: Vec::new(), timers: Vec::new() };
+    pub(crate) const EMPTY: &Self = &Self { findings: SmallVec::new_const(), timers: Vec::new() };
 
     pub(crate) fn started(&self, timer: TimerId) -> Option<Instant> {
         self.timers.iter().find(|(id, _)| *id == timer).map(|(_, started)| *started)
@@ -20,6 +22,11 @@ impl History {
 
     pub(crate) fn get(&self, id: FindingId) -> Option<&FindingState> {
         self.findings.iter().find(|tracked| tracked.id == id)
+    }
+
+    pub(crate) fn take(&mut self, id: FindingId) -> Option<FindingState> {
+        let place = self.findings.iter().position(|tracked| tracked.id == id)?;
+        Some(self.findings.swap_remove(place))
     }
 
     pub(crate) fn get_mut(&mut self, id: FindingId) -> Option<&mut FindingState> {

@@ -1,6 +1,6 @@
 //! How kinds and objects are named.
 
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{borrow::Cow, cmp::Ordering, fmt, sync::Arc};
 
 /// A kind of object, and how to ask the API server for it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,7 +73,7 @@ impl fmt::Display for Resource {
 }
 
 /// An object's place among those of its kind. Cheap to clone, and sorts by namespace first.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Name {
     pub namespace: Option<Arc<str>>,
     pub name: Arc<str>,
@@ -86,6 +86,23 @@ impl Name {
 
     pub fn cluster(name: impl Into<Arc<str>>) -> Self {
         Self { namespace: None, name: name.into() }
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        // Every lookup compares names, and those of one namespace mostly share its string.
+        match (&self.namespace, &other.namespace) {
+            (Some(ours), Some(theirs)) if Arc::ptr_eq(ours, theirs) => Ordering::Equal,
+            (ours, theirs) => ours.cmp(theirs),
+        }
+        .then_with(|| self.name.cmp(&other.name))
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -102,7 +119,8 @@ impl fmt::Display for Name {
 ///
 /// A write takes its preconditions from here, so a decision carries the version it was made on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ObjectRef(Arc<Identity>);
+// Unlike the standard one, this Arc has no weak count. With the allocator's rounding, that saves 16 bytes an object.
+pub struct ObjectRef(triomphe::Arc<Identity>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Identity {
@@ -118,13 +136,13 @@ impl ObjectRef {
     /// An object that the API server has shown us.
     pub fn stored(resource: impl Into<Arc<Resource>>, name: Name, uid: &str, version: &str) -> Self {
         let (uid_and_version, uid_length) = ([uid, version].concat().into(), uid.len().try_into().unwrap_or(u32::MAX));
-        Self(Arc::new(Identity { resource: resource.into(), name, uid_and_version, uid_length, terminating: false }))
+        Self(Identity { resource: resource.into(), name, uid_and_version, uid_length, terminating: false }.into())
     }
 
     /// The same object, with a deletionTimestamp.
     #[must_use]
     pub fn terminating(mut self) -> Self {
-        Arc::make_mut(&mut self.0).terminating = true;
+        triomphe::Arc::make_mut(&mut self.0).terminating = true;
         self
     }
 
@@ -159,6 +177,11 @@ impl ObjectRef {
         self.uid_and_version().1
     }
 
+    /// Whether its resourceVersion is known to come before that of `other`, as after an etcd restore.
+    pub fn is_older_than(&self, other: &Self) -> bool {
+        compare_versions(self.version(), other.version()) == Some(Ordering::Less)
+    }
+
     fn uid_and_version(&self) -> (&str, &str) {
         self.0.uid_and_version.split_at_checked(self.0.uid_length as usize).unwrap_or_default()
     }
@@ -176,5 +199,39 @@ impl ObjectRef {
 impl fmt::Display for ObjectRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.resource().kind, self.key())
+    }
+}
+
+/// kube-apiserver's resourceVersions are integers that grow. An aggregated API's may be anything, and have no order.
+pub(crate) fn compare_versions(version: &str, other: &str) -> Option<Ordering> {
+    Some(version.parse::<u128>().ok()?.cmp(&other.parse().ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_sort_by_namespace_whether_or_not_they_share_its_string() {
+        let shared: Arc<str> = "b".into();
+        let sorted = [
+            Name::cluster("z"),
+            Name::namespaced("a", "z"),
+            Name::namespaced(shared.clone(), "a"),
+            Name::namespaced("b", "b"),
+            Name::namespaced(shared, "c"),
+        ];
+        for (place, name) in sorted.iter().enumerate() {
+            assert!(sorted.iter().enumerate().all(|(at, other)| name.cmp(other) == place.cmp(&at)), "{name}");
+        }
+    }
+
+    #[test]
+    fn only_versions_that_are_numbers_have_an_order() {
+        let at = |version| ObjectRef::stored(Resource::NAMESPACES, Name::cluster("shop"), "u", version);
+        let cases = [("9", "10", true), ("10", "9", false), ("9", "9", false), ("a", "b", false), ("", "1", false)];
+        for (version, other, is_older) in cases {
+            assert_eq!(at(version).is_older_than(&at(other)), is_older, "{version} and {other}");
+        }
     }
 }

@@ -42,6 +42,30 @@ impl ObservedCondition {
     }
 }
 
+/// `metadata.managedFields`, without the lists of fields.
+#[derive(Debug, Default, Deserialize)]
+pub struct ManagedFields(Vec<ManagedFieldsEntry>);
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct ManagedFieldsEntry {
+    manager: String,
+    subresource: String,
+    time: Option<Timestamp>,
+}
+
+impl ManagedFields {
+    /// When the status was last changed, by the API server's clock.
+    pub fn last_status_update(&self) -> Option<Timestamp> {
+        self.0.iter().filter(|entry| entry.subresource == "status").filter_map(|entry| entry.time).max()
+    }
+
+    /// Those that wrote the object itself. One that wrote only its status does not manage it.
+    pub fn managers(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|entry| entry.subresource.is_empty()).map(|entry| &*entry.manager)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use outrigger_common::{Change, Error, ObjectRef, Outcome, Stored};
+use outrigger_common::{Change, Error, Outcome, Stored};
 
 use super::{
     claims,
@@ -120,7 +120,7 @@ impl State {
         let (object, now) = (change.object.clone(), change.value.clone().and_then(Result::ok));
         let before = self.objects.entry(key.resource.clone()).or_default().apply(change);
         // An object gains no finalizer by being created with it, as from a backup, or by being rolled back with etcd.
-        let before = before.filter(|old| old.object.uid() == object.uid() && !is_older(&object, &old.object));
+        let before = before.filter(|old| old.object.uid() == object.uid() && !object.is_older_than(&old.object));
         let before = before.and_then(|old| old.value.ok());
         let is_gained = |name: &&str| before.as_ref().is_some_and(|before| before.iter().all(|old| old != *name));
         let gained = now.iter().flat_map(Finalizers::iter).filter(is_gained);
@@ -217,9 +217,4 @@ impl State {
         }
         keys
     }
-}
-
-fn is_older(object: &ObjectRef, than: &ObjectRef) -> bool {
-    let [version, other] = [object, than].map(|object| object.version().parse::<u128>());
-    matches!((version, other), (Ok(version), Ok(other)) if version < other)
 }

@@ -57,7 +57,7 @@ impl Marker {
                 let (key, wanted) = split(pattern);
                 metadata.map(*kind).get(key).is_some_and(|value| wanted.is_none_or(|it| it.eq_ignore_ascii_case(value)))
             }
-            Self::FieldManager(name) => metadata.field_managers().any(|manager| {
+            Self::FieldManager(name) => metadata.managed_fields.managers().any(|manager| {
                 if name.ends_with('*') { manager.starts_with(name.trim_end_matches('*')) } else { manager == name }
             }),
             Self::CronJobOwner => metadata.cronjob_owners().any(|owner| owner.controller),

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, fmt};
 
 use jiff::Timestamp;
+use outrigger_common::ManagedFields;
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
@@ -13,7 +14,7 @@ pub struct Metadata {
     pub owner_references: Vec<Owner>,
     pub finalizers: Vec<String>,
     pub creation_timestamp: Option<Timestamp>,
-    managed_fields: Vec<ManagedFields>,
+    pub managed_fields: ManagedFields,
 }
 
 /// The two maps in which a key can be.
@@ -36,14 +37,6 @@ pub struct Owner {
     pub controller: bool,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ManagedFields {
-    manager: String,
-    subresource: String,
-    time: Option<Timestamp>,
-}
-
 impl Metadata {
     pub fn map(&self, kind: KeyKind) -> &BTreeMap<String, String> {
         match kind {
@@ -59,15 +52,6 @@ impl Metadata {
 
     pub fn cronjob_owners(&self) -> impl Iterator<Item = &Owner> {
         self.owner_references.iter().filter(|owner| owner.is_cronjob())
-    }
-
-    pub fn last_status_update(&self) -> Option<Timestamp> {
-        self.managed_fields.iter().filter(|entry| entry.subresource == "status").filter_map(|entry| entry.time).max()
-    }
-
-    /// Those that wrote the object itself. One that wrote only its status does not manage it.
-    pub fn field_managers(&self) -> impl Iterator<Item = &str> {
-        self.managed_fields.iter().filter(|entry| entry.subresource.is_empty()).map(|entry| &*entry.manager)
     }
 }
 

@@ -149,7 +149,7 @@ impl RawPod {
         }
         // A container that was lost or never ran may have ended days after the others, and after the pod became unready.
         let is_end = |it: &ObservedCondition| it.is(it.type_(), "False") || is_disruption(it);
-        let end = metadata.last_status_update().max(status.last_transition(is_end))?;
+        let end = metadata.managed_fields.last_status_update().max(status.last_transition(is_end))?;
         [Some(end), last_exit, status.last_transition(|_| true), status.start_time].into_iter().flatten().max()
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
-use outrigger_common::ObservedCondition;
+use outrigger_common::{ManagedFields, ObservedCondition};
 use serde::Deserialize;
 
 use super::{
@@ -123,16 +123,9 @@ struct Wire {
 #[serde(default, rename_all = "camelCase")]
 struct Metadata {
     labels: Labels,
-    managed_fields: Vec<ManagedFields>,
+    managed_fields: ManagedFields,
     #[serde(flatten)]
     lifetime: Lifetime,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ManagedFields {
-    subresource: String,
-    time: Option<Timestamp>,
 }
 
 #[derive(Default, Deserialize)]
@@ -281,11 +274,10 @@ impl From<Wire> for Pod {
     fn from(Wire { metadata: Metadata { labels, managed_fields, lifetime }, spec, status }: Wire) -> Self {
         let Lifetime { created, deleted, finalizers } = lifetime;
         let succeeded = status.phase == "Succeeded";
-        let updates = managed_fields.iter().filter(|entry| entry.subresource == "status");
         let troubles = if deleted.is_some() && !succeeded {
             vec![(Trouble::Terminating { finalizers }, deleted)]
         } else {
-            status.troubles(&spec, created, updates.filter_map(|entry| entry.time).max())
+            status.troubles(&spec, created, managed_fields.last_status_update())
         };
         let since = troubles.first().and_then(|(_, since)| *since);
         Self {

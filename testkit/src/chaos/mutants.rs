@@ -114,7 +114,7 @@ pub const MUTANTS: &[Mutant] = &[
     Mutant {
         name: "etcd-restore-check",
         file: "engine/reflector/watching.rs",
-        original: "latest < ours",
+        original: "compare_versions(&latest, ours) == Some(Ordering::Less)",
         replacement: "false",
         controller: "job-ttl-ctl",
         fault: "EtcdRestored",

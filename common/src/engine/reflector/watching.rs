@@ -1,6 +1,6 @@
 //! The watch that follows one list, over as many requests as it takes.
 
-use std::time::Duration;
+use std::{cmp::Ordering, time::Duration};
 
 use tokio::time::Instant;
 
@@ -8,6 +8,7 @@ use super::Update;
 use crate::{
     Cause, Connection, Error, Source,
     client::{WATCH_SECONDS, WatchEvent, WatchStream},
+    types::compare_versions,
 };
 
 /// A healthy watch gets bookmarks. One that is silent for this long may never speak again.
@@ -95,10 +96,8 @@ impl Watching {
 
     /// A restored etcd has not reached our version yet.
     async fn check_for_restore(&mut self, connection: &Connection, source: &Source) -> Result<Step, Error> {
-        let latest = connection.latest_version(source).await?;
-        if let (Ok(latest), Ok(ours)) = (latest.parse::<u128>(), self.version.parse::<u128>())
-            && latest < ours
-        {
+        let (latest, ours) = (connection.latest_version(source).await?, &self.version);
+        if compare_versions(&latest, ours) == Some(Ordering::Less) {
             return Err(Error::new(Cause::Expired, format!("the resourceVersion went back from {ours} to {latest}")));
         }
         self.follows_outage = false;
