@@ -17,7 +17,7 @@ SECTIONS
     /* YAML. In a pod there is no kubeconfig to read. */
     *(.text.*serde_saphyr* .text.*granit_parser*)
     /* Errors, panics and backtraces. */
-    *(.text.*core..fmt..Debug* .text.*annotate_snippets* .text.*jiff..error*)
+    *(.text.*core..fmt..Debug* .text.*annotate_snippets* .text.*jiff..error* .text.*serde_path_to_error*)
     *(.text.*backtrace_rs* .text.*gimli* .text.*addr2line* .text.*rustc_demangle* .text.*miniz_oxide*)
     /* kube needs these only for the gcp auth provider. */
     *(.text.*jsonpath_rust* .text.*pest* .text.*regex* .text.*aho_corasick*)

@@ -43,7 +43,9 @@ impl<Seen> Watch<Seen> {
 }
 
 fn parse<T: DeserializeOwned>(json: &str) -> Result<T, Unreadable> {
-    Ok(serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))?)
+    // Keeping track of the path is slow, so it is done only after a failure.
+    serde_json::from_str(json)
+        .or_else(|_| Ok(serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))?))
 }
 
 /// A change to one object.
