@@ -138,6 +138,8 @@ impl<'a> Context<'a> {
 
     /// Why the last attempt at the action of `finding` failed, if it did.
     pub fn failure<Action>(&self, finding: &Finding<Action>) -> Option<&'a Error> {
+        // A plan may ask about each of its findings, and usually none has failed.
+        self.history.findings.iter().find(|tracked| tracked.retry.is_some())?;
         self.history.get(finding.id())?.failure()
     }
 

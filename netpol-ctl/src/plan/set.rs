@@ -96,7 +96,9 @@ fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> 
     let action = Action::Record { set: object.clone(), before: set.status.clone(), after, warning };
     // Whoever waits for Ready then finds the Events in place.
     let due = if settled { Due::Last } else { Due::After(PROGRESS_GRACE) };
-    Some(Finding::chore(object, Reason::Status.as_str(), action).due(due))
+    // Each report of progress waits anew, so the last status is less often held up by the limit of one write a second.
+    let reported = set.status.as_ref().map(|stored| stored.ready_policies);
+    Some(Finding::chore(object, Reason::Status.as_str(), action).about(reported).due(due))
 }
 
 fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {

@@ -63,8 +63,10 @@ impl State {
     pub fn sets_in<'a>(&'a self, namespace: &str) -> BTreeSet<&'a str> {
         let candidates =
             self.namespaces.get(namespace).into_iter().flat_map(|labels| self.index.candidate_sets(labels));
-        let owners = self.policies.in_namespace(namespace).filter_map(owner);
-        candidates.map(|set| &**set).chain(owners).collect()
+        let mut sets: BTreeSet<_> = candidates.map(|set| &**set).collect();
+        // Unlike collect, extend does not sort what is mostly one name over and over.
+        sets.extend(self.policies.in_namespace(namespace).filter_map(owner));
+        sets
     }
 
     pub fn set(&self, name: &str) -> Option<&Stored<Set>> {
