@@ -52,8 +52,9 @@ pub trait Controller {
     }
 
     /// Follows every plan, to keep what other keys need of it, such as the counts in a status.
-    /// Returns the keys to plan again, and must return none if it changed nothing. Like
-    /// [`observe`](Self::observe), it only changes the state, and does not log.
+    /// Returns the keys to plan again, and must return none if it changed nothing. If the change could
+    /// alter this key's own actions, return this key too, or the action of this plan may still be taken.
+    /// Like [`observe`](Self::observe), it only changes the state, and does not log.
     fn planned(
         &self,
         _state: &mut Self::State,

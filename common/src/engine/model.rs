@@ -40,7 +40,7 @@ pub(super) struct Model<'c, C: Controller> {
     ready: Queue<C::Key>,
     /// Keys with a task in flight, and when it started.
     processing: BTreeMap<C::Key, Instant>,
-    /// The key that was claimed last, until anything happens that could alter its plan.
+    /// The key that was claimed last, until something is observed or another plan changes the state.
     just_planned: Option<C::Key>,
     pub queue_metrics: WorkQueue,
     /// Whether tasks are ours to do.
@@ -116,8 +116,9 @@ impl<'c, C: Controller> Model<'c, C> {
         }
     }
 
-    /// Hands the cache's deltas to the controller. It follows every update, read and write.
+    /// Hands the cache's deltas to the controller.
     pub fn observe(&mut self, priority: Priority) {
+        // Every watch update, live read and write ends here, so no action is taken on a plan from before it.
         self.just_planned = None;
         for seen in std::mem::take(&mut self.cache.deltas) {
             let keys = self.controller.observe(&mut self.state, seen);
@@ -227,7 +228,7 @@ impl<'c, C: Controller> Model<'c, C> {
         None
     }
 
-    /// Whether the plan from [`claim`](Self::claim) is the one that planning the key now would give.
+    /// Whether the state is still the one that [`claim`](Self::claim) planned the key on.
     pub fn is_just_planned(&self, key: &C::Key) -> bool {
         self.just_planned.as_ref() == Some(key)
     }

@@ -134,7 +134,7 @@ impl<C: Controller> Engine<'_, C> {
             self.read_live(&evidence, stale.as_ref(), not_before).await?;
             // This key's plan may rest on what other keys conclude from the same evidence.
             self.model.borrow_mut().plan_dirty(usize::MAX);
-            // Evidence that is shared with an earlier action was read before the key was claimed.
+            // If the evidence was read for an earlier action, and nothing has changed since, the plan already rests on it.
             if waited || !self.model.borrow().is_just_planned(key) {
                 let Some(confirmed) = self.decide_again(key, finding.id(), &evidence) else {
                     return Ok(Round::Withdrawn);

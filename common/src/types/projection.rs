@@ -60,7 +60,7 @@ impl ManagedFields {
         self.0.iter().filter(|entry| entry.subresource == "status").filter_map(|entry| entry.time).max()
     }
 
-    /// Those that wrote the object itself. One that wrote only its status does not manage it.
+    /// The field managers that wrote the object itself. One that wrote only its status does not manage it.
     pub fn managers(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter(|entry| entry.subresource.is_empty()).map(|entry| &*entry.manager)
     }

@@ -96,8 +96,9 @@ fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> 
     let action = Action::Record { set: object.clone(), before: set.status.clone(), after, warning };
     // Whoever waits for Ready then finds the Events in place.
     let due = if settled { Due::Last } else { Due::After(PROGRESS_GRACE) };
-    // Each report of progress waits anew, so the last status is less often held up by the limit of one write a second.
-    let reported = set.status.as_ref().map(|stored| stored.ready_policies);
+    // A new message makes this a new finding, which restarts the grace period. With progress reported less often, the
+    // limit of one status a second is less likely to hold up the last one.
+    let reported = set.status.iter().flat_map(|stored| &stored.conditions).next().map(|ready| &ready.message);
     Some(Finding::chore(object, Reason::Status.as_str(), action).about(reported).due(due))
 }
 

@@ -43,13 +43,13 @@ fn start(bench: &Bench, namespace_count: u16) -> (Cluster, Running, Vec<String>)
 fn watch(cluster: &Cluster, object: &Object) -> impl FnMut() + use<> {
     let version = object.field("/metadata/resourceVersion");
     let query = format!(
-        "watch=true&fieldSelector=metadata.name={}&resourceVersion={}",
+        "watch=true&timeoutSeconds=1200&fieldSelector=metadata.name={}&resourceVersion={}",
         object.name,
         version.as_str().expect("it exists")
     );
     let request = http::Request::get(format!("{}?{query}", object.collection)).body(Vec::new()).expect("a valid path");
     let mut events = Box::pin(RUNTIME.block_on(cluster.0.request_stream(request)).expect("a watch").lines());
-    move || drop(RUNTIME.block_on(events.try_next()).ok().flatten().expect("the watch lasts"))
+    move || drop(RUNTIME.block_on(events.try_next()).ok().flatten().expect("it changes before the watch times out"))
 }
 
 /// It ends when the set says that it is ready, which can trail the last write by up to a second.
@@ -75,7 +75,7 @@ struct Edit {
 /// Hand edits of 100 policies, one after another.
 struct Edits {
     median: Edit,
-    /// The controller's, for each.
+    /// The controller's CPU time for each repair.
     cpu_ms: f64,
 }
 
@@ -127,7 +127,7 @@ fn on_new_cluster<T>(measure: impl FnOnce(&Cluster, &[String]) -> T) -> T {
     measure(&cluster, &tenants)
 }
 
-/// The references are in the same round, because a shared machine's speed next_change from minute to minute.
+/// The references are in the same round, because a shared machine's speed changes from minute to minute.
 struct Round {
     bare_loop: Cost,
     bare_client: Cost,
@@ -185,8 +185,10 @@ pub(super) fn rollout(bench: &mut Bench) {
     row("The same", time, "s", Target::Beside("a bare client", of(|it| it.bare_client.time)));
     let bare_client = Target::Beside("a bare client", of(|it| it.bare_client.client_cpu));
     row("The same: CPU", of(|it| it.ours.client_cpu), "s", bare_client);
-    let bare_loop = Target::Beside("during a bare loop", of(|it| it.bare_loop.server_cpu));
-    row("The same: CPU of the API server and etcd", of(|it| it.ours.server_cpu), "s", bare_loop);
+    let server_cpu = of(|it| it.ours.server_cpu);
+    let bare_loop = Target::Beside("for a bare loop", of(|it| it.bare_loop.server_cpu));
+    row("The same: CPU of the API server and etcd", server_cpu, "s", bare_loop);
+    row("The same", server_cpu, "s", Target::Beside("for a bare client", of(|it| it.bare_client.server_cpu)));
     let one_write = Target::Ratio("one bare write", of(|it| it.edits.median.write_ms), 4.0);
     row("The same: from a hand edit to its repair", repair, "ms", one_write);
     row("The same, during the rollout", of(|it| it.overtaking.repair_ms), "ms", Target::None);

@@ -58,7 +58,7 @@ impl<S: Scenario> Run<S> {
         let (requests, distinct) = (paths.len(), BTreeSet::from_iter(&paths).len());
         // Several watches or repairs may share a path.
         assert!(
-            requests <= distinct * 10 && lines <= 30,
+            requests <= (distinct * 10).min(200) && lines <= 30,
             "{requests} requests for {distinct} paths, and {lines} log lines in {OUTAGE:?}"
         );
     }
