@@ -38,13 +38,14 @@ enum Action {
 }
 
 type Rule<T> = Box<dyn Fn(&ObjectRef, &Context) -> Vec<T>>;
+/// The keys that a plan of the given one affects.
+type Dependants = Box<dyn Fn(&Name) -> Vec<Name>>;
 
 /// A controller whose plan for each thing is a closure.
 struct Scripted {
     plan: Rule<Finding<Action>>,
     timers: Rule<Timer>,
-    /// The keys that a plan of this one affects.
-    planned: Box<dyn Fn(&Name) -> Vec<Name>>,
+    planned: Dependants,
     is_optional: bool,
     reads_live: bool,
     /// Each change, as `+name` or `-name`.
