@@ -3,8 +3,8 @@
 use std::{path::PathBuf, sync::Arc};
 
 use outrigger_common::{
-    Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Resource, Source, Watch, Writer,
-    metrics::Gauges,
+    Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Resource, Source, Timer, Watch,
+    Writer, metrics::Gauges,
 };
 
 use crate::{
@@ -91,6 +91,11 @@ impl Controller for Netpol {
         let Key::Namespace(namespace) = key else { return Vec::new() };
         let counts = plan::counts::by_set(state, namespace, &self.own_namespace, findings, context);
         state.rollups.record(namespace, counts).into_iter().map(Key::Set).collect()
+    }
+
+    fn timers(&self, state: &State, key: &Key, _: &Context) -> Vec<Timer> {
+        let Key::Set(name) = key else { return Vec::new() };
+        plan::set::timer(state, name).into_iter().collect()
     }
 
     /// A policy in the wrong namespace blocks traffic, so the namespace is read live before every write. Before a write

@@ -1,8 +1,8 @@
 //! A set's Events and status.
 
-use std::time::Duration;
+use std::{hash::Hash, time::Duration};
 
-use outrigger_common::{Condition, Context, Due, Finding, ObjectRef, Stored, duration, text::counted};
+use outrigger_common::{Condition, Context, Due, Finding, ObjectRef, Stored, Timer, TimerId, duration, text::counted};
 
 use super::{leftovers, missing_labels, reason::Reason};
 use crate::{
@@ -47,8 +47,7 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
         }
         Ok(_) => None,
     };
-    let settled = rollup.is_complete() && rollup.total().pending == 0;
-    let events = emit_events(object, &rollup.events, settled, context);
+    let events = emit_events(object, &rollup.events, rollup.is_settled(), context);
     problem
         .into_iter()
         .chain(omissions(object, set))
@@ -57,6 +56,19 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
         .chain(events)
         .chain(record(object, set, rollup, context))
         .collect()
+}
+
+/// The grace period is a timer of its own, because the status is not planned while a namespace awaits its plan, and
+/// namespaces can change all through a rollout.
+pub fn timer(state: &State, name: &str) -> Option<Timer> {
+    let (set, rollup) = (state.set(name)?.value.as_ref().ok()?, state.rollups.get(name)?);
+    (!rollup.is_settled()).then(|| Timer::after(TimerId::new(last_report(set)), PROGRESS_GRACE))
+}
+
+/// Each report of progress restarts the grace period. With progress reported less often, the limit of one status a
+/// second is less likely to hold up the last one.
+fn last_report(set: &Set) -> impl Hash {
+    set.status.as_ref().map(|stored| (stored.ready_policies, stored.conditions.first().map(|ready| &ready.message)))
 }
 
 /// A preview takes the file for the whole set, but an apply keeps a field that someone else has set.
@@ -82,7 +94,7 @@ fn emit_events(set: &ObjectRef, events: &PendingEvents, settled: bool, context: 
 }
 
 fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> Option<Finding<Action>> {
-    let settled = rollup.total().pending == 0;
+    let settled = rollup.is_settled();
     // After a restart, each write that failed is pending until it has failed again.
     let knows_better = set.status_says(Reason::WriteFailed.as_str());
     if !rollup.is_complete() || (!settled && knows_better) {
@@ -94,12 +106,10 @@ fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> 
     }
     let warning = leftovers::warning(set.status.as_ref(), rollup);
     let action = Action::Record { set: object.clone(), before: set.status.clone(), after, warning };
+    let end_of_grace = duration::later(context.started(TimerId::new(last_report(set))), PROGRESS_GRACE);
     // Whoever waits for Ready then finds the Events in place.
-    let due = if settled { Due::Last } else { Due::After(PROGRESS_GRACE) };
-    // A new message makes this a new finding, which restarts the grace period. With progress reported less often, the
-    // limit of one status a second is less likely to hold up the last one.
-    let reported = set.status.iter().flat_map(|stored| &stored.conditions).next().map(|ready| &ready.message);
-    Some(Finding::chore(object, Reason::Status.as_str(), action).about(reported).due(due))
+    let due = if settled { Due::Last } else { Due::At(end_of_grace) };
+    Some(Finding::chore(object, Reason::Status.as_str(), action).about(last_report(set)).due(due))
 }
 
 fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
@@ -147,7 +157,8 @@ fn readiness(set: &Set, rollup: &Rollup) -> (Reason, String) {
             (reason, format!("{} failed; {}/{}: {}", policies(failed), it.namespace, it.name, it.message))
         }
         _ if pending > 0 => {
-            (Reason::Progressing, format!("{ready} of {desired} in place, and {} to write", policies(pending)))
+            let pending = policies(pending);
+            (Reason::Progressing, format!("{ready} of {desired} in place, and {pending} to create, update or delete"))
         }
         _ => {
             let namespaces = counted(namespaces as usize, "namespace", "namespaces");

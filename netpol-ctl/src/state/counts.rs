@@ -96,6 +96,11 @@ impl Rollup {
         self.unplanned.is_empty()
     }
 
+    /// Whether every write has been tried.
+    pub fn is_settled(&self) -> bool {
+        self.is_complete() && self.total.pending == 0
+    }
+
     pub fn namespaces_with_leftovers(&self) -> impl Iterator<Item = &str> {
         self.counts.iter().filter(|(_, counts)| counts.leftover > 0).map(|(namespace, _)| &**namespace)
     }

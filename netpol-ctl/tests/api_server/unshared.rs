@@ -91,7 +91,7 @@ fn a_rollout_gets_one_summary_and_is_not_ready_before_its_end() {
         Verdict::Pass
     });
     let running = controller(&cluster).via(&proxy).run(&[]);
-    wait_eq(|| wait_for_reason(&set, "Progressing"), "58 of 60 in place, and 2 policies to write");
+    wait_eq(|| wait_for_reason(&set, "Progressing"), "58 of 60 in place, and 2 policies to create, update or delete");
     drop(release);
 
     assert_eq!(wait_for_reason(&set, "Reconciled"), "60 policies in place in 30 namespaces");

@@ -2,6 +2,7 @@
 
 mod incremental;
 mod mistakes;
+mod progress;
 mod rules;
 mod tenants;
 mod world;
