@@ -35,7 +35,7 @@ pub fn measure(state: &State, gauges: &mut Gauges) {
     for (name, rollup) in state.rollups.all() {
         let Some(set) = state.set(name).and_then(Stored::readable) else { continue };
         let total = rollup.total();
-        let is_done = rollup.is_complete() && total.pending == 0 && total.failed == 0;
+        let is_done = rollup.is_settled() && total.failed == 0;
         gauges.add(&READY, [name], rules_in_force(&set).is_some() && is_done);
         gauges.add(&SUSPENDED, [name], set.rules.as_ref().is_ok_and(|rules| rules.suspend));
         gauges.add(&NAMESPACES, [name], total.namespaces);
