@@ -7,41 +7,39 @@ use jiff::{SpanRelativeTo, Timestamp, fmt::friendly::SpanParser};
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0} is not a duration; write a whole number with a unit, such as 0s, 90s, 1h30m or 7d")]
-pub struct InvalidDuration(String);
+pub enum InvalidDuration {
+    #[error("{0} is not a duration; write a whole number with a unit, such as 0s, 90s, 1h30m or 7d")]
+    Malformed(String),
+    #[error(
+        "{typed} is ambiguous, because M can mean minutes or months; write {minutes}m for minutes, or {days}d for months"
+    )]
+    Ambiguous { typed: String, minutes: String, days: String },
+}
 
-/// Ignores case and surrounding spaces. Refuses a bare number, because tools disagree on what `0`
-/// means, and months and years, because they have no fixed length. Also refuses `1,440m`, in which the
-/// comma may separate thousands or decimals.
+/// Ignores surrounding spaces, and case except in `6M`, which people also write for months. Refuses a bare number,
+/// because tools disagree on what `0` means, and months and years, because they have no fixed length. Also refuses
+/// `1,440m`, in which the comma may separate thousands or decimals.
 pub fn parse(typed: &str) -> Result<Duration, InvalidDuration> {
+    if let Some(ambiguity) = ambiguity(typed) {
+        return Err(ambiguity);
+    }
     let plain = typed.trim().to_ascii_lowercase();
     let separates_thousands = |(before, after): (&str, &str)| {
         before.ends_with(|last: char| last.is_ascii_digit())
             && after.bytes().take_while(u8::is_ascii_digit).count() == 3
     };
     if plain.split(',').zip(plain.split(',').skip(1)).any(separates_thousands) {
-        return Err(InvalidDuration(text::quoted(typed)));
+        return Err(InvalidDuration::Malformed(text::quoted(typed)));
     }
     SpanParser::new()
         .parse_span(&plain)
         .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()))
         .and_then(Duration::try_from)
-        .map_err(|_| InvalidDuration(text::quoted(typed)))
-}
-
-/// A duration whose unit is a capital `M`. [`parse`] reads that as minutes, but people also write it for months.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "{typed} is ambiguous, because M can mean minutes or months; write {minutes}m for minutes, or {days}d for months"
-)]
-pub struct AmbiguousDuration {
-    typed: String,
-    minutes: String,
-    days: String,
+        .map_err(|_| InvalidDuration::Malformed(text::quoted(typed)))
 }
 
 /// Finds a capital `M` that is a whole unit, as in `6M` but not in `6MIN`.
-pub fn ambiguity(typed: &str) -> Option<AmbiguousDuration> {
+fn ambiguity(typed: &str) -> Option<InvalidDuration> {
     let (before, _) =
         typed.match_indices('M').filter_map(|(at, _)| typed.split_at_checked(at)).find(|(before, rest)| {
             before.trim_end().ends_with(|last: char| last.is_ascii_digit())
@@ -49,7 +47,11 @@ pub fn ambiguity(typed: &str) -> Option<AmbiguousDuration> {
         })?;
     let minutes = before.trim_end().rsplit(|character: char| !character.is_ascii_digit() && character != '.').next()?;
     let days = minutes.parse::<f64>().ok()? * 30.0;
-    Some(AmbiguousDuration { typed: text::quoted(typed), minutes: minutes.to_owned(), days: format!("{days:.0}") })
+    Some(InvalidDuration::Ambiguous {
+        typed: text::quoted(typed),
+        minutes: minutes.to_owned(),
+        days: format!("{days:.0}"),
+    })
 }
 
 /// The two largest units, as kubectl prints an age.
@@ -110,11 +112,11 @@ mod tests {
         for (typed, minutes, days) in
             [("1M", "1m", "30d"), (" 6 M", "6m", "180d"), ("1.5M", "1.5m", "45d"), ("1H2M3S", "2m", "60d")]
         {
-            let message = ambiguity(typed).unwrap().to_string();
+            let message = parse(typed).unwrap_err().to_string();
             assert!(message.ends_with(&format!("write {minutes} for minutes, or {days} for months")), "{message}");
         }
-        for typed in ["1m", "7D", "5MIN", "5 Minutes", "500MS", "M", ""] {
-            assert_eq!(ambiguity(typed), None, "{typed:?}");
+        for typed in ["1m", "7D", "5MIN", "5 Minutes", "500MS"] {
+            assert!(parse(typed).is_ok(), "{typed:?}");
         }
     }
 

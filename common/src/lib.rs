@@ -25,7 +25,9 @@ pub use client::{Connection, kubeconfig};
 pub use controller::{Controller, Outcome};
 pub use engine::check;
 pub use report::{FailedWatch, Report};
-pub use shell::{CheckOptions, Namespaces, RunOptions, Shell, enum_flag, main, namespace_name};
+pub use shell::{
+    CheckOptions, Namespaces, RunOptions, Shell, Variables, cumulative, enum_flag, main, namespace_name, parse_run,
+};
 pub use types::{
     Cause, Change, Condition, ConditionStatus, Context, Due, Error, Fatal, Finding, IfAbsent, Level, ManagedFields,
     Mode, Name, NotSynced, ObjectRef, ObservedCondition, Present, Program, Readable, Resource, Source, Store, Stored,

@@ -1,11 +1,8 @@
-//! The flags that all controllers share, and the rules for parsing any of their flags.
+//! The flags that all controllers share, and the parsers of their values.
 
 use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
-use clap::{
-    Arg, ArgAction, ArgMatches, Args, Command, ValueEnum,
-    builder::{BoolishValueParser, PossibleValue},
-};
+use clap::{Args, ValueEnum, builder::PossibleValue};
 use tracing::level_filters::LevelFilter;
 
 use crate::{Resource, Source, duration};
@@ -154,37 +151,4 @@ fn bind_address(typed: &str) -> Result<BindAddress, &'static str> {
         None => typed.parse().ok().map(BindAddress::Exactly),
     };
     address.ok_or("write :PORT, IP:PORT or 0")
-}
-
-/// Gives every flag its `OUTRIGGER_<FLAG>` variable, and lets a later flag override an earlier one,
-/// which is how a kustomize patch changes a flag.
-pub(super) fn with_conventions(command: Command) -> Command {
-    command.args_override_self(true).mut_args(conventional).mut_subcommands(with_conventions)
-}
-
-/// A warning for each duration flag whose value has a capital `M`.
-pub(super) fn ambiguous_durations(command: &Command, matches: &ArgMatches) -> Vec<String> {
-    let durations =
-        command.get_arguments().filter(|flag| flag.get_value_names().is_some_and(|names| names == ["DURATION"]));
-    let warnings = durations.filter_map(|flag| {
-        let ambiguity = duration::ambiguity(matches.get_raw(flag.get_id().as_str())?.next_back()?.to_str()?)?;
-        Some(format!("--{} is read as minutes, but {ambiguity}", flag.get_long()?))
-    });
-    let below = matches
-        .subcommand()
-        .and_then(|(name, matches)| Some(ambiguous_durations(command.find_subcommand(name)?, matches)));
-    warnings.chain(below.into_iter().flatten()).collect()
-}
-
-fn conventional(flag: Arg) -> Arg {
-    let Some(long) = flag.get_long() else { return flag };
-    let variable = format!("OUTRIGGER_{}", long.to_uppercase().replace('-', "_"));
-    let flag = flag.env(variable).hide_env(true);
-    if !matches!(flag.get_action(), ArgAction::SetTrue) {
-        return flag;
-    }
-    // Manifests for Go programs spell switches as --leader-elect=true, and people copy them.
-    let switch = flag.action(ArgAction::Set).value_parser(BoolishValueParser::new()).value_name("BOOL");
-    let switch = switch.num_args(0..=1).require_equals(true).default_value("false").default_missing_value("true");
-    switch.hide_default_value(true).hide_possible_values(true)
 }

@@ -1,5 +1,6 @@
 //! The process around a controller: arguments, logging, the kubeconfig and exit codes.
 
+mod command_line;
 mod flags;
 mod modes;
 mod serve;
@@ -10,14 +11,19 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
+use clap::{CommandFactory, Subcommand, error::ErrorKind};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-pub use self::flags::{CheckOptions, Namespaces, RunOptions, enum_flag, namespace_name};
 use self::{
+    command_line::{Arguments, CommandLine},
     flags::{GlobalFlags, LogFormat},
-    variables::StrayVariable,
+    variables::UnknownVariable,
+};
+pub use self::{
+    command_line::{cumulative, parse_run},
+    flags::{CheckOptions, Namespaces, RunOptions, enum_flag, namespace_name},
+    variables::Variables,
 };
 use crate::{Connection, Fatal, Program, kubeconfig, text};
 
@@ -25,15 +31,7 @@ use crate::{Connection, Fatal, Program, kubeconfig, text};
 pub struct Shell {
     program: Program,
     flags: GlobalFlags,
-    strays: Vec<StrayVariable>,
-}
-
-#[derive(Parser)]
-struct Arguments<Command: Subcommand> {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    flags: GlobalFlags,
+    unknown_variables: Vec<UnknownVariable>,
 }
 
 /// Parses the arguments and calls `dispatch`. Any error becomes one line and exit code 2.
@@ -41,19 +39,15 @@ pub fn main<Command: Subcommand>(
     program: Program,
     dispatch: impl AsyncFnOnce(Command, Shell) -> Result<ExitCode, Fatal>,
 ) -> ExitCode {
-    let grammar = grammar::<Command>(program);
-    let strays = variables::strays(&grammar);
-    let outcome = parse(&grammar).and_then(|(Arguments { command, flags }, warnings)| {
+    let outcome = parse::<Command>(program).and_then(|CommandLine { arguments, unknown, overridden }| {
+        let Arguments { command, flags } = arguments;
         start_logging(&flags);
-        for StrayVariable { name, .. } in &strays {
-            tracing::warn!("{} is set, but {} has no such flag", text::printable(name), program.name);
-        }
-        for warning in warnings {
-            tracing::warn!("{warning}");
+        for variable in overridden {
+            tracing::warn!("{variable} is ignored, because its flag is set too");
         }
         prefer_x25519();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let outcome = runtime.block_on(dispatch(command, Shell { program, flags, strays }));
+        let outcome = runtime.block_on(dispatch(command, Shell { program, flags, unknown_variables: unknown }));
         // A name lookup that hangs must not hold up the exit.
         runtime.shutdown_background();
         outcome
@@ -73,28 +67,15 @@ fn prefer_x25519() {
     let _ = provider.install_default();
 }
 
-fn grammar<Command: Subcommand>(program: Program) -> clap::Command {
-    let command = Arguments::<Command>::command().name(program.name).bin_name(program.name).version(program.version);
-    let variables =
-        "You can also set each flag with an environment variable, such as OUTRIGGER_LOG_LEVEL for --log-level.";
-    flags::with_conventions(command.about(program.about).long_about(None).after_help(variables))
-}
-
-/// Also returns warnings, which have to wait until logging has started.
-fn parse<Command: Subcommand>(grammar: &clap::Command) -> Result<(Arguments<Command>, Vec<String>), Fatal> {
-    let matches = grammar.clone().try_get_matches();
-    let parsed = matches.and_then(|matches| {
-        Ok((Arguments::from_arg_matches(&matches)?, flags::ambiguous_durations(grammar, &matches)))
-    });
-    parsed.map_err(|error| {
+fn parse<Command: Subcommand>(program: Program) -> Result<CommandLine<Command>, Fatal> {
+    let grammar = Arguments::<Command>::command().name(program.name).bin_name(program.name).version(program.version);
+    let hint = "You can also set each flag with an environment variable, such as OUTRIGGER_LOG_LEVEL for --log-level.";
+    let grammar = grammar.about(program.about).long_about(None).after_help(hint);
+    CommandLine::parse(grammar, std::env::args_os().collect(), &variables::of_process()).map_err(|error| {
         if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
             error.exit();
         }
-        let text = error.to_string();
-        let paragraphs = text.trim_start_matches("error: ").split("\n\n");
-        let causes = paragraphs.take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
-        let causes: Vec<_> = causes.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-        format!("{}; see --help", causes.join("; ")).into()
+        format!("{}; see --help", command_line::causes(&error)).into()
     })
 }
 
@@ -112,14 +93,6 @@ fn start_logging(flags: &GlobalFlags) {
 }
 
 impl Shell {
-    /// Ignoring `OUTRIGGER_DRYRUN` or `OUTRIGGER_NAMESPACES` would write where the user meant to prevent it.
-    fn refuse_misspelt_variables(&self) -> Result<(), Fatal> {
-        match self.strays.iter().find_map(|stray| Some((&stray.name, stray.meant.as_ref()?))) {
-            Some((name, meant)) => Err(format!("{name} is probably meant to be {meant}; rename or unset it").into()),
-            None => Ok(()),
-        }
-    }
-
     async fn connect(&self) -> Result<Connection, Fatal> {
         let GlobalFlags { kubeconfig: path, context, kube_api_qps, request_timeout, .. } = &self.flags;
         let config = kubeconfig::config(path.as_deref(), context.as_deref())

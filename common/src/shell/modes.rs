@@ -23,6 +23,9 @@ use crate::{
 impl Shell {
     /// One read-only pass. Exits 1 if there are findings.
     pub async fn check<C: Controller>(self, controller: C, options: CheckOptions) -> Result<ExitCode, Fatal> {
+        for variable in &self.unknown_variables {
+            tracing::warn!("{variable}");
+        }
         let report = check(&controller, &self.connect().await?, None).await;
         if let Some(watch) = report.required_failure() {
             return Err(watch.to_string().into());
@@ -52,8 +55,9 @@ impl Shell {
 
     /// Repairs until SIGTERM or, with `--once`, until nothing is left to wait for.
     pub async fn run<C: Controller>(self, controller: C, options: RunOptions) -> Result<ExitCode, Fatal> {
-        if !options.dry_run {
-            self.refuse_misspelt_variables()?;
+        // Ignoring `OUTRIGGER_DRYRUN` or `OUTRIGGER_SKIP_NAMESPACE` would write where the user meant to prevent it.
+        if let Some(variable) = self.unknown_variables.first() {
+            return Err(format!("{variable}; rename or unset it").into());
         }
         let terminated = termination()?;
         let elected = options.leader_elect && !options.once && !options.dry_run;

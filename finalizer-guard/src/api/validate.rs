@@ -36,10 +36,7 @@ impl Spec {
             guarded.validate(&format!("spec.resources[{index}]"))?;
         }
         let invalid = |problem| FieldError { field: "spec.gracePeriod".to_owned(), problem };
-        match duration::ambiguity(&self.grace_period) {
-            Some(ambiguity) => Err(invalid(ambiguity.to_string())),
-            None => duration::parse(&self.grace_period).map_err(|error| invalid(error.to_string())),
-        }
+        duration::parse(&self.grace_period).map_err(|error| invalid(error.to_string()))
     }
 }
 

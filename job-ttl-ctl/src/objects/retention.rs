@@ -2,7 +2,7 @@
 
 use std::{str::FromStr, time::Duration};
 
-use outrigger_common::duration::{self, AmbiguousDuration, InvalidDuration};
+use outrigger_common::duration::{self, InvalidDuration};
 
 use super::{
     keys::{CLEANUP, KEEP_FOR, KnownKeys, UnknownKey},
@@ -16,14 +16,9 @@ pub enum Retention {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum InvalidRetention {
-    #[error("{0}, or write forever")]
-    Invalid(InvalidDuration),
-    #[error("{0}")]
-    Ambiguous(Box<AmbiguousDuration>),
-}
+#[error("{0}, or write forever")]
+pub struct InvalidRetention(Box<InvalidDuration>);
 
-/// As a flag is read. An annotation is stricter.
 impl FromStr for Retention {
     type Err = InvalidRetention;
 
@@ -31,7 +26,7 @@ impl FromStr for Retention {
         if typed.trim().eq_ignore_ascii_case("forever") {
             return Ok(Self::Forever);
         }
-        duration::parse(typed).map(Self::For).map_err(InvalidRetention::Invalid)
+        duration::parse(typed).map(Self::For).map_err(|error| InvalidRetention(error.into()))
     }
 }
 
@@ -73,11 +68,7 @@ impl KeepFor {
         if let Some(unknown) = known.first_unknown(metadata) {
             return Some(Self::UnknownKey(unknown.into()));
         }
-        let typed = metadata.annotations.get(KEEP_FOR)?;
-        Some(match duration::ambiguity(typed) {
-            Some(ambiguity) => Self::Invalid(InvalidRetention::Ambiguous(ambiguity.into())),
-            None => typed.parse().map_or_else(Self::Invalid, Self::Valid),
-        })
+        Some(metadata.annotations.get(KEEP_FOR)?.parse().map_or_else(Self::Invalid, Self::Valid))
     }
 }
 

@@ -33,7 +33,7 @@ impl Settings {
 
     /// If `timeout` is invalid, a value that Go's `time.ParseDuration` accepts and that means the same if possible.
     pub fn corrected_timeout(&self) -> Option<String> {
-        let meant = duration::parse(&self.timeout).map_or(1800, |timeout| timeout.as_secs());
+        let meant = duration::parse(&self.timeout.to_lowercase()).map_or(1800, |timeout| timeout.as_secs());
         let (unit, seconds) =
             [("h", 3600), ("m", 60), ("s", 1)].into_iter().find(|(_, unit)| meant.is_multiple_of(*unit))?;
         (!self.timeout.is_empty() && !is_go_duration(&self.timeout)).then(|| format!("{}{unit}", meant / seconds))

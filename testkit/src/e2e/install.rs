@@ -85,15 +85,19 @@ impl Installer {
         let mut content: Value = serde_json::from_slice(&std::fs::read(&file).expect("just written")).expect("JSON");
         let image = |name| json!({"name": format!("localhost/outrigger/{name}"), "newName": format!("{}/{name}", self.registry), "newTag": self.tag});
         content["images"] = json!(CONTROLLERS.map(image));
-        let env = json!([
-            {"name": "OUTRIGGER_GRACE", "value": "2s"},
-            {"name": "OUTRIGGER_SETTLE", "value": "2s"},
+        let patch = |target: Value, name: &str, value: &str| {
+            let pod =
+                json!({"spec": {"containers": [{"name": "controller", "env": [{"name": name, "value": value}]}]}});
+            let patch = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "any"}, "spec": {"template": pod}});
+            json!({"target": target, "patch": patch.to_string()})
+        };
+        let named = |name| json!({"kind": "Deployment", "name": name});
+        content["patches"] = json!([
+            patch(named("olm-csv-ctl"), "OUTRIGGER_GRACE", "2s"),
+            patch(named("scan-status-ctl"), "OUTRIGGER_SETTLE", "2s"),
             // Some clusters name their API server, and a static binary must still resolve that.
-            {"name": "KUBERNETES_SERVICE_HOST", "value": "kubernetes.default.svc"},
+            patch(json!({"kind": "Deployment"}), "KUBERNETES_SERVICE_HOST", "kubernetes.default.svc"),
         ]);
-        let pod = json!({"spec": {"containers": [{"name": "controller", "env": env}]}});
-        let patch = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "any"}, "spec": {"template": pod}});
-        content["patches"] = json!([{"target": {"kind": "Deployment"}, "patch": patch.to_string()}]);
         std::fs::write(file, content.to_string()).expect("the folder is writable");
         folder
     }
