@@ -11,7 +11,7 @@ jobTtlCtl:
   # Also delete the finished pods that nothing else will, after a day. Unless allJobs is set, only the pods that have
   # that label are deleted. This adds the permission to delete pods.
   finishedPods: false
-  # Report Jobs that have not finished after six hours. This adds the permission to read pods, Events and CronJobs.
+  # Report Jobs that have not finished after six hours. This adds the permission to read pods and Events.
   stalledJobs: false
   # Work only in the release's namespace, with Roles instead of ClusterRoles.
   singleNamespace: false
@@ -27,6 +27,9 @@ netpolCtl:
 # Fixes OLM Subscriptions that have lost track of their ClusterServiceVersion.
 olmCsvCtl:
   enabled: false
+  # Also delete a CSV that only a reinstall can fix. A reinstall resets the bundle's ConfigMaps, Secrets and
+  # ServiceAccounts, and can fail. This adds the permissions to delete CSVs, and to back them up in ConfigMaps.
+  deleteCsvs: false
   singleNamespace: false
   extraArgs: []
 
@@ -88,7 +91,7 @@ monitoring:
 # To remove a default, set it to null.
 resources: {}
 # For example, [{name: OUTRIGGER_LOG_FORMAT, value: json}]. A controller's own extraEnv adds to this list, and wins
-# where both have the same name.
+# where both have the same name. A controller does not start with an OUTRIGGER_ variable for a flag that it lacks.
 extraEnv: []
 nodeSelector: {}
 tolerations: []

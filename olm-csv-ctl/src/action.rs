@@ -6,6 +6,10 @@ use serde_json::json;
 
 use crate::objects::{Annotations, Backup, Link};
 
+/// Every message that leads to a reinstall says this, because nothing shows it afterwards.
+pub const REINSTALL_RESETS: &str =
+    "A reinstall resets the bundle's ConfigMaps, Secrets and ServiceAccounts, and so undoes any edits to them.";
+
 #[derive(Debug)]
 pub struct Action {
     pub step: Step,
@@ -75,7 +79,7 @@ impl Step {
             Self::Delete { subscription, csv, backup } => {
                 writer.delete_orphaning(csv).await?;
                 let note = format!(
-                    "deleted CSV {} so that OLM installs it again, and kept the objects that it owned; {backup} has a copy",
+                    "deleted CSV {} so that OLM installs it again, and kept the objects that it owned; {backup} has a copy. {REINSTALL_RESETS}",
                     csv.name()
                 );
                 writer.event(subscription, "CsvDeleted", &note).await;

@@ -2,16 +2,16 @@
 
 use std::{sync::Arc, time::Duration};
 
-use clap::{ArgAction, ValueEnum};
+use clap::ValueEnum;
 use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct Flags {
     #[command(flatten)]
     pub namespaces: Namespaces,
-    /// What may be done to a CSV that no Subscription references: relink, delete, or both
-    // A later --remedy replaces an earlier one, so that adding a flag can take delete away.
-    #[arg(long, default_value = "relink,delete", value_delimiter = ',', value_parser = enum_flag::<Remedy>, action = ArgAction::Set)]
+    /// What may be done to a CSV that no Subscription references: relink, delete, or both. After a delete, OLM reinstalls
+    /// the operator, which resets the objects of its bundle. Repeatable
+    #[arg(long, default_value = "relink", value_delimiter = ',', value_parser = enum_flag::<Remedy>)]
     pub remedy: Vec<Remedy>,
     /// How long a problem must persist before it is repaired or reported
     #[arg(long, default_value = "2m", value_parser = duration::parse, value_name = "DURATION")]
@@ -34,7 +34,7 @@ impl Default for Flags {
     fn default() -> Self {
         Self {
             namespaces: Namespaces::default(),
-            remedy: vec![Remedy::Relink, Remedy::Delete],
+            remedy: vec![Remedy::Relink],
             grace: Duration::from_mins(2),
             stall_after: Duration::from_mins(15),
             backup_namespace: None,

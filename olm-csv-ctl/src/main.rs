@@ -7,7 +7,7 @@ use outrigger_common::{CheckOptions, RunOptions, program};
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Relink orphaned CSVs to their Subscriptions, and delete those that only a reinstall can fix
+    /// Relink orphaned CSVs to their Subscriptions. With --remedy, also delete those that only a reinstall can fix
     Run {
         #[command(flatten)]
         flags: Flags,

@@ -16,10 +16,10 @@ rules:
 - apiGroups: [operators.coreos.com]
   resources: [subscriptions/status]
   verbs: [patch]
-# Find orphaned CSVs, read one whole for its backup, and delete it.
+# Find orphaned CSVs.
 - apiGroups: [operators.coreos.com]
   resources: [clusterserviceversions]
-  verbs: [get, list, watch, delete]
+  verbs: [get, list, watch]
 # Report a catalog that is down. A CSV is deleted only while OLM has a catalog to reinstall it from.
 - apiGroups: [operators.coreos.com]
   resources: [catalogsources]
@@ -61,23 +61,5 @@ kind: RoleBinding
 metadata:
   name: olm-csv-ctl-leader
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: olm-csv-ctl-leader}
-subjects:
-- {kind: ServiceAccount, name: olm-csv-ctl}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: olm-csv-ctl-backups
-rules:
-# Save a CSV before deleting it, count past deletes, and keep the last three. Only in our own namespace.
-- apiGroups: [""]
-  resources: [configmaps]
-  verbs: [get, list, watch, create, delete]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: olm-csv-ctl-backups
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: olm-csv-ctl-backups}
 subjects:
 - {kind: ServiceAccount, name: olm-csv-ctl}

@@ -4,12 +4,18 @@ use jiff::Timestamp;
 use outrigger_common::Resource;
 use serde::Deserialize;
 
-pub const OPERATOR_GROUPS: Resource =
-    Resource::new("operators.coreos.com", "v1", "OperatorGroup", "operatorgroups").metadata_only();
+pub const OPERATOR_GROUPS: Resource = Resource::new("operators.coreos.com", "v1", "OperatorGroup", "operatorgroups");
 
 #[derive(Debug, Deserialize)]
 pub struct OperatorGroup {
     metadata: Metadata,
+    spec: Option<Spec>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spec {
+    service_account_name: Option<Box<str>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -21,5 +27,10 @@ struct Metadata {
 impl OperatorGroup {
     pub fn created(&self) -> Option<Timestamp> {
         self.metadata.creation_timestamp
+    }
+
+    /// The ServiceAccount as which OLM installs operators here, instead of as itself.
+    pub fn service_account(&self) -> Option<&str> {
+        self.spec.as_ref()?.service_account_name.as_deref().filter(|name| !name.is_empty())
     }
 }

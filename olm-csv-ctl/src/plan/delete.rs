@@ -11,13 +11,13 @@ use super::{
     view::{Orphan, View},
 };
 use crate::{
-    action::{Action, Step},
+    action::{Action, REINSTALL_RESETS, Step},
     objects::{Backup, backup},
 };
 
 /// Waiting, backing up and deleting are all one finding, so that they share a grace period.
 pub fn finding(view: &View, orphan: &Orphan, next: &str) -> Finding {
-    let message = format!("{}; {next}", orphan.describe());
+    let message = format!("{}; {next}. {REINSTALL_RESETS}", orphan.describe());
     let finding = Finding::notice(orphan.subscription.object, Reason::OrphanedCsv.as_str(), message);
     let fix = Fix::new("Let olm-csv-ctl save the CSV and delete it, so that OLM installs it again.")
         .run([kubectl::run_controller(view.namespace, view.flags)])

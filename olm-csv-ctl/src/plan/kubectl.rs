@@ -101,7 +101,7 @@ pub fn unfinished_unpack_jobs(verb: &str, catalog_home: &str) -> String {
 
 /// A delete needs a backup and a final check of the preconditions, so it is not offered as a kubectl command.
 pub fn run_controller(namespace: &str, flags: &Flags) -> String {
-    let remedy = if flags.allows(Remedy::Relink) { "" } else { " --remedy=delete" };
+    let remedy = if flags.allows(Remedy::Relink) { "relink,delete" } else { "delete" };
     let home = flags.backup_namespace.as_ref().map(|home| format!(" --backup-namespace={home}")).unwrap_or_default();
-    format!("olm-csv-ctl run --once -n {}{remedy}{home}", shell_word(namespace))
+    format!("olm-csv-ctl run --once -n {} --remedy={remedy}{home}", shell_word(namespace))
 }

@@ -68,6 +68,7 @@ pub fn holds_deletes(reason: Reason) -> Option<Until> {
         | Reason::InstallFailed
         | Reason::InstallPlansUnknown
         | Reason::NotOneOperatorGroup
+        | Reason::ScopedOperatorGroup
         | Reason::OperatorGroupsUnknown
         | Reason::InstalledCsvGone
         | Reason::ManualApproval

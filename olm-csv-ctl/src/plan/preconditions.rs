@@ -6,7 +6,9 @@ use super::{
     Reason, backups,
     view::{Orphan, View},
 };
-use crate::objects::{CSVS, ConditionType, Csv, INSTALL_PLANS, OPERATOR_GROUPS, PlanPhase, SUBSCRIPTIONS};
+use crate::objects::{
+    CSVS, ConditionType, Csv, INSTALL_PLANS, OPERATOR_GROUPS, OperatorGroup, PlanPhase, SUBSCRIPTIONS,
+};
 
 /// A precondition that is not known to hold.
 pub struct Blocker {
@@ -42,6 +44,7 @@ pub fn check(view: &View, orphan: &Orphan) -> Check {
         has_known_backups(view),
         is_within_budget(view, orphan),
         has_one_operator_group(view),
+        installs_as_olm(view),
         has_no_failed_install(view),
     ];
     most_certain(checks)
@@ -57,6 +60,7 @@ pub fn check_linked(view: &View, linked: &Orphan) -> Check {
         keeps_its_version(view, linked),
         has_its_catalogs(view, linked),
         has_one_operator_group(view),
+        installs_as_olm(view),
         has_no_failed_install(view),
         can_resolve(view, &[linked.csv]),
     ])
@@ -71,6 +75,7 @@ pub fn check_upgrade(view: &View, new: &Orphan, old: &Readable<Csv>) -> Check {
         needs_no_approval(view),
         has_its_catalogs(view, new),
         has_one_operator_group(view),
+        installs_as_olm(view),
         has_no_failed_install(view),
         can_resolve(view, &[new.csv, old]),
     ])
@@ -179,6 +184,19 @@ fn has_one_operator_group(view: &View) -> Check {
         _ => format!("the namespace has OperatorGroups {}, so OLM could not reinstall", view.operator_group_names()),
     };
     Err(fails(Reason::NotOneOperatorGroup, cause, "Make sure that the namespace has exactly one OperatorGroup."))
+}
+
+/// If that ServiceAccount lacks a permission, no new CSV comes, and restoring the backup brings back no cluster-wide RBAC.
+fn installs_as_olm(view: &View) -> Check {
+    view.state.operator_groups.in_namespace(view.namespace).try_for_each(|Stored { object, value }| {
+        let what = match value.as_ref().map(OperatorGroup::service_account) {
+            Ok(None) => return Ok(()),
+            Ok(Some(account)) => format!("has the serviceAccountName {}", quoted(account)),
+            Err(why) => format!("does not parse ({why})"),
+        };
+        let cause = format!("OperatorGroup {} {what}, so OLM may lack the permissions to reinstall", object.name());
+        Err(fails(Reason::ScopedOperatorGroup, cause, "Add relink to --remedy."))
+    })
 }
 
 /// A Subscription that was created again has lost the condition about its InstallPlan, so both are read.

@@ -54,6 +54,7 @@ outrigger_common::reasons! {
         InstallFailed,
         InstallPlansUnknown,
         NotOneOperatorGroup,
+        ScopedOperatorGroup,
         OperatorGroupsUnknown,
         DeleteBudgetSpent,
         NamespaceBlocked,

@@ -19,12 +19,16 @@ use testkit::{
 /// Where the overlay keeps its backups.
 const HOME: &str = "outrigger-olm-csv-ctl";
 
-/// As the overlay runs it, but with no grace period unless a test passes one.
+/// As the overlay runs it with the component `delete-csvs`, but with no grace period unless a test passes one.
 fn controller(cluster: &Cluster) -> Launcher {
     bare_controller(cluster).env("OUTRIGGER_BACKUP_NAMESPACE", HOME)
 }
 
 fn bare_controller(cluster: &Cluster) -> Launcher {
+    default_controller(cluster).components(&["delete-csvs"]).env("OUTRIGGER_REMEDY", "relink,delete")
+}
+
+fn default_controller(cluster: &Cluster) -> Launcher {
     cluster.controller(env!("CARGO_BIN_EXE_olm-csv-ctl")).env("OUTRIGGER_GRACE", "0s")
 }
 

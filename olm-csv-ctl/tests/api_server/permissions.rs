@@ -1,12 +1,12 @@
 //! Accounts with fewer permissions than the overlay's.
 
 use testkit::{
-    Launcher, Value,
+    Launcher, ServiceAccount, Value,
     fixtures::olm::{self, Scene, V1},
     json, tools, wait_eq,
 };
 
-use crate::{HOME, Staged, bare_controller, controller, summary};
+use crate::{HOME, Staged, bare_controller, controller, default_controller, summary};
 
 fn with_role(staged: &Staged, verbs: &[&str], more_rules: &[Value]) -> Launcher {
     let resources = [
@@ -44,11 +44,11 @@ fn backups_go_beside_the_subscription_by_default() {
 }
 
 #[test]
-fn the_single_namespace_example_has_the_permissions_for_both_remedies() {
+fn the_single_namespace_component_has_the_permissions_for_both_remedies() {
     for (phase, end) in [("Succeeded", (true, json!(V1))), ("Pending", (false, Value::Null))] {
         let staged @ Staged { cluster, namespace, .. } =
             &Staged::new(|ns| Scene::orphan(ns, phase).without_service_account(V1));
-        let example = tools::kustomization("examples/single-namespace/olm-csv-ctl", namespace, &[]);
+        let example = tools::kustomization("base/olm-csv-ctl", namespace, &["delete-csvs", "single-namespace"]);
         let account = cluster.install_permissions(tools::render(example.path()));
         let finished = bare_controller(cluster).account(account).once(&["-n", namespace]);
         assert_eq!(finished.code, 0, "{}", finished.stderr);
@@ -104,11 +104,14 @@ fn a_relink_without_the_permission_exits_2_and_counts_its_subscription_once() {
 }
 
 #[test]
-fn with_the_rbac_of_version_0_1_it_relinks_and_says_why_it_does_not_delete() {
+fn without_the_permission_to_read_operator_groups_it_relinks_and_says_why_it_does_not_delete() {
     let staged = Staged::broken();
     let deployment = olm::create_deployment(&staged.cluster, &staged.csv);
     staged.controller().install();
-    let rbac = tools::render(&tools::repo("olm-csv-ctl/tests/api_server/rbac-0.1"));
+    let mut rbac = tools::render(tools::kustomization("overlays/olm-csv-ctl", HOME, &["delete-csvs"]).path());
+    for rules in rbac.iter_mut().filter_map(|object| object.get_mut("rules")?.as_array_mut()) {
+        rules.retain(|rule| rule["resources"][0] != "operatorgroups");
+    }
     let controller = controller(&staged.cluster)
         .account(staged.cluster.install_permissions(rbac))
         .env("OUTRIGGER_NAMESPACE", &staged.namespace);
@@ -123,4 +126,29 @@ fn with_the_rbac_of_version_0_1_it_relinks_and_says_why_it_does_not_delete() {
     assert_eq!(staged.events(), ["OperatorGroupsUnknown", "Relinked", "RequirementsNotMet"]);
     assert!(staged.cluster.events(&staged.subscription)[1].note.contains(missing_rule));
     assert_eq!(deployment.field("/metadata/ownerReferences"), json!([staged.csv.as_owner()]));
+}
+
+#[test]
+fn as_installed_it_relinks_a_broken_csv_and_may_not_delete_it() {
+    let staged = Staged::broken();
+    let controller = default_controller(&staged.cluster).env("OUTRIGGER_NAMESPACE", &staged.namespace);
+    let finished = controller.once(&[]);
+    assert_eq!((finished.code, summary(&finished.repairs())), (1, vec!["patch subscriptions 200".to_owned()]));
+    assert_eq!(staged.events(), ["Relinked", "DeleteNotAllowed"]);
+
+    let ServiceAccount { namespace, name, .. } = controller.install();
+    let ask = format!("kubectl auth can-i delete csv -A --as=system:serviceaccount:{namespace}:{name} || true");
+    assert_eq!(staged.shell(&ask).trim(), "no");
+}
+
+#[test]
+fn a_csv_under_a_scoped_operator_group_is_relinked_although_deletes_are_allowed() {
+    let staged =
+        Staged::new(|ns| Scene::broken_orphan(ns).set("group", &["spec"], json!({"serviceAccountName": "installer"})));
+    assert_eq!(summary(&staged.controller().once(&[]).repairs()), ["patch subscriptions 200"]);
+    let events = staged.cluster.events(&staged.subscription);
+    assert!(
+        events.iter().any(|event| event.reason == "Relinked" && event.note.contains("serviceAccountName")),
+        "{events:?}"
+    );
 }

@@ -175,11 +175,12 @@ fn metrics_count_the_subscription_at_fault_and_each_repair() {
 }
 
 #[test]
-fn remedies_are_read_as_people_type_them_and_the_last_flag_wins() {
+fn remedies_are_read_as_people_type_them_and_repeated_flags_add_up() {
     let staged = Staged::broken();
     let reason = |flags: &[&str]| staged.controller().check(flags).remove(0).reason;
     assert_eq!(reason(&["--remedy", "Relink, delete"]), "OrphanedCsv");
-    assert_eq!(reason(&["--remedy", "relink,delete", "--remedy", "relink"]), "LinkLost");
+    assert_eq!(reason(&["--remedy", "delete", "--remedy", "relink"]), "OrphanedCsv");
+    assert_eq!(reason(&["--remedy", "relink"]), "LinkLost", "a flag can take away what the variable allows");
     for typed in ["", "reinstall"] {
         staged.controller().output(&["check", "--remedy", typed]).assert_refused(&["--remedy", "relink, delete"]);
     }

@@ -1,4 +1,4 @@
-//! A running operator is relinked to its Subscription. The CSV of one that needs a reinstall is backed up and deleted.
+//! A running operator is relinked to its Subscription. So is one that lacks a ServiceAccount, which is then reported.
 
 use super::{Stage, say};
 use crate::{
@@ -14,10 +14,10 @@ pub(super) fn show(stage: &Stage) {
         cluster.create(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": scene.namespace}}));
         scene.create(cluster);
     }
-    let [relinked, reinstalled] = ["operators", "broken-operator"].map(|name| olm::subscription(cluster, name, "foo"));
-    let [kept, deleted] = ["operators", "broken-operator"].map(|name| olm::csv(cluster, name, V1));
-    let deployment = olm::create_deployment(cluster, &deleted);
-    let kept_version = kept.field("/metadata/resourceVersion");
+    let subscriptions = ["operators", "broken-operator"].map(|name| olm::subscription(cluster, name, "foo"));
+    let csvs = ["operators", "broken-operator"].map(|name| olm::csv(cluster, name, V1));
+    let versions = || csvs.each_ref().map(|csv| csv.field("/metadata/resourceVersion"));
+    let before = versions();
     let columns = "custom-columns=NAMESPACE:.metadata.namespace,KIND:.kind,NAME:.metadata.name,\
                    INSTALLED:.status.installedCSV,PHASE:.status.phase";
     let show_operators = || stage.kubectl(&["get", "subscriptions,clusterserviceversions", "-A", "-o", columns]);
@@ -28,25 +28,16 @@ pub(super) fn show(stage: &Stage) {
     show_operators();
     let message = r#"jsonpath={.status.conditions[?(@.type=="ResolutionFailed")].message}"#;
     stage.kubectl(&["get", "subscription", "bar", "-n", "operators", "-o", message]);
-    let home = stage.controller.install().namespace;
-    let flags = ["--grace", "2s", "--backup-namespace", &home];
-    stage.check(&[&flags[..], &["--verbose"]].concat());
+    stage.check(&["--grace", "2s", "--verbose"]);
 
-    say("The delete ends once the garbage collector knows OLM's new CRDs, which can take 30 s.");
-    let running = stage.run(&flags);
-    wait_eq(|| cluster.event_reasons(&relinked), ["Relinked"]);
-    wait_eq(|| cluster.event_reasons(&reinstalled), ["CsvDeleted", "Nudged"]);
+    let running = stage.run(&["--grace", "2s"]);
+    for subscription in &subscriptions {
+        wait_eq(|| subscription.field("/status/installedCSV"), V1);
+    }
     running.stop();
-    assert_eq!(relinked.field("/status/installedCSV"), V1);
-    assert_eq!(kept.field("/metadata/resourceVersion"), kept_version, "the running operator was touched");
-    assert!(!deleted.exists(), "the broken CSV is still there");
-    assert!(deployment.exists(), "the operator's Deployment went with its CSV");
-    assert_eq!(olm::backups(cluster, &home, "broken-operator").len(), 1);
-    say("The foo that runs is linked again, with no downtime. The other one lost its ServiceAccount, so its CSV is \
-         saved and deleted for OLM to reinstall. Its Deployment stays.");
+    assert_eq!(versions(), before, "an operator was touched");
+    say("Both are linked again, with no downtime.");
     show_operators();
-    stage.kubectl(&["get", "configmaps", "-n", &home, "-l", "outrigger.dev/csv-backup-of=broken-operator"]);
-    stage.kubectl(&["get", "deployments", "-n", "broken-operator"]);
-    say("No OLM runs here, so the CSV is not back. After five minutes, AwaitingReinstall would become a Warning.");
-    stage.check(&["-n", "broken-operator"]);
+    say("One of them has also lost its ServiceAccount. A reinstall can do harm, so that is left to you.");
+    stage.check(&["-n", "broken-operator", "--grace", "0s"]);
 }

@@ -4,6 +4,7 @@ use outrigger_common::{Readable, text::shell_word};
 use serde_json::json;
 
 use crate::{
+    action::REINSTALL_RESETS,
     flags::Remedy,
     objects::{Csv, InstallMode, Subscription, Trouble},
     plan::{
@@ -65,8 +66,9 @@ fn reinstall(view: &View, csv: &Readable<Csv>, subscription: &Readable<Subscript
     Fix::new("Only a reinstall creates what is missing: delete the CSV with --cascade=orphan, and reset the Subscription's status.")
         .run([kubectl::delete_keeping_dependents(csv.object.key())])
         .run(kubectl::reset_status(subscription, None))
+        .caution(REINSTALL_RESETS)
         .caution(which_version(subscription))
-        .caution("The operator lacks its cluster-wide RBAC and its webhooks until the reinstall.")
+        .caution("The operator lacks its cluster-wide RBAC and its webhooks until the reinstall, which fails if an existing custom resource does not fit its CRD.")
 }
 
 /// The advice when a precondition for deleting `csv` fails. `what` completes the sentence "Do not delete ...".

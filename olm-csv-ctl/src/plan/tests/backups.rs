@@ -56,7 +56,7 @@ fn three_deletes_in_a_day_reach_the_limit() {
     for (hours_ago, expected) in cases {
         let mut world = after_deletes(hours_ago);
         assert_eq!(world.told(), expected, "{hours_ago:?}");
-        world.flags = Flags::default();
+        world.flags.remedy.push(crate::Remedy::Relink);
         assert_eq!(world.told(), if expected == spent { RELINK } else { allowed }, "{hours_ago:?}");
     }
 }

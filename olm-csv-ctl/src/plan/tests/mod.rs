@@ -36,7 +36,13 @@ struct World {
 }
 
 impl World {
+    /// Both remedies are allowed, unless `flags` say otherwise.
     fn new(scene: &Scene, flags: &str) -> Self {
+        let remedy = if flags.contains("--remedy") { "" } else { "--remedy=relink,delete" };
+        Self::with_only(scene, &format!("{flags} {remedy}"))
+    }
+
+    fn with_only(scene: &Scene, flags: &str) -> Self {
         #[derive(Parser)]
         struct Arguments {
             #[command(flatten)]

@@ -10,7 +10,7 @@ use testkit::{
 
 use super::*;
 
-/// Each row has what `--remedy delete` reports. Where that is no delete, the default must relink and say why.
+/// Each row has what `--remedy delete` reports. Where that is no delete, both remedies together must relink and say why.
 #[track_caller]
 fn assert_deletes_or_relinks(cases: &[(Scene, &str)]) {
     for (row, (scene, without_relink)) in cases.iter().enumerate() {
@@ -29,6 +29,27 @@ fn condition(field: &str, value: &str) -> Scene {
     let subscription = scene.objects.iter_mut().find(|object| object["kind"] == "Subscription").unwrap();
     subscription["status"]["conditions"][1][field] = value.into();
     scene
+}
+
+fn scoped(scene: Scene, account: &str) -> Scene {
+    scene.set("group", &["spec"], json!({"serviceAccountName": account}))
+}
+
+#[test]
+fn by_default_no_csv_is_deleted() {
+    assert_eq!(World::with_only(&broken(), "").told(), RELINK);
+    assert_eq!(World::with_only(&broken(), "--remedy=relink --remedy=delete").told(), BACKUP);
+}
+
+#[test]
+fn whatever_leads_to_a_reinstall_says_what_it_resets_and_is_not_offered_under_a_scoped_group() {
+    const RESETS: &str = "resets the bundle's ConfigMaps, Secrets and ServiceAccounts";
+    assert!(World::new(&broken(), "").only().message.contains(RESETS));
+    let relinked = || healthy().set(V1, &["status", "phase"], "Pending").without_service_account(V1);
+    let advice = |scene: Scene| World::with_only(&scene, "").only().detail.join("\n");
+    let (plain, scoped) = (advice(relinked()), advice(scoped(relinked(), "installer")));
+    assert!(plain.contains("kubectl delete") && plain.contains(RESETS), "{plain}");
+    assert!(!scoped.contains("kubectl delete") && scoped.contains("serviceAccountName"), "{scoped}");
 }
 
 #[test]
@@ -100,6 +121,9 @@ fn a_delete_needs_every_one_of_its_conditions() {
         (broken().without("group"), "foo NotOneOperatorGroup"),
         (broken().operator_group("second"), "foo NotOneOperatorGroup"),
         (broken().set("group", &["metadata", "deletionTimestamp"], ago(1)), "foo NotOneOperatorGroup"),
+        (scoped(broken(), "installer"), "foo ScopedOperatorGroup"),
+        (scoped(broken(), ""), BACKUP),
+        (broken().set("group", &["spec"], json!({"serviceAccountName": 7})), "foo ScopedOperatorGroup"),
         (broken().install_plan("plan", "Complete"), BACKUP),
         (broken().install_plan("plan", "Failed"), "foo InstallFailed"),
         (broken().install_plan("plan", "").set("plan", &["status", "phase"], 7), "foo InstallFailed"),

@@ -45,6 +45,7 @@ impl Subscriptions {
 
 impl Scenario for Subscriptions {
     const CONTROLLER: &str = "olm-csv-ctl";
+    const COMPONENTS: &[&str] = &["delete-csvs"];
     const CRD: Option<&str> = Some("subscriptions.operators.coreos.com");
     const STALE_DECISIONS: &[&str] = &["link-restored", "catalog-down", "csv-recreated"];
     /// With the first, that makes the five patches after which the controller gives up.
@@ -72,7 +73,12 @@ impl Scenario for Subscriptions {
     fn flags(&self) -> Vec<String> {
         let Self { home, lost, broken, stale, upgrading, manual, annex, .. } = self;
         let namespaces = format!("--namespace={lost},{broken},{stale},{upgrading},{manual},{annex}");
-        vec![namespaces, format!("--backup-namespace={home}"), "--grace=1s".to_owned()]
+        vec![
+            namespaces,
+            format!("--backup-namespace={home}"),
+            "--remedy=relink,delete".to_owned(),
+            "--grace=1s".to_owned(),
+        ]
     }
 
     fn protected(&self) -> Vec<Object> {

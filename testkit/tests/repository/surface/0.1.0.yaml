@@ -178,7 +178,7 @@ controllers:
       check: [--namespace=name, -nname, "--remedy=relink,delete", --grace=1h30m, --backup-namespace=name,
         --output=json, -otable, --verbose, -v, --kubeconfig=file, --context=name, --kube-api-qps=5,
         --request-timeout=1h30m, --log-level=debug, --log-format=json]
-    defaults: {--remedy: "relink,delete", --grace: "2m", --timeout: "10m", --concurrency: "16",
+    defaults: {--grace: "2m", --timeout: "10m", --concurrency: "16",
       --metrics-bind-address: ":8080", --health-probe-bind-address: ":8081", --kube-api-qps: "100",
       --request-timeout: "35s", --log-level: "info", --log-format: "text", --output: "table"}
     variables: [OUTRIGGER_BACKUP_NAMESPACE, OUTRIGGER_CONCURRENCY, OUTRIGGER_CONTEXT, OUTRIGGER_DRY_RUN,
