@@ -33,6 +33,8 @@ pub struct Scan {
     /// A CEL scanner writes its results itself, with no ConfigMap and no aggregator.
     pub aggregates: bool,
     pub has_volume: bool,
+    /// Where the operator has put the volume, which is its own namespace.
+    pub storage_namespace: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -154,6 +156,12 @@ struct Status {
     errormsg: String,
     start_timestamp: Option<Timestamp>,
     end_timestamp: Option<Timestamp>,
+    results_storage: StorageReference,
+}
+
+#[derive(Default, Deserialize)]
+struct StorageReference {
+    namespace: Option<String>,
 }
 
 impl From<Wire> for Scan {
@@ -180,6 +188,7 @@ impl From<Wire> for Scan {
             rescan_requested: metadata.annotations.rescan.is_some(),
             aggregates: spec.scanner_type != "CEL",
             has_volume: spec.raw_result_storage.enabled.unwrap_or(true),
+            storage_namespace: status.results_storage.namespace.filter(|namespace| !namespace.is_empty()),
         }
     }
 }

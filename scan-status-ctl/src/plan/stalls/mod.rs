@@ -15,7 +15,7 @@ pub(super) mod suite;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use outrigger_common::{Due, IfAbsent, NotSynced, Source};
+use outrigger_common::{Due, IfAbsent, NotSynced, Source, text::shell_word};
 
 use super::{
     Finding,
@@ -95,6 +95,13 @@ pub(super) fn diagnose(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
 }
 
 fn search(run: Run) -> (Vec<Diagnosis>, Option<Blocker>) {
+    // In the wrong namespace, the operator and every pod would seem to be missing.
+    if let Some(home) =
+        run.scan.storage_namespace.as_deref().filter(|home| **home != *run.view.flags.operator_namespace)
+    {
+        let why = format!("its pods are in another namespace; pass --operator-namespace={}", shell_word(home));
+        return (Vec::new(), Some(Blocker::Unknown(why)));
+    }
     let server = result_server::diagnose(run);
     let no_server = result_server::absent(run);
     let can_upload = server.as_ref().map_or(true, Vec::is_empty) && no_server.is_none();

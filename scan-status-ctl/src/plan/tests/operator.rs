@@ -6,7 +6,7 @@ use testkit::{
     json,
 };
 
-use super::{NS, forbidden, n1_scanner, running, started};
+use super::{NS, forbidden, n1_scanner, node_scan, running, started};
 use crate::objects::DEPLOYMENTS;
 
 fn available(name: &str, template: Value) -> Manifest {
@@ -45,4 +45,13 @@ fn an_operator_is_recognised_under_another_name() {
         assert!(waiting.detail[0].starts_with("kubectl logs deployment/co "), "{waiting:?}");
         running([renamed.status("availableReplicas", 0)]).assert_reports("OperatorUnavailable", "/co has no available");
     }
+}
+
+#[test]
+fn a_scan_whose_operator_is_in_another_namespace_is_unknown_and_not_stuck() {
+    let stored_in =
+        |home| started("RUNNING", [node_scan("RUNNING").status("resultsStorage", json!({"namespace": home}))]);
+    assert_eq!(stored_in(NS).reasons(), ["PodMissing"]);
+    assert_eq!(stored_in("compliance").reasons(), ["StallsUnknown"]);
+    stored_in("compliance").assert_reports("StallsUnknown", "--operator-namespace=compliance");
 }
