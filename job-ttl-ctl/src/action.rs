@@ -21,8 +21,6 @@ pub struct Delete {
     pub due: Timestamp,
     /// The flag or annotation that set the retention.
     pub origin: &'static str,
-    /// The object's own preconditions don't cover an annotation that its Namespace has just been given.
-    pub depends_on_namespace: bool,
     /// The object was already overdue when we learned its due time, so it counts towards `--bulk-threshold`.
     pub is_sudden: bool,
 }

@@ -10,14 +10,14 @@ use crate::{
     metrics,
     objects::{
         finish::Kind,
-        job::{JOBS, Job},
+        job::{JOBS, Job, RawJob},
         manager::Manager,
         namespace::namespace_source,
         obstacle::Obstacle,
         pod::Pod,
         retention::KeepFor,
     },
-    plan::{self, Rules, reason::Reason, stalled},
+    plan::{self, Rules, awaited, reason::Reason, stalled},
     state::{Key, State},
     watches::{self, Seen},
 };
@@ -53,9 +53,10 @@ impl JobTtl {
     }
 
     fn track_manual_run(&self, state: &mut State, Change { object, value }: &Change<Job>) {
-        let is_manual = |id| self.rules.job_markers.get(id).is_some_and(|(class, _)| *class == Manager::ManualCronjob);
+        let is_manual =
+            |found| self.rules.job_markers.get(found).is_some_and(|(class, _)| class == Manager::ManualCronjob);
         match value {
-            Some(Ok(job)) if job.finish().is_some() && !job.has_ttl && job.markers.iter().copied().any(is_manual) => {
+            Some(Ok(job)) if job.finish().is_some() && !job.has_ttl && job.markers.iter().any(is_manual) => {
                 state.manual_runs.insert(object.key().clone())
             }
             _ => state.manual_runs.remove(object.key()),
@@ -68,7 +69,7 @@ impl JobTtl {
             state.recent_finishes.remove(key);
         }
         match delete.filter(|delete| delete.is_sudden).zip(self.rules.flags.bulk_limit()) {
-            Some((delete, limit)) => state.batches.add(delete, context.now, limit),
+            Some((delete, limit)) => state.batches.add(delete, limit, context),
             None => state.batches.remove(key),
         }
     }
@@ -91,7 +92,9 @@ impl Controller for JobTtl {
     fn watches(&self, state: &State) -> Vec<Watch<Seen>> {
         let flags = &self.rules.flags;
         let always = watches::jobs(flags).chain(watches::namespaces(flags));
-        always.chain(watches::finished_pods(flags)).chain(watches::for_stalls(flags, &state.stalls)).collect()
+        let on_demand =
+            watches::for_stalls(flags, &state.stalls).into_iter().chain(watches::workloads(flags, &state.demand));
+        always.chain(watches::finished_pods(flags)).chain(on_demand).collect()
     }
 
     fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
@@ -100,9 +103,14 @@ impl Controller for JobTtl {
             Seen::Job(change) => {
                 let job = change.value.as_ref().and_then(|value| value.as_ref().ok());
                 let group = job.zip(flags.keep_last()).and_then(|(job, keep)| job.label(keep.label)).map(Into::into);
+                let waiters = Change::present(change.object.clone(), job.map(RawJob::waiters).unwrap_or_default());
                 let change = change.map(|job| Job::new(job, job_markers, known_keys));
                 self.track_manual_run(state, &change);
-                state.observe_job(change, group, self.keep_last())
+                let mut keys = state.observe_job(change, group, self.keep_last());
+                if flags.selector.is_empty() {
+                    keys.extend(state.observe_workload(waiters, flags.only_reports));
+                }
+                keys
             }
             Seen::Namespace(change) => {
                 let name = &change.object.key().name;
@@ -118,6 +126,7 @@ impl Controller for JobTtl {
             }
             Seen::Refusal(change) => state.stalls.observe_event(change.map(Obstacle::in_event)),
             Seen::CronJob(change) => state.stalls.observe_cronjob(change),
+            Seen::Workload(change) => state.observe_workload(change.map(|it| it.waiters()), flags.only_reports),
         }
     }
 
@@ -134,19 +143,34 @@ impl Controller for JobTtl {
         let delete = findings.iter().find_map(|finding| finding.action.as_ref()?.as_delete());
         let batches = self.track_batch(state, key, delete, context).then_some(Key::Batches);
         let has_stall_changed = matches!(key, Key::Job(name) if self.track_stall(state, name, context));
-        batches.into_iter().chain(has_stall_changed.then(|| key.clone())).collect()
+        let has_demand_changed = match key {
+            Key::Job(name) => {
+                state.demand.set(name, findings.iter().any(|it| awaited::applies_to(it, context)), context.now)
+            }
+            Key::Workloads => state.demand.expire(context.now),
+            _ => false,
+        };
+        batches
+            .into_iter()
+            .chain(has_stall_changed.then(|| key.clone()))
+            .chain(has_demand_changed.then_some(Key::Workloads))
+            .collect()
     }
 
     fn timers(&self, state: &State, key: &Key, _: &Context) -> Vec<Timer> {
-        let Key::Job(name) = key else { return Vec::new() };
-        let deadline = state.jobs.get(name).and_then(|stored| stalled::deadline(&self.rules.flags, stored));
-        deadline.map(|(deadline, _)| Timer::at(deadline)).into_iter().collect()
+        let time = match key {
+            Key::Job(name) => state.jobs.get(name).and_then(|job| Some(stalled::deadline(&self.rules.flags, job)?.0)),
+            Key::Workloads => state.demand.next_expiry(),
+            _ => None,
+        };
+        time.map(Timer::at).into_iter().collect()
     }
 
     fn evidence(&self, state: &State, action: &Action) -> Vec<Source> {
         let Action::Delete(delete) = action else { return Vec::new() };
-        let namespace = delete.object.namespace().filter(|_| delete.depends_on_namespace).map(namespace_source);
-        namespace.into_iter().chain(self.successors(state, delete)).collect()
+        let workloads = awaited::evidence(&delete.object).filter(|_| delete.kind == Kind::Job);
+        let namespace = delete.object.namespace().map(namespace_source);
+        workloads.chain(namespace).chain(self.successors(state, delete)).collect()
     }
 
     async fn act(&self, action: &Action, writer: &Writer) -> Result<(), Error> {

@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, sync::Arc, time::Duration};
 
 use clap::Parser;
-use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
+use outrigger_common::{Namespaces, cumulative, duration, enum_flag, namespace_name};
 
 use crate::objects::{
     finish::Kind,
@@ -14,9 +14,8 @@ use crate::objects::{
     retention::Retention,
 };
 
-const BULK_DELAY: Duration = Duration::from_mins(15);
-
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args, Clone, Debug)]
+#[command(group = cumulative(["selector", "exclude_namespace", "managed_label", "managed_annotation", "managed_field_manager"]))]
 pub struct Flags {
     #[command(flatten)]
     pub namespaces: Namespaces,
@@ -25,7 +24,7 @@ pub struct Flags {
     pub all_namespaces: bool,
     /// Work only on Jobs whose labels match, as in kubectl's -l; if repeated, all must match
     #[arg(short = 'l', long, value_parser = selector)]
-    selector: Vec<String>,
+    pub selector: Vec<String>,
     /// Leave this namespace alone; repeatable
     #[arg(long, value_delimiter = ',', value_parser = namespace_name, value_name = "NAMESPACE")]
     pub exclude_namespace: Vec<Arc<str>>,
@@ -44,9 +43,10 @@ pub struct Flags {
     /// Also delete finished pods that have no owner, and a ReplicaSet's evicted pods, after this long
     #[arg(long, value_name = "DURATION")]
     pub keep_pods: Option<Retention>,
-    /// Whether Jobs are planned although pods can't be listed. That suits a caller that only reports.
+    /// For a caller that never deletes. Jobs are then planned although pods or workloads can't be listed, without a
+    /// bulk delay, and with the init containers of other namespaces too.
     #[arg(skip)]
-    pub pods_are_optional: bool,
+    pub only_reports: bool,
     /// Report the Jobs that have not finished this long after they started. They are never deleted
     #[arg(long, value_parser = duration::parse, value_name = "DURATION")]
     pub stalled_after: Option<Duration>,
@@ -65,11 +65,11 @@ pub struct Flags {
     #[arg(long, value_delimiter = ',', value_parser = Marker::parse_field_manager, value_name = "NAME")]
     managed_field_manager: Vec<Marker>,
     /// When more than this many Jobs become overdue together, wait for --bulk-delay before deleting them
-    #[arg(long, value_name = "N")]
-    bulk_threshold: Option<usize>,
-    /// How long to delay their deletion; 0s turns the delay off [default: 15m]
-    #[arg(long, requires = "bulk_threshold", value_parser = duration::parse, value_name = "DURATION")]
-    bulk_delay: Option<Duration>,
+    #[arg(long, default_value_t = 100, value_name = "N")]
+    bulk_threshold: usize,
+    /// How long to delay their deletion. run --once does not wait, and deletes none of them. 0s turns the delay off
+    #[arg(long, default_value = "15m", value_parser = duration::parse, value_name = "DURATION")]
+    bulk_delay: Duration,
 }
 
 /// `--keep-last` and `--group-by`.
@@ -130,8 +130,8 @@ impl Flags {
     }
 
     pub(crate) fn bulk_limit(&self) -> Option<BulkLimit> {
-        let limit = BulkLimit { threshold: self.bulk_threshold?, delay: self.bulk_delay.unwrap_or(BULK_DELAY) };
-        (!limit.delay.is_zero()).then_some(limit)
+        let limit = BulkLimit { threshold: self.bulk_threshold, delay: self.bulk_delay };
+        (!limit.delay.is_zero() && !self.only_reports).then_some(limit)
     }
 
     pub(crate) fn keep_last(&self) -> Option<KeepLast<'_>> {
@@ -139,7 +139,7 @@ impl Flags {
     }
 
     pub(crate) fn markers(&self, kind: Kind) -> Markers {
-        Markers::new(kind, &self.include, self.custom_markers().cloned())
+        Markers::new(kind, &self.include, self.custom_markers().cloned(), &self.selector)
     }
 
     pub(crate) fn known_keys(&self) -> KnownKeys {

@@ -13,4 +13,6 @@ mod plan;
 mod state;
 mod watches;
 
-pub use self::{controller::JobTtl, flags::Flags, objects::retention::Retention, plan::reason::Reason};
+pub use self::{
+    controller::JobTtl, flags::Flags, objects::retention::Retention, plan::reason::Reason, watches::WITHOUT_WORKLOADS,
+};

@@ -1,4 +1,4 @@
-//! What we watch. Pods, Events and CronJobs are watched only where a flag or a stalled Job calls for them.
+//! What we watch. Other kinds than Jobs and Namespaces are watched only where a flag or a Job calls for them.
 
 use outrigger_common::{Change, Resource, Source, Watch};
 
@@ -10,12 +10,19 @@ use crate::{
         obstacle::{CRONJOBS, CronJob, FailedCreate},
         pod::{PODS, RawPod},
         sources,
+        waiter::{JOBS_AS_WORKLOADS, RawWorkload, WORKLOADS},
     },
-    state::stalls::{ByNamespace, Stalls},
+    state::{
+        demand::Demand,
+        stalls::{ByNamespace, Stalls},
+    },
 };
 
 /// With stalled Jobs in more namespaces than this, one watch of the cluster costs less than one of each.
 const MOST_NAMESPACES: usize = 20;
+
+/// The consequence of a failed watch of workloads.
+pub const WITHOUT_WORKLOADS: &str = "it is unknown whether an init container waits for a Job";
 
 pub enum Seen {
     Job(Change<RawJob>),
@@ -24,6 +31,7 @@ pub enum Seen {
     JobPod(Change<RawPod>),
     Refusal(Change<FailedCreate>),
     CronJob(Change<CronJob>),
+    Workload(Change<RawWorkload>),
 }
 
 pub fn jobs(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
@@ -33,16 +41,18 @@ pub fn jobs(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
 pub fn namespaces(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
     let every = flags.namespaces.is_all().then(|| Watch::new(Source::all(Resource::NAMESPACES), Seen::Namespace));
     let named = flags.namespaces.only.iter().map(|name| Watch::new(namespace_source(name), Seen::Namespace));
-    let named = named.map(|watch| watch.optional().or_else("a keep-for annotation on it does not protect its Jobs"));
+    let named = named.map(|watch| watch.optional().or_else("its Jobs are kept"));
     every.into_iter().chain(named)
 }
 
 pub fn finished_pods(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
     let sources = flags.keep_pods.into_iter().flat_map(|_| in_scope(flags, &PODS));
     let watches = sources.map(|pods| Watch::new(pods.with_fields(sources::FINISHED), Seen::FinishedPod));
-    watches.map(|watch| {
-        if flags.pods_are_optional { watch.optional().or_else("finished pods are not reported") } else { watch }
-    })
+    watches.map(
+        |watch| {
+            if flags.only_reports { watch.optional().or_else("finished pods are not reported") } else { watch }
+        },
+    )
 }
 
 pub fn for_stalls(flags: &Flags, stalls: &Stalls) -> Vec<Watch<Seen>> {
@@ -57,6 +67,23 @@ pub fn for_stalls(flags: &Flags, stalls: &Stalls) -> Vec<Watch<Seen>> {
         watches.push(watch.optional().or_else("a CronJob that a stalled Job blocks is not reported"));
     }
     watches
+}
+
+/// Without a selector, the watch of Jobs already shows those that wait for another.
+pub fn workloads(flags: &Flags, demand: &Demand) -> Vec<Watch<Seen>> {
+    let is_everywhere = demand.namespaces().next().is_some()
+        && (flags.only_reports || demand.is_widespread() && flags.namespaces.is_all());
+    let sources = |resource: Resource| {
+        if is_everywhere {
+            return flags.namespaces.sources(&resource);
+        }
+        demand.namespaces().map(|namespace| Source::in_namespace(resource.clone(), namespace.clone())).collect()
+    };
+    let resources = WORKLOADS.into_iter().chain((!flags.selector.is_empty()).then_some(JOBS_AS_WORKLOADS));
+    resources
+        .flat_map(sources)
+        .map(|source| Watch::new(source, Seen::Workload).optional().or_else(WITHOUT_WORKLOADS))
+        .collect()
 }
 
 fn in_scope(flags: &Flags, resource: &Resource) -> impl Iterator<Item = Source> + use<> {

@@ -169,7 +169,8 @@ impl<'c, C: Controller> Engine<'c, C> {
             }
         }
         model.set_leading(self.settings.mode != Mode::Check && self.limiter.leadership.holds());
-        model.plan_dirty(SLICE);
+        // Without probes or a lease to serve, planning can finish before the first action, which may depend on a count.
+        model.plan_dirty(if self.settings.once { usize::MAX } else { SLICE });
     }
 
     /// Runs the next task up to its first wait, before anything else can make its plan out of date.

@@ -263,7 +263,7 @@ impl<'c, C: Controller> Model<'c, C> {
 
 /// Takes parts of the model, so that the controller's state can be borrowed beside them.
 fn context<'a, Seen>(
-    Settings { mode, .. }: Settings,
+    Settings { mode, once, .. }: Settings,
     leading: bool,
     cache: &'a Cache<Seen>,
     history: &'a History,
@@ -274,6 +274,7 @@ fn context<'a, Seen>(
         now,
         explain: false,
         mode,
+        is_once: once,
         is_standby,
         clock: Clock::Frozen(instant),
         history,

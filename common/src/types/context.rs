@@ -15,6 +15,7 @@ pub struct Context<'a> {
     /// that work if not, but must decide the same either way.
     pub explain: bool,
     pub(crate) mode: Mode,
+    pub(crate) is_once: bool,
     pub(crate) is_standby: bool,
     pub(crate) clock: Clock,
     pub(crate) history: &'a History,
@@ -68,7 +69,16 @@ impl<'a> Context<'a> {
     /// For tests of plans: as in `check`, every watch is synced, and nothing has happened yet.
     pub fn at(now: Timestamp) -> Self {
         let clock = Clock::Aged(Duration::ZERO);
-        Self { now, explain: true, mode: Mode::Check, is_standby: false, clock, history: History::EMPTY, watches: None }
+        Self {
+            now,
+            explain: true,
+            mode: Mode::Check,
+            is_once: false,
+            is_standby: false,
+            clock,
+            history: History::EMPTY,
+            watches: None,
+        }
     }
 
     /// For tests of plans: this command is running.
@@ -101,6 +111,12 @@ impl<'a> Context<'a> {
 
     pub fn mode(&self) -> Mode {
         self.mode
+    }
+
+    /// Whether the command ends by itself, as `check` and `run --once` do. Such a command plans every key that has
+    /// changed before it takes the next action.
+    pub fn is_once(&self) -> bool {
+        self.is_once
     }
 
     /// Whether this replica is waiting for the lease. It plans, but nobody is told of its findings.

@@ -7,9 +7,11 @@ use serde::Deserialize;
 use super::{
     finish::{Ending, Finish},
     keys::KnownKeys,
-    manager::{MarkerId, Markers},
+    labels::LabelDigest,
+    manager::{Found, Markers},
     metadata::Metadata,
     retention::KeepFor,
+    waiter::{self, Waiter},
 };
 
 pub const JOBS: Resource = Resource::new("batch", "v1", "Job", "jobs");
@@ -18,7 +20,8 @@ pub const JOBS: Resource = Resource::new("batch", "v1", "Job", "jobs");
 pub struct Job {
     pub has_ttl: bool,
     pub stage: Stage,
-    pub markers: Box<[MarkerId]>,
+    pub labels: LabelDigest,
+    pub markers: Box<[Found]>,
     pub keep_for: Option<Box<KeepFor>>,
 }
 
@@ -27,7 +30,8 @@ pub enum Stage {
     /// Pending, running, or retrying after a failed pod.
     Unfinished(Box<Progress>),
     Suspended,
-    Finished(Ending, Option<Timestamp>),
+    Finished(Ending, Timestamp),
+    FinishedAtUnknownTime,
 }
 
 #[derive(Debug)]
@@ -61,6 +65,7 @@ struct Spec {
 #[serde(default)]
 struct PodTemplate {
     metadata: Metadata,
+    spec: waiter::Spec,
 }
 
 #[derive(Default, Deserialize)]
@@ -76,21 +81,34 @@ impl RawJob {
     pub fn label(&self, key: &str) -> Option<&str> {
         self.metadata.labels.get(key).map(String::as_str)
     }
+
+    /// Its own init containers that may wait for another Job.
+    pub fn waiters(&self) -> Vec<Waiter> {
+        if self.status.finished().is_some() { Vec::new() } else { self.spec.template.spec.waiters() }
+    }
+}
+
+impl Status {
+    /// Only these two conditions are final, and a failed Job has no completionTime.
+    fn finished(&self) -> Option<Stage> {
+        [("Failed", Ending::Failed), ("Complete", Ending::Succeeded)].into_iter().find_map(|(type_, ending)| {
+            let condition = self.conditions.iter().find(|condition| condition.is(type_, "True"));
+            Some(
+                condition?
+                    .last_transition_time()
+                    .map_or(Stage::FinishedAtUnknownTime, |at| Stage::Finished(ending, at)),
+            )
+        })
+    }
 }
 
 impl Job {
     pub fn finish(&self) -> Option<Finish> {
-        if let Stage::Finished(ending, at) = self.stage { Some(Finish { ending, at: at? }) } else { None }
+        if let Stage::Finished(ending, at) = self.stage { Some(Finish { ending, at }) } else { None }
     }
 
     pub fn new(RawJob { metadata, spec, status }: RawJob, markers: &Markers, known: &KnownKeys) -> Self {
-        // Only these two conditions are final, and a failed Job has no completionTime.
-        let finished =
-            [("Failed", Ending::Failed), ("Complete", Ending::Succeeded)].into_iter().find_map(|(type_, ending)| {
-                let condition = status.conditions.iter().find(|condition| condition.is(type_, "True"));
-                Some(Stage::Finished(ending, condition?.last_transition_time()))
-            });
-        let stage = match finished {
+        let stage = match status.finished() {
             _ if spec.suspend => Stage::Suspended,
             Some(finished) => finished,
             None => Stage::Unfinished(Box::new(Progress {
@@ -102,6 +120,7 @@ impl Job {
         Self {
             has_ttl: spec.ttl_seconds_after_finished.is_some(),
             stage,
+            labels: LabelDigest::of(metadata.labels.iter().map(|(key, value)| (&**key, &**value))),
             markers: markers.find(&metadata, spec.managed_by.as_deref()),
             keep_for: KeepFor::of_object(&metadata, &spec.template.metadata, known).map(Box::new),
         }

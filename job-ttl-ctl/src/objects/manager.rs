@@ -11,6 +11,7 @@ use super::{
     finish::Kind,
     marker::Marker,
     metadata::{KeyKind, Metadata},
+    unknown_manager,
 };
 
 /// A class of Jobs or pods, as `--include` names it.
@@ -31,7 +32,12 @@ pub enum Manager {
     ConfigSync,
     Karmada,
     JenkinsX,
+    Rancher,
+    Kyverno,
+    ConfigPolicy,
     InstanceLabel,
+    #[value(name = "unknown-manager")]
+    Unknown,
     Airflow,
     Spark,
     Prow,
@@ -54,6 +60,7 @@ const BUILT_IN: &[(Manager, Marker)] = &[
     (Manager::Argocd, annotation("argocd.argoproj.io/hook")),
     (Manager::Argocd, annotation("argocd.argoproj.io/tracking-id")),
     (Manager::Argocd, label("argocd.argoproj.io/instance")),
+    (Manager::Argocd, label("app.kubernetes.io/managed-by=argocd")),
     // Argo CD can track by any label, but it always applies under one of these names.
     (Manager::Argocd, field_manager("argocd-controller")),
     (Manager::Argocd, field_manager("argocd-application-controller")),
@@ -79,6 +86,13 @@ const BUILT_IN: &[(Manager, Marker)] = &[
     (Manager::Karmada, label("karmada.io/managed=true")),
     // The git operator starts a boot Job whenever it finds none with the latest commit in this label.
     (Manager::JenkinsX, label("git-operator.jenkins.io/commit-sha")),
+    // K3s, RKE2 and Fleet record an owner in annotations.
+    (Manager::Rancher, annotation("objectset.rio.cattle.io/owner-name")),
+    (Manager::Rancher, annotation("objectset.rio.cattle.io/id")),
+    (Manager::Rancher, label("helmcharts.helm.cattle.io/chart")),
+    (Manager::Kyverno, label("generate.kyverno.io/policy-name")),
+    (Manager::Kyverno, label("app.kubernetes.io/managed-by=kyverno")),
+    (Manager::ConfigPolicy, field_manager("config-policy-controller")),
 ];
 
 /// Tools that create pods with no owner reference, and then read their state.
@@ -109,6 +123,11 @@ impl Manager {
         self.to_possible_value().is_some()
     }
 
+    /// Whether its marker may also mean something else.
+    pub fn is_uncertain(self) -> bool {
+        matches!(self, Self::InstanceLabel | Self::Unknown)
+    }
+
     pub fn why_to_stay(self) -> &'static str {
         match self {
             Self::Cronjob => "its CronJob has history limits of its own",
@@ -132,6 +151,10 @@ impl Manager {
             Self::ConfigSync => "Config Sync manages it, and would run it again",
             Self::Karmada => "Karmada manages it, and would run it again",
             Self::JenkinsX => "Jenkins X manages it, and would run it again",
+            Self::Rancher => "K3s, RKE2 or Rancher manages it, and would run it again",
+            Self::Kyverno => "Kyverno generated it, and would run it again if the rule synchronizes",
+            Self::ConfigPolicy => "config-policy-controller created it, and would run it again",
+            Self::Unknown => "it names an owner or a manager, which may run it again",
             Self::InstanceLabel => "its marker is ambiguous: Argo CD 2 tracks Jobs by it, but other tools set it too",
             Self::Custom => "one of the --managed-* flags matches it",
         }
@@ -145,49 +168,70 @@ impl fmt::Display for Manager {
     }
 }
 
-/// The markers that keep a Job: the user's own, and those of the classes that are not included.
-pub struct Markers(Vec<(Manager, Marker)>);
+/// The markers of every class and the user's own, and which classes the user has included.
+pub struct Markers {
+    rows: Vec<(Manager, Marker)>,
+    included: Vec<Manager>,
+    /// The selectors of `-l`. Whoever selects Jobs by their manager knows that manager.
+    selectors: Vec<String>,
+}
 
-/// A row of [`Markers`].
-#[derive(Clone, Copy, Debug)]
-pub struct MarkerId(usize);
+/// A marker that keeps an object.
+#[derive(Clone, Debug)]
+pub enum Found {
+    /// A row of [`Markers`].
+    Known(usize),
+    Unknown(Box<Marker>),
+}
 
 impl Markers {
-    pub fn new(kind: Kind, included: &[Manager], custom: impl Iterator<Item = Marker>) -> Self {
+    pub fn new(kind: Kind, included: &[Manager], custom: impl Iterator<Item = Marker>, selectors: &[String]) -> Self {
         let of_kind = if kind == Kind::Pod { OF_PODS } else { &[] };
-        let is_included = |manager| {
-            included.contains(&manager) || manager == Manager::ManualCronjob && included.contains(&Manager::Cronjob)
-        };
-        // Including Argo CD's Jobs also includes those that may be Argo CD's.
-        let ambiguous =
-            (!included.contains(&Manager::Argocd)).then_some((Manager::InstanceLabel, Marker::InstanceLabel));
         let rows = custom
             .map(|marker| (Manager::Custom, marker))
             .chain(of_kind.iter().chain(BUILT_IN).cloned())
-            .chain(ambiguous);
-        Self(rows.filter(|(manager, _)| !is_included(*manager)).collect())
+            .chain([(Manager::InstanceLabel, Marker::InstanceLabel)]);
+        let implied = included.iter().filter_map(|manager| match manager {
+            Manager::Cronjob => Some(Manager::ManualCronjob),
+            // Including Argo CD's Jobs also includes those that may be Argo CD's.
+            Manager::Argocd => Some(Manager::InstanceLabel),
+            _ => None,
+        });
+        Self {
+            rows: rows.collect(),
+            included: included.iter().copied().chain(implied).collect(),
+            selectors: selectors.to_vec(),
+        }
     }
 
-    /// The first marker of each class that the Job is in.
-    pub fn find(&self, metadata: &Metadata, spec_managed_by: Option<&str>) -> Box<[MarkerId]> {
-        let rows = self.0.iter().enumerate().filter(|(_, (_, marker))| marker.is_on(metadata, spec_managed_by));
-        let mut found: Vec<_> = rows.map(|(row, (manager, _))| (MarkerId(row), *manager)).collect();
+    /// The first marker of each class that the object is in, unless the class is included.
+    pub fn find(&self, metadata: &Metadata, spec_managed_by: Option<&str>) -> Box<[Found]> {
+        let rows = self.rows.iter().enumerate().filter(|(_, (_, marker))| marker.is_on(metadata, spec_managed_by));
+        let mut found: Vec<_> = rows.map(|(row, (manager, _))| (Found::Known(row), *manager)).collect();
         found.dedup_by_key(|(_, manager)| *manager);
         // Nothing is ambiguous about a Job that is known to be Argo CD's.
         if found.iter().any(|(_, manager)| *manager == Manager::Argocd) {
             found.retain(|(_, manager)| *manager != Manager::InstanceLabel);
         }
-        found.into_iter().map(|(id, _)| id).collect()
+        // If we know who manages it, a key that names a manager names that one.
+        if found.iter().all(|(_, manager)| manager.is_uncertain()) {
+            let unknown = unknown_manager::marker(metadata, &self.selectors);
+            found.extend(unknown.map(|marker| (Found::Unknown(marker.into()), Manager::Unknown)));
+        }
+        found.into_iter().filter(|(_, manager)| !self.included.contains(manager)).map(|(found, _)| found).collect()
     }
 
     /// The object's first marker that `--include` can't override: the user's own, or compliance-operator's.
-    pub fn find_unconditional(&self, metadata: &Metadata) -> Box<[MarkerId]> {
+    pub fn find_unconditional(&self, metadata: &Metadata) -> Box<[Found]> {
         let row =
-            self.0.iter().position(|(manager, marker)| !manager.can_be_included() && marker.is_on(metadata, None));
-        row.map(MarkerId).into_iter().collect()
+            self.rows.iter().position(|(manager, marker)| !manager.can_be_included() && marker.is_on(metadata, None));
+        row.map(Found::Known).into_iter().collect()
     }
 
-    pub fn get(&self, MarkerId(row): MarkerId) -> Option<&(Manager, Marker)> {
-        self.0.get(row)
+    pub fn get<'a>(&'a self, found: &'a Found) -> Option<(Manager, &'a Marker)> {
+        match found {
+            Found::Known(row) => self.rows.get(*row).map(|(manager, marker)| (*manager, marker)),
+            Found::Unknown(marker) => Some((Manager::Unknown, marker)),
+        }
     }
 }

@@ -6,6 +6,7 @@
 pub mod finish;
 pub mod job;
 pub mod keys;
+pub mod labels;
 pub mod manager;
 pub mod marker;
 pub mod metadata;
@@ -14,3 +15,5 @@ pub mod obstacle;
 pub mod pod;
 pub mod retention;
 pub mod sources;
+mod unknown_manager;
+pub mod waiter;

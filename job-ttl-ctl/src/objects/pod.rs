@@ -7,7 +7,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{
     finish::{Ending, Finish},
     keys::KnownKeys,
-    manager::{MarkerId, Markers},
+    manager::{Found, Markers},
     metadata::Metadata,
     retention::KeepFor,
 };
@@ -21,7 +21,7 @@ const DISRUPTIONS: [&str; 5] = ["Evicted", "Preempting", "Terminated", "NodeShut
 pub struct Pod {
     pub finish: Result<Finish, NeverDeleted>,
     pub is_replica: bool,
-    pub markers: Box<[MarkerId]>,
+    pub markers: Box<[Found]>,
     pub keep_for: Option<Box<KeepFor>>,
 }
 

@@ -3,6 +3,7 @@
 use outrigger_common::{Context, ObjectRef, Stored, text::quoted};
 
 use super::{
+    awaited,
     reason::Reason,
     retention::{self, Candidate, Finding, OrStays, fine},
     rules::Rules,
@@ -28,8 +29,8 @@ pub fn plan(rules: &Rules, state: &State, stored: &Stored<Job>, context: &Contex
     // A typo is worth knowing about before the Job finishes.
     let own = retention::own(object, job.keep_for.as_deref())?;
     let finish = match job.stage {
-        Stage::Finished(ending, Some(at)) => Finish { ending, at },
-        Stage::Finished(_, None) => {
+        Stage::Finished(ending, at) => Finish { ending, at },
+        Stage::FinishedAtUnknownTime => {
             return Err(stays(Reason::NoFinishTime, "its final condition has no lastTransitionTime"));
         }
         Stage::Unfinished(_) => return Err(stays(Reason::NotFinished, "it has no Complete or Failed condition yet")),
@@ -38,6 +39,9 @@ pub fn plan(rules: &Rules, state: &State, stored: &Stored<Job>, context: &Contex
     let why_not_last = rules.flags.keep_last().map(|keep| require_not_last(object, keep, state)).transpose()?;
     let mut finding =
         retention::expiry(Candidate { object, kind: Kind::Job, finish, own }, &rules.flags, state, context)?;
+    if awaited::applies_to(&finding, context) {
+        awaited::require_no_waiter(object, job, &rules.flags, state, context)?;
+    }
     if let Some(why) = why_not_last {
         finding.message = format!("{}; {why}", finding.message);
     }

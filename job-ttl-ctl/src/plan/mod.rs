@@ -1,9 +1,10 @@
 //! All the rules, with no I/O and no clock.
 //!
-//! [`job`] and [`pod`] decide whether an object may be deleted, and [`retention`] when. [`bulk`] may then delay
-//! the delete, and [`audit`] emits an Event for it. [`stalled`] only reports.
+//! [`job`] and [`pod`] decide whether an object may be deleted, and [`retention`] when. [`awaited`] may still keep
+//! a Job, [`bulk`] may delay the delete, and [`audit`] emits an Event for it. [`stalled`] only reports.
 
 mod audit;
+pub mod awaited;
 mod bulk;
 mod job;
 mod pod;
@@ -16,14 +17,14 @@ mod tests;
 
 use outrigger_common::{Context, Level};
 
-use self::retention::{Finding, OrStays};
+use self::retention::{Finding, NOT_YET, OrStays};
 pub use self::rules::Rules;
 use crate::state::{Key, State};
 
 pub fn plan(rules: &Rules, state: &State, key: &Key, context: &Context) -> Vec<Finding> {
     let limit = rules.flags.bulk_limit();
     let delayed = |decision: OrStays<Finding>| match (decision, limit) {
-        (Ok(delete), Some(limit)) => bulk::delay(delete, state, limit, context),
+        (Ok(delete), Some(limit)) => bulk::delay(delete, &rules.flags, state, limit, context),
         (Ok(delete), None) => delete,
         (Err(stays), _) => *stays,
     };
@@ -35,7 +36,14 @@ pub fn plan(rules: &Rules, state: &State, key: &Key, context: &Context) -> Vec<F
         Key::Job(name) => {
             let Some(stored) = state.jobs.get(name) else { return Vec::new() };
             let mut findings = stalled::plan(&rules.flags, state, stored, context);
-            let fate = delayed(job::plan(rules, state, stored, context));
+            let mut fate = delayed(job::plan(rules, state, stored, context));
+            // It stays the same finding, so that the bulk delay still knows since when its due time has been known.
+            if fate.action.is_some()
+                && awaited::applies_to(&fate, context)
+                && awaited::is_syncing(&stored.object, &rules.flags, context)
+            {
+                fate.due = NOT_YET;
+            }
             if findings.is_empty() || fate.level != Level::Fine {
                 findings.push(fate);
             }
@@ -44,7 +52,8 @@ pub fn plan(rules: &Rules, state: &State, key: &Key, context: &Context) -> Vec<F
         Key::Pod(name) => {
             state.pods.get(name).map(|it| delayed(pod::plan(rules, state, it, context))).into_iter().collect()
         }
-        Key::Batches => limit.map(|limit| bulk::warnings(state, limit)).unwrap_or_default(),
+        Key::Batches => limit.map(|limit| bulk::warnings(state, &rules.flags, limit, context)).unwrap_or_default(),
+        Key::Workloads => Vec::new(),
         Key::Audit(namespace) => {
             state.unrecorded.get(namespace).and_then(|it| audit::plan(namespace, it)).into_iter().collect()
         }

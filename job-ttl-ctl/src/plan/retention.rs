@@ -1,5 +1,6 @@
 //! The rules that Jobs and pods share: scope, managers, and how long a finished object is kept.
 
+use jiff::Timestamp;
 use outrigger_common::{Context, Due, IfAbsent, Name, NotSynced, ObjectRef, Resource, Source, Stored, duration};
 
 use super::reason::Reason;
@@ -9,7 +10,7 @@ use crate::{
     objects::{
         finish::{Ending, Finish, Kind},
         keys::{CLEANUP, KEEP_FOR, is_typo},
-        manager::{Manager, MarkerId, Markers},
+        manager::{Found, Markers},
         namespace::namespace_source,
         retention::{KeepFor, Retention},
     },
@@ -19,6 +20,9 @@ use crate::{
 pub type Finding = outrigger_common::Finding<Action>;
 /// A value, or the finding that says why the object is kept.
 pub type OrStays<T> = Result<T, Box<Finding>>;
+
+/// For a delete that waits for a change, and not for a time.
+pub const NOT_YET: Due = Due::Expiry(Timestamp::MAX);
 
 /// A finished object that only its retention, or its Namespace, can still keep.
 #[derive(Clone, Copy)]
@@ -51,7 +55,7 @@ pub fn own(object: &ObjectRef, keep_for: Option<&KeepFor>) -> OrStays<Option<Ret
 pub fn expiry(candidate: Candidate, flags: &Flags, state: &State, context: &Context) -> OrStays<Finding> {
     let Candidate { object, kind, finish, .. } = candidate;
     require_no_misspelt_exclusion(object, flags, state, context)?;
-    let depends_on_namespace = may_read_namespace(object, context)?;
+    require_namespace(object, context)?;
     let (retention, origin) = nearest_retention(candidate, flags, state)?;
     let Retention::For(keep) = retention else {
         return Err(fine(object, Reason::KeptForever, &format!("it is kept forever by {origin}")));
@@ -67,7 +71,7 @@ pub fn expiry(candidate: Candidate, flags: &Flags, state: &State, context: &Cont
         Kind::Job => Reason::FinishedWithoutTtl,
         Kind::Pod => Reason::FinishedPod,
     };
-    let delete = Delete { object: object.clone(), kind, finish, due, origin, depends_on_namespace, is_sudden: false };
+    let delete = Delete { object: object.clone(), kind, finish, due, origin, is_sudden: false };
     // A new due time makes a new finding, so its age says how long we have known that time.
     let finding = Finding::notice(object, reason.as_str(), message).about(due);
     Ok(finding.action("delete", Action::Delete(delete)).past_tense("deleted").due(Due::Expiry(due)))
@@ -83,10 +87,10 @@ pub fn fine(object: &ObjectRef, reason: Reason, why: &str) -> Box<Finding> {
     Finding::fine(object, reason.as_str(), why).into()
 }
 
-pub fn require_unmanaged(object: &ObjectRef, found: &[MarkerId], markers: &Markers) -> OrStays<()> {
-    let found: Vec<_> = found.iter().filter_map(|id| markers.get(*id)).collect();
+pub fn require_unmanaged(object: &ObjectRef, found: &[Found], markers: &Markers) -> OrStays<()> {
+    let found: Vec<_> = found.iter().filter_map(|found| markers.get(found)).collect();
     let Some((manager, marker)) = found.first() else { return Ok(()) };
-    let reason = if *manager == Manager::InstanceLabel { Reason::MaybeManaged } else { Reason::Managed };
+    let reason = if manager.is_uncertain() { Reason::MaybeManaged } else { Reason::Managed };
     let why = format!("{} ({marker})", manager.why_to_stay());
     if found.iter().any(|(manager, _)| !manager.can_be_included()) {
         return Err(fine(object, reason, &why));
@@ -122,11 +126,10 @@ fn require_no_misspelt_exclusion(object: &ObjectRef, flags: &Flags, state: &Stat
     Err(Finding::notice(object, Reason::MisspeltExclusion.as_str(), message).into())
 }
 
-fn may_read_namespace(object: &ObjectRef, context: &Context) -> OrStays<bool> {
+/// An annotation on the Namespace may say to keep the object for ever.
+fn require_namespace(object: &ObjectRef, context: &Context) -> OrStays<()> {
     match context.require(&namespace_source(object.namespace().unwrap_or_default()), IfAbsent::Unknown) {
-        Ok(()) => Ok(true),
-        // Roles alone need not reach the Namespace. The watch has warned of that.
-        Err(why) if why.is_forbidden() => Ok(false),
+        Ok(()) => Ok(()),
         Err(NotSynced::Failing(error)) => {
             let message = format!("kept until its Namespace can be read: {error}");
             Err(Finding::notice(object, Reason::NamespaceUnknown.as_str(), message).blocked().into())

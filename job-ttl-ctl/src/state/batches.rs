@@ -1,9 +1,9 @@
-//! Collects the Jobs and pods that become overdue together. It stays empty without `--bulk-threshold`.
+//! Collects the Jobs and pods that become overdue together.
 
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use outrigger_common::{ObjectRef, duration};
+use outrigger_common::{Context, ObjectRef, duration};
 
 use super::key::Key;
 use crate::{action::Delete, flags::BulkLimit, objects::finish::Kind};
@@ -43,8 +43,8 @@ impl Batches {
     }
 
     /// Returns whether the object was in no batch before.
-    pub fn add(&mut self, delete: &Delete, now: Timestamp, limit: BulkLimit) -> bool {
-        let key = Key::of(delete);
+    pub fn add(&mut self, delete: &Delete, limit: BulkLimit, context: &Context) -> bool {
+        let (key, now) = (Key::of(delete), context.now);
         if self.of(&key).is_some() {
             return false;
         }
@@ -57,7 +57,7 @@ impl Batches {
             is_bulk: false,
         });
         batch.members.insert(key);
-        batch.closes = duration::later(now, limit.window());
+        batch.closes = if context.is_once() { Timestamp::MAX } else { duration::later(now, limit.window()) };
         batch.is_bulk |= batch.members.len() > limit.threshold;
         self.0.push(batch);
         true

@@ -13,6 +13,8 @@ pub enum Key {
     Pod(Name),
     /// Warns of the bulk deletes that are waiting.
     Batches,
+    /// Stops the watches of workloads that no Job needs any more.
+    Workloads,
     /// Emits the Events for the deletes in this namespace.
     Audit(Arc<str>),
 }
@@ -30,7 +32,7 @@ impl Key {
         match self {
             Self::Job(_) => Some(Kind::Job),
             Self::Pod(_) => Some(Kind::Pod),
-            Self::Namespace(_) | Self::Batches | Self::Audit(_) => None,
+            Self::Namespace(_) | Self::Batches | Self::Workloads | Self::Audit(_) => None,
         }
     }
 }

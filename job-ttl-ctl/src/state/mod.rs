@@ -1,9 +1,11 @@
 //! What we have seen of the cluster, and which plans each change may alter.
 
 pub mod batches;
+pub mod demand;
 pub mod groups;
 mod key;
 pub mod stalls;
+mod waiters;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -16,8 +18,10 @@ use outrigger_common::{Change, Name, Store};
 pub use self::key::Key;
 use self::{
     batches::Batches,
+    demand::Demand,
     groups::{Group, Groups},
     stalls::Stalls,
+    waiters::Waiters,
 };
 use crate::{
     action::Delete,
@@ -25,6 +29,7 @@ use crate::{
         job::{Job, Stage},
         pod::Pod,
         retention::KeepFor,
+        waiter::Waiter,
     },
 };
 
@@ -47,6 +52,8 @@ pub struct State {
     pub batches: Batches,
     pub groups: Groups,
     pub stalls: Stalls,
+    pub waiters: Waiters,
+    pub demand: Demand,
     /// With `--events`, the deletes in each namespace that have no Event yet, oldest first.
     pub unrecorded: BTreeMap<Arc<str>, Vec<Delete>>,
 }
@@ -59,7 +66,7 @@ impl State {
         // An object that was deleted while nothing could be planned is still in its batch.
         let gone = self.batches.members().chain(self.recent_finishes.keys()).filter(|key| !self.has(key)).cloned();
         let audits = self.unrecorded.keys().cloned().map(Key::Audit);
-        namespaces.chain(jobs).chain(pods).chain(gone).chain(audits).chain([Key::Batches]).collect()
+        namespaces.chain(jobs).chain(pods).chain(gone).chain(audits).chain([Key::Batches, Key::Workloads]).collect()
     }
 
     fn has(&self, key: &Key) -> bool {
@@ -76,7 +83,7 @@ impl State {
         let is_lasting =
             job.is_some_and(|job| !job.has_ttl && job.markers.is_empty()) && !change.object.is_terminating();
         let before = self.jobs.apply(change).and_then(|before| before.value.ok());
-        let was_unfinished = before.is_some_and(|job| !matches!(job.stage, Stage::Finished(..)));
+        let was_unfinished = before.is_some_and(|job| matches!(job.stage, Stage::Unfinished(_) | Stage::Suspended));
 
         let promoted = self.groups.remove(&name, keep_last);
         let displaced = group.zip(finish).filter(|_| is_lasting).and_then(|(value, finish)| {
@@ -109,6 +116,12 @@ impl State {
         let jobs = self.jobs.in_namespace(&name.name).map(|job| Key::Job(job.object.key().clone()));
         let pods = self.pods.in_namespace(&name.name).map(|pod| Key::Pod(pod.object.key().clone()));
         jobs.chain(pods).chain([Key::Namespace(name)]).collect()
+    }
+
+    pub fn observe_workload(&mut self, change: Change<Vec<Waiter>>, crosses_namespaces: bool) -> Vec<Key> {
+        let namespaces = self.waiters.observe(change, crosses_namespaces);
+        let jobs = namespaces.iter().flat_map(|namespace| self.jobs.in_namespace(namespace));
+        jobs.map(|job| Key::Job(job.object.key().clone())).collect()
     }
 
     /// Returns whether that is a change.

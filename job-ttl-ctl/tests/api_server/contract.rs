@@ -12,7 +12,7 @@ use testkit::{
     json, wait_eq, wait_until,
 };
 
-use crate::{controller, jobs_in, setup};
+use crate::{READS, controller, jobs_in, setup};
 
 #[test]
 fn a_dry_run_logs_each_action_once_and_writes_nothing_not_even_a_lease() {
@@ -45,8 +45,7 @@ fn once_exits_0_when_done_1_when_an_action_fails_and_2_without_permission() {
     let timed_out = controller(&cluster).via(&proxy).once(&["-n", &namespace, "--timeout=2s"]);
     assert_eq!((timed_out.code, timed_out.stderr.contains("--timeout")), (1, true));
 
-    let rules =
-        json!([{"apiGroups": ["batch", ""], "resources": ["jobs", "namespaces"], "verbs": ["get", "list", "watch"]}]);
+    let rules = json!([{"apiGroups": ["apps", "batch", ""], "resources": READS, "verbs": ["get", "list", "watch"]}]);
     let reader = controller(&cluster).account(cluster.account_with_role(&namespace, rules));
     reader.once(&["-n", &namespace]).assert_refused(&["resources: [jobs], verbs: [delete]"]);
     reader.output(&["check", "-n", "default"]).assert_refused(&["resources: [jobs], verbs: [get, list, watch]"]);

@@ -57,14 +57,18 @@ fn a_misspelt_variable_gets_a_warning() {
 }
 
 #[test]
-fn a_run_does_not_start_while_a_variable_is_misspelt() {
+fn a_run_does_not_start_while_a_variable_is_unknown() {
     let (cluster, namespace) = setup();
     let job = Job::new(&namespace, "due").succeeded(7200).create(&cluster);
     let finished = controller(&cluster).env("OUTRIGGER_DRYRUN", "true").once(&["-n", &namespace]);
     assert!(finished.code == 2 && finished.stderr.contains("meant to be OUTRIGGER_DRY_RUN") && job.exists());
 
-    let finished = controller(&cluster).env("OUTRIGGER_TEAM", "platform").once(&["-n", &namespace]);
-    assert!(finished.code == 0 && finished.stderr.contains("OUTRIGGER_TEAM") && !job.exists());
+    for unknown in ["OUTRIGGER_SKIP_NAMESPACE", "OUTRIGGER_METRICS_PORT", "outrigger_dry_run"] {
+        controller(&cluster).env(unknown, "1").once(&["-n", &namespace, "--dry-run"]).assert_refused(&[unknown]);
+    }
+    let beside_a_service =
+        controller(&cluster).env("OUTRIGGER_SERVICE_HOST", "10.0.0.1").env("OUTRIGGER_PORT", "tcp://10.0.0.1:80");
+    assert_eq!((beside_a_service.once(&["-n", &namespace]).code, job.exists()), (0, false));
 }
 
 #[test]

@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod audit;
+mod awaited;
+mod bulk;
 mod client;
 mod contract;
 mod keep_last;
@@ -15,7 +17,15 @@ mod stalled;
 
 use testkit::{Cluster, Launcher};
 
+/// The resources that the controller has to read before it deletes a Job.
+const READS: [&str; 6] = ["jobs", "namespaces", "deployments", "statefulsets", "daemonsets", "cronjobs"];
+
+/// Without the bulk delay, for which even one overdue Job waits ten seconds.
 fn controller(cluster: &Cluster) -> Launcher {
+    default_controller(cluster).env("OUTRIGGER_BULK_DELAY", "0s")
+}
+
+fn default_controller(cluster: &Cluster) -> Launcher {
     cluster.controller(env!("CARGO_BIN_EXE_job-ttl-ctl"))
 }
 

@@ -7,7 +7,7 @@ use testkit::{
     json, tools, unique, wait_eq,
 };
 
-use crate::{controller, jobs_in, setup};
+use crate::{READS, controller, jobs_in, setup};
 
 const DAY: i64 = 86400;
 
@@ -130,7 +130,7 @@ fn a_bad_annotation_keeps_the_job_with_one_finding_and_one_warning() {
 }
 
 #[test]
-fn roles_alone_are_enough_and_an_unreadable_namespace_is_one_warning() {
+fn roles_alone_are_enough_and_a_namespace_that_cannot_be_read_keeps_its_jobs() {
     let (cluster, namespace) = setup();
     let jobs = json!({"apiGroups": ["batch"], "resources": ["jobs"], "verbs": ["get", "list", "watch", "delete"]});
     keep_for(&cluster.object("v1", "Namespace", "", &namespace), "forever");
@@ -143,12 +143,13 @@ fn roles_alone_are_enough_and_an_unreadable_namespace_is_one_warning() {
     let own_mind = Job::new(&namespace, "own-mind").annotation(KEEP_FOR, "0s").succeeded(DAY).create(&cluster);
     assert_eq!((sighted.once(&["-n", &namespace]).code, own_mind.exists()), (0, false));
 
-    let running =
-        controller(&cluster).account(cluster.account_with_role(&namespace, json!([jobs]))).run(&["-n", &namespace]);
-    job.wait_until_gone();
-    running.assert_quiet();
+    let blind = controller(&cluster).account(cluster.account_with_role(&namespace, json!([jobs])));
+    let finished = blind.once(&["-n", &namespace]);
+    assert_eq!((finished.code, finished.repairs(), job.exists()), (1, Vec::new(), true));
+    let findings = blind.check(&["-n", &namespace]);
     assert!(
-        matches!(&running.logged("WARN")[..], [line] if line["message"].as_str().unwrap().contains("resources: [namespaces]"))
+        matches!(&findings[..], [it] if it.reason == "NamespaceUnknown" && it.message.contains("resources: [namespaces], verbs: [get]")),
+        "{findings:?}"
     );
 }
 
@@ -170,7 +171,8 @@ fn run_needs_a_scope_and_keeps_to_it() {
     assert!(controller.check(&[]).iter().any(|finding| finding.name == "unselected"), "check defaults to everything");
 
     // It sees every Namespace, and must not add Events to those of other tests.
-    let rules = json!([{"apiGroups": ["batch", ""], "resources": ["jobs", "namespaces"], "verbs": ["get", "list", "watch", "delete"]}]);
+    let rules =
+        json!([{"apiGroups": ["apps", "batch", ""], "resources": READS, "verbs": ["get", "list", "watch", "delete"]}]);
     assert_eq!(
         controller
             .account(cluster.account_with_cluster_role(rules))

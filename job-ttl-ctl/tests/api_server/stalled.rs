@@ -37,7 +37,8 @@ fn check_gives_each_cause_that_it_may_read() {
     assert_eq!(reasons, [("nightly", "CronJobBlocked"), ("pull", "StalledImagePull"), ("quota", "StalledPodRefused")]);
     assert!(findings[1].message.contains("it blocks the CronJob nightly"));
 
-    let blind = controller(&cluster).check(&flags[..3]);
+    let mut blind = controller(&cluster).check(&flags[..3]);
+    assert_eq!(blind.remove(0).reason, "CronJobBlocked");
     assert!(
         blind.iter().all(|it| it.reason == "Stalled" && it.message.contains("its pods and its Events")),
         "{blind:?}"

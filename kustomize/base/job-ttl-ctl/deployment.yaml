@@ -15,7 +15,7 @@ spec:
       - name: controller
         image: localhost/outrigger/job-ttl-ctl
         # Jobs opt in by label, so that installing this deletes nothing by surprise.
-        args: [run, --leader-elect, -A, -l, outrigger.dev/cleanup=true, --bulk-threshold=100, --bulk-delay=15m]
+        args: [run, --leader-elect, -A, -l, outrigger.dev/cleanup=true]
         ports:
         - {name: metrics, containerPort: 8080}
         - {name: probes, containerPort: 8081}

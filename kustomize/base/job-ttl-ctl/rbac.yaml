@@ -16,6 +16,13 @@ rules:
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]
+# Keep a Job that an init container waits for. These are read only while a Job is due.
+- apiGroups: [apps]
+  resources: [deployments, statefulsets, daemonsets]
+  verbs: [list, watch]
+- apiGroups: [batch]
+  resources: [cronjobs]
+  verbs: [list, watch]
 # Warn of a mistake in a label or annotation, a bulk delete or a stalled Job. With --events, record deletes.
 - apiGroups: [events.k8s.io]
   resources: [events]

@@ -8,10 +8,6 @@ patches:
     - op: add
       path: /rules/-
       value: {apiGroups: [""], resources: [pods, events], verbs: [list, watch]}
-    # See whether a stalled Job blocks its CronJob.
-    - op: add
-      path: /rules/-
-      value: {apiGroups: [batch], resources: [cronjobs], verbs: [list, watch]}
 - target: {kind: Deployment, name: job-ttl-ctl}
   patch: |-
     apiVersion: apps/v1

@@ -12,6 +12,13 @@ rules:
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get]
+# Keep a Job that an init container waits for.
+- apiGroups: [apps]
+  resources: [deployments, statefulsets, daemonsets]
+  verbs: [list, watch]
+- apiGroups: [batch]
+  resources: [cronjobs]
+  verbs: [list, watch]
 # Warn of an annotation that does not parse.
 - apiGroups: [events.k8s.io]
   resources: [events]

@@ -40,7 +40,7 @@ fn our_drain(bench: &Bench, cluster: &Cluster, count: u32) -> (Cost, f64) {
     let controller = bench.controller(cluster, "job-ttl-ctl");
     controller.install();
     let namespace = stage(cluster, count, 7200, None);
-    let running = controller.spawn(&["-A", UNLIMITED]);
+    let running = controller.spawn(&["-A", "--bulk-delay=0s", UNLIMITED]);
     let (cost, meter) =
         (Cost::of(cluster, running.id(), || wait_until_drained(cluster, &namespace)), Meter(running.id()));
     (Cost { client_cpu: meter.cpu_seconds(), ..cost }, meter.kernel_percent())

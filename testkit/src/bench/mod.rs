@@ -19,7 +19,7 @@ mod table;
 use std::{path::PathBuf, time::Duration};
 
 use self::{meter::Meter, table::Target};
-use crate::{Cluster, Launcher, Running, overlay_namespace};
+use crate::{Cluster, Launcher, Running};
 
 const UNLIMITED: &str = "--kube-api-qps=0";
 
@@ -75,10 +75,7 @@ pub fn run(binaries: PathBuf, rounds: usize, only: &[&str]) {
 
 impl Bench {
     fn controller(&self, cluster: &Cluster, name: &str) -> Launcher {
-        // As olm-csv-ctl's overlay does. Its Role reaches no other namespace's backups.
-        cluster
-            .controller(self.binaries.join(name))
-            .env("OUTRIGGER_BACKUP_NAMESPACE", &overlay_namespace("olm-csv-ctl"))
+        cluster.controller(self.binaries.join(name))
     }
 
     /// The median of each figure that `round` returns.

@@ -17,14 +17,17 @@ use crate::{
     json, wait_eq,
 };
 
-/// Starts each controller on the whole cluster, with these flags where it has them.
+/// Starts each controller on the whole cluster, with no wait before a repair.
 pub(super) fn start_all(bench: &Bench, cluster: &Cluster) -> [Running; 5] {
     olm::install_crds(cluster);
     compliance::install_crds(cluster);
     compliance::install_setup_crds(cluster);
-    let flags = [("OUTRIGGER_ALL_NAMESPACES", "true"), ("OUTRIGGER_GRACE", "0s"), ("OUTRIGGER_SETTLE", "0s")];
     CONTROLLERS.map(|name| {
-        flags.iter().fold(bench.controller(cluster, name), |launcher, flag| launcher.env(flag.0, flag.1)).run(&[])
+        bench.controller(cluster, name).run(match name {
+            "job-ttl-ctl" => &["-A", "--bulk-delay=0s"],
+            "olm-csv-ctl" | "scan-status-ctl" => &["--grace=0s"],
+            _ => &[],
+        })
     })
 }
 

@@ -19,7 +19,7 @@ pub(super) fn show(stage: &Stage) {
     show_jobs();
     stage.check(&["-n", "batch", "--verbose"]);
 
-    let running = stage.run(&["-n", "batch"]);
+    let running = stage.run(&["-n", "batch", "--bulk-delay=0s"]);
     forgotten.wait_until_gone();
     forgotten_pod.wait_until_gone();
     running.stop();

@@ -100,7 +100,7 @@ fn a_backlog_at_start_up_waits_only_if_it_is_over_the_threshold() {
         timeline.jobs(0..jobs, &Case::succeeded()).run_until(5001);
         assert_eq!(timeline.warnings.len(), usize::from(wait == DELAY));
         assert_eq!(timeline.run_until(6000).deleted, vec![5000 + wait; jobs as usize]);
-        assert!(timeline.warnings.is_empty() && timeline.state.keys() == [Key::Batches]);
+        assert!(timeline.warnings.is_empty() && timeline.state.keys() == [Key::Batches, Key::Workloads]);
     }
     let mut off = Timeline::starting_at(5000, "--bulk-delay 0s");
     assert_eq!(off.jobs(0..4, &Case::succeeded()).run_until(5001).deleted, [5000; 4]);

@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 
 use clap::Parser;
 use jiff::Timestamp;
-use outrigger_common::{Context, Controller, Finding, Name, Resource, Source, WatchStatus};
+use outrigger_common::{Context, Controller, Finding, Name, Resource, Source, Watch, WatchStatus};
 use serde_json::{Value, json};
 
 use crate::{
     action::Action,
     controller::JobTtl,
     flags::Flags,
-    objects::keys::KEEP_FOR,
+    objects::{
+        keys::KEEP_FOR,
+        waiter::{JOBS_AS_WORKLOADS, WORKLOADS},
+    },
     state::{Key, State},
+    watches::Seen,
 };
 
 pub const FINISH: &str = "2030-01-01T00:00:00Z";
@@ -39,6 +43,8 @@ pub struct Case {
     /// Its metadata.
     pub namespace: Value,
     pub namespace_watch: WatchStatus,
+    pub workloads: Vec<(Resource, Value)>,
+    pub workload_watch: WatchStatus,
 }
 
 impl Case {
@@ -46,7 +52,14 @@ impl Case {
         let conditions = json!([{"type": "Suspended", "status": "False"}, {"type": condition, "status": "True", "lastTransitionTime": FINISH}]);
         let job =
             json!({"metadata": {"namespace": "team", "name": "job"}, "spec": {}, "status": {"conditions": conditions}});
-        Self { flags: "", job, namespace: json!({"name": "team"}), namespace_watch: WatchStatus::Synced }
+        Self {
+            flags: "",
+            job,
+            namespace: json!({"name": "team"}),
+            namespace_watch: WatchStatus::Synced,
+            workloads: Vec::new(),
+            workload_watch: WatchStatus::Synced,
+        }
     }
 
     pub fn succeeded() -> Self {
@@ -104,11 +117,21 @@ impl Case {
         for (watch, object) in controller.watches(&state).iter().zip([&self.job, &namespace]) {
             controller.observe(&mut state, watch.parse(&object.to_string()).unwrap());
         }
-        let watches = BTreeMap::from([(Source::all(Resource::NAMESPACES), self.namespace_watch.clone())]);
+        for (resource, workload) in &self.workloads {
+            let watch = Watch::new(Source::all(resource.clone()), Seen::Workload);
+            controller.observe(&mut state, watch.parse(&workload.to_string()).unwrap());
+        }
+        let workloads =
+            WORKLOADS.into_iter().chain([JOBS_AS_WORKLOADS]).map(|it| (Source::all(it), self.workload_watch.clone()));
+        let watches: BTreeMap<_, _> =
+            workloads.chain([(Source::all(Resource::NAMESPACES), self.namespace_watch.clone())]).collect();
         let mut context = Context::at(FINISH.parse().unwrap()).with_watches(&watches);
         context.explain = explain;
         let keys = [
-            Key::Job(Name::namespaced(self.job["metadata"]["namespace"].as_str().unwrap(), "job")),
+            Key::Job(Name::namespaced(
+                self.job["metadata"]["namespace"].as_str().unwrap(),
+                self.job["metadata"]["name"].as_str().unwrap(),
+            )),
             Key::Namespace(Name::cluster("team")),
         ];
         keys.iter().flat_map(|key| controller.plan(&state, key, &context)).collect()

@@ -49,6 +49,13 @@ fn a_managed_job_is_kept_until_its_class_is_included() {
         (job().label("kustomize.toolkit.fluxcd.io/name", "app"), "--include flux"),
         (job().label("helm.toolkit.fluxcd.io/name", "app").annotation("helm.sh/hook", "test"), "--include helm,flux"),
         (job().label("kueue.x-k8s.io/queue-name", "queue"), "--include kueue"),
+        (job().annotation("objectset.rio.cattle.io/owner-name", "proxy"), "--include rancher"),
+        (job().label("helmcharts.helm.cattle.io/chart", "proxy"), "--include rancher"),
+        (
+            job().label("generate.kyverno.io/policy-name", "seed").label("app.kubernetes.io/managed-by", "kyverno"),
+            "--include kyverno",
+        ),
+        (job().field_manager("config-policy-controller"), "--include config-policy"),
     ];
     for (case, include) in cases {
         assert_eq!(case.fate(), Stays("Managed"), "{}", case.job);
@@ -104,6 +111,42 @@ fn a_tool_that_only_launches_a_job_or_writes_its_status_is_not_a_manager() {
             Goes(3600),
         ),
         (job().annotation("configmanagement.gke.io/managed", "disabled"), Goes(3600)),
+    ]);
+}
+
+#[test]
+fn a_job_that_names_an_unknown_owner_or_manager_may_be_managed() {
+    let job = Case::succeeded;
+    let cases = [
+        (job().label("app.kubernetes.io/managed-by", "shipit"), "label app.kubernetes.io/managed-by"),
+        (job().label("managedBy", "kubectl-plugin"), "label managedBy"),
+        (job().label("example.com/managed", "true"), "label example.com/managed"),
+        (job().label("owner", "platform"), "label owner"),
+        (
+            job().annotation("operator-sdk.example.com/primary-owner-kind", "Site"),
+            "annotation operator-sdk.example.com/primary-owner-kind",
+        ),
+        (job().annotation("config.k8s.io/owning-inventory", "shop"), "annotation config.k8s.io/owning-inventory"),
+        (job().annotation("example.com/controlled_by", "site"), "annotation example.com/controlled_by"),
+    ];
+    for (case, key) in cases {
+        assert_eq!(case.fate(), Stays("MaybeManaged"), "{}", case.job);
+        assert!(
+            case.message().ends_with(&format!("({key}); --include unknown-manager overrides this")),
+            "{}",
+            case.message()
+        );
+        assert_eq!(case.flags("--include unknown-manager").fate(), Goes(3600));
+    }
+    let shipit = || job().label("app.kubernetes.io/managed-by", "shipit");
+    assert_fates([
+        (job().annotation("cert-manager.io/issuer", "ca").label("controller-uid", "1"), Goes(3600)),
+        (job().label("example.com/managed", "false"), Goes(3600)),
+        (job().label("app.kubernetes.io/managed-by", "kustomize-v5.4.2"), Goes(3600)),
+        (shipit().flags("-l app.kubernetes.io/managed-by=shipit"), Goes(3600)),
+        (shipit().flags("-l app.kubernetes.io/managed-by!=other"), Stays("MaybeManaged")),
+        (shipit().owner("example.com/v1", "Site").flags("--include owned"), Goes(3600)),
+        (shipit().annotation("helm.sh/hook", "test").flags("--include unknown-manager"), Stays("Managed")),
     ]);
 }
 

@@ -1,5 +1,6 @@
 //! The rules as pure functions.
 
+mod awaited;
 mod bulk;
 mod case;
 mod keep_last;

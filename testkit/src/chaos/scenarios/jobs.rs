@@ -98,7 +98,8 @@ impl Scenario for Jobs {
     fn flags(&self) -> Vec<String> {
         let namespaces = format!("--namespace={},{}", self.namespace, self.annex.name);
         let group = format!("--group-by={GROUP}");
-        vec![namespaces, group, "--keep-last=1".into(), "--keep-pods=1h".into(), "--events".into()]
+        let rest = ["--keep-last=1", "--keep-pods=1h", "--events", "--bulk-delay=0s"].map(str::to_owned);
+        [namespaces, group].into_iter().chain(rest).collect()
     }
 
     fn protected(&self) -> Vec<Object> {

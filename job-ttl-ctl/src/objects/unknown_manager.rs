@@ -1,0 +1,43 @@
+//! Finds a label or annotation that names an owner or a manager, for the tools that no table has.
+
+use super::{
+    marker::{Marker, is_key_character},
+    metadata::{KeyKind, Metadata},
+};
+
+/// What the name of such a key contains, in lowercase and without separators.
+const OWNERSHIP: [&str; 6] = ["owner", "ownedby", "owning", "managed", "manager", "controlledby"];
+
+/// Values that deny having a manager.
+const NOBODY: [&str; 5] = ["", "false", "no", "none", "disabled"];
+
+/// Tools that start a Job, and don't start it again when it is gone.
+const LAUNCHERS: [&str; 5] = ["dagster", "kubectl", "kustomize", "spinnaker", "trivy-operator"];
+
+pub fn marker(metadata: &Metadata, selectors: &[String]) -> Option<Marker> {
+    let (kind, key) = metadata.keys().find(|(kind, key)| {
+        names_an_owner(key)
+            && metadata.map(*kind).get(*key).is_some_and(|value| {
+                let is_selected = *kind == KeyKind::Label && selectors.iter().any(|it| selects(it, key, value));
+                !is_selected && may_run_it_again(&value.to_ascii_lowercase())
+            })
+    })?;
+    Some(Marker::Key(kind, key.clone().into()))
+}
+
+/// The prefix says nothing, as `cert-manager.io/` shows.
+fn names_an_owner(key: &str) -> bool {
+    let name = key.rsplit('/').next().unwrap_or(key).to_ascii_lowercase().replace(['-', '_', '.'], "");
+    OWNERSHIP.iter().any(|word| name.contains(word))
+}
+
+/// kustomize adds its version, as in `kustomize-v5.4.2`.
+fn may_run_it_again(value: &str) -> bool {
+    let tool = value.split("-v").next().unwrap_or(value);
+    !NOBODY.contains(&value) && !LAUNCHERS.contains(&tool)
+}
+
+fn selects(selector: &str, key: &str, value: &str) -> bool {
+    let words = || selector.split(|character| !is_key_character(character));
+    words().any(|word| word == key) && words().any(|word| word == value)
+}
