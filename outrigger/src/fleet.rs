@@ -16,6 +16,7 @@ use std::{
 
 use futures::future::join_all;
 use outrigger_common::{Fatal, duration, text};
+use tokio::sync::OnceCell;
 
 use crate::{
     checks::{self, Options},
@@ -59,8 +60,16 @@ fn check_one(target: Target, options: &Arc<Options>, deadline: Duration) -> Clus
         let checked = block_on(async {
             // Longer than the deadline, so that the report names `--timeout` as the cause.
             let connection = target.connect(deadline.saturating_mul(2)).await?;
+            let installed = OnceCell::new();
             let each = shared.only.iter().map(async |check| {
-                let _ = sender.send(Ok(checks::on_cluster(*check, &connection, &shared, &target.cluster_flags).await));
+                let _ = sender.send(Ok(checks::on_cluster(
+                    *check,
+                    &connection,
+                    &installed,
+                    &shared,
+                    &target.cluster_flags,
+                )
+                .await));
             });
             let _ = tokio::time::timeout(deadline.saturating_add(Duration::from_secs(1)), join_all(each)).await;
             Ok(())

@@ -21,6 +21,7 @@ mod discovery;
 mod fix;
 mod fleet;
 mod impact;
+mod installed;
 mod output;
 mod owner;
 mod reader;

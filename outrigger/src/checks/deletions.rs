@@ -1,12 +1,13 @@
 //! Runs finalizer-guard's plans, which find objects that wait for an uninstalled operator. `stuck` adds the objects
 //! that no guard covers.
 
-use finalizer_guard::{Flags, Guards, Reason};
-use outrigger_common::{Fatal, Finding};
+use finalizer_guard::{Files, Flags, Guards, Reason};
+use outrigger_common::{Fatal, Finding, check};
 
-use super::{Rules, Subject};
+use super::{Rules, Run, Subject, installs::Judged};
 use crate::{
     fix::Fix,
+    installed::Installs,
     report::Severity::{self, Error, Info, Warning},
 };
 
@@ -15,16 +16,25 @@ use crate::{
 pub const RULES: Rules =
     Rules { installed_with: Some("finalizerguards.outrigger.dev"), has_leftovers: true, per_namespace: &[], assess };
 
-pub fn controller() -> Result<Guards, Fatal> {
-    Guards::new(&Flags::default())
+pub async fn judge(run: &Run<'_>, installs: Installs<Flags>) -> Result<Judged, Fatal> {
+    // The files of `-f` are in the controller's pod.
+    let flags = installs
+        .found
+        .first()
+        .map(|install| Flags { files: Files::default(), ..install.flags.clone() })
+        .unwrap_or_default();
+    let namespaces = flags.namespaces.only.iter().map(|namespace| format!("--namespace={namespace}"));
+    let words =
+        namespaces.chain(flags.ignore_workload.iter().map(|name| format!("--ignore-workload={name}"))).collect();
+    Ok(Judged::by_first(check(&Guards::new(&flags)?, run.connection, run.now).await, installs, words))
 }
 
 pub fn is_failed_read(finding: &Finding<()>) -> bool {
     matches!(Reason::parse(finding.reason), Some(Reason::MissingRight | Reason::ApiFailing))
 }
 
-fn assess(Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
-    let run = |advice| commands.run(advice, &["finalizer-guard", "run", "--once"]);
+fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
+    let run = |advice| subject.run_once("finalizer-guard", advice);
     let edit = |advice| commands.kubectl(advice, "edit", &[]);
     let guards = |advice| commands.run(advice, &["kubectl", "get", "finalizerguards.outrigger.dev", "-o", "wide"]);
     let if_stuck = if finding.object.is_terminating() { Error } else { Warning };

@@ -1,7 +1,7 @@
 //! Runs the controllers' plans, and turns each result into coverage and findings.
 //!
-//! There is a module for each controller. It builds the controller with its default flags, and gives
-//! each of its reasons a severity and a fix.
+//! There is a module for each controller. It builds the controller with the flags that it is installed
+//! with, and gives each of its reasons a severity and a fix.
 //!
 //! # Adding a reason
 //!
@@ -21,12 +21,13 @@
 //! If the plan gains a required watch, add its resource to the module's `per_namespace`. Then put an
 //! example in `tests/snapshots/`, and run `UPDATE_GOLDEN=1 cargo test -p outrigger --test offline`.
 
-mod awaited;
 mod deletions;
+mod installs;
 mod jobs;
 pub mod olm;
 mod outcome;
 mod policies;
+mod protections;
 pub mod scans;
 mod stuck;
 
@@ -34,11 +35,14 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 use jiff::Timestamp;
-use outrigger_common::{Cause, Connection, Error, Fatal, Finding, Namespaces, Report, check, text};
+use outrigger_common::{Cause, Connection, Error, Fatal, Finding, Namespaces, text};
+use tokio::sync::OnceCell;
 
+use self::installs::Judged;
 use crate::{
     discovery,
     fix::{Commands, Fix},
+    installed::Installed,
     reader::Origin,
     report::{Check, Outcome, Severity, Status},
     snapshot::{GroupResource, Snapshot},
@@ -59,7 +63,7 @@ impl Options {
         let given: Vec<_> =
             flags.iter().filter_map(|(flag, value)| Some(format!("{flag}={}", value.as_ref()?))).collect();
         let except = if given.is_empty() { String::new() } else { format!(", except for {}", given.join(" and ")) };
-        let defaults = format!("Each check uses its controller's default flags{except}.");
+        let defaults = format!("Each check uses the flags of its installed controller, or else the defaults{except}.");
         let jobs = self.only.contains(&Check::Jobs).then(|| jobs::NOTE.to_owned());
         let scope = (!self.namespaces.is_all())
             .then(|| format!("Only these namespaces are checked: {}.", self.namespaces.only.join(", ")));
@@ -75,7 +79,7 @@ struct Subject<'a> {
     commands: Commands<'a>,
     /// The namespaces that the check looked at.
     namespaces: &'a Namespaces,
-    options: &'a Options,
+    judged: &'a Judged,
 }
 
 /// What the CLI knows of a controller.
@@ -114,6 +118,10 @@ pub fn plurals() -> Vec<&'static str> {
 struct Run<'a> {
     check: Check,
     connection: &'a Connection,
+    /// For a snapshot, a connection that shows whatever it holds, however incomplete.
+    contents: Option<&'a Connection>,
+    /// The checks of one cluster share it, and the first that needs it looks.
+    installed: &'a OnceCell<Installed>,
     /// `None` for the API server's time.
     now: Option<Timestamp>,
     options: &'a Options,
@@ -122,8 +130,23 @@ struct Run<'a> {
     cluster_flags: &'a [String],
 }
 
-pub async fn on_cluster(check: Check, connection: &Connection, options: &Options, cluster_flags: &[String]) -> Outcome {
-    let run = Run { check, connection, now: None, options, namespaces: options.namespaces.clone(), cluster_flags };
+pub async fn on_cluster(
+    check: Check,
+    connection: &Connection,
+    installed: &OnceCell<Installed>,
+    options: &Options,
+    cluster_flags: &[String],
+) -> Outcome {
+    let run = Run {
+        check,
+        connection,
+        contents: None,
+        installed,
+        now: None,
+        options,
+        namespaces: options.namespaces.clone(),
+        cluster_flags,
+    };
     let mut outcome = run.outcome().await;
     let has_own_scope = matches!(check, Check::Jobs | Check::Olm | Check::Scans);
     if outcome.is_forbidden && has_own_scope && run.namespaces.only.len() > 1 {
@@ -149,7 +172,18 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp,
     // netpol-ctl has no --namespace, but it plans each namespace on its own.
     let connection = snapshot.connect(scope.namespaces.clone().filter(|_| check == Check::Policies));
     let namespaces = Namespaces { only: scope.namespaces.clone().unwrap_or_default() };
-    let run = Run { check, connection: &connection, now: Some(now), options, namespaces, cluster_flags: &[] };
+    let contents = snapshot.connect_to_contents();
+    let installed = OnceCell::from(Installed::find(&snapshot.connect(None), Some(&contents), &namespaces).await);
+    let run = Run {
+        check,
+        connection: &connection,
+        contents: Some(&contents),
+        installed: &installed,
+        now: Some(now),
+        options,
+        namespaces,
+        cluster_flags: &[],
+    };
     let mut outcome = match &scope.namespaces {
         Some(none) if none.is_empty() && run.is_installed().await == Ok(false) => {
             Outcome::new(check, Status::NotInstalled, "")
@@ -164,13 +198,6 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp,
         scope.gaps.iter().for_each(|gap| outcome.add_gap(gap));
     }
     snapshot.unidentified_files().for_each(|error| outcome.add_gap(error));
-    let deletes_jobs = outcome.findings.iter().any(|finding| finding.kind == "Job" && finding.action.is_some());
-    if deletes_jobs && snapshot.lacks_managed_fields(&GroupResource::parse("jobs.batch")) {
-        outcome.add_note(
-            "its Jobs have no managedFields, so Terraform or Argo CD may manage some of those found; check the \
-             cluster before you delete one, or dump with --show-managed-fields",
-        );
-    }
     if outcome.has_planned {
         if let Some(covered) = scope.namespaces.filter(|covered| *covered != options.namespaces.only) {
             outcome
@@ -201,7 +228,7 @@ impl Run<'_> {
             _ => {}
         }
         let outcome = match self.plan().await {
-            Ok(report) => self.interpret(&report),
+            Ok(judged) => self.interpret(&judged),
             Err(error) => Outcome::new(self.check, Status::NotChecked, &error.to_string()),
         };
         if is_installed == Ok(false) && outcome.findings.is_empty() {
@@ -215,15 +242,15 @@ impl Run<'_> {
         discovery::serves(self.connection, &resource.group, &resource.plural).await
     }
 
-    async fn plan(&self) -> Result<Report, Fatal> {
-        let Self { connection, now, options, .. } = *self;
-        let namespaces = self.namespaces.clone();
+    async fn plan(&self) -> Result<Judged, Fatal> {
+        let installed =
+            self.installed.get_or_init(|| Installed::find(self.connection, None, &self.options.namespaces)).await;
         Ok(match self.check {
-            Check::Jobs => jobs::report(namespaces, connection, now).await,
-            Check::Policies => check(&policies::controller(), connection, now).await,
-            Check::Olm => check(&olm::controller(namespaces, options), connection, now).await,
-            Check::Scans => check(&scans::controller(namespaces, options), connection, now).await,
-            Check::Deletions => check(&deletions::controller()?, connection, now).await,
+            Check::Jobs => jobs::judge(self, installed.of("job-ttl-ctl")).await,
+            Check::Policies => policies::judge(self, installed.of("netpol-ctl")).await,
+            Check::Olm => olm::judge(self, &installed.of("olm-csv-ctl")).await,
+            Check::Scans => scans::judge(self, &installed.of("scan-status-ctl")).await,
+            Check::Deletions => deletions::judge(self, installed.of("finalizer-guard")).await?,
         })
     }
 }

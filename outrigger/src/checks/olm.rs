@@ -3,11 +3,12 @@
 //! The controller's plan writes each fix, with the real names. This module adds the severity and the context.
 
 use olm_csv_ctl::{Explanation, Flags, OlmCsv, Reason};
-use outrigger_common::{FailedWatch, Finding as Planned, Namespaces};
+use outrigger_common::{FailedWatch, Finding as Planned, check};
 
-use super::{Options, Rules, Subject};
+use super::{Rules, Run, Subject, installs::Judged};
 use crate::{
     fix::{Commands, Fix},
+    installed::Installs,
     report::{
         Finding,
         Severity::{self, Error, Info, Warning},
@@ -20,8 +21,12 @@ const CSVS: &str = "clusterserviceversions.operators.coreos.com";
 pub(super) const RULES: Rules =
     Rules { installed_with: Some(SUBSCRIPTIONS), has_leftovers: false, per_namespace: &[SUBSCRIPTIONS, CSVS], assess };
 
-pub fn controller(namespaces: Namespaces, options: &Options) -> OlmCsv {
-    OlmCsv::new(Flags { namespaces, backup_namespace: options.backup_namespace.clone(), ..Flags::default() })
+pub(super) async fn judge(run: &Run<'_>, installs: &Installs<Flags>) -> Judged {
+    let check = async |flags: Flags, namespaces| {
+        let backup_namespace = run.options.backup_namespace.clone().or(flags.backup_namespace);
+        check(&OlmCsv::new(Flags { namespaces, backup_namespace, ..flags }), run.connection, run.now).await
+    };
+    Judged::by_namespace(installs, |flags| &flags.namespaces, &run.namespaces, check).await
 }
 
 /// The controller leaves a pending approval alone, so that it changes no exit code. Here it is `info`.
@@ -110,6 +115,7 @@ fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Seve
         | Reason::InstallFailed
         | Reason::InstallPlansUnknown
         | Reason::NotOneOperatorGroup
+        | Reason::ScopedOperatorGroup
         | Reason::OperatorGroupsUnknown
         | Reason::DeleteBudgetSpent
         | Reason::NamespaceBlocked => Error,

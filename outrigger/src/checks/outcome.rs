@@ -2,14 +2,15 @@
 
 use outrigger_common::{Cause, FailedWatch, Finding as Planned, ObjectRef, Report, text};
 
-use super::{Run, Subject, olm};
+use super::{Run, Subject, installs::Judged, jobs, olm};
 use crate::{
     fix::{Commands, Fix},
     report::{Check, Finding, Outcome, Severity, Status},
+    tree::full_label,
 };
 
 impl Run<'_> {
-    pub(super) fn interpret(&self, report: &Report) -> Outcome {
+    pub(super) fn interpret(&self, judged @ Judged { report, .. }: &Judged) -> Outcome {
         if let Some(watch) = report.required_failure() {
             let mut outcome = Outcome::new(self.check, Status::NotChecked, &why(watch));
             let is_forbidden = |watch: &&FailedWatch| watch.required && watch.error.cause == Cause::MissingRight;
@@ -21,11 +22,16 @@ impl Run<'_> {
         let shown = report
             .findings
             .iter()
-            .chain(
-                report.left_alone.iter().filter(|finding| self.check == Check::Olm && olm::is_worth_showing(finding)),
-            )
+            .chain(report.left_alone.iter().filter(|finding| match self.check {
+                Check::Olm => olm::is_worth_showing(finding),
+                Check::Jobs => jobs::is_worth_showing(finding),
+                _ => false,
+            }))
             .filter(|finding| self.includes(&finding.object) && !self.is_about_us(finding, report));
-        outcome.findings = shown.map(|finding| self.finding(finding, report)).collect();
+        outcome.findings = shown.map(|finding| self.finding(finding, judged)).collect();
+        for (workload, _) in &judged.installs {
+            outcome.add_note(&format!("judged by the flags of {}", full_label(workload)));
+        }
 
         // An optional watch helps to judge other objects.
         let has_objects_to_judge = |watch: &FailedWatch| {
@@ -38,7 +44,7 @@ impl Run<'_> {
         let is_missed = |watch: &FailedWatch| {
             // A binding that creates no scan leaves nothing else to judge.
             let is_bindings = watch.source.resource().kind == "ScanSettingBinding";
-            has_objects_to_judge(watch) || is_bindings || (self.check == Check::Jobs && super::jobs::is_pods(watch))
+            has_objects_to_judge(watch) || is_bindings || (self.check == Check::Jobs && jobs::is_pods(watch))
         };
         for watch in failed.into_iter().filter(|watch| is_missed(watch)) {
             // The same watch can fail in every namespace.
@@ -78,11 +84,11 @@ impl Run<'_> {
             && ours.any(|watch| finding.message.contains(&watch.error.to_string()))
     }
 
-    fn finding(&self, finding: &Planned<()>, report: &Report) -> Finding {
+    fn finding(&self, finding: &Planned<()>, judged @ Judged { report, .. }: &Judged) -> Finding {
         let (object, due_at) = (&finding.object, report.due_at(finding));
         let commands = Commands { object, cluster_flags: self.cluster_flags };
         let is_due = due_at.is_some_and(|time| time <= report.now);
-        let subject = Subject { finding, is_due, commands, namespaces: &self.namespaces, options: self.options };
+        let subject = Subject { finding, is_due, commands, namespaces: &self.namespaces, judged };
         let (severity, fix) = (self.check.rules().assess)(&subject).unwrap_or_else(|| match finding.reason {
             // This reason comes from `common`.
             "Unreadable" => subject.unreadable(),
@@ -113,6 +119,15 @@ impl Run<'_> {
 }
 
 impl Subject<'_> {
+    /// With other flags than the installed ones, the command could change what the controller is told to leave alone.
+    pub(super) fn run_once(&self, controller: &str, advice: &str) -> Fix {
+        if let Some(doubt) = &self.judged.doubt {
+            return Fix::advice(&format!("{advice} Run `{controller} run --once` only with the right flags: {doubt}."));
+        }
+        let words = [controller, "run", "--once"].into_iter().chain(self.judged.flags.iter().map(String::as_str));
+        self.commands.run(advice, &words.collect::<Vec<_>>())
+    }
+
     pub(super) fn unreadable(&self) -> (Severity, Fix) {
         (Severity::Warning, self.commands.kubectl("Correct the field that the message names.", "edit", &[]))
     }

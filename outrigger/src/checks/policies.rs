@@ -1,10 +1,12 @@
 //! netpol-ctl: NetworkPolicies that differ from their NetworkPolicySet.
 
 use netpol_ctl::{Flags, Netpol, Reason};
+use outrigger_common::check;
 
-use super::{Rules, Subject};
+use super::{Rules, Run, Subject, installs::Judged};
 use crate::{
     fix::Fix,
+    installed::Installs,
     report::Severity::{self, Error, Info, Warning},
 };
 
@@ -15,15 +17,22 @@ pub const RULES: Rules = Rules {
     assess,
 };
 
-pub fn controller() -> Netpol {
-    Netpol::new(Flags::default())
+pub async fn judge(run: &Run<'_>, installs: Installs<Flags>) -> Judged {
+    let default = Flags::default().own_namespace;
+    let own = installs.found.first().and_then(|install| {
+        let named = Some(install.flags.own_namespace.clone()).filter(|own| *own != default);
+        named.or(install.workload.key().namespace.clone()).filter(|own| *own != default)
+    });
+    let flags = own.iter().map(|own| format!("--own-namespace={own}")).collect();
+    let controller = Netpol::new(Flags { own_namespace: own.unwrap_or(default) });
+    Judged::by_first(check(&controller, run.connection, run.now).await, installs, flags)
 }
 
 fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
     let apply = || {
-        commands.run(
+        subject.run_once(
+            "netpol-ctl",
             "Apply every set, in all of its namespaces. `netpol-ctl check` shows the diffs first.",
-            &["netpol-ctl", "run", "--once"],
         )
     };
     let list_sets = |advice| commands.run(advice, &["kubectl", "describe", "networkpolicysets.outrigger.dev"]);

@@ -1,11 +1,15 @@
 //! scan-status-ctl: compliance scans that hang, fail or never start, or whose status is wrong.
 
-use outrigger_common::{Due, Namespaces};
-use scan_status_ctl::{Flags, Reason, ScanStatus, Step};
+use std::sync::Arc;
 
-use super::{Options, Rules, Subject};
+use outrigger_common::{Connection, Due, Name, Namespaces, ObjectRef, Resource, Source, check, namespace_name};
+use scan_status_ctl::{Flags, Reason, ScanStatus, Step};
+use serde::Deserialize;
+
+use super::{Rules, Run, Subject, installs::Judged};
 use crate::{
     fix::{Commands, Fix},
+    installed::Installs,
     report::Severity::{self, Error, Info, Warning},
 };
 
@@ -23,20 +27,68 @@ pub(super) const RULES: Rules = Rules {
     assess,
 };
 
-pub fn controller(namespaces: Namespaces, options: &Options) -> ScanStatus {
-    ScanStatus::new(Flags { namespaces, ..flags(options) })
+pub(super) async fn judge(run: &Run<'_>, installs: &Installs<Flags>) -> Judged {
+    let default = Flags::default().operator_namespace;
+    let installed =
+        installs.found.iter().map(|install| &install.flags.operator_namespace).find(|home| **home != default);
+    let home = match run.options.operator_namespace.as_ref().or(installed) {
+        Some(home) => home.clone(),
+        None => operator_namespace(run.connection, &run.namespaces).await.unwrap_or(default.clone()),
+    };
+    let check = async |flags: Flags, namespaces| {
+        let flags = Flags { namespaces, operator_namespace: home.clone(), ..flags };
+        check(&ScanStatus::new(flags), run.connection, run.now).await
+    };
+    let judged = Judged::by_namespace(installs, |flags| &flags.namespaces, &run.namespaces, check).await;
+    Judged { flags: (home != default).then(|| format!("--operator-namespace={home}")).into_iter().collect(), ..judged }
 }
 
-fn flags(options: &Options) -> Flags {
-    let defaults = Flags::default();
-    Flags { operator_namespace: options.operator_namespace.clone().unwrap_or(defaults.operator_namespace), ..defaults }
+/// The operator keeps a scan's volume in its own namespace, and records that in the scan's status. Until it has, the
+/// best guess is its usual namespace if it is there, and otherwise that of a scan.
+pub async fn operator_namespace(connection: &Connection, namespaces: &Namespaces) -> Option<Arc<str>> {
+    #[derive(Deserialize)]
+    struct Scan {
+        status: Status,
+    }
+
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Status {
+        results_storage: Storage,
+    }
+
+    #[derive(Deserialize)]
+    struct Storage {
+        namespace: String,
+    }
+
+    let (mut recorded, mut homes) = (None, Vec::new());
+    for source in
+        namespaces.sources(&Resource::new("compliance.openshift.io", "v1alpha1", "ComplianceScan", "compliancescans"))
+    {
+        let each = |scan: ObjectRef, json: &str| {
+            let storage = serde_json::from_str::<Scan>(json).map(|scan| scan.status.results_storage);
+            recorded = recorded.take().or(storage.ok().and_then(|it| namespace_name(&it.namespace).ok()));
+            homes.extend(scan.key().namespace.clone());
+        };
+        // The check lists the scans again, and reports a failure.
+        let _ = connection.read_json(&source, each).await;
+    }
+    if recorded.is_some() {
+        return recorded;
+    }
+    let (usual, mut is_there) = (Flags::default().operator_namespace, false);
+    let deployments = Resource::new("apps", "v1", "Deployment", "deployments");
+    let operator = Source::one(deployments, Name::namespaced(usual.clone(), "compliance-operator"));
+    let _ = connection.read_json(&operator, |_, _| is_there = true).await;
+    if is_there || homes.contains(&usual) { Some(usual) } else { homes.into_iter().next() }
 }
 
-fn assess(Subject { finding, commands, options, .. }: &Subject) -> Option<(Severity, Fix)> {
+fn assess(Subject { finding, commands, judged, .. }: &Subject) -> Option<(Severity, Fix)> {
     let repair = |advice, repair| {
-        let home = options.operator_namespace.as_ref().map(|home| format!("--operator-namespace={home}"));
-        commands
-            .in_namespace(advice, &[&["scan-status-ctl", "run", "--once", repair], home.as_deref().as_slice()].concat())
+        let words =
+            ["scan-status-ctl", "run", "--once", repair].into_iter().chain(judged.flags.iter().map(String::as_str));
+        commands.in_namespace(advice, &words.collect::<Vec<_>>())
     };
     let (severity, advice) = match Reason::parse(finding.reason)? {
         Reason::CheckCountWrong if finding.action.is_some() => {

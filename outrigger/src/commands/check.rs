@@ -56,10 +56,10 @@ pub struct Flags {
     /// How many clusters to check at one time
     #[arg(long, default_value = "40", value_name = "N")]
     concurrency: NonZeroUsize,
-    /// The namespace of compliance-operator [default: openshift-compliance]
+    /// The namespace of compliance-operator [default: the one that its scans name]
     #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
     operator_namespace: Option<Arc<str>>,
-    /// The namespace in which olm-csv-ctl backs up CSVs [default: each Subscription's namespace]
+    /// The namespace in which olm-csv-ctl backs up CSVs [default: that of the installed controller]
     #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
     backup_namespace: Option<Arc<str>>,
     #[command(flatten)]

@@ -87,11 +87,6 @@ impl Snapshot {
         }
     }
 
-    /// `kubectl get` leaves them out unless it is told otherwise.
-    pub fn lacks_managed_fields(&self, resource: &GroupResource) -> bool {
-        !self.objects(resource, None).any(|object| object.json.contains(r#""managedFields":"#))
-    }
-
     pub(super) fn not_collected(&self, resource: &GroupResource, namespaces: &[&str]) -> String {
         let place = match namespaces {
             _ if !self.parts.contains_key(resource) => String::new(),

@@ -22,9 +22,12 @@ fn stage<S: Scenario>(cluster: &Cluster) -> BTreeSet<(String, String)> {
     assert!(binary.exists(), "{} is missing: run `make build` first", binary.display());
     let controller = cluster.controller(binary);
     controller.install();
-    S::stage(cluster, &controller);
-    let flags: &[_] = if S::CONTROLLER == "job-ttl-ctl" { &["--stalled-after=1h", "--keep-pods=24h"] } else { &[] };
-    let findings = controller.as_admin().check(flags);
+    let own_flags = S::stage(cluster, &controller).flags();
+    let flags = match S::CONTROLLER {
+        "job-ttl-ctl" => vec!["--stalled-after=1h", "--keep-pods=24h"],
+        _ => own_flags.iter().map(String::as_str).filter(|flag| flag.starts_with("--operator-namespace=")).collect(),
+    };
+    let findings = controller.as_admin().check(&flags);
     assert!(!findings.is_empty(), "{} finds nothing", S::CONTROLLER);
     findings.into_iter().map(|finding| (finding.name, finding.reason)).collect()
 }

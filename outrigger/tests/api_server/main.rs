@@ -4,6 +4,7 @@
 mod dumps;
 mod fleet;
 mod impact;
+mod installs;
 mod permissions;
 mod unstick;
 mod why;

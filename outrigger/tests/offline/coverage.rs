@@ -62,17 +62,6 @@ fn assume_complete_does_not_override_a_sign_that_collecting_failed() {
 }
 
 #[test]
-fn jobs_without_managed_fields_come_with_a_caution() {
-    let mut job = old_job("build");
-    for has_caution in [true, false] {
-        let snapshot = folder(&[("dump.json", list([namespace("ci"), job.clone()]))]);
-        let (_, cluster) = check_jobs(snapshot.path(), &["--assume-complete"]);
-        assert_eq!(cluster["checks"][0].to_string().contains("--show-managed-fields"), has_caution, "{cluster}");
-        job["metadata"]["managedFields"] = json!([{"manager": "kubectl-create"}]);
-    }
-}
-
-#[test]
 fn a_file_that_is_damaged_is_named_even_with_assume_complete() {
     let bomb = (1..30).fold("a0: &a0 [x, x]\n".to_owned(), |text, level| {
         text + &format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)

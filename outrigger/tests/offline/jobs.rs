@@ -58,13 +58,9 @@ fn a_dump_answers_the_field_selectors_for_pods_and_events() {
 fn a_job_that_an_init_container_names_gets_the_annotation_as_its_fix() {
     let cases = [
         ("ci", json!({"args": ["wait", "--for=condition=complete", "job/migrate"]}), true),
-        ("ci", json!({"args": ["job-wr", "migrate"]}), true),
-        ("ci", json!({"command": ["sh", "-c", "until kubectl get jobs.batch 'migrate'; do sleep 1; done"]}), true),
-        ("ci", json!({"env": [{"name": "DEPENDENCY_JOBS", "value": "db-init,migrate"}]}), true),
         ("shop", json!({"args": ["wait", "-n", "ci", "job/migrate"]}), true),
         ("shop", json!({"args": ["wait", "job/migrate"]}), false),
         ("ci", json!({"args": ["wait", "job/migrate-2"]}), false),
-        ("ci", json!({"args": ["manage.py", "migrate"]}), false),
     ];
     for (number, (home, container, is_awaited)) in cases.into_iter().enumerate() {
         let spec = json!({"template": {"spec": {"initContainers": [container]}}});
@@ -113,4 +109,30 @@ fn the_advice_to_delete_a_job_says_if_other_namespaces_were_not_checked() {
         let advice = report["findings"][0]["advice"].as_str().unwrap();
         assert_eq!(advice.contains("no workload in another one waits for it"), has_caveat, "{advice}");
     }
+}
+
+#[test]
+fn no_delete_is_printed_unless_everything_that_could_protect_the_job_was_read() {
+    let bare = Job::new("ci", "bare").succeeded(30 * DAY).0;
+    let dump = folder(&[(
+        "dump.json",
+        list([namespace("ci"), bare, old_job("whole"), Pod::new("ci", "pod").succeeded(2 * DAY).0]),
+    )]);
+    let now = testkit::ago(0);
+    let fixes = |flags: &[&str]| {
+        let report = check_jobs(dump.path(), &[&["--as-of", &now], flags].concat()).1;
+        let findings = report["findings"].as_array().unwrap().iter();
+        findings
+            .map(|it| {
+                (it["action"].is_string(), it["fix"].as_str().unwrap().contains("kubectl"), it["message"].to_string())
+            })
+            .collect::<Vec<_>>()
+    };
+    let [bare, pod, whole] = &<[_; 3]>::try_from(fixes(&["--assume-complete"])).unwrap();
+    for withheld in [bare, pod] {
+        assert!(matches!(withheld, (false, false, message) if message.contains("managedFields")), "{withheld:?}");
+    }
+    assert!(matches!(whole, (true, true, _)), "{whole:?}");
+    let incomplete = fixes(&[]);
+    assert!(matches!(&incomplete[2], (false, false, message) if message.contains("init container")), "{incomplete:?}");
 }

@@ -5,6 +5,7 @@ mod archives;
 mod coverage;
 mod golden;
 mod impact;
+mod installs;
 mod jobs;
 mod owners;
 mod report;
@@ -69,7 +70,7 @@ fn namespace(name: &str) -> Value {
 }
 
 fn old_job(name: &str) -> Value {
-    Job::new("ci", name).succeeded(30 * 86400).0
+    Job::new("ci", name).metadata("managedFields", json!([{"manager": "kubectl-create"}])).succeeded(30 * 86400).0
 }
 
 impl Ran {

@@ -55,6 +55,14 @@ fn a_command_that_has_to_wait_for_a_person_is_not_in_the_fix() {
 }
 
 #[test]
+fn the_operators_namespace_is_the_one_that_its_scans_record() {
+    let running =
+        scan(NS, "cis").in_phase("RUNNING").status("resultsStorage", testkit::json!({"namespace": "compliance"}));
+    let finding = only_finding(&dump([running, scanner("compliance", "cis", None).crashing("scanner", "Error", 900)]));
+    assert_eq!(finding["fix"], "kubectl logs pod/cis-api-checks-pod -n compliance -c scanner --previous");
+}
+
+#[test]
 fn a_binding_is_checked_although_there_is_no_scan() {
     assert_eq!(only_finding(&dump([binding(NS, "cis", &[("Profile", "ocp4-ciss")])]))["reason"], "BindingNotReady");
 }

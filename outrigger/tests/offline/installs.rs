@@ -1,0 +1,116 @@
+//! `check` judges by the flags of the controllers that are installed.
+
+use testkit::{Value, fixtures::jobs::Job, json};
+
+use crate::{check, folder, list, namespace, object, old_job, with};
+
+/// A Deployment in `shop`, with a container beside the controller's.
+fn install(controller: &str, container: Value) -> Value {
+    let container =
+        with(with(container, "name", "sidecar"), "image", format!("registry.example:5000/ops/{controller}@sha256:0"));
+    let containers =
+        json!([{"name": "main", "image": "example.invalid/main", "args": ["--keep-succeeded=0s"]}, container]);
+    with(object("apps/v1", "Deployment", controller), "spec.template.spec.containers", containers)
+}
+
+fn findings(only: &str, objects: Vec<Value>) -> Vec<Value> {
+    let dump = folder(&[("dump.json", list(objects.into_iter().chain(["ci", "shop"].map(namespace))))]);
+    let ran = check(dump.path(), &["--only", only, "-o=json", "--assume-complete", "--as-of", &testkit::ago(0)]);
+    serde_json::from_value(serde_json::from_str::<Value>(&ran.stdout).unwrap()["clusters"][0]["findings"].take())
+        .unwrap()
+}
+
+/// What is said of one Job that finished a month ago.
+fn verdict(others: Vec<Value>) -> String {
+    let job = with(old_job("old"), "metadata.labels.team", "data");
+    let findings = findings("jobs", [vec![job], others].concat());
+    let verdicts = findings.iter().map(|finding| {
+        let deletes = finding["fix"].as_str().unwrap().contains("kubectl delete");
+        format!("{}{}", finding["severity"].as_str().unwrap(), if deletes { " delete" } else { "" })
+    });
+    verdicts.collect()
+}
+
+fn variable(name: &str, value: &str) -> Value {
+    json!({"name": name, "value": value})
+}
+
+#[test]
+fn a_delete_is_printed_only_for_a_job_that_the_installed_controller_would_delete() {
+    let from = |source: Value| json!([{"name": "OUTRIGGER_KEEP_SUCCEEDED", "valueFrom": source}]);
+    let own_namespace =
+        json!({"name": "OUTRIGGER_NAMESPACE", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}});
+    let cases = [
+        (json!({"args": ["run", "-A"]}), "warning delete"),
+        (json!({"args": ["run", "-A", "--keep-succeeded", "forever"]}), ""),
+        (json!({"command": ["/controller", "run"], "args": ["-A", "--keep-succeeded=60d"]}), "info"),
+        (json!({"args": ["run", "-A", "--managed-label=team"]}), ""),
+        (json!({"args": ["run", "-A", "--keep-last=1", "--group-by=team"]}), ""),
+        (
+            json!({"args": ["run", "-A", "--exclude-namespace=a"], "env": [variable("OUTRIGGER_EXCLUDE_NAMESPACE", "ci")]}),
+            "",
+        ),
+        (json!({"args": ["run", "-A", "--keep-succeeded=$(KEEP)"], "env": [variable("KEEP", "forever")]}), ""),
+        (
+            json!({"args": ["run", "-A"], "envFrom": [{"prefix": "OUTRIGGER_", "configMapRef": {"name": "settings"}}]}),
+            "",
+        ),
+        (
+            json!({"args": ["run", "-A"], "env": from(json!({"configMapKeyRef": {"name": "settings", "key": "KEEP_SUCCEEDED"}}))}),
+            "",
+        ),
+        (json!({"args": ["run", "-l", "team=data"]}), "warning delete"),
+        (json!({"args": ["run", "-l", "team!=data"]}), "info"),
+        // It works in another namespace, so the defaults apply.
+        (json!({"args": ["run", "--keep-succeeded=forever"], "env": [own_namespace]}), "warning delete"),
+        (json!({"args": ["run", "-n", "ci", "--keep-succeeded=forever"]}), ""),
+        // Its flags are unknown.
+        (
+            json!({"args": ["run", "-A"], "env": from(json!({"secretKeyRef": {"name": "settings", "key": "keep"}}))}),
+            "warning",
+        ),
+        (json!({"args": ["run", "-A"], "envFrom": [{"configMapRef": {"name": "missing"}}]}), "warning"),
+        (json!({"args": ["run", "-A", "--flag-of-a-later-release"]}), "warning"),
+    ];
+    let settings = with(object("v1", "ConfigMap", "settings"), "data.KEEP_SUCCEEDED", "forever");
+    for (container, expected) in cases {
+        assert_eq!(verdict(vec![install("job-ttl-ctl", container.clone()), settings.clone()]), expected, "{container}");
+    }
+}
+
+#[test]
+fn of_two_installs_the_one_that_keeps_the_job_decides() {
+    for [first, second] in [["0s", "forever"], ["forever", "0s"]] {
+        let keeping = |name: &str, keep: &str| {
+            with(
+                install("job-ttl-ctl", json!({"args": ["run", "-A", "--keep-succeeded", keep]})),
+                "metadata.name",
+                name,
+            )
+        };
+        assert_eq!(verdict(vec![keeping("a", first), keeping("b", second)]), "");
+    }
+}
+
+#[test]
+fn a_job_outside_the_selector_is_still_reported_when_it_stalls() {
+    let stalled = |hours: i64| {
+        Job::new("ci", &format!("for-{hours}h")).status(json!({"startTime": testkit::ago(hours * 3600)})).0
+    };
+    let installed =
+        install("job-ttl-ctl", json!({"args": ["run", "-l", "outrigger.dev/cleanup=true", "--stalled-after=6h"]}));
+    let findings = findings("jobs", vec![installed, stalled(2), stalled(7)]);
+    assert!(matches!(&findings[..], [only] if only["name"] == "for-7h"), "{findings:?}");
+}
+
+#[test]
+fn no_policy_is_missing_in_the_namespace_of_netpol_ctl_and_the_fix_skips_it_too() {
+    let policies = json!([{"name": "deny-all", "spec": {"podSelector": {}, "policyTypes": ["Ingress", "Egress"]}}]);
+    let set = json!({
+        "apiVersion": "outrigger.dev/v1alpha1", "kind": "NetworkPolicySet", "metadata": {"name": "everywhere"},
+        "spec": {"allNamespaces": true, "policies": policies},
+    });
+    let findings = findings("policies", vec![set, install("netpol-ctl", json!({}))]);
+    let found: Vec<_> = findings.iter().map(|it| [&it["namespace"], &it["fix"]]).collect();
+    assert_eq!(found, [["ci", "netpol-ctl run --once --own-namespace=shop"]]);
+}
