@@ -20,6 +20,7 @@ rules:
 - apiGroups: [apps]
   resources: [deployments, statefulsets, daemonsets]
   verbs: [list, watch]
+# The same for the init containers of a CronJob.
 - apiGroups: [batch]
   resources: [cronjobs]
   verbs: [list, watch]
