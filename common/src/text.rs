@@ -28,6 +28,19 @@ pub fn quoted(value: &str) -> String {
     format!("\"{}\"", shorten(printable(value), 80))
 }
 
+/// A message from serde without the value that it quotes, which may be a secret in the wrong field.
+///
+/// `port: invalid type: string "abc", expected u16` becomes `port: invalid type: string, expected u16`.
+pub fn without_value(message: &str) -> String {
+    let parts = || {
+        let (found, expected) = message.rsplit_once(", expected ")?;
+        let phrases = ["invalid type: ", "invalid value: ", "unknown variant "];
+        let (field, problem) = found.split_at(phrases.iter().filter_map(|phrase| found.find(phrase)).min()?);
+        Some(format!("{field}{}, expected {expected}", problem.split(['"', '`']).next()?.trim_end()))
+    };
+    parts().unwrap_or_else(|| message.to_owned())
+}
+
 /// `1 Job`, `2 Jobs`.
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
@@ -67,6 +80,19 @@ mod tests {
     #[test]
     fn control_characters_are_spelt_out() {
         assert_eq!(printable("a\nb\x1b[2J\u{202e}é"), r"a\nb\u{1b}[2J\u{202e}é");
+    }
+
+    #[test]
+    fn a_message_from_serde_loses_only_the_value() {
+        let cases = [
+            (r#"a: invalid type: string "x\", expected y", expected u16"#, "a: invalid type: string, expected u16"),
+            ("invalid value: integer `-1`, expected u16", "invalid value: integer, expected u16"),
+            ("unknown variant `x`, expected `A` or `B`", "unknown variant, expected `A` or `B`"),
+            ("unknown field `form`, expected `from`", "unknown field `form`, expected `from`"),
+        ];
+        for (message, expected) in cases {
+            assert_eq!(without_value(message), expected);
+        }
     }
 
     #[test]

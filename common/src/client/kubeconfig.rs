@@ -1,7 +1,7 @@
 //! Finds and reads the kubeconfig as kubectl does.
 
 use std::{
-    env,
+    env, iter,
     net::IpAddr,
     path::{MAIN_SEPARATOR, Path, PathBuf},
 };
@@ -9,11 +9,11 @@ use std::{
 use http::Uri;
 use kube::{
     Config,
-    config::{AuthInfo, Cluster, KubeConfigOptions, Kubeconfig},
+    config::{AuthInfo, Cluster, KubeConfigOptions, Kubeconfig, KubeconfigError},
 };
 use secrecy::ExposeSecret;
 
-use crate::{Fatal, text};
+use crate::{Fatal, manifest, text};
 
 /// The configuration of a context, or of the pod's own cluster if there is no kubeconfig.
 ///
@@ -40,7 +40,7 @@ pub fn read(path: Option<&Path>) -> Result<Kubeconfig, Fatal> {
     let any_exists = listed.iter().any(|path| path.exists());
     let mut merged = Kubeconfig::default();
     for path in listed.iter().filter(|path| !any_exists || path.exists()) {
-        let mut file = Kubeconfig::read_from(path).map_err(|error| first_line(path, &error))?;
+        let mut file = Kubeconfig::read_from(path).map_err(|error| unreadable(path, &error))?;
         file.current_context.take_if(|name| name.is_empty());
         merged = merged.merge(file)?;
     }
@@ -52,6 +52,8 @@ pub async fn select(mut kubeconfig: Kubeconfig, options: &KubeConfigOptions) -> 
     let mut explicit_proxies = Vec::new();
     for cluster in kubeconfig.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
         let Cluster { server, tls_server_name, certificate_authority, certificate_authority_data, .. } = cluster;
+        // The URL appears in errors, logs and metrics, and kube does not send the credentials in it anyway.
+        *server = server.as_deref().map(without_credentials);
         unwrap_base64(certificate_authority_data);
         drop_empty([server, tls_server_name, certificate_authority_data]);
         drop_empty_paths([certificate_authority]);
@@ -77,6 +79,19 @@ pub async fn select(mut kubeconfig: Kubeconfig, options: &KubeConfigOptions) -> 
     Ok(config)
 }
 
+/// `https://user:password@host` becomes `https://host`, even if the password has a `/` or an `@` that is not escaped.
+pub fn without_credentials(url: &str) -> String {
+    let rest = url.split_once("://").filter(|(scheme, _)| !scheme.contains(':')).map_or(url, |(_, rest)| rest);
+    let starts_with_host = |text: &&str| {
+        let authority = text.split(['/', '?', '#']).next().unwrap_or_default();
+        let port = authority.rsplit_once(':').map(|(_, port)| port).filter(|port| !port.ends_with(']'));
+        !authority.contains('@') && port.is_none_or(|port| port.parse::<u16>().is_ok())
+    };
+    let mut after_each_at = rest.match_indices('@').filter_map(|(at, _)| rest.get(at + 1..));
+    let host = iter::once(rest).chain(after_each_at.clone()).find(starts_with_host).or(after_each_at.next_back());
+    [url.strip_suffix(rest).unwrap_or_default(), host.unwrap_or(rest)].concat()
+}
+
 /// kubectl takes an empty field for one that is not set.
 fn drop_empty<const N: usize>(fields: [&mut Option<String>; N]) {
     for field in fields {
@@ -95,29 +110,6 @@ fn drop_empty_paths<const N: usize>(fields: [&mut Option<String>; N]) {
 fn unwrap_base64(field: &mut Option<String>) {
     if let Some(data) = field {
         data.retain(|character| !matches!(character, '\r' | '\n'));
-    }
-}
-
-/// Says why kube could not build a client, without the output of a credential plugin, which may hold a secret.
-pub(super) fn explain(error: &kube::Error, user: &AuthInfo) -> String {
-    use kube::client::AuthError;
-
-    let plugin = user.exec.as_ref();
-    let command = text::quoted(plugin.and_then(|plugin| plugin.command.as_deref()).unwrap_or_default());
-    match error {
-        kube::Error::Auth(AuthError::AuthExecStart(cause)) => {
-            let hint = plugin.and_then(|plugin| plugin.install_hint.as_deref()).map(one_line);
-            let hint = hint.unwrap_or_else(|| "Install it, or correct the user's exec.command".to_owned());
-            format!("cannot run the credential plugin {command}: {cause}. {hint}")
-        }
-        kube::Error::Auth(AuthError::AuthExecRun { out, .. }) if plugin.is_some() => {
-            let stderr = one_line(&String::from_utf8_lossy(&out.stderr));
-            format!("the credential plugin {command} ended with {}. {stderr}", out.status)
-        }
-        kube::Error::Auth(AuthError::AuthExecParse(_)) => {
-            format!("the credential plugin {command} did not print an ExecCredential")
-        }
-        other => other.to_string(),
     }
 }
 
@@ -149,7 +141,8 @@ fn trim_token(user: &mut AuthInfo) -> Result<(), Fatal> {
             // kube reloads such a file every minute, so it stays a file.
             Ok(token) if token.trim() == token => return Ok(()),
             Ok(token) => token,
-            Err(error) => return Err(format!("cannot read the tokenFile {}: {error}", text::quoted(path)).into()),
+            // The path is not shown, because it may be a token in the wrong field.
+            Err(error) => return Err(format!("cannot read the user's tokenFile: {error}").into()),
         },
         (None, None) => return Ok(()),
     };
@@ -160,15 +153,36 @@ fn trim_token(user: &mut AuthInfo) -> Result<(), Fatal> {
     Ok(())
 }
 
-/// The lines after the first quote the file, which holds secrets.
-fn first_line(path: &Path, error: &impl ToString) -> String {
-    format!("{}: {}", path.display(), error.to_string().lines().next().unwrap_or_default())
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+fn unreadable(path: &Path, error: &KubeconfigError) -> String {
+    match error {
+        KubeconfigError::Parse(error) => {
+            format!("{}: failed to parse kubeconfig YAML: {}", path.display(), manifest::describe_error(error))
+        }
+        other => format!("{}: {other}", path.display()),
+    }
 }
 
 fn variable(name: &str) -> Option<std::ffi::OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_url_loses_its_credentials_and_nothing_else() {
+        let cases = [
+            ("https://ann:pw@host:6443/a@b", "https://host:6443/a@b"),
+            ("https://ann:p@w@[::1]", "https://[::1]"),
+            ("http://ann:p/w#@host", "http://host"),
+            ("https://token@host:port", "https://host:port"),
+            ("ann:pw@host:6443", "host:6443"),
+            ("ftp://ann:pw@host", "ftp://host"),
+            ("https://host:443/clusters/ann@prod", "https://host:443/clusters/ann@prod"),
+        ];
+        for (url, expected) in cases {
+            assert_eq!(without_credentials(url), expected);
+        }
+    }
 }

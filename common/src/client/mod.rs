@@ -2,6 +2,7 @@
 
 mod body;
 mod clock;
+mod credentials;
 mod discovery;
 mod failure;
 pub mod kubeconfig;
@@ -63,7 +64,7 @@ impl Connection {
         let host = Some(config.cluster_url.authority().map_or("", |authority| authority.as_str()).into());
         let user = config.auth_info.clone();
         let client = Client::try_from(config)
-            .map_err(|error| format!("cannot use the kubeconfig: {}", kubeconfig::explain(&error, &user)))?;
+            .map_err(|error| format!("cannot use the kubeconfig: {}", credentials::explain(&error, &user)))?;
         Ok(Self { host, rate_limiter: Arc::new(RateLimiter::new(qps)), timeout, ..Self::from_client(client, program) })
     }
 
@@ -124,8 +125,10 @@ impl Connection {
     async fn request(&self, request: Request<Vec<u8>>) -> Result<BodyReader, Error> {
         let (method, sent) = (request.method().clone(), Instant::now());
         let deadline = Deadline { sent, timeout: self.timeout };
-        let response =
-            deadline.wait(Box::pin(self.client.send(request.map(Body::from)))).await.and_then(|response| Ok(response?));
+        let response = deadline
+            .wait(Box::pin(self.client.send(request.map(Body::from))))
+            .await
+            .and_then(|response| response.map_err(credentials::of_request));
         if let Some(host) = &self.host {
             let status = response.as_ref().map(Response::status);
             let code = status.as_ref().map_or("<error>", |status| status.as_str());

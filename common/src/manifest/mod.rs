@@ -1,7 +1,9 @@
 //! Reads `-f` files as kubectl does, and prints manifests.
 
+mod errors;
 mod files;
 mod reader;
+mod scalars;
 #[cfg(test)]
 mod tests;
 mod yaml;
@@ -13,7 +15,11 @@ use std::{
 
 use serde::{Serialize, de::DeserializeOwned};
 
-pub use self::reader::{Kind, Manifest, Reader};
+pub use self::{
+    errors::describe_error,
+    reader::{Kind, Manifest, Reader},
+    scalars::quote_strings,
+};
 use crate::{Fatal, Resource, text};
 
 /// Reads the objects of one cluster-scoped kind from files and folders; `-` is standard input.

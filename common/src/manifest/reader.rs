@@ -8,7 +8,7 @@ use std::{
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{files, yaml};
+use super::{files, scalars::quote_strings, yaml};
 use crate::{Fatal, Name, ObjectRef, Resource, Unreadable, text::quoted};
 
 /// One object from a file.
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
 
     fn objects_in(&mut self, path: &Path) -> Result<Vec<(Kind<'a>, Value)>, Fatal> {
         let (text, mut found) = (files::read(path)?, Vec::new());
-        for (number, document) in (1..).zip(yaml::documents(&mut text.as_bytes())?) {
+        for (number, document) in (1..).zip(yaml::documents(&mut quote_strings(&text).as_bytes())?) {
             let (yaml::Node { value, ambiguity }, earlier) = (document?, found.len());
             self.collect(value, &mut found).map_err(|error| format!("document {number}: {error}"))?;
             // Objects of other kinds are not validated.

@@ -47,6 +47,14 @@ fn a_bad_file_is_refused_with_its_cause() {
 }
 
 #[test]
+fn an_error_says_where_and_does_not_quote_the_file() {
+    for yaml in ["[hunter2", "a: hunter2: b", "!!int hunter2", "!!float 1e999", "*hunter2", "\"hunter2\\q\""] {
+        let error = spec(yaml).unwrap_err();
+        assert!(error.contains("line ") && !error.contains("hunter2") && !error.contains("1e999"), "{error}");
+    }
+}
+
+#[test]
 fn a_file_past_the_limit_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(129 << 20).unwrap();
@@ -73,6 +81,14 @@ fn yaml_is_read_as_kubectl_reads_it() {
             json!([291, 8, 16, 1000, "1:30", "2001-01-01", null, "010"]),
         ),
         ("{y: a, 010: b, off: c, 'on': d}", json!({"true": "a", "8": "b", "false": "c", "on": "d"})),
+        (
+            "[é, 7e91234, -1.5E999, 7e3, oN, ON, On, tRUE, &a 1e400, *a, a 7e91234, '7e91234', {7e999: nO}]",
+            json!([
+                "é", "7e91234", "-1.5E999", 7000.0, "oN", true, true, "tRUE", "1e400", "1e400", "a 7e91234", "7e91234",
+                {"7e999": "nO"}
+            ]),
+        ),
+        ("\n  a: |\n    b: 7e91234\n  c: 7e91234 # oN", json!({"a": "b: 7e91234\n", "c": "7e91234"})),
         ("1\n...\n# the end\n---", json!(1)),
     ];
     for (yaml, expected) in cases {

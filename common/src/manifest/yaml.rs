@@ -10,8 +10,9 @@ use serde::{
     de::{MapAccess, SeqAccess, Visitor},
 };
 use serde_json::{Map, Value};
-use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy, Spanned, UserMessageFormatter};
+use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy, Spanned};
 
+use super::errors::describe_error;
 use crate::{Fatal, text::quoted};
 
 const MERGE: &str = "<<";
@@ -36,8 +37,7 @@ pub(super) fn documents<'a>(text: &'a mut &[u8]) -> Result<impl Iterator<Item = 
         duplicate_keys: DuplicateKeyPolicy::PassThrough,
     };
     let documents = serde_saphyr::read_with_options(text, options);
-    Ok(documents
-        .map(|node| node.map_err(|error| error.without_snippet().render_with_formatter(&UserMessageFormatter).into())))
+    Ok(documents.map(|node| node.map_err(|error| describe_error(&error).into())))
 }
 
 /// kubectl splits a file at `---`, and reads only the first document of each part.

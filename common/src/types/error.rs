@@ -74,6 +74,7 @@ impl Error {
 
     /// A response that claims success, and is not what an API server sends.
     pub(crate) fn unexpected_response(why: impl std::fmt::Display) -> Self {
+        let why = text::without_value(&why.to_string());
         Self::new(Cause::Unavailable, format!("the response is not that of a Kubernetes API server: {why}"))
     }
 
@@ -168,6 +169,6 @@ impl From<kube::core::request::Error> for Error {
 
 impl From<serde_json::Error> for Error {
     fn from(error: serde_json::Error) -> Self {
-        Self::new(Cause::Refused, format!("unexpected JSON: {error}"))
+        Self::new(Cause::Refused, format!("unexpected JSON: {}", text::without_value(&error.to_string())))
     }
 }

@@ -91,7 +91,7 @@ impl From<serde_path_to_error::Error<serde_json::Error>> for Unreadable {
     fn from(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
         // A position in the API server's one-line JSON helps nobody, and changes with every write.
         let position = format!(" at line {} column {}", error.inner().line(), error.inner().column());
-        Self::new(error.to_string().trim_end_matches(&position))
+        Self::new(&text::without_value(error.to_string().trim_end_matches(&position)))
     }
 }
 

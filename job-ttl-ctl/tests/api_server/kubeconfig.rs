@@ -80,7 +80,7 @@ fn these_are_refused_with_their_cause_and_no_secret() {
         (with(&cluster, "cluster", json!({"server": "/api"})), &["not an https:// or http:// URL"]),
         (with(&cluster, "cluster", json!({"proxy-url": DEAD_PROXY})), &["cannot reach the API server"]),
         (with(&cluster, "user", json!({"token": "s3cret\nmore"})), &["token contains a line break"]),
-        (with(&cluster, "user", json!({"token": null, "tokenFile": "/no/token"})), &["tokenFile", "/no/token"]),
+        (with(&cluster, "user", json!({"token": null, "tokenFile": "/no/token"})), &["tokenFile", "No such file"]),
         (with(&cluster, "user", plugin("no-such-plugin", "")), &["no-such-plugin", "Get it from your platform team."]),
         (with(&cluster, "user", plugin("/bin/sh", "echo s3cret; exit 3")), &["credential plugin \"/bin/sh\"", "3"]),
         (with(&cluster, "user", plugin("/bin/sh", "echo s3cret")), &["did not print an ExecCredential"]),
@@ -90,4 +90,37 @@ fn these_are_refused_with_their_cause_and_no_secret() {
         finished.assert_refused(words);
         assert!(!finished.stderr.contains("s3cret"));
     }
+}
+
+#[test]
+fn a_password_in_a_url_is_in_no_log() {
+    let (cluster, namespace) = setup();
+    let server = admins(&cluster)["clusters"][0]["cluster"]["server"].take();
+    let with_password = |url: &str| url.replace("://", "://ann:s3cret@");
+    let cases = [
+        (json!({"server": with_password(server.as_str().unwrap())}), 0),
+        (json!({"server": with_password(DEAD_PROXY)}), 2),
+        (json!({"proxy-url": with_password(DEAD_PROXY)}), 2),
+        (json!({"proxy-url": with_password("socks5://127.0.0.1:1")}), 2),
+    ];
+    for (fields, code) in cases {
+        let launcher = controller(&cluster).env("KUBECONFIG", &with(&cluster, "cluster", fields));
+        let finished = launcher.output(&["check", "-n", &namespace, "--log-level=trace"]);
+        assert!(finished.code == code && !finished.stderr.contains("s3cret"), "{}", finished.stderr);
+    }
+}
+
+#[test]
+fn a_credential_plugin_that_fails_to_renew_a_token_is_not_quoted() {
+    let (cluster, namespace) = setup();
+    let status = json!({"token": "expired", "expirationTimestamp": "2001-01-01T00:00:00Z"});
+    let credential =
+        json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status});
+    // kube runs it three times to build a client.
+    let runs = cluster.file("runs", "");
+    let script =
+        format!("echo >>{runs}; [ $(/usr/bin/wc -l <{runs}) -gt 3 ] && echo s3cret && exit 3; echo '{credential}'");
+    let finished = check(&cluster, &namespace, &with(&cluster, "user", plugin("/bin/sh", &script)));
+    finished.assert_refused(&["the credential plugin ended with"]);
+    assert!(!finished.stderr.contains("s3cret"));
 }
