@@ -13,6 +13,11 @@ impl Fix {
     pub fn advice(advice: &str) -> Self {
         Self { advice: advice.to_owned(), command: None }
     }
+
+    /// For an object whose age a snapshot does not show.
+    pub fn pass_as_of() -> Self {
+        Self::advice("Pass --as-of with the time at which the snapshot was taken.")
+    }
 }
 
 /// `fix` is the command, with the sentence in `advice`. With no command, `fix` is the sentence.

@@ -26,6 +26,7 @@ mod output;
 mod owner;
 mod reader;
 mod report;
+mod role;
 mod snapshot;
 mod tree;
 mod unstick;

@@ -1,6 +1,6 @@
 //! What `outrigger check` found, and what it could not check. These types define the JSON output.
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
@@ -51,6 +51,9 @@ pub struct Coverage {
     /// Set if the check ran only in the namespaces that a snapshot covers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespaces: Option<Vec<Arc<str>>>,
+    /// Secrets and the custom or aggregated resources that the user may not list.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub skipped: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -104,7 +107,13 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn new(check: Check, status: Status, message: &str) -> Self {
-        let coverage = Coverage { name: check, status, message: text::printable(message), namespaces: None };
+        let coverage = Coverage {
+            name: check,
+            status,
+            message: text::printable(message),
+            namespaces: None,
+            skipped: BTreeSet::new(),
+        };
         Self { coverage, findings: Vec::new(), has_planned: false, is_forbidden: false }
     }
 

@@ -9,7 +9,7 @@ use std::{
 
 use bytes::Bytes;
 use futures::stream;
-use http::{Response, header};
+use http::{HeaderValue, Response, header};
 use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
 use hyper::{
     body::{Frame, Incoming},
@@ -17,6 +17,7 @@ use hyper::{
     service::service_fn,
 };
 use hyper_util::rt::TokioIo;
+use jiff::{Timestamp, fmt::rfc2822::DateTimePrinter};
 use kube::client::Body;
 use serde_json::json;
 use tokio::{
@@ -59,6 +60,8 @@ struct Rules {
     epoch: u64,
     /// Whether they end with a 410, or with a broken connection.
     expired: bool,
+    /// Replaces the `Date` header of each response.
+    date: Option<HeaderValue>,
     unconditional_writes: Arc<Mutex<Vec<Request>>>,
 }
 
@@ -74,10 +77,17 @@ impl Proxy {
         let upstream = Api::connect(&plane.kubeconfig_for(&plane.server, &json!({}), "default")).expect("a client");
         let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).expect("a free port");
         let address = listener.local_addr().expect("a bound port");
-        let (pass, (held, epoch, expired, unconditional_writes)): (Judge, _) =
+        let (pass, (held, epoch, expired, date, unconditional_writes)): (Judge, _) =
             (Arc::new(|_| Verdict::Pass), Default::default());
-        let (rules, current) =
-            watch::channel(Rules { noise: pass.clone(), judge: pass, held, epoch, expired, unconditional_writes });
+        let (rules, current) = watch::channel(Rules {
+            noise: pass.clone(),
+            judge: pass,
+            held,
+            epoch,
+            expired,
+            date,
+            unconditional_writes,
+        });
         let server = RUNTIME.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((stream, _)) = listener.accept().await {
@@ -140,6 +150,12 @@ impl Proxy {
         self.rules.send_modify(|rules| (rules.epoch, rules.expired) = (rules.epoch + 1, false));
     }
 
+    /// Has the API server's clock seem to stand at `time`, for ages that a test can't set, such as a deletion's.
+    pub fn set_clock(&self, time: Timestamp) {
+        let date = DateTimePrinter::new().timestamp_to_rfc9110_string(&time).expect("a year with four digits");
+        self.rules.send_modify(|rules| rules.date = date.parse().ok());
+    }
+
     /// Passes everything again, starting with the events that were held.
     pub fn heal(&self) {
         self.intercept(|_| Verdict::Pass);
@@ -157,7 +173,7 @@ async fn forward(incoming: http::Request<Incoming>, upstream: Api, rules: watch:
     let (mut head, body) = incoming.into_parts();
     let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
     let request = describe(&head);
-    let (Rules { noise, judge, unconditional_writes, .. }, judged) = (rules.borrow().clone(), request.clone());
+    let (Rules { noise, judge, date, unconditional_writes, .. }, judged) = (rules.borrow().clone(), request.clone());
     if request.is_repair() && !has_preconditions(&request, &body) {
         unconditional_writes.lock().expect("never poisoned").push(request.clone());
     }
@@ -178,8 +194,11 @@ async fn forward(incoming: http::Request<Incoming>, upstream: Api, rules: watch:
         _ => {}
     }
     head.headers.remove(header::HOST);
-    let response =
+    let mut response =
         upstream.0.send(http::Request::from_parts(head, Body::from(body))).await.map_err(io::Error::other)?;
+    if let Some(date) = date {
+        response.headers_mut().insert(header::DATE, date);
+    }
     match verdict {
         Verdict::LoseReply => return Err(io::ErrorKind::ConnectionReset.into()),
         Verdict::Then(afterwards) => spawn_blocking(afterwards).await?,

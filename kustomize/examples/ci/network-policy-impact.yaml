@@ -6,7 +6,8 @@
 # assumed to stay. Review such a pull request yourself.
 #
 # Copy it to .github/workflows/. The secret KUBECONFIG_READ_ONLY is a kubeconfig for an account that is bound to the
-# ClusterRole that `outrigger rbac` prints. GitHub gives no secrets to pull requests from forks.
+# ClusterRole that `outrigger rbac --for impact` prints. Anyone who can push a branch can read that secret, so give the
+# account no other role. GitHub gives no secrets to pull requests from forks.
 name: Network policy impact
 
 on:

@@ -21,6 +21,7 @@
 //! If the plan gains a required watch, add its resource to the module's `per_namespace`. Then put an
 //! example in `tests/snapshots/`, and run `UPDATE_GOLDEN=1 cargo test -p outrigger --test offline`.
 
+mod ages;
 mod deletions;
 mod installs;
 mod jobs;
@@ -45,7 +46,7 @@ use crate::{
     installed::Installed,
     reader::Origin,
     report::{Check, Outcome, Severity, Status},
-    snapshot::{GroupResource, Snapshot},
+    snapshot::{GroupResource, Snapshot, TakenAt},
 };
 
 /// The flags that are passed on to the controllers.
@@ -166,7 +167,8 @@ pub async fn on_cluster(
     outcome
 }
 
-pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp, options: &Options) -> Outcome {
+pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, taken_at: TakenAt, options: &Options) -> Outcome {
+    let now = taken_at.earliest();
     let resources: Vec<_> = check.rules().per_namespace.iter().map(|name| GroupResource::parse(name)).collect();
     let scope = snapshot.scope(&resources, &options.namespaces.only);
     // netpol-ctl has no --namespace, but it plans each namespace on its own.
@@ -191,9 +193,13 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp,
         Some(none) if none.is_empty() => Outcome::new(check, Status::NotChecked, ""),
         _ => run.outcome().await,
     };
-    if check == Check::Deletions {
-        stuck::add_to(&mut outcome, &Origin::of_snapshot(snapshot, now), &options.namespaces.only).await;
+    if let Some(later) = taken_at.much_later().filter(|_| outcome.has_planned) {
+        ages::compare(&mut outcome, Run { now: Some(later), ..run }.outcome().await);
     }
+    if check == Check::Deletions {
+        stuck::add_to(&mut outcome, &Origin::of_snapshot(snapshot, taken_at), &options.namespaces.only).await;
+    }
+    ages::add_gap(&mut outcome);
     if outcome.coverage.status != Status::NotInstalled {
         scope.gaps.iter().for_each(|gap| outcome.add_gap(gap));
     }
@@ -204,6 +210,7 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, now: Timestamp,
                 .add_note(&format!("the snapshot covers {}", text::counted(covered.len(), "namespace", "namespaces")));
             outcome.coverage.namespaces = Some(covered);
         }
+        snapshot.doubts(&resources).for_each(|doubt| outcome.add_gap(&doubt));
         let assumed: Vec<_> =
             snapshot.assumed_whole(&resources).iter().map(|resource| resource.plural.as_str()).collect();
         if !assumed.is_empty() {

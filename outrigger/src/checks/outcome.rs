@@ -5,6 +5,7 @@ use outrigger_common::{Cause, FailedWatch, Finding as Planned, ObjectRef, Report
 use super::{Run, Subject, installs::Judged, jobs, olm};
 use crate::{
     fix::{Commands, Fix},
+    reader,
     report::{Check, Finding, Outcome, Severity, Status},
     tree::full_label,
 };
@@ -39,7 +40,7 @@ impl Run<'_> {
             !report.findings.is_empty() || (!needs_a_finding && !report.left_alone.is_empty())
         };
         let (skipped, failed): (Vec<_>, Vec<_>) =
-            report.failed_watches.iter().partition(|watch| is_forbidden_secrets(watch));
+            report.failed_watches.iter().partition(|watch| self.check == Check::Deletions && is_skipped(watch));
         let mut kinds = Vec::new();
         let is_missed = |watch: &FailedWatch| {
             // A binding that creates no scan leaves nothing else to judge.
@@ -55,9 +56,7 @@ impl Run<'_> {
                 );
             }
         }
-        if !skipped.is_empty() {
-            outcome.add_note("skipped Secrets, because there is no permission to list them");
-        }
+        outcome.coverage.skipped.extend(skipped.iter().map(|watch| watch.source.resource().to_string()));
         for namespace in
             report.missing_namespaces.iter().filter(|name| self.options.namespaces.only.contains(&name.as_str().into()))
         {
@@ -133,8 +132,8 @@ impl Subject<'_> {
     }
 }
 
-fn is_forbidden_secrets(watch: &FailedWatch) -> bool {
-    watch.error.cause == Cause::MissingRight && watch.source.resource().to_string() == "secrets"
+fn is_skipped(watch: &FailedWatch) -> bool {
+    watch.error.cause == Cause::MissingRight && reader::may_be_skipped(watch.source.resource())
 }
 
 fn why(FailedWatch { source, error, .. }: &FailedWatch) -> String {

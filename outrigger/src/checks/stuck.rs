@@ -8,7 +8,7 @@ use crate::{
         stuck::{self, RootCause},
     },
     fix::Fix,
-    reader::{Origin, Reader},
+    reader::{self, Origin, Reader},
     report::{Check, Finding, Outcome, Severity, Status},
     tree::full_label,
 };
@@ -24,15 +24,16 @@ pub async fn add_to(outcome: &mut Outcome, origin: &Origin, namespaces: &[std::s
     }
     let survey = stuck::survey(&reader, namespaces).await;
     survey.not_checked.iter().for_each(|gap| outcome.add_gap(gap));
-    if survey.skipped_secrets {
-        outcome.add_note("skipped Secrets, because there is no permission to list them");
+    outcome.coverage.skipped.extend(survey.skipped);
+    if let Some(note) = reader::skipped(&outcome.coverage.skipped) {
+        outcome.add_note(&note);
     }
     outcome.findings.extend(survey.causes.into_iter().map(finding));
 }
 
 fn finding(RootCause { blocker, waiting, .. }: RootCause) -> Finding {
     let severity = match Cause::parse(blocker.cause) {
-        Some(Cause::InGracePeriod) => Severity::Info,
+        Some(Cause::InGracePeriod | Cause::AgeUnknown) => Severity::Info,
         Some(Cause::NamespaceMissing) if !waiting.iter().any(outrigger_common::ObjectRef::is_terminating) => {
             Severity::Warning
         }

@@ -104,7 +104,7 @@ fn add_snapshot(
     assume_complete: bool,
     options: &Options,
 ) -> Result<(), Fatal> {
-    let OpenSnapshot { name, snapshot, now, note } = open;
+    let OpenSnapshot { name, snapshot, taken_at, note } = open;
     fleet::show_status("Checking the snapshot...");
     if options.only.contains(&Check::Deletions) {
         snapshot.parse_all();
@@ -112,9 +112,9 @@ fn add_snapshot(
     let outcomes = options
         .only
         .iter()
-        .map(|check| fleet::block_on(async { Ok(checks::on_snapshot(*check, &snapshot, now, options).await) }));
+        .map(|check| fleet::block_on(async { Ok(checks::on_snapshot(*check, &snapshot, taken_at, options).await) }));
     let cluster = ClusterReport::new(name, outcomes.collect::<Result<_, _>>()?);
-    report.clusters.push(ClusterReport { as_of: Some(now), ..cluster });
+    report.clusters.push(ClusterReport { as_of: Some(taken_at.earliest()), ..cluster });
     report.notes.push(note);
     if assume_complete {
         report

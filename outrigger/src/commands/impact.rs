@@ -50,7 +50,7 @@ pub struct Flags {
     fail_on: FailOn,
     #[command(flatten)]
     netpol: netpol_ctl::Flags,
-    /// Read a must-gather, a support bundle or kubectl's output instead of a cluster: a directory, a file or a .tar.gz
+    /// Read a must-gather, a support bundle or kubectl's output instead of a cluster: a directory, a file, a .tar.gz or - for standard input
     #[arg(long, value_name = "PATH", help_heading = "Snapshots")]
     from: Option<PathBuf>,
     /// Confirm that the snapshot is complete, so that the report does not warn about missing objects
@@ -67,6 +67,9 @@ enum FailOn {
 }
 
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
+    if flags.from.as_ref().is_some_and(|path| path.as_os_str() == "-" && flags.filename.contains(path)) {
+        return Err("-f and --from can't both read standard input".into());
+    }
     let own_namespace = flags.netpol.own_namespace.clone();
     let inputs = fleet::block_on(async {
         let connection = match &flags.from {

@@ -54,7 +54,7 @@ enum Command {
     Impact(impact::Flags),
     /// Print a read-only ClusterRole that lets outrigger check this cluster. Changes nothing
     #[command(after_help = rbac::EXAMPLES)]
-    Rbac,
+    Rbac(rbac::Flags),
     /// Print a completion script for a shell
     #[command(after_help = completion::EXAMPLES)]
     Completion { shell: clap_complete::Shell },
@@ -77,7 +77,7 @@ fn dispatch() -> Result<ExitCode, Fatal> {
         Command::Why(flags) => why::run(&flags, &connection).map(|()| ExitCode::SUCCESS),
         Command::Unstick(flags) => unstick::run(flags, &connection),
         Command::Impact(flags) => impact::run(flags, &connection),
-        Command::Rbac => rbac::run(&connection).map(|()| ExitCode::SUCCESS),
+        Command::Rbac(flags) => rbac::run(&flags, &connection).map(|()| ExitCode::SUCCESS),
         Command::Completion { shell } => completion::run(shell, Arguments::command()).map(|()| ExitCode::SUCCESS),
     }
 }

@@ -1,58 +1,51 @@
 //! `outrigger rbac`
 
 use std::{
-    collections::BTreeMap,
+    fmt::Display,
     io::{self, Write},
-    time::Duration,
 };
 
-use k8s_openapi::api::rbac::v1::{ClusterRole, PolicyRule};
-use kube::api::ObjectMeta;
-use outrigger_common::{Connection, Fatal, Resource, manifest, text};
+use clap::ValueEnum;
+use outrigger_common::{Fatal, manifest, text};
 
-use crate::{contexts::ConnectionFlags, discovery::Discovery, fleet};
+use crate::{contexts::ConnectionFlags, fleet, reader::Reader, role};
 
 pub const EXAMPLES: &str = "\
 Examples:
   outrigger rbac | kubectl apply -f -
-  kubectl create clusterrolebinding outrigger --clusterrole outrigger --serviceaccount ci:outrigger";
+  kubectl create clusterrolebinding outrigger --clusterrole outrigger --serviceaccount ci:outrigger
+  outrigger rbac --for impact | kubectl apply -f -";
 
-/// These resources contain credentials.
-const CREDENTIALS: [(&str, &str); 5] = [
-    ("", "secrets"),
-    ("oauth.openshift.io", "oauthaccesstokens"),
-    ("oauth.openshift.io", "oauthauthorizetokens"),
-    ("oauth.openshift.io", "oauthclients"),
-    ("oauth.openshift.io", "useroauthaccesstokens"),
-];
-
-pub fn run(flags: &ConnectionFlags) -> Result<(), Fatal> {
-    let target = flags.one_target()?;
-    let rules = fleet::block_on(async { rules(&target.connect(Duration::from_secs(30)).await?).await })?;
-    let metadata = ObjectMeta { name: Some("outrigger".to_owned()), ..ObjectMeta::default() };
-    manifest::print(&ClusterRole { metadata, rules: Some(rules), aggregation_rule: None })
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Include every custom resource, although some contain credentials
+    #[arg(long)]
+    all_resources: bool,
+    /// Include only what this command needs
+    #[arg(long = "for", conflicts_with = "all_resources", value_name = "COMMAND")]
+    command: Option<Command>,
 }
 
-/// An object of any resource can be stuck, so there is a rule for each group. Subresources, such as
-/// `pods/exec` and `nodes/proxy`, are never in it.
-async fn rules(connection: &Connection) -> Result<Vec<PolicyRule>, Fatal> {
-    let discovery = Discovery::read(connection).await?;
-    for failure in &discovery.failures {
-        let _ =
-            writeln!(io::stderr(), "warning: the role may be incomplete: {}", text::printable(&failure.to_string()));
+#[derive(Clone, Copy, ValueEnum)]
+enum Command {
+    Impact,
+}
+
+pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
+    if let Some(Command::Impact) = flags.command {
+        return manifest::print(&role::for_impact());
     }
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for served in discovery.resources.iter().filter(|served| served.supports("list")) {
-        let Resource { group, plural, .. } = &served.resource;
-        if !CREDENTIALS.contains(&(group, plural)) && plural != "*" && group != "*" {
-            groups.entry(group.to_string()).or_default().push(plural.to_string());
+    manifest::print(&fleet::block_on(async {
+        let (origin, _) = super::connect(connection).await?;
+        let reader = Reader::open(&origin).await?;
+        reader.discovery.failures.iter().for_each(warn);
+        if flags.all_resources {
+            return Ok(role::with_all_resources(&reader));
         }
-    }
-    let rules = groups.into_iter().map(|(group, plurals)| PolicyRule {
-        api_groups: Some(vec![group]),
-        resources: Some(plurals),
-        verbs: vec!["get".to_owned(), "list".to_owned()],
-        ..PolicyRule::default()
-    });
-    Ok(rules.collect())
+        Ok(role::standard(&reader, &role::rules_of_view(&reader).await.inspect_err(warn).unwrap_or_default()))
+    })?)
+}
+
+fn warn(why: &impl Display) {
+    let _ = writeln!(io::stderr(), "warning: the role may be incomplete: {}", text::printable(&why.to_string()));
 }

@@ -9,7 +9,13 @@ use std::{
 use jiff::Timestamp;
 use outrigger_common::{Fatal, Name, ObjectRef, duration, namespace_name, text::quoted};
 
-use crate::{checks, contexts::ConnectionFlags, discovery::Discovery, fleet, snapshot::Snapshot};
+use crate::{
+    checks,
+    contexts::ConnectionFlags,
+    discovery::Discovery,
+    fleet,
+    snapshot::{self, Snapshot, TakenAt},
+};
 
 #[derive(clap::Args)]
 pub struct ObjectFlags {
@@ -25,7 +31,7 @@ pub struct ObjectFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Snapshots")]
 pub struct SnapshotFlags {
-    /// Read a must-gather, a support bundle or kubectl's output instead of a cluster: a directory, a file or a .tar.gz
+    /// Read a must-gather, a support bundle or kubectl's output instead of a cluster: a directory, a file, a .tar.gz or - for standard input
     #[arg(long, value_name = "PATH")]
     pub from: Option<PathBuf>,
     /// Assume that an object which is not in the snapshot did not exist
@@ -39,8 +45,8 @@ pub struct SnapshotFlags {
 pub struct OpenSnapshot {
     pub name: String,
     pub snapshot: Arc<Snapshot>,
-    pub now: Timestamp,
-    /// Says where `now` comes from.
+    pub taken_at: TakenAt,
+    /// Says where `taken_at` comes from.
     pub note: String,
 }
 
@@ -74,9 +80,10 @@ impl SnapshotFlags {
     pub fn open(&self, connection: &ConnectionFlags) -> Result<Option<OpenSnapshot>, Fatal> {
         let Some(path) = &self.from else { return Ok(None) };
         let snapshot = open_snapshot(path, self.assume_complete, connection)?;
-        let (now, origin) = self.as_of.map_or_else(|| snapshot.taken_at(), |time| (time, "--as-of"));
-        let note = format!("The snapshot is checked as of {now:.0}, from {origin}.");
-        Ok(Some(OpenSnapshot { name: path.display().to_string(), snapshot, now, note }))
+        let (taken_at, origin) =
+            self.as_of.map_or_else(|| snapshot.taken_at(), |time| (TakenAt::Known(time), "--as-of"));
+        let note = format!("The snapshot is checked as of {:.0}, from {origin}.", taken_at.earliest());
+        Ok(Some(OpenSnapshot { name: snapshot::name(path), snapshot, taken_at, note }))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, process::ExitCode, time::Duration};
 
+use etcetera::base_strategy::{BaseStrategy, Xdg};
 use outrigger_common::Fatal;
 
 use super::subject::{ObjectFlags, deadline};
@@ -36,9 +37,9 @@ pub struct Flags {
     /// Allow the steps that can leak something outside the cluster, lose data or affect other objects
     #[arg(long)]
     accept_risk: bool,
-    /// The directory in which to back up each object before it is changed
-    #[arg(long, default_value = "outrigger-backups", value_name = "FOLDER")]
-    backup_dir: PathBuf,
+    /// The directory in which to back up each object before it is changed [default: ~/.local/state/outrigger/backups]
+    #[arg(long, value_name = "FOLDER")]
+    backup_dir: Option<PathBuf>,
     /// How long to wait for the object to be deleted
     #[arg(long, default_value = "2m", value_parser = deadline, value_name = "DURATION")]
     timeout: Duration,
@@ -47,6 +48,9 @@ pub struct Flags {
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
     let Flags { object, yes, dry_run, accept_risk, backup_dir, timeout } = flags;
     object.parts()?;
+    // A backup may be a Secret, and `git add .` would pick it up from the working directory.
+    let in_state_folder = || Some(Xdg::new().ok()?.state_dir()?.join("outrigger").join("backups"));
+    let backup_dir = backup_dir.or_else(in_state_folder).ok_or("there is no home directory; pass --backup-dir")?;
     let is_gone = fleet::block_on(async {
         let (origin, namespace) = super::connect(connection).await?;
         let reader = Reader::open(&origin).await?;

@@ -45,7 +45,7 @@ pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
     let explanation = fleet::block_on(async {
         let (origin, namespace) = if let Some(open) = flags.snapshot.open(connection)? {
             let _ = writeln!(io::stderr(), "{}", open.note);
-            (Origin::of_snapshot(&open.snapshot, open.now), "default".to_owned())
+            (Origin::of_snapshot(&open.snapshot, open.taken_at), "default".to_owned())
         } else {
             super::connect(connection).await?
         };

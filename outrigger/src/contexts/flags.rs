@@ -1,9 +1,9 @@
 //! kubectl's connection flags, and how they override a kubeconfig.
 
-use std::{path::PathBuf, time::Duration};
+use std::{convert::Infallible, path::PathBuf, time::Duration};
 
 use kube::config::{AuthInfo, Cluster, ExecInteractiveMode};
-use outrigger_common::duration;
+use outrigger_common::{duration, kubeconfig};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Connection, as in kubectl")]
@@ -21,7 +21,7 @@ pub struct ConnectionFlags {
     #[arg(long, global = true, value_name = "NAME")]
     pub(super) user: Option<String>,
     /// The address of the API server
-    #[arg(short, long, global = true, value_name = "URL")]
+    #[arg(short, long, global = true, value_parser = server, value_name = "URL")]
     pub(super) server: Option<String>,
     /// A bearer token for the API server
     #[arg(long, global = true)]
@@ -90,6 +90,12 @@ impl ConnectionFlags {
         }
         user
     }
+}
+
+/// The URL becomes the cluster's name in a report, and a flag of each printed command.
+#[expect(clippy::unnecessary_wraps, reason = "clap takes a parser that can fail")]
+fn server(typed: &str) -> Result<String, Infallible> {
+    Ok(kubeconfig::without_credentials(typed))
 }
 
 /// kubectl reads a number without a unit as seconds.

@@ -152,7 +152,7 @@ impl Investigation<'_> {
         for (resource, error) in &inventory.failed {
             blockers.push(self.failed_list(id, resource, error).await);
         }
-        if inventory.gaps.is_empty() {
+        if inventory.gaps.is_empty() && inventory.skipped.is_empty() {
             self.pending(id, "the garbage collector, although it has no dependents").await.blocked_by(blockers)
         } else {
             self.unknown(id, "may wait for dependents that could not be listed").blocked_by(blockers)

@@ -38,6 +38,9 @@ outrigger_common::reasons! {
         InGracePeriod,
         ControllerManagerPending,
         Unknown,
+
+        // A snapshot does not show whether it has lasted long enough to be stuck.
+        AgeUnknown,
     }
 }
 

@@ -72,15 +72,25 @@ impl Investigation<'_> {
             let blocker = Cause::AdmissionDenied.of(id, "has content whose deletion is denied");
             blockers.push(blocker.evidence([denial]).fix(Fix::advice(advice)));
         }
+        let remaining = conditions.iter().filter(|condition| condition.is(condition.type_(), "True"));
+        let remaining: Vec<_> = remaining.map(ObservedCondition::message).collect();
+        // A condition says `widgets.example.com has 2 resource instances`, or `secrets. has 1 resource instances`.
+        let words = remaining.iter().flat_map(|message| message.split(' '));
+        let named: Vec<_> = words.filter_map(|word| inventory.skipped.get(word.trim_end_matches('.'))).collect();
+        let is_unexplained = blockers.is_empty() && !conditions.is_empty() && !inventory.skipped.is_empty();
+        for resource in &named {
+            self.note(&format!("{} waits for {resource}, and there is no permission to list them", label(id)));
+        }
+        if is_unexplained && named.is_empty() {
+            self.note(&format!("{} may wait for a resource that was skipped", label(id)));
+        }
         if !blockers.is_empty() {
             return blockers;
         }
         let blocker = if !failures.is_empty() {
             self.unknown(id, "has a condition that reports a failure").evidence(&failures)
-        } else if !inventory.gaps.is_empty() || (inventory.skipped_secrets && !conditions.is_empty()) {
-            let remaining = conditions.iter().filter(|condition| condition.is(condition.type_(), "True"));
-            self.unknown(id, "may wait for content that could not be listed")
-                .evidence(remaining.map(ObservedCondition::message))
+        } else if !inventory.gaps.is_empty() || is_unexplained {
+            self.unknown(id, "may wait for content that could not be listed").evidence(remaining)
         } else {
             let untouched =
                 conditions.is_empty().then_some("It has no conditions, so that controller has not looked at it.");

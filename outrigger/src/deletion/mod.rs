@@ -21,10 +21,10 @@ mod pod;
 mod service;
 pub mod stuck;
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, collections::BTreeSet, rc::Rc, time::Duration};
 
 use futures::{FutureExt, future::LocalBoxFuture};
-use outrigger_common::{Error, Name, ObjectRef, Resource, text::printable};
+use outrigger_common::{Error, Name, ObjectRef, Resource, duration, text::printable};
 use serde::de::DeserializeOwned;
 
 use self::admission::Operation;
@@ -34,13 +34,15 @@ pub use self::{
 };
 use crate::{
     fix::Fix,
-    reader::{Inventory, Object, Reader},
+    reader::{self, Inventory, Object, Reader},
     tree::{Action, Blocker, Explanation, Remedy, full_label},
 };
 
 /// Owner references can form a graph in which the paths multiply.
 const MOST_BLOCKERS_FOLLOWED: usize = 50_000;
 const DEEPEST: usize = 32;
+const STUCK_AFTER: Duration = Duration::from_mins(5);
+const UNKNOWN_AGE: &str = "is terminating, and its age is unknown";
 
 struct Investigation<'a> {
     reader: &'a Reader,
@@ -51,6 +53,8 @@ struct Investigation<'a> {
     path: RefCell<Vec<ObjectRef>>,
     followed: std::cell::Cell<usize>,
     not_checked: RefCell<Vec<String>>,
+    /// The resources that were skipped. Unlike `not_checked`, they do not make a check incomplete.
+    skipped: RefCell<BTreeSet<String>>,
 }
 
 /// `refusals` are the errors of writes that were tried.
@@ -58,14 +62,14 @@ pub async fn explain(reader: &Reader, object: &Object, refusals: &[String]) -> E
     let investigation = Investigation::new(reader, &object.id);
     investigation.refusals.borrow_mut().extend_from_slice(refusals);
     let root = if object.id.is_terminating() {
-        investigation.terminating(object).blocked_by(investigation.blockers(object).await)
+        investigation.tree(object).await
     } else {
         let mut blockers = investigation.webhooks(object, Operation::Delete).await;
         blockers.extend(investigation.missing_namespace(&object.id).await);
         let root = Cause::NotDeleted.of(&object.id, "is not being deleted");
         if blockers.is_empty() { root.fix(Fix::advice("Nothing has to be done.")) } else { root.blocked_by(blockers) }
     };
-    Explanation { root, not_checked: investigation.not_checked.take() }
+    investigation.explanation(root)
 }
 
 /// What is left of a namespace that does not exist. `None` if nothing is, or if `wanted` is no namespace.
@@ -78,7 +82,7 @@ pub async fn explain_missing(reader: &Reader, wanted: &ObjectRef) -> Option<Expl
     let root = investigation.missing_namespace(&inventory.objects.first()?.id).await?;
     let root =
         root.evidence(inventory.objects.iter().take(20).map(|left| format!("{} is left.", full_label(&left.id))));
-    Some(Explanation { root, not_checked: investigation.not_checked.take() })
+    Some(investigation.explanation(root))
 }
 
 /// Why `wanted` can't be read, if the cause is its CRD's conversion webhook.
@@ -87,18 +91,35 @@ pub async fn explain_unreadable(reader: &Reader, wanted: &ObjectRef, error: &Err
     let webhook = investigation.failing_conversion_webhook(wanted.resource(), error).await?;
     let root = Cause::ListFailed.of(wanted, "can't be read");
     investigation.note(&format!("whether {} is terminating, and which finalizers it has", full_label(wanted)));
-    Some(Explanation { root: root.blocked_by(vec![webhook]), not_checked: investigation.not_checked.take() })
+    Some(investigation.explanation(root.blocked_by(vec![webhook])))
+}
+
+fn is_stuck(reader: &Reader, object: &Object) -> bool {
+    object.metadata.deletion_timestamp.is_some_and(|time| duration::between(time, reader.now) > STUCK_AFTER)
 }
 
 impl<'a> Investigation<'a> {
     fn new(reader: &'a Reader, root: &'a ObjectRef) -> Self {
-        let (refusals, path, followed, not_checked) = Default::default();
-        Self { reader, root, refusals, path, followed, not_checked }
+        let (refusals, path, followed, not_checked, skipped) = Default::default();
+        Self { reader, root, refusals, path, followed, not_checked, skipped }
+    }
+
+    fn explanation(&self, root: Blocker) -> Explanation {
+        let mut not_checked = self.not_checked.take();
+        not_checked.extend(reader::skipped(&self.skipped.take()).as_deref().map(printable));
+        Explanation { root, not_checked }
+    }
+
+    async fn tree(&self, object: &Object) -> Blocker {
+        self.terminating(object).blocked_by(self.blockers(object).await)
     }
 
     fn terminating(&self, object: &Object) -> Blocker {
         let grace = jiff::SignedDuration::from_secs(object.metadata.deletion_grace_period_seconds.unwrap_or_default());
         let deleted_at = object.metadata.deletion_timestamp.and_then(|time| time.checked_sub(grace).ok());
+        if self.reader.may_be_later() && !is_stuck(self.reader, object) {
+            return Cause::Terminating.of(&object.id, UNKNOWN_AGE);
+        }
         let age = self.reader.since(deleted_at.unwrap_or(self.reader.now));
         Cause::Terminating.of(&object.id, format!("has been terminating for {age}"))
     }
@@ -188,9 +209,8 @@ impl<'a> Investigation<'a> {
 
     async fn inventory(&self, namespace: Option<&str>) -> Rc<Inventory> {
         let inventory = self.reader.inventory(namespace).await;
-        let secrets =
-            inventory.skipped_secrets.then_some("skipped Secrets, because there is no permission to list them");
-        inventory.gaps.iter().map(String::as_str).chain(secrets).for_each(|gap| self.note(gap));
+        inventory.gaps.iter().for_each(|gap| self.note(gap));
+        self.skipped.borrow_mut().extend(inventory.skipped.iter().cloned());
         inventory
     }
 

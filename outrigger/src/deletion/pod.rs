@@ -58,6 +58,10 @@ impl Investigation<'_> {
             return None;
         }
         let left = duration::between(self.reader.now, metadata.deletion_timestamp?);
+        if !left.is_zero() && self.reader.may_be_later() {
+            let message = "may be past its grace period, but its age is unknown";
+            return Some(Cause::AgeUnknown.of(id, message).fix(Fix::pass_as_of()));
+        }
         if !left.is_zero() {
             let message = format!("has {} of its grace period left", duration::human(left));
             return Some(Cause::InGracePeriod.of(id, message).fix(Fix::advice("Wait for the pod to stop.")));

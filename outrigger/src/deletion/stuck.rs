@@ -4,24 +4,22 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
     sync::Arc,
-    time::Duration,
 };
 
-use outrigger_common::{Name, ObjectRef, Resource, duration};
+use outrigger_common::{Name, ObjectRef, Resource};
 
-use super::{Investigation, explain};
+use super::{Cause, Investigation, UNKNOWN_AGE, is_stuck};
 use crate::{
+    fix::Fix,
     reader::{Object, Reader},
     tree::Blocker,
 };
-
-const STUCK_AFTER: Duration = Duration::from_mins(5);
 
 #[derive(Default)]
 pub struct Survey {
     pub causes: Vec<RootCause>,
     pub not_checked: Vec<String>,
-    pub skipped_secrets: bool,
+    pub skipped: BTreeSet<String>,
     places: BTreeMap<Key, usize>,
 }
 
@@ -50,19 +48,22 @@ fn place(object: &ObjectRef) -> Place {
 pub async fn survey(reader: &Reader, namespaces: &[Arc<str>]) -> Survey {
     let mut survey = Survey::default();
     let objects = survey.list(reader, namespaces).await;
-    let is_stuck = |object: &&Rc<Object>| {
-        object.metadata.deletion_timestamp.is_some_and(|time| duration::between(time, reader.now) > STUCK_AFTER)
-    };
-    let mut stuck: Vec<_> = objects.iter().filter(is_stuck).collect();
+    let terminating = objects.iter().filter(|object| object.id.is_terminating());
+    let (mut stuck, young): (Vec<_>, Vec<_>) = terminating.partition(|object| is_stuck(reader, object));
     stuck.sort_by_key(|object| (object.id.namespace().is_some(), object.id.resource().kind != "Namespace"));
     let mut explained = BTreeSet::new();
     for object in stuck {
         if !explained.contains(&place(&object.id)) {
-            let explanation = explain(reader, object, &[]).await;
-            explained.extend(explanation.root.deepest_first().iter().map(|blocker| place(&blocker.object)));
-            survey.add(&explanation.root, &mut Vec::new());
-            survey.not_checked.extend(explanation.not_checked.into_iter().filter(|gap| !gap.starts_with("skipped")));
+            let investigation = Investigation::new(reader, &object.id);
+            let root = investigation.tree(object).await;
+            explained.extend(root.deepest_first().iter().map(|blocker| place(&blocker.object)));
+            survey.add(&root, &mut Vec::new());
+            survey.not_checked.extend(investigation.not_checked.take());
+            survey.skipped.extend(investigation.skipped.take());
         }
+    }
+    for object in young.into_iter().filter(|object| reader.may_be_later() && !explained.contains(&place(&object.id))) {
+        survey.add(&Cause::AgeUnknown.of(&object.id, UNKNOWN_AGE).fix(Fix::pass_as_of()), &mut Vec::new());
     }
 
     let is_namespace = |object: &&Rc<Object>| object.id.resource().to_string() == "namespaces";
@@ -94,7 +95,7 @@ impl Survey {
             self.not_checked.extend_from_slice(&inventory.gaps);
             self.not_checked
                 .extend(inventory.failed.iter().map(|(resource, error)| format!("cannot list {resource}: {error}")));
-            self.skipped_secrets |= inventory.skipped_secrets;
+            self.skipped.extend(inventory.skipped.iter().cloned());
         }
         self.not_checked.extend(reader.discovery.failures.iter().map(ToString::to_string));
         objects

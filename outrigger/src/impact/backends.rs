@@ -35,6 +35,10 @@ const INGRESSES: Resource = Resource::new("networking.k8s.io", "v1", "Ingress", 
 const SERVICES: Resource = Resource::new("", "v1", "Service", "services");
 const ENDPOINT_SLICES: Resource = Resource::new("discovery.k8s.io", "v1", "EndpointSlice", "endpointslices");
 
+pub fn resources() -> impl Iterator<Item = Resource> {
+    WEBHOOKS.into_iter().chain([API_SERVICES, CRDS, INGRESSES, SERVICES, ENDPOINT_SLICES])
+}
+
 /// The pods behind one port of a Service.
 pub struct Backend {
     /// The object that sends traffic there.

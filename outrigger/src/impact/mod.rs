@@ -35,4 +35,12 @@ mod warnings;
 mod words;
 mod workloads;
 
+use outrigger_common::Resource;
+
 pub use self::{output::render, proposal::Files, report::Inputs, rows::Effect};
+
+/// Every resource that the command lists, for `outrigger rbac`.
+pub fn resources() -> impl Iterator<Item = Resource> {
+    let basics = [Resource::NAMESPACES, netpol_ctl::POLICIES, netpol_ctl::SETS, objects::PODS];
+    basics.into_iter().chain(objects::CONTROLLERS).chain(backends::resources()).chain(other_policies::KINDS)
+}

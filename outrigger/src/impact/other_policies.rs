@@ -8,7 +8,7 @@ use crate::discovery;
 
 const ADMIN: &str = "policy.networking.k8s.io";
 
-const KINDS: [Resource; 10] = [
+pub const KINDS: [Resource; 10] = [
     Resource::new(ADMIN, "v1alpha1", "AdminNetworkPolicy", "adminnetworkpolicies"),
     Resource::new(ADMIN, "v1alpha1", "BaselineAdminNetworkPolicy", "baselineadminnetworkpolicies"),
     Resource::new(ADMIN, "v1alpha2", "ClusterNetworkPolicy", "clusternetworkpolicies"),

@@ -1,12 +1,15 @@
 //! The metadata of every object that can be deleted.
 
-use std::{collections::HashSet, rc::Rc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    rc::Rc,
+};
 
 use futures::{StreamExt, stream};
 use outrigger_common::{Cause, Error, Resource, text::counted};
 
 use super::{Listing, Object, Reader, within};
-use crate::discovery::REQUESTS_AT_ONCE;
+use crate::discovery::{REQUESTS_AT_ONCE, is_built_in};
 
 #[derive(Default)]
 pub struct Inventory {
@@ -15,8 +18,20 @@ pub struct Inventory {
     pub failed: Vec<(Resource, Error)>,
     /// What this user or this snapshot can't show. Each is a clause, such as `no permission to list pods`.
     pub gaps: Vec<String>,
-    /// Few users may list Secrets, so skipping them does not make a check incomplete.
-    pub skipped_secrets: bool,
+    /// The resources that this user may not list, and that [may be skipped](may_be_skipped).
+    pub skipped: BTreeSet<String>,
+}
+
+/// Secrets hold credentials, and any custom or aggregated resource may. A user should not need to read those.
+pub fn may_be_skipped(resource: &Resource) -> bool {
+    resource.to_string() == "secrets" || !is_built_in(&resource.group)
+}
+
+/// Names the resources that were skipped, if there are any.
+pub fn skipped(resources: &BTreeSet<String>) -> Option<String> {
+    let custom = resources.iter().filter(|name| *name != "secrets").cloned();
+    let names: Vec<_> = resources.contains("secrets").then(|| "Secrets".to_owned()).into_iter().chain(custom).collect();
+    summary(&names, 8).map(|names| format!("skipped {names}, because there is no permission to list them"))
 }
 
 impl Reader {
@@ -61,7 +76,7 @@ impl Reader {
             inventory.objects.extend(new.cloned());
             let Some(error) = &listing.error else { continue };
             match error.cause {
-                Cause::MissingRight if resource.to_string() == "secrets" => inventory.skipped_secrets = true,
+                Cause::MissingRight if may_be_skipped(resource) => _ = inventory.skipped.insert(resource.to_string()),
                 Cause::MissingRight => forbidden.push(resource.to_string()),
                 Cause::NotCaptured if !error.to_string().starts_with("cannot parse") => {
                     missing.push(resource.to_string());
@@ -71,10 +86,10 @@ impl Reader {
             }
         }
         inventory.gaps.dedup();
-        inventory.gaps.extend(summary(&forbidden).map(|resources| format!("no permission to list {resources}")));
+        inventory.gaps.extend(summary(&forbidden, 2).map(|resources| format!("no permission to list {resources}")));
         inventory
             .gaps
-            .extend(summary(&missing).map(|resources| format!("the snapshot has no complete list of {resources}")));
+            .extend(summary(&missing, 2).map(|resources| format!("the snapshot has no complete list of {resources}")));
         if self.origin.snapshot.as_ref().is_some_and(|(snapshot, _)| !snapshot.has_every_definition()) {
             inventory
                 .gaps
@@ -84,12 +99,11 @@ impl Reader {
     }
 }
 
-fn summary(resources: &[String]) -> Option<String> {
-    match resources {
-        [] => None,
-        [first, second, rest @ ..] if !rest.is_empty() => {
-            Some(format!("{first}, {second} and {}", counted(rest.len(), "other resource", "other resources")))
-        }
-        few => Some(few.join(" and ")),
-    }
+/// Names the first `most`, and counts the rest.
+fn summary(resources: &[String], most: usize) -> Option<String> {
+    let (first, rest) = resources.split_at(most.min(resources.len()));
+    let others = (!rest.is_empty()).then(|| counted(rest.len(), "other resource", "other resources"));
+    let mut names: Vec<_> = first.iter().cloned().chain(others).collect();
+    let last = names.pop()?;
+    Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
 }

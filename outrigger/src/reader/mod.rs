@@ -15,21 +15,25 @@ use std::{
 };
 
 use jiff::Timestamp;
-use outrigger_common::{Cause, Connection, Error, Name, ObjectRef, Resource, Source, duration};
+use outrigger_common::{Cause, Connection, Error, Name, ObjectRef, Resource, Source, duration, text};
 use serde::de::DeserializeOwned;
 
 pub use self::{
-    inventory::Inventory,
+    inventory::{Inventory, may_be_skipped, skipped},
     object::{Conditions, Listing, Object, WithConditions, or_default},
 };
-use crate::{discovery::Discovery, fix::Commands, snapshot::Snapshot};
+use crate::{
+    discovery::Discovery,
+    fix::Commands,
+    snapshot::{Snapshot, TakenAt},
+};
 
 /// What a reader reads.
 #[derive(Clone)]
 pub struct Origin {
     pub connection: Connection,
-    /// A snapshot, with the time to use as the current time.
-    pub snapshot: Option<(Arc<Snapshot>, Timestamp)>,
+    /// A snapshot, and when it was taken.
+    pub snapshot: Option<(Arc<Snapshot>, TakenAt)>,
     /// Such as `--context=prod-eu`, for the commands in a fix.
     pub cluster_flags: Vec<String>,
 }
@@ -44,8 +48,12 @@ pub struct Reader {
 }
 
 impl Origin {
-    pub fn of_snapshot(snapshot: &Arc<Snapshot>, now: Timestamp) -> Self {
-        Self { connection: snapshot.connect(None), snapshot: Some((snapshot.clone(), now)), cluster_flags: Vec::new() }
+    pub fn of_snapshot(snapshot: &Arc<Snapshot>, taken_at: TakenAt) -> Self {
+        Self {
+            connection: snapshot.connect(None),
+            snapshot: Some((snapshot.clone(), taken_at)),
+            cluster_flags: Vec::new(),
+        }
     }
 
     /// For a snapshot, a connection that shows whatever it holds, however incomplete.
@@ -66,7 +74,7 @@ impl Reader {
     }
 
     fn new(origin: &Origin, discovery: Rc<Discovery>) -> Self {
-        let now = origin.snapshot.as_ref().map_or_else(|| origin.connection.now(), |(_, time)| *time);
+        let now = origin.snapshot.as_ref().map_or_else(|| origin.connection.now(), |(_, time)| time.earliest());
         let (listings, inventories, answers) = Default::default();
         Self { origin: origin.clone(), discovery, now, listings, inventories, answers }
     }
@@ -107,9 +115,22 @@ impl Reader {
         answer
     }
 
-    /// Such as `3d`.
+    /// Whether the real time may be later than `now`, so that every age is a lower bound.
+    pub fn may_be_later(&self) -> bool {
+        matches!(self.origin.snapshot, Some((_, TakenAt::NotBefore(_))))
+    }
+
+    /// The same snapshot at a much later time, if it may have been taken then.
+    pub fn much_later(&self) -> Option<Self> {
+        let (snapshot, taken_at) = self.origin.snapshot.as_ref()?;
+        let origin = Origin::of_snapshot(snapshot, TakenAt::Known(taken_at.much_later()?));
+        Some(Self::new(&origin, self.discovery.clone()))
+    }
+
+    /// Such as `3d`, or `at least 3d`.
     pub fn since(&self, time: Timestamp) -> String {
-        duration::human(duration::between(time, self.now))
+        let age = duration::human(duration::between(time, self.now));
+        if self.may_be_later() { format!("at least {age}") } else { age }
     }
 
     pub fn commands<'a>(&'a self, object: &'a ObjectRef) -> Commands<'a> {
@@ -121,7 +142,10 @@ async fn read<T: DeserializeOwned>(connection: &Connection, source: &Source) -> 
     let mut listing = Listing { objects: Vec::new(), error: None };
     let each = |id: ObjectRef, json: &str| match Object::parse(id.clone(), json) {
         Ok(object) => listing.objects.push(Rc::new(object)),
-        Err(why) => listing.error = Some(Error::new(Cause::Refused, format!("{id} does not parse: {why}"))),
+        Err(why) => {
+            let why = text::without_value(&why.to_string());
+            listing.error = Some(Error::new(Cause::Refused, format!("{id} does not parse: {why}")));
+        }
     };
     let failure = connection.read_json(source, each).await.err().filter(|error| error.cause != Cause::NotServed);
     Listing { error: failure.or(listing.error), ..listing }

@@ -1,13 +1,13 @@
 //! Parses a file into objects. It may hold single objects, lists and bare arrays, in any number.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
+use outrigger_common::manifest;
 use serde::{
     Deserialize, Deserializer,
     de::{self, MapAccess, SeqAccess},
 };
 use serde_json::{Map, Value};
-use serde_saphyr::UserMessageFormatter;
 
 use super::{files::File, kinds::ObjectType, limits, object::Object};
 
@@ -24,11 +24,24 @@ pub(super) struct Contents {
 }
 
 pub(super) fn parse(file: &File) -> Result<Contents, String> {
-    let text = file.text()?;
-    let documents = if file.is_json() { json(&text) } else { yaml(&text) }?;
+    let text = without_warnings(file.text()?);
+    let documents = if file.is_json(&text) { json(&text) } else { yaml(&text) }?;
     let mut contents = Contents::default();
     documents.into_iter().try_for_each(|document| contents.add(document))?;
     Ok(contents)
+}
+
+/// Empties the lines that `kubectl get 2>&1` adds to its output. Line numbers stay the same.
+pub(super) fn without_warnings(text: Cow<'_, str>) -> Cow<'_, str> {
+    // klog starts a line as in `W0301 12:00:00.000000`.
+    let is_warning = |line: &str| match line.as_bytes() {
+        [b'I' | b'W' | b'E', a, b, c, d, b' ', _, _, b':', ..] => [a, b, c, d].into_iter().all(u8::is_ascii_digit),
+        _ => line.starts_with("Warning: "),
+    };
+    if !text.lines().any(is_warning) {
+        return text;
+    }
+    text.split_inclusive('\n').map(|line| if is_warning(line) { "\n" } else { line }).collect()
 }
 
 fn json(text: &str) -> Result<Vec<Document>, String> {
@@ -46,8 +59,11 @@ fn yaml(text: &str) -> Result<Vec<Document>, String> {
         max_total_scalar_bytes: text.len() * 2 + (64 << 20),
         enforce_alias_anchor_ratio: false,
     };
-    serde_saphyr::from_str_multiple_with_options(text, serde_saphyr::options! { budget: budget })
-        .map_err(|error| error.without_snippet().render_with_formatter(&UserMessageFormatter))
+    serde_saphyr::from_str_multiple_with_options(
+        &manifest::quote_strings(text),
+        serde_saphyr::options! { budget: budget },
+    )
+    .map_err(|error| manifest::describe_error(&error))
 }
 
 impl Contents {
@@ -68,7 +84,7 @@ impl Contents {
                 };
                 // YAML that is cut short often still parses. A list's kind comes after its items.
                 if !api_version.is_empty() && !kind.ends_with("List") {
-                    return Err("a list has no kind, so the file was probably cut short".to_owned());
+                    return Err("a list has no kind that ends in List, so the file may be cut short".to_owned());
                 }
                 if !text("/metadata/continue").is_empty() {
                     return Err("it holds only one page of a list".to_owned());

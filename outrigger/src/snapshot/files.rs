@@ -1,19 +1,19 @@
-//! Finds the YAML and JSON files in a folder or an archive. Nothing is written to disk.
+//! Finds the YAML and JSON files in a folder, an archive or standard input. Nothing is written to disk.
 
 use std::{
     borrow::Cow,
     fmt::Display,
     fs,
-    io::{self, BufReader, ErrorKind, Read},
+    io::{self, Cursor, ErrorKind, Read},
     path::{Path, PathBuf},
 };
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::read::MultiGzDecoder;
 
 use super::limits;
 
 pub(super) struct File {
-    /// Inside the snapshot, with `/` between folders on every platform.
+    /// Inside the snapshot, with `/` between folders on every platform. A compressed file has no `.gz` here.
     pub path: String,
     content: Content,
 }
@@ -21,8 +21,10 @@ pub(super) struct File {
 enum Content {
     OnDisk(PathBuf),
     InMemory(Vec<u8>),
-    Link,
+    Unreadable(String),
 }
+
+const LINK: &str = "it is a link, and links are not followed";
 
 impl File {
     pub fn text(&self) -> Result<Cow<'_, str>, String> {
@@ -32,7 +34,7 @@ impl File {
                 let bytes = read_file(path).map_err(|error| error.to_string())?;
                 encoding_rs::UTF_8.decode(&bytes).0.into_owned().into()
             }
-            Content::Link => return Err("it is a link, and links are not followed".to_owned()),
+            Content::Unreadable(why) => return Err(why.clone()),
         })
     }
 
@@ -40,22 +42,30 @@ impl File {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn is_json(&self) -> bool {
-        extension(&self.path) == "json"
+    /// Standard input has no name to go by.
+    pub fn is_json(&self, text: &str) -> bool {
+        match extension(&self.path).as_str() {
+            "json" => true,
+            "yaml" | "yml" => false,
+            _ => text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')),
+        }
     }
 }
 
-/// The files at `path`, which is a folder, an archive or one file of any name.
+/// What messages and reports call the snapshot at `path`.
+pub fn name(path: &Path) -> String {
+    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// The files at `path`, which is a folder, an archive, one file of any name, or `-` for standard input.
 pub(super) fn find(path: &Path) -> io::Result<Vec<File>> {
     let mut found = Found::default();
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let open = || fs::File::open(path).map(BufReader::new);
-    match extension(&name).as_str() {
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    match extension(&file_name).as_str() {
+        _ if path == "-" => found.stream(&name(path), io::stdin())?,
         _ if fs::metadata(path)?.is_dir() => found.folder(path, "")?,
-        "gz" | "tgz" => found.archive(MultiGzDecoder::new(open()?))?,
-        "tar" => found.archive(open()?)?,
-        "zip" | "xz" | "bz2" | "zst" | "7z" => return Err(refusal("only .tar.gz and .tar are read; unpack it first")),
-        _ => found.files.push(File { path: name.into_owned(), content: Content::InMemory(read_file(path)?) }),
+        "zip" | "xz" | "bz2" | "zst" | "7z" => return Err(refusal("only gzip and tar are read; unpack it first")),
+        _ => found.stream(&file_name, fs::File::open(path)?)?,
     }
     found.files.sort_by(|one, other| one.path.cmp(&other.path));
     Ok(found.files)
@@ -69,6 +79,23 @@ struct Found {
 }
 
 impl Found {
+    /// One file or an archive, either of which may be compressed.
+    fn stream(&mut self, name: &str, input: impl Read) -> io::Result<()> {
+        let (mut head, mut input) = peek(input)?;
+        if head.starts_with(&[0x1f, 0x8b]) {
+            (head, input) = peek(MultiGzDecoder::new(input)).map_err(damaged)?;
+        }
+        let path = unpacked(name).to_owned();
+        if head.get(257..262) == Some(b"ustar") || matches!(extension(&path).as_str(), "tar" | "tgz") {
+            return self.archive(input);
+        }
+        let bytes = read_limited(input, 0);
+        let bytes =
+            bytes.map_err(|error| if error.kind() == ErrorKind::FileTooLarge { error } else { damaged(error) })?;
+        self.files.push(File { path, content: Content::InMemory(bytes) });
+        Ok(())
+    }
+
     fn folder(&mut self, folder: &Path, prefix: &str) -> io::Result<()> {
         let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", folder.display()));
         for entry in fs::read_dir(folder).map_err(named)? {
@@ -78,10 +105,13 @@ impl Found {
             self.count(&path)?;
             if file_type.is_dir() && name != ".git" {
                 self.folder(&entry.path(), &format!("{path}/"))?;
+            } else if file_type.is_file() && is_wanted(&path) && extension(&path) == "gz" {
+                let bytes = fs::File::open(entry.path()).and_then(|file| self.decompress(file));
+                self.keep(&path, bytes)?;
             } else if file_type.is_file() && is_wanted(&path) {
                 self.files.push(File { path, content: Content::OnDisk(entry.path()) });
             } else if file_type.is_symlink() && is_wanted(&path) {
-                self.files.push(File { path, content: Content::Link });
+                self.keep(&path, Err(refusal(LINK)))?;
             }
         }
         Ok(())
@@ -102,27 +132,47 @@ impl Found {
     fn entry(&mut self, entry: tar::Entry<impl Read>) -> io::Result<()> {
         let path = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_owned();
         let (size, entry_type) = (entry.size(), entry.header().entry_type());
-        let beyond = |limit: &str| {
-            Err(refusal(&format!("it holds more than the limit of {limit}; unpack it, and pass the folder")))
-        };
         self.count(&path)?;
         if entry.raw_file_position().saturating_add(size) > limits::ARCHIVE {
-            return beyond(&format!("{} GiB", limits::ARCHIVE >> 30));
+            return Err(beyond(&format!("{} GiB", limits::ARCHIVE >> 30)));
         }
         if entry_type.is_dir() || !is_wanted(&path) {
             return Ok(());
         }
-        if size > limits::FILE {
-            return Err(refusal(&format!("{path}: {}; unpack the archive to check the rest", too_large())));
+        if entry_type.is_symlink() || entry_type.is_hard_link() {
+            return self.keep(&path, Err(refusal(LINK)));
         }
-        self.bytes_in_memory += size;
+        let bytes = match read_limited(entry, size) {
+            Err(error) if error.kind() != ErrorKind::FileTooLarge => return Err(damaged(error)),
+            Ok(packed) if extension(&path) == "gz" => self.decompress(packed.as_slice()),
+            other => other,
+        };
+        self.keep(&path, bytes)
+    }
+
+    /// What a damaged file yields counts towards the limit too.
+    fn decompress(&mut self, input: impl Read) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = MultiGzDecoder::new(input).take(limits::FILE + 1).read_to_end(&mut bytes);
+        let size = read.inspect_err(|_| self.bytes_in_memory += bytes.len() as u64).map_err(damaged)?;
+        if size as u64 > limits::FILE { Err(too_large()) } else { Ok(bytes) }
+    }
+
+    /// A file that can't be read is reported by the checks that need it. One that is past a limit ends the search,
+    /// because a folder of small compressed files could otherwise take hours.
+    fn keep(&mut self, path: &str, bytes: io::Result<Vec<u8>>) -> io::Result<()> {
+        self.bytes_in_memory += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
         if self.bytes_in_memory > limits::IN_MEMORY {
-            return beyond(&format!("{} GiB of YAML and JSON", limits::IN_MEMORY >> 30));
+            return Err(beyond(&format!("{} GiB of YAML and JSON", limits::IN_MEMORY >> 30)));
         }
-        let is_link = entry_type.is_symlink() || entry_type.is_hard_link();
-        let content =
-            if is_link { Content::Link } else { Content::InMemory(read_limited(entry, size).map_err(damaged)?) };
-        self.files.push(File { path, content });
+        let content = match bytes {
+            Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+                return Err(refusal(&format!("{path}: {error}; unpack it to check the rest")));
+            }
+            Err(error) => Content::Unreadable(error.to_string()),
+            Ok(bytes) => Content::InMemory(bytes),
+        };
+        self.files.push(File { path: unpacked(path).to_owned(), content });
         Ok(())
     }
 
@@ -140,9 +190,21 @@ impl Found {
 
 /// macOS adds a `._NAME` beside each file of an archive. No check reads Events, the largest part of a must-gather.
 fn is_wanted(path: &str) -> bool {
+    let path = unpacked(path);
     let name = path.rsplit('/').next().unwrap_or_default();
     let is_text = name == "timestamp" || matches!(extension(name).as_str(), "yaml" | "yml" | "json");
     is_text && !name.starts_with('.') && !path.ends_with("/core/events.yaml")
+}
+
+fn unpacked(path: &str) -> &str {
+    path.strip_suffix(".gz").unwrap_or(path)
+}
+
+/// The first block of `input`, and all of `input` to read on from its start.
+fn peek<'a>(mut input: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+    let mut head = Vec::new();
+    input.by_ref().take(512).read_to_end(&mut head)?;
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(input))))
 }
 
 fn extension(name: &str) -> String {
@@ -168,11 +230,15 @@ fn read_limited(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
 }
 
 fn damaged(why: impl Display) -> io::Error {
-    refusal(&format!("it is not a tar archive, or its download was cut short: {why}"))
+    refusal(&format!("it is damaged, or its download was cut short: {why}"))
 }
 
 fn too_large() -> io::Error {
-    refusal(&format!("it is larger than the limit of {} MiB", limits::FILE >> 20))
+    io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limits::FILE >> 20))
+}
+
+fn beyond(limit: &str) -> io::Error {
+    refusal(&format!("it holds more than the limit of {limit}; unpack it, and pass the folder"))
 }
 
 fn refusal(why: &str) -> io::Error {

@@ -27,10 +27,14 @@ pub(super) enum Form {
 
 pub(super) const BUNDLE_FOLDER: &str = "cluster-resources/";
 
-pub(super) fn place(path: &str) -> Place<'_> {
+/// Each folder above `path`, from the outermost, and the rest of the path.
+pub(super) fn splits(path: &str) -> impl Iterator<Item = (&str, &str)> {
     let starts = std::iter::once(0).chain(path.match_indices('/').map(|(slash, _)| slash + 1));
-    let mut splits = starts.filter_map(|start| path.split_at_checked(start));
-    let found = splits.find_map(|(root, rest)| {
+    starts.filter_map(|start| path.split_at_checked(start))
+}
+
+pub(super) fn place(path: &str) -> Place<'_> {
+    let found = splits(path).find_map(|(root, rest)| {
         let (stem, extension) = rest.rsplit_once('.')?;
         let parts: Vec<_> = stem.split('/').collect();
         if parts == ["cluster-resources", "custom-resources", "custom-resources-errors"] {

@@ -2,16 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use outrigger_common::text;
-
 use super::{
     Snapshot, document,
     files::File,
+    gathers::Gathers,
     kinds::{self, GroupResource, ObjectType},
     layout::{self, BUNDLE_FOLDER, Place},
     object::Object,
     part::{self, Parsed, Part},
-    time,
 };
 
 /// A file that does not parse, and whose path follows no collector's layout.
@@ -23,23 +21,23 @@ pub(super) struct BrokenFile {
     pub is_named_for_its_kind: bool,
 }
 
-/// Objects from files that follow no layout, by type and namespace.
-type Selections = BTreeMap<(ObjectType, Option<String>), Parsed>;
+/// Objects from files that follow no layout, by type, namespace and file.
+type Selections = BTreeMap<(ObjectType, Option<String>, String), Parsed>;
 
 impl Snapshot {
-    /// Returns whether any file is, or may be, from a cluster.
-    pub(super) fn load(&mut self, files: Vec<File>, custom_plurals: &[&str]) -> bool {
-        let (mut roots, mut others) = (BTreeSet::new(), Vec::new());
+    /// Fails unless the files are, or may be, from one cluster at one time.
+    pub(super) fn load(&mut self, files: Vec<File>, custom_plurals: &[&str]) -> Result<(), String> {
+        let (mut gathers, mut others) = (Gathers::default(), Vec::new());
         let paths: BTreeSet<_> = files.iter().map(|file| file.path.clone()).collect();
         for file in files {
             if file.name() == "timestamp" {
-                self.started_at = self.started_at.into_iter().chain(time::of_must_gather(&file)).min();
+                gathers.add_timestamps(&file);
                 continue;
             }
             let path = file.path.clone();
             match layout::place(&path) {
                 Place::Collected { root, resource, namespace, form } => {
-                    roots.insert(root.to_owned());
+                    gathers.roots.insert(root.to_owned());
                     if path.strip_prefix(root).is_some_and(|rest| rest.starts_with(BUNDLE_FOLDER)) {
                         self.bundle_namespaces.extend(namespace.map(str::to_owned));
                         // A bundle has custom resources in both formats, and redaction can break the YAML.
@@ -57,7 +55,7 @@ impl Snapshot {
         let mut selections = Selections::new();
         let mut has_list = false;
         for file in others {
-            let below_root = roots.iter().rev().find_map(|root| file.path.strip_prefix(root.as_str()));
+            let below_root = gathers.roots.iter().rev().find_map(|root| file.path.strip_prefix(root.as_str()));
             if below_root.is_some_and(layout::is_of_no_use) {
                 continue;
             }
@@ -78,8 +76,18 @@ impl Snapshot {
                 }
             }
         }
+        let selected = selections.keys().map(|(.., path)| path.clone()).collect();
         self.add_selections(selections);
-        has_list || !self.parts.is_empty() || !self.broken_files.is_empty()
+        if !has_list && self.parts.is_empty() && self.broken_files.is_empty() {
+            return Err("it holds no Kubernetes objects in YAML or JSON".to_owned());
+        }
+        self.date(&gathers, &selected).map_err(|why| format!("{why}; pass one snapshot at a time"))
+    }
+
+    fn date(&mut self, gathers: &Gathers, selected: &BTreeSet<String>) -> Result<(), String> {
+        let gather = gathers.only(selected)?;
+        self.started_at = gather.map_or(Ok(None), |folder| gathers.start_of(folder))?;
+        self.compare_copies(gather.is_some())
     }
 
     fn add(&mut self, resource: GroupResource, namespace: Option<String>, part: Part) {
@@ -90,17 +98,17 @@ impl Snapshot {
     fn add_selections(&mut self, selections: Selections) {
         let (custom, built_in): (Vec<_>, Vec<_>) = selections
             .into_iter()
-            .partition(|((of, _), _)| of.group.contains('.') && of.resource() != GroupResource::crds());
-        for ((of, namespace), parsed) in built_in {
-            self.add(of.resource(), namespace, Part::selection(parsed));
+            .partition(|((of, ..), _)| of.group.contains('.') && of.resource() != GroupResource::crds());
+        for ((of, namespace, path), parsed) in built_in {
+            self.add(of.resource(), namespace, Part::selection(path, parsed));
         }
-        for ((of, namespace), parsed) in custom {
+        for ((of, namespace, path), parsed) in custom {
             let defined = self
                 .definitions()
                 .iter()
                 .find(|(resource, served)| resource.group == of.group && served.kind == of.kind);
             let resource = defined.map_or_else(|| of.resource(), |(resource, _)| resource.clone());
-            self.add(resource, namespace, Part::selection(parsed));
+            self.add(resource, namespace, Part::selection(path, parsed));
         }
     }
 }
@@ -117,23 +125,27 @@ fn select(file: &File, must_hold_objects: bool, selections: &mut Selections) -> 
         return Err("an object has no metadata.name".to_owned());
     }
     let mut types = contents.objects.iter().filter(|object| is_object(object)).flat_map(|object| &object.type_meta);
-    if let Some(odd) = types.find(|of| !of.kind.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-')) {
-        return Err(format!("{} is not the name of a kind", text::quoted(&odd.kind)));
+    if types.any(|of| !of.kind.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-')) {
+        return Err("the kind of an object is not a valid name".to_owned());
     }
     // That is what `kubectl get jobs > jobs.yaml` leaves when it fails.
     if must_hold_objects && !contents.has_list && !contents.objects.iter().any(is_object) {
         return Err("it holds no objects".to_owned());
     }
-    let empty = || Parsed { objects: Vec::new(), is_whole: false };
+    let empty = || Parsed { objects: Vec::new(), is_whole: false, is_from_list: contents.has_list };
     for of in contents.typed_lists {
         // A typed list does not say which namespace it is of.
         if kinds::built_in().any(|(resource, served)| resource == of.resource() && !served.namespaced) {
-            selections.entry((of, None)).or_insert_with(empty).is_whole = true;
+            selections.entry((of, None, file.path.clone())).or_insert_with(empty).is_whole = true;
         }
     }
     for object in contents.objects.into_iter().filter(is_object) {
         if let Some(of) = object.type_meta.clone() {
-            selections.entry((of, object.namespace.clone())).or_insert_with(empty).objects.push(object);
+            selections
+                .entry((of, object.namespace.clone(), file.path.clone()))
+                .or_insert_with(empty)
+                .objects
+                .push(object);
         }
     }
     Ok(contents.has_list)
@@ -142,8 +154,8 @@ fn select(file: &File, must_hold_objects: bool, selections: &mut Selections) -> 
 /// The plurals of the kinds in a file that does not parse. A `kind` that is indented further than
 /// kubectl indents an item's belongs to a reference.
 fn mentioned_kinds(file: &File) -> BTreeSet<String> {
-    let (key, deepest) = if file.is_json() { ("\"kind\":", 12) } else { ("kind:", 2) };
-    let text = file.text().unwrap_or_default();
+    let text = file.text().map(document::without_warnings).unwrap_or_default();
+    let (key, deepest) = if file.is_json(&text) { ("\"kind\":", 12) } else { ("kind:", 2) };
     let lines = text.lines().filter(|line| line.len() - line.trim_start_matches([' ', '-']).len() <= deepest);
     let values = lines.flat_map(|line| line.split(key).skip(1));
     let kinds =

@@ -10,6 +10,7 @@ mod coverage;
 mod discovery;
 mod document;
 mod files;
+mod gathers;
 mod kinds;
 mod layout;
 mod limits;
@@ -33,7 +34,7 @@ use jiff::Timestamp;
 use outrigger_common::Fatal;
 
 use self::{files::File, kinds::Served, load::BrokenFile, part::Part};
-pub use self::{kinds::GroupResource, limits::STACK_SIZE};
+pub use self::{files::name, kinds::GroupResource, limits::STACK_SIZE, time::TakenAt};
 
 #[derive(Default)]
 pub struct Snapshot {
@@ -54,14 +55,10 @@ pub struct Snapshot {
 impl Snapshot {
     /// A file that does not parse is taken to hold one of `custom_plurals` if it is named for it.
     pub fn open(path: &Path, assume_complete: bool, custom_plurals: &[&str]) -> Result<Self, Fatal> {
-        let refusal = |why: &dyn std::fmt::Display| format!("cannot read {}: {why}", path.display());
+        let refusal = |why: &dyn std::fmt::Display| format!("cannot read {}: {why}", name(path));
         let mut snapshot = Self { assume_complete, ..Self::default() };
-        if !snapshot.load(files::find(path).map_err(|error| refusal(&error))?, custom_plurals) {
-            return Err(refusal(&"it holds no Kubernetes objects in YAML or JSON").into());
-        }
-        if snapshot.mixes_clusters() {
-            return Err(refusal(&"it holds snapshots of several clusters; pass one at a time").into());
-        }
+        let files = files::find(path).map_err(|error| refusal(&error))?;
+        snapshot.load(files, custom_plurals).map_err(|why| refusal(&why))?;
         Ok(snapshot)
     }
 
@@ -80,14 +77,6 @@ impl Snapshot {
                 let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
             }
         });
-    }
-
-    /// These two namespaces can't be deleted, so their UIDs identify a cluster.
-    fn mixes_clusters(&self) -> bool {
-        ["default", "kube-system"].into_iter().any(|name| {
-            let copies = self.objects(&GroupResource::namespaces(), None).filter(|namespace| namespace.name == name);
-            copies.map(|namespace| &namespace.uid).filter(|uid| !uid.is_empty()).collect::<BTreeSet<_>>().len() > 1
-        })
     }
 
     /// `None` is for every namespace.

@@ -1,6 +1,6 @@
 //! One object of a snapshot: its compact JSON, and the metadata that reads select on.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
@@ -55,10 +55,11 @@ impl<'de> Deserialize<'de> for Object {
 
 fn newest_time(metadata: &Value) -> Option<Timestamp> {
     // During a grace period, the deletionTimestamp is in the future.
-    let has_grace = metadata.get("deletionGracePeriodSeconds").is_some_and(|seconds| *seconds != 0);
-    let deleted = metadata.get("deletionTimestamp").filter(|_| !has_grace);
+    let grace = metadata.get("deletionGracePeriodSeconds").and_then(Value::as_u64).unwrap_or_default();
+    let deleted =
+        time(metadata.get("deletionTimestamp")).and_then(|end| end.checked_sub(Duration::from_secs(grace)).ok());
     let updates = items(metadata, "managedFields").map(|update| update.get("time"));
-    updates.chain([metadata.get("creationTimestamp"), deleted]).filter_map(time).max()
+    updates.chain([metadata.get("creationTimestamp")]).filter_map(time).max().max(deleted)
 }
 
 /// Only the fields that record what has happened. Others, such as a certificate's `notAfter`, lie in the future.

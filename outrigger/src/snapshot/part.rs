@@ -14,6 +14,7 @@ type Parse = Box<dyn FnOnce() -> Result<Parsed, String> + Send>;
 
 /// Most of a must-gather is of no use to any check, so a file is parsed when it is first read.
 pub(super) struct Part {
+    pub path: String,
     pub form: Form,
     parsed: LazyLock<Result<Parsed, String>, Parse>,
 }
@@ -22,17 +23,20 @@ pub(super) struct Parsed {
     pub objects: Vec<Object>,
     /// Whether these come from the API server's own list, so that nobody has filtered them.
     pub is_whole: bool,
+    /// Whether the file has a list at all. kubectl prints none for an object that it gets by name.
+    pub is_from_list: bool,
 }
 
 impl Part {
     /// A file whose path says that it holds `resource`.
     pub fn collected(file: File, resource: GroupResource, form: Form) -> Self {
+        let path = file.path.clone();
         let parse = move || parse(&file, &resource, form).map_err(|why| unreadable(&file, &why));
-        Self { form, parsed: LazyLock::new(Box::new(parse)) }
+        Self { path, form, parsed: LazyLock::new(Box::new(parse)) }
     }
 
-    pub fn selection(parsed: Parsed) -> Self {
-        Self { form: Form::Selection, parsed: LazyLock::new(Box::new(|| Ok(parsed))) }
+    pub fn selection(path: String, parsed: Parsed) -> Self {
+        Self { path, form: Form::Selection, parsed: LazyLock::new(Box::new(|| Ok(parsed))) }
     }
 
     pub fn read(&self) -> Result<&Parsed, &str> {
@@ -50,14 +54,18 @@ fn parse(file: &File, resource: &GroupResource, form: Form) -> Result<Parsed, St
             return Err("it holds something that has no metadata.name".to_owned());
         }
         // A custom resource may have any plural.
-        let other = object.type_meta.as_ref().filter(|of| {
+        let is_other = object.type_meta.as_ref().is_some_and(|of| {
             of.group != resource.group || (!resource.group.contains('.') && kinds::plural(&of.kind) != resource.plural)
         });
-        if let Some(other) = other {
-            return Err(format!("it contains a {}, but its path is that of {resource}", other.kind));
+        if is_other {
+            return Err(format!("its path is that of {resource}, but it contains another kind"));
         }
     }
-    Ok(Parsed { objects: contents.objects, is_whole: form == Form::List && contents.has_list })
+    Ok(Parsed {
+        objects: contents.objects,
+        is_whole: form == Form::List && contents.has_list,
+        is_from_list: contents.has_list,
+    })
 }
 
 pub(super) fn unreadable(file: &File, why: &str) -> String {

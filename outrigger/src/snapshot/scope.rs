@@ -90,6 +90,25 @@ impl Snapshot {
         candidates
     }
 
+    /// Why a check of `resources` may have missed something, although the snapshot has files for them.
+    pub fn doubts<'a>(&'a self, resources: &'a [GroupResource]) -> impl Iterator<Item = String> + 'a {
+        resources.iter().flat_map(|resource| {
+            let is_named = |part: &Part| part.form == Form::Selection && part.read().is_ok_and(|it| !it.is_from_list);
+            let mut by_namespace = self.parts.get(resource).into_iter().flat_map(|parts| parts.values());
+            let has_no_list = !self.assume_complete
+                && *resource != GroupResource::namespaces()
+                && by_namespace.any(|parts| parts.iter().all(is_named));
+            let is_redacted = self.objects(resource, None).any(|object| object.json.contains("***HIDDEN***"));
+            let doubts = [
+                has_no_list.then(|| {
+                    format!("the snapshot has single {resource}, and no list (pass --assume-complete if it has all)")
+                }),
+                is_redacted.then(|| format!("some {resource} have redacted values, which can hide a finding")),
+            ];
+            doubts.into_iter().flatten()
+        })
+    }
+
     /// Those of `resources` that come from files that don't say whether they hold every object.
     pub fn assumed_whole<'a>(&self, resources: &'a [GroupResource]) -> Vec<&'a GroupResource> {
         let is_assumed = |parts: &Vec<Part>| parts.iter().all(|part| part.form != Form::List);

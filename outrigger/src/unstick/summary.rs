@@ -5,7 +5,7 @@ use outrigger_common::{Fatal, ObjectRef};
 use crate::{
     deletion::guard,
     output::say,
-    reader::{Origin, Reader},
+    reader::{self, Origin, Reader},
     tree::{Blocker, label},
 };
 
@@ -13,11 +13,9 @@ pub async fn print(origin: &Origin, created_namespaces: &[ObjectRef], freed: &[B
     for namespace in created_namespaces {
         let reader = Reader::open(origin).await?;
         let inventory = reader.inventory(Some(namespace.name())).await;
-        let left = inventory
-            .objects
-            .iter()
-            .map(|object| label(&object.id))
-            .chain(inventory.gaps.iter().map(|gap| format!("({gap})")));
+        let left = inventory.objects.iter().map(|object| label(&object.id)).chain(
+            inventory.gaps.iter().cloned().chain(reader::skipped(&inventory.skipped)).map(|gap| format!("({gap})")),
+        );
         let left = left.reduce(|all, one| format!("{all}\n  {one}")).unwrap_or_else(|| "nothing".to_owned());
         let delete = reader.commands(namespace).kubectl("", "delete", &[]).command.unwrap_or_default();
         say(&format!(

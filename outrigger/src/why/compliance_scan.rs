@@ -96,9 +96,13 @@ fn tree(reader: &Reader, scan: &ObjectRef, status: &Status, diagnoses: &[Diagnos
 fn branch(reader: &Reader, diagnosis: &Diagnosis) -> Option<Blocker> {
     let (Link { object, state }, effects) = diagnosis.chain.split_last()?;
     let age = if let Onset::At(time) = diagnosis.onset { Some(duration::between(time, reader.now)) } else { None };
-    let caveat = age
-        .filter(|age| *age < Flags::default().stall_after)
-        .map(|age| format!("This began {} ago, so it may pass by itself.", duration::human(age)));
+    let caveat = age.filter(|age| *age < Flags::default().stall_after).map(|age| {
+        if reader.may_be_later() {
+            "The snapshot does not show how long this has lasted.".to_owned()
+        } else {
+            format!("This began {} ago, so it may pass by itself.", duration::human(age))
+        }
+    });
     let cause =
         Blocker::new(object, diagnosis.reason.as_str(), state).evidence(caveat).fix(fix(reader, diagnosis, object));
     Some(

@@ -2,7 +2,7 @@
 //!
 //! # Adding a kind
 //!
-//! Write `why/KIND.rs` with this function, and give it an arm in [`explain`]:
+//! Write `why/KIND.rs` with this function, and give it an arm in `by_kind`:
 //!
 //! ```text
 //! pub async fn explain(reader: &Reader, object: &Object) -> Result<Explanation, Fatal>
@@ -14,6 +14,7 @@
 //! [`Reader::commands`] on each root cause, and name what you could not read in `not_checked`.
 //! The command prints the tree and its JSON.
 
+mod age;
 mod compliance_scan;
 mod subscription;
 
@@ -29,6 +30,14 @@ use crate::{
 
 /// `wanted` has the resource and the name that the user typed.
 pub async fn explain(reader: &Reader, wanted: &ObjectRef) -> Result<Explanation, Fatal> {
+    let explanation = by_kind(reader, wanted).await?;
+    match reader.much_later() {
+        Some(later) => Ok(age::qualify(explanation, &by_kind(&later, wanted).await?.root)),
+        None => Ok(explanation),
+    }
+}
+
+async fn by_kind(reader: &Reader, wanted: &ObjectRef) -> Result<Explanation, Fatal> {
     let object: Rc<Object> = match reader.get(wanted.resource(), wanted.key().clone()).await {
         Ok(Some(object)) => object,
         Ok(None) => {

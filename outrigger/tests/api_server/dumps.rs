@@ -14,7 +14,7 @@ use testkit::{
     json,
 };
 
-use crate::{BINARY, as_admin, each, read_json};
+use crate::{BINARY, as_admin, each, read_json, roles::with_printed_role};
 
 /// Stages the faults of one controller. Returns its own findings, by name and reason.
 fn stage<S: Scenario>(cluster: &Cluster) -> BTreeSet<(String, String)> {
@@ -62,6 +62,12 @@ fn every_scenario_gives_the_same_findings_live_and_from_a_dump() {
     assert_eq!((finished.code, each(checks, "status")), (1, vec!["Checked"; 5]));
     let ours = each(findings, "name").into_iter().zip(each(findings, "reason"));
     assert_eq!(ours.map(|(name, reason)| (name.to_owned(), reason.to_owned())).collect::<BTreeSet<_>>(), theirs);
+
+    let (_, limited) = read_json(&with_printed_role(&cluster, &[]), &["check"]);
+    assert_eq!(each(&limited["clusters"][0]["checks"], "status"), ["Checked"; 5], "{limited}");
+    let but_deletions =
+        |report| comparable(report).into_iter().filter(|it| it[0][0] != "deletions").collect::<Vec<_>>();
+    assert_eq!(but_deletions(&limited), but_deletions(&live));
 
     let resources = cluster.kubectl(&["api-resources", "--verbs=list", "-o=name"]).trim().replace('\n', ",");
     for format in ["yaml", "json"] {

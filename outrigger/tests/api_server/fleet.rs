@@ -58,3 +58,15 @@ fn clusters_that_fail_or_hang_are_not_checked_and_the_others_are() {
     assert_eq!(each(&report["clusters"][1]["checks"], "message"), [r#"the kubeconfig has no context "misspelt""#]);
     assert_eq!(finished.code, 2);
 }
+
+#[test]
+fn a_printed_command_names_the_server_without_its_password() {
+    let cluster = Cluster::shared();
+    let namespace = cluster.namespace("password").name;
+    Job::new(&namespace, "old").succeeded(7200).create(&cluster);
+    let server = cluster.kubectl(&["config", "view", "-o=jsonpath={.clusters[0].cluster.server}"]);
+    let flag = format!("--server={}", server.replace("://", "://ann:hunter2@"));
+    let (finished, report) = read_json(&as_admin(&cluster), &["check", "--only=jobs", "-n", &namespace, &flag]);
+    assert!(each(&report["clusters"][0]["findings"], "fix")[0].ends_with(&format!("--server={server}")), "{report}");
+    assert!(!finished.stdout.contains("hunter2") && !finished.stderr.contains("hunter2"));
+}

@@ -6,6 +6,7 @@ mod fleet;
 mod impact;
 mod installs;
 mod permissions;
+mod roles;
 mod unstick;
 mod why;
 

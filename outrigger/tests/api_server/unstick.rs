@@ -149,3 +149,21 @@ fn a_missing_namespace_is_created_again_and_left_to_the_user() {
     assert_eq!((freed.code, namespace.exists(), other.exists()), (0, true, true));
     assert!(freed.stdout.contains("contains:\n  widget/green\n"));
 }
+
+#[test]
+fn backups_go_to_the_state_folder_by_default() {
+    let cluster = Cluster::shared();
+    let (name, home) = (cluster.namespace("state").name, tempfile::tempdir().unwrap());
+    let operator = Operator::new(&cluster, &name);
+    for (variable, below) in [("HOME", ".local/state/outrigger/backups"), ("XDG_STATE_HOME", "outrigger/backups")] {
+        operator.stuck_widget("blue");
+        let outrigger = as_admin(&cluster).env(variable, home.path().to_str().unwrap());
+        let widget = format!("widgets.{}/blue", operator.group());
+        let freed = outrigger.output(&[&["unstick", &widget, "-n", &name], &FORCE[..]].concat());
+        let folder = home.path().join(below);
+        assert!(freed.code == 0 && freed.stdout.contains(folder.to_str().unwrap()), "{}", freed.stdout);
+        let modes = [folder.clone()].into_iter().chain(tools::files_in(&folder));
+        let modes: Vec<_> = modes.map(|path| path.metadata().unwrap().permissions().mode() & 0o777).collect();
+        assert_eq!(modes, [0o700, 0o600]);
+    }
+}

@@ -1,11 +1,11 @@
-//! Snapshots in a `.tar.gz`.
+//! Snapshots in archives, in compressed files and on standard input.
 
 use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
 use testkit::tools;
 
-use crate::{check, check_jobs, folder};
+use crate::{check, check_jobs, command, folder, list, namespace, old_job, run_with_input};
 
 fn must_gather() -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
@@ -50,4 +50,46 @@ fn an_entry_beyond_a_limit_is_refused_from_its_header() {
         header.set_cksum();
         check(&folder(&[("a.tgz", gzip(header.as_bytes()))]).path().join("a.tgz"), &[]).assert_refused(limit);
     }
+}
+
+#[test]
+fn a_compressed_file_is_read_alone_in_a_folder_and_in_an_archive() {
+    let packed = gzip(list([namespace("ci"), old_job("build")]).as_bytes());
+    for name in ["dump.yaml.gz", "dump.json.gz"] {
+        let files = folder(&[(name, &packed)]);
+        let mut archive = tar::Builder::new(Vec::new());
+        archive.append_dir_all("dumps", files.path()).unwrap();
+        let archive = folder(&[("a.tar", archive.into_inner().unwrap())]);
+        for path in [files.path().join(name), files.path().to_owned(), archive.path().join("a.tar")] {
+            assert_eq!(check_jobs(&path, &[]).1["findings"][0]["name"], "build", "{path:?}");
+        }
+    }
+    let cut = folder(&[("jobs.json.gz", &packed[..packed.len() - 1])]);
+    check(&cut.path().join("jobs.json.gz"), &[]).assert_refused("cut short");
+    let (code, cluster) = check_jobs(cut.path(), &["--assume-complete"]);
+    assert!(code == 2 && cluster["checks"][0]["message"].as_str().unwrap().contains("cut short"), "{cluster}");
+}
+
+#[test]
+fn standard_input_takes_a_file_or_an_archive() {
+    let json = format!("{}\n{}", list([namespace("ci")]), list([old_job("build")]));
+    let yaml = serde_saphyr::to_string(&old_job("build")).unwrap();
+    for input in [gzip(json.as_bytes()), json.into_bytes(), yaml.into_bytes(), must_gather(), gzip(&must_gather())] {
+        let ran = run_with_input(&mut command(&["check", "--from", "-", "--only=jobs"]), &input);
+        assert!(
+            ran.stdout.contains("standard input   ci") && ran.stdout.contains("job/"),
+            "{}{}",
+            ran.stdout,
+            ran.stderr
+        );
+    }
+    run_with_input(&mut command(&["check", "--from=-"]), b"").assert_refused("standard input: it holds no Kubernetes");
+    run_with_input(&mut command(&["impact", "--from=-", "-f=-"]), b"").assert_refused("can't both read");
+}
+
+#[test]
+fn a_file_that_decompresses_past_the_limit_is_refused() {
+    let packed = gzip(&vec![b' '; 1 << 20]).repeat(257);
+    check(folder(&[("dump.yaml.gz", &packed)]).path(), &[]).assert_refused("256 MiB");
+    run_with_input(&mut command(&["check", "--from=-"]), &packed).assert_refused("256 MiB");
 }

@@ -2,11 +2,14 @@
 
 use testkit::json;
 
-use crate::{check, check_jobs, folder, list, namespace, old_job};
+use crate::{check, check_jobs, folder, list, namespace, old_job, with};
 
 const CI: (&str, &str) = ("namespaces/ci/ci.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: ci}}");
 const JOBS: &str = "namespaces/ci/batch/jobs.yaml";
 const NO_PODS: (&str, &str) = ("namespaces/ci/core/pods.yaml", "{apiVersion: v1, items: [], kind: PodList}");
+const WARNINGS: &str = "Warning: v1 ComponentStatus is deprecated in v1.19+\n\
+    Warning: v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice\n\
+    W0301 12:00:00.123456    4242 warnings.go:70] a: b: c\n";
 const NO_JOBS: &str = "{apiVersion: batch/v1, items: [], kind: JobList}";
 
 #[test]
@@ -96,10 +99,28 @@ fn a_file_gives_the_same_findings_however_it_was_saved() {
         ("dump", list(objects.clone()).into_bytes()),
         ("dump.yml", format!("---\n# Taken on Monday.\n{yaml}---\n").replace('\n', "\r\n").into_bytes()),
         ("powershell.yaml", utf16),
+        ("warnings.yaml", format!("{WARNINGS}{yaml}").into_bytes()),
+        ("warnings.json", format!("{WARNINGS}{}", list(objects.clone())).into_bytes()),
+        (
+            "commit.yaml",
+            yaml.replace("  name: build", "  name: build\n  labels: {commit: 7e91234, a: oN}").into_bytes(),
+        ),
     ];
     for (name, content) in forms {
         let (code, cluster) = check_jobs(&folder(&[(name, content)]).path().join(name), &["--as-of", &testkit::ago(0)]);
         assert_eq!((code, &cluster["findings"][0]["name"]), (1, &json!("build")), "{name}: {cluster}");
+    }
+}
+
+#[test]
+fn an_object_that_was_fetched_by_name_or_was_redacted_leaves_the_check_incomplete() {
+    let job = with(old_job("build"), "spec.ttlSecondsAfterFinished", 60);
+    let redacted = with(job.clone(), "metadata.annotations.token", "***HIDDEN***");
+    let cases =
+        [(list([job.clone()]), 0, "assumed"), (job.to_string(), 2, "no list"), (list([redacted]), 2, "redacted")];
+    for (dump, expected, words) in cases {
+        let (code, cluster) = check_jobs(folder(&[CI, NO_PODS, ("dump.json", &dump)]).path(), &[]);
+        assert!(code == expected && cluster["checks"][0]["message"].as_str().unwrap().contains(words), "{cluster}");
     }
 }
 

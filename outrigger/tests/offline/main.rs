@@ -1,12 +1,15 @@
 //! The real binary on snapshots. These tests need no control plane.
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a test reports trouble by panicking")]
 
+mod ages;
 mod archives;
 mod coverage;
+mod gathers;
 mod golden;
 mod impact;
 mod installs;
 mod jobs;
+mod leaks;
 mod owners;
 mod report;
 mod scans;
@@ -34,7 +37,11 @@ fn command(args: &[&str]) -> Command {
 }
 
 fn run(command: &mut Command) -> Ran {
-    let output = tools::output(command, b"");
+    run_with_input(command, b"")
+}
+
+fn run_with_input(command: &mut Command, input: &[u8]) -> Ran {
+    let output = tools::output(command, input);
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ran { code: output.status.code().unwrap(), stdout, stderr }
 }
