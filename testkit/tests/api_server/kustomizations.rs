@@ -12,6 +12,7 @@ const FOR_ALL: [&str; 4] = ["dry-run", "high-availability", "monitoring", "netwo
 fn own_components(controller: &str) -> &'static [&'static str] {
     match controller {
         "job-ttl-ctl" => &["all-jobs", "finished-pods", "stalled-jobs"],
+        "olm-csv-ctl" => &["delete-csvs"],
         "scan-status-ctl" => &["failed-pods"],
         "finalizer-guard" => &["hold"],
         _ => &[],
