@@ -8,7 +8,7 @@ use outrigger_common::{
 };
 
 use crate::{
-    action::{Action, Edit, Write},
+    action::{Action, Edit, Write, send},
     api::SETS,
     flags::Flags,
     metrics,
@@ -89,6 +89,9 @@ impl Controller for Netpol {
 
     fn planned(&self, state: &mut State, key: &Key, findings: &[Finding<Action>], context: &Context) -> Vec<Key> {
         let Key::Namespace(namespace) = key else { return Vec::new() };
+        if findings.iter().all(|finding| finding.action.is_none()) {
+            state.admitted.forget(namespace);
+        }
         let counts = plan::counts::by_set(state, namespace, &self.own_namespace, findings, context);
         state.rollups.record(namespace, counts).into_iter().map(Key::Set).collect()
     }
@@ -98,14 +101,14 @@ impl Controller for Netpol {
         plan::set::timer(state, name).into_iter().collect()
     }
 
-    /// A policy in the wrong namespace blocks traffic, so the namespace is read live before every write. Before a write
-    /// that can't be undone, the sets are read live too.
+    /// A policy in the wrong namespace blocks traffic, and one from an outdated spec may allow some. So the namespace and
+    /// the set are read live before every write.
     fn evidence(&self, _: &State, action: &Action) -> Vec<Source> {
-        let Action::Write(Write { set, policy, edit }) = action else { return Vec::new() };
+        let Action::Write(Write { set, policy, edit, .. }) = action else { return Vec::new() };
         let namespace = policy.namespace().unwrap_or_default();
         let mut sources = vec![Source::one(Resource::NAMESPACES, Name::cluster(namespace))];
         match edit {
-            Edit::Create(_) | Edit::Update(..) => {}
+            Edit::Create(_) | Edit::Update(..) => sources.push(Source::object(set)),
             Edit::Adopt(..) => sources.push(Source::all(SETS)),
             Edit::Delete(_) => sources.extend([Source::object(set), Source::in_namespace(POLICIES, namespace)]),
         }
@@ -114,14 +117,7 @@ impl Controller for Netpol {
 
     async fn act(&self, action: &Action, writer: &Writer) -> Result<(), Error> {
         match action {
-            Action::Write(Write { policy, edit, .. }) => match edit {
-                Edit::Create(declared) => writer.create(policy, &declared.body(None, policy.key())).await,
-                Edit::Update(stored, declared) | Edit::Adopt(stored, declared) => {
-                    let place = policy.key();
-                    writer.patch(policy, &stored.body(place), &declared.body(Some(stored), place)).await.map(drop)
-                }
-                Edit::Delete(_) => writer.delete(policy).await,
-            },
+            Action::Write(write) => send::write(write, writer).await,
             Action::EmitEvents { set, events, .. } => {
                 for (reason, note) in events.render() {
                     writer.event(set, reason, &note).await;
@@ -140,7 +136,14 @@ impl Controller for Netpol {
 
     fn acted(&self, state: &mut State, action: &Action, outcome: &Outcome) -> Vec<Key> {
         match action {
-            Action::Write(Write { set, policy, edit }) if *outcome == Outcome::Changed => {
+            // Whatever refused this write may now refuse the others too.
+            Action::Write(Write { policy, .. }) if matches!(outcome, Outcome::Failed(_)) => {
+                state.admitted.forget(policy.namespace().unwrap_or_default());
+            }
+            Action::Write(Write { set, policy, edit, dry_run_first }) if *outcome == Outcome::Changed => {
+                for (other, spec) in dry_run_first.iter().filter_map(|(other, edit)| Some((other, edit.spec()?))) {
+                    state.admitted.add(other, spec);
+                }
                 let place = policy.key();
                 // A mutating webhook may undo the whole patch, which leaves nothing to report.
                 if let Edit::Update(before, _) | Edit::Adopt(before, _) = edit

@@ -31,6 +31,8 @@ pub struct Rollout {
     pub writes: BTreeMap<Name, Option<PolicySpec>>,
     /// Explains what the sets would not do, such as replace a policy that someone else manages.
     pub remarks: Vec<String>,
+    /// A sentence for each CIDR in the sets that only some API servers accept.
+    pub cidr_warnings: Vec<String>,
 }
 
 impl Forecast {
@@ -61,7 +63,7 @@ impl Forecast {
         for namespace in self.state.namespaces.keys().cloned().collect::<Vec<_>>() {
             self.settle(&namespace, &mut rollout.writes);
         }
-        rollout.remarks = self.remarks(&Context::at(connection.now()));
+        self.remark(&Context::at(connection.now()), &mut rollout);
         Ok(rollout)
     }
 
@@ -78,9 +80,9 @@ impl Forecast {
             }
             for Write { policy, edit, .. } in writes {
                 let (spec, body) = match &edit {
-                    Edit::Create(new) => Some((new.spec().clone(), new.body(None, policy.key()))),
+                    Edit::Create(new) => Some((PolicySpec::clone(new.spec()), new.body(None, policy.key()))),
                     Edit::Update(old, new) | Edit::Adopt(old, new) => {
-                        Some((new.spec().clone(), new.body(Some(old), policy.key())))
+                        Some((PolicySpec::clone(new.spec()), new.body(Some(old), policy.key())))
                     }
                     Edit::Delete(_) => None,
                 }
@@ -92,12 +94,16 @@ impl Forecast {
     }
 
     /// What `check -f` would still report once the writes are done, with one example for each reason.
-    fn remarks(&mut self, context: &Context) -> Vec<String> {
+    fn remark(&mut self, context: &Context, rollout: &mut Rollout) {
         let mut by_reason = BTreeMap::<_, Vec<_>>::new();
         for key in self.state.keys() {
             let findings = self.controller.plan(&self.state, &key, context);
             self.controller.planned(&mut self.state, &key, &findings, context);
             for finding in findings.into_iter().filter(is_remarkable) {
+                if finding.reason == Reason::AmbiguousCidr.as_str() {
+                    rollout.cidr_warnings.push(format!("{}: {}.", finding.object, finding.message));
+                    continue;
+                }
                 let set = matches!(key, Key::Set(_)).then(|| key.clone());
                 by_reason.entry((set, finding.reason)).or_default().push(finding);
             }
@@ -112,7 +118,7 @@ impl Forecast {
             let selects_nothing = self.state.rollups.get(set.name()).is_some_and(|it| it.total().namespaces == 0);
             set.object.is_unborn() && rules_in_force(set).is_some() && selects_nothing
         });
-        idle.map(|set| format!("{} selects no namespace.", set.object)).chain(findings).collect()
+        rollout.remarks = idle.map(|set| format!("{} selects no namespace.", set.object)).chain(findings).collect();
     }
 }
 

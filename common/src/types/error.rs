@@ -63,7 +63,8 @@ impl Error {
     }
 
     /// Puts `what` before the message.
-    pub(crate) fn context(self, what: impl std::fmt::Display) -> Self {
+    #[must_use]
+    pub fn context(self, what: impl std::fmt::Display) -> Self {
         let message = format!("{what}: {self}");
         self.reworded(&message)
     }

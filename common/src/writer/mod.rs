@@ -168,6 +168,22 @@ impl Writer {
         Err(Error::new(Cause::Conflict, format!("{object} changed after the decision")))
     }
 
+    /// Reads all of `source` live, for a kind that is not watched.
+    pub async fn list<T: DeserializeOwned>(&self, source: &Source) -> Result<Vec<T>, Error> {
+        let mut objects = Vec::new();
+        self.connection.read(source, |raw| objects.push(serde_json::from_str(raw.json()))).await?;
+        Ok(objects.into_iter().collect::<Result<_, _>>()?)
+    }
+
+    /// Has the API server admit the writes that `writes` makes, and store nothing.
+    pub async fn dry_run(&self, writes: impl AsyncFnOnce(&Self) -> Result<(), Error>) -> Result<(), Error> {
+        // With a limiter of its own, a dry run does not count towards a write loop.
+        let writer = Self { has_written: true.into(), ..Self::standalone(self.connection.clone(), true) };
+        let result = writes(&writer).await;
+        self.conflicted.set(writer.conflicted());
+        result
+    }
+
     pub(crate) fn take_responses(&self) -> Vec<WriteResponse> {
         self.responses.take()
     }
@@ -266,7 +282,10 @@ impl Writer {
             Err(Cause::NotFound) => "gone",
             Err(_) => "error",
         };
-        SHARED.writes.with_label_values(&[self.connection.program.name, rbac_verb, outcome]).inc();
+        SHARED
+            .writes
+            .with_label_values(&[self.connection.program.name, rbac_verb, outcome])
+            .inc_by(u64::from(!self.dry_run));
         SHARED.conflicts.with_label_values(&[self.connection.program.name]).inc_by(u64::from(outcome == "conflict"));
         if answer.as_ref().is_err_and(|error| error.is_lost_race() || error.throttled_until().is_some()) {
             self.conflicted.set(Some(object.clone()));

@@ -122,7 +122,9 @@ spec:
               onDeselect:
                 description: >-
                   Whether to keep or delete a policy once the set's namespaceSelector, or the
-                  policy's own, no longer selects its namespace. Defaults to Keep.
+                  policy's own, no longer selects its namespace. Keep also keeps a policy that was
+                  removed from the set, where its replacement leaves the namespace out. Defaults to
+                  Keep.
                 enum:
                 - Keep
                 - Delete
@@ -130,7 +132,8 @@ spec:
               policies:
                 description: >-
                   The NetworkPolicies to create in each selected namespace. If you remove an
-                  entry from this list, its NetworkPolicies are deleted.
+                  entry from this list, its NetworkPolicies are deleted, except where onDeselect keeps
+                  them.
                 items:
                   properties:
                     annotations:
@@ -356,8 +359,9 @@ spec:
                               from:
                                 description: >-
                                   The allowed sources. An empty list allows all sources. A value in a peer's
-                                  selector may be $(namespace.name) or $(namespace.labels.KEY). In a namespace without
-                                  that label the peer is left out, and so is the rule if it has no other peer.
+                                  selector may be $(namespace.name) or $(namespace.labels.KEY). In a namespace where
+                                  that label is missing or empty, the peer is left out, and so is the rule if it has
+                                  no other peer.
                                 items:
                                   properties:
                                     ipBlock:
@@ -639,7 +643,7 @@ spec:
                       description: The NetworkPolicy's namespace.
                       type: string
                     reason:
-                      description: Conflict, WriteFailed, PruneHeld, NothingSelected or Unreadable.
+                      description: Conflict, WriteFailed, WriteHeld, PruneHeld, NothingSelected or Unreadable.
                       type: string
                   required:
                   - namespace

@@ -24,6 +24,10 @@ rules:
 - apiGroups: [networking.k8s.io]
   resources: [networkpolicies]
   verbs: [get, list, watch, create, patch, delete]
+# Check that several policies that allow traffic all fit, before the first one isolates the pods.
+- apiGroups: [""]
+  resources: [resourcequotas]
+  verbs: [list]
 # Record an Event for each change, and a Warning for a write loop.
 - apiGroups: [events.k8s.io]
   resources: [events]

@@ -1,6 +1,7 @@
 //! The writes that a plan can ask for.
 
 mod diff;
+pub mod send;
 
 use std::rc::Rc;
 
@@ -9,7 +10,7 @@ use outrigger_common::{Name, ObjectRef};
 
 use self::diff::Diff;
 use crate::{
-    api::Status,
+    api::{PolicySpec, Status},
     objects::policy::{Declared, Policy},
     state::events::PendingEvents,
 };
@@ -37,6 +38,8 @@ pub struct Write {
     pub set: ObjectRef,
     pub policy: ObjectRef,
     pub edit: Edit,
+    /// Writes to other policies in the namespace. This one is sent only if the API server would admit them all.
+    pub dry_run_first: Vec<(ObjectRef, Edit)>,
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +51,29 @@ pub enum Edit {
 }
 
 impl Edit {
+    /// The spec that is written. A delete has none.
+    pub fn spec(&self) -> Option<&Rc<PolicySpec>> {
+        match self {
+            Self::Create(declared) | Self::Update(_, declared) | Self::Adopt(_, declared) => Some(declared.spec()),
+            Self::Delete(_) => None,
+        }
+    }
+
+    pub fn may_allow(&self) -> bool {
+        self.spec().is_some_and(|spec| spec.may_allow(self.stored_spec()))
+    }
+
+    pub fn may_block(&self) -> bool {
+        self.spec().is_some_and(|spec| spec.may_block(self.stored_spec()))
+    }
+
+    fn stored_spec(&self) -> Option<&PolicySpec> {
+        match self {
+            Self::Create(_) => None,
+            Self::Update(stored, _) | Self::Adopt(stored, _) | Self::Delete(stored) => Some(&stored.spec),
+        }
+    }
+
     pub fn diff(&self, place: &Name) -> Diff {
         let (before, after) = match self {
             Self::Create(declared) => (None, Some(declared.applied_to(None))),

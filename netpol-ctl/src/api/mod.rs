@@ -4,6 +4,7 @@
 //! silence, and these types refuse it.
 
 mod crd;
+mod effect;
 mod field;
 mod reference;
 mod resolve;
@@ -16,6 +17,7 @@ mod syntax;
 pub use self::{
     crd::crd,
     reference::{NAME_LABEL, References},
+    resolve::DerivedPeer,
     selector::{Labels, Selector, Term},
     set::{Entry, NetworkPolicySet, OnDeselect, SETS},
     spec::PolicySpec,

@@ -86,6 +86,12 @@ impl Selector {
             && self.match_expressions.iter().all(|requirement| requirement.holds(labels))
     }
 
+    /// Whether `other` has all of its requirements, and so matches nothing that it does not.
+    pub(super) fn includes(&self, other: &Self) -> bool {
+        self.match_labels.iter().all(|(key, value)| other.match_labels.get(key) == Some(value))
+            && self.match_expressions.iter().all(|requirement| other.match_expressions.contains(requirement))
+    }
+
     /// Whether it asks for this namespace by name.
     pub fn names(&self, namespace: &str) -> bool {
         let by_name = self.match_expressions.iter().filter(|it| it.key == NAME_LABEL && it.operator == Operator::In);

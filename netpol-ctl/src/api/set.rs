@@ -40,7 +40,7 @@ pub struct SetSpec {
     #[serde(default, deserialize_with = "or_default")]
     pub all_namespaces: bool,
     /// The NetworkPolicies to create in each selected namespace. If you remove an entry from this list, its
-    /// NetworkPolicies are deleted.
+    /// NetworkPolicies are deleted, except where onDeselect keeps them.
     #[schemars(length(max = MOST_POLICIES))]
     pub policies: Vec<Entry>,
     /// Take over an existing policy of the same name that no set manages. Defaults to false, which reports a Conflict
@@ -51,7 +51,8 @@ pub struct SetSpec {
     #[serde(default, deserialize_with = "or_default")]
     pub suspend: bool,
     /// Whether to keep or delete a policy once the set's namespaceSelector, or the policy's own, no longer selects its
-    /// namespace. Defaults to Keep.
+    /// namespace. Keep also keeps a policy that was removed from the set, where its replacement leaves the namespace
+    /// out. Defaults to Keep.
     #[serde(default, deserialize_with = "or_default")]
     pub on_deselect: OnDeselect,
 }

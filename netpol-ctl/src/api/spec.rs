@@ -40,8 +40,8 @@ pub enum PolicyType {
 #[serde(deny_unknown_fields, default, expecting = "a rule")]
 pub struct IngressRule {
     /// The allowed sources. An empty list allows all sources. A value in a peer's selector may be $(namespace.name) or
-    /// $(namespace.labels.KEY). In a namespace without that label the peer is left out, and so is the rule if it has no
-    /// other peer.
+    /// $(namespace.labels.KEY). In a namespace where that label is missing or empty, the peer is left out, and so is the
+    /// rule if it has no other peer.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub from: Vec<Peer>,
     /// The allowed ports. An empty list allows all ports.
@@ -130,6 +130,16 @@ impl PolicySpec {
             self.policy_types.extend(self.egress.first().map(|_| PolicyType::Egress));
         }
         self
+    }
+
+    /// A sentence for each CIDR that only some API servers accept.
+    pub fn cidr_warnings(&self) -> impl Iterator<Item = String> {
+        let blocks = self.peers().filter_map(|peer| peer.ip_block.as_ref());
+        blocks.flat_map(|block| [&block.cidr].into_iter().chain(&block.except)).filter_map(|it| syntax::ambiguity(it))
+    }
+
+    pub(super) fn peers(&self) -> impl Iterator<Item = &Peer> {
+        self.ingress.iter().flat_map(|rule| &rule.from).chain(self.egress.iter().flat_map(|rule| &rule.to))
     }
 
     /// Refuses what the API server would refuse, so that an invalid policy never leaves a set half rolled out.

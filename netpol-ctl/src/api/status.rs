@@ -66,7 +66,7 @@ pub struct Failure {
     pub namespace: String,
     /// The NetworkPolicy's name.
     pub name: String,
-    /// Conflict, WriteFailed, PruneHeld, NothingSelected or Unreadable.
+    /// Conflict, WriteFailed, WriteHeld, PruneHeld, NothingSelected or Unreadable.
     pub reason: String,
     /// A human-readable description of the failure.
     pub message: String,

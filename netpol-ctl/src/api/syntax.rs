@@ -45,6 +45,22 @@ pub fn cidr(text: &str) -> Checked {
     spelt(Range::parse(text).is_some(), text, "CIDR", "an address and a length, such as 10.9.8.0/24 or 2001:db8::/64")
 }
 
+/// Why an API server with the feature gate StrictIPCIDRValidation refuses this CIDR, if it does.
+pub fn ambiguity(cidr: &str) -> Option<String> {
+    let (range, (address, _)) = Range::parse(cidr).zip(parse_cidr(cidr))?;
+    let is_padded = |number: &str| number.len() > 1 && number.starts_with('0') && !number.contains(':');
+    let (fault, fix) = if cidr.split(['.', '/']).any(is_padded) {
+        ("has leading zeros", "remove them")
+    } else if address.to_canonical() != address {
+        ("has an IPv4-mapped IPv6 address", "write it as IPv4")
+    } else if range.bits.unbounded_shl(range.prefix) != 0 {
+        ("has bits set beyond the prefix length", "write the first address of the range, or a longer prefix")
+    } else {
+        return None;
+    };
+    Some(format!("the CIDR {} {fault}, which Kubernetes 1.36 and later refuse; {fix}", quoted(cidr)))
+}
+
 pub fn is_strictly_inside(inner: &str, outer: &str) -> bool {
     Range::parse(inner).zip(Range::parse(outer)).is_some_and(|(inner, outer)| {
         let common_bits = (inner.bits ^ outer.bits).leading_zeros();
@@ -97,4 +113,27 @@ fn is_label_word(word: &str) -> bool {
 fn is_word(word: &str, inner: &[char]) -> bool {
     let allowed = |character: char| character.is_ascii_alphanumeric() || inner.contains(&character);
     !word.is_empty() && word.chars().all(allowed) && word.trim_matches(inner) == word
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cidr_is_ambiguous_if_strict_validation_refuses_it() {
+        let cases = [
+            ("10.20.30.5/24", "bits set"),
+            ("2001:db8::1/64", "bits set"),
+            ("1.0.0.0/0", "bits set"),
+            ("010.0.0.0/8", "leading zeros"),
+            ("10.0.0.0/08", "leading zeros"),
+            ("::ffff:10.0.0.0/104", "IPv4-mapped"),
+        ];
+        for (cidr, fault) in cases {
+            assert!(ambiguity(cidr).is_some_and(|it| it.contains(fault)), "{cidr}");
+        }
+        for cidr in ["0.0.0.0/0", "10.0.0.1/32", "::/0", "::1/128", "2001:0DB8:0:0::/64", "0064:ff9b::/96"] {
+            assert_eq!(ambiguity(cidr), None);
+        }
+    }
 }

@@ -1,6 +1,8 @@
-//! The parts of a Namespace, a NetworkPolicy and a NetworkPolicySet that we keep in memory.
+//! The parts of a Namespace, a NetworkPolicy, a NetworkPolicySet and a ResourceQuota that we read.
 
+mod last_applied;
 pub mod namespace;
 pub mod policy;
+pub mod quota;
 pub mod set;
 pub mod template;

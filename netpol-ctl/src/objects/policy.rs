@@ -1,6 +1,6 @@
 //! A NetworkPolicy as we keep it, and the label and annotations that say which set manages it.
 //!
-//! The four keys below are a stored format: a later version must read what this one wrote.
+//! The five keys below are a stored format: a later version must read what this one wrote.
 
 use std::{
     cell::RefCell,
@@ -12,7 +12,7 @@ use std::{
 use outrigger_common::{Name, ObjectRef, Resource};
 use serde::{Deserialize, Serialize};
 
-use crate::api::{Entry, Labels, PolicySpec};
+use crate::api::{DerivedPeer, Entry, Labels, PolicySpec};
 
 pub const POLICIES: Resource = Resource::new("networking.k8s.io", "v1", "NetworkPolicy", "networkpolicies");
 
@@ -23,7 +23,10 @@ const MANAGED_AS: &str = "outrigger.dev/managed-as";
 /// The keys that the set declared at the last write, with commas between. Left out if there are none.
 const DECLARED_LABELS: &str = "outrigger.dev/declared-labels";
 const DECLARED_ANNOTATIONS: &str = "outrigger.dev/declared-annotations";
-const RECORDS: [&str; 2] = [DECLARED_LABELS, DECLARED_ANNOTATIONS];
+/// The peers that came from the namespace's labels, as JSON. The set can't tell that once its entry has changed. Left
+/// out if there are none.
+const DERIVED_PEERS: &str = "outrigger.dev/derived-peers";
+const RECORDS: [&str; 3] = [DECLARED_LABELS, DECLARED_ANNOTATIONS, DERIVED_PEERS];
 
 /// A longer annotation is kept as a digest.
 const LONGEST_KEPT: usize = 128;
@@ -132,6 +135,17 @@ impl Policy {
         Body { metadata, spec: self.spec.clone() }
     }
 
+    /// `None` if the policy has no readable record of them.
+    pub fn derived_peers(&self) -> Option<Vec<DerivedPeer>> {
+        serde_json::from_str(self.annotations.get(DERIVED_PEERS)?).ok()
+    }
+
+    /// This policy with another spec, and with everything else as it is.
+    pub fn with_spec(&self, spec: PolicySpec) -> Declared {
+        let policy = Self { spec: Rc::new(spec), ..self.clone() };
+        Declared { policy, annotations: Labels::new(), last_match: RefCell::default() }
+    }
+
     fn recorded(&self, record: &str) -> impl Iterator<Item = &str> {
         self.annotations.get(record).into_iter().flat_map(|keys| keys.split(','))
     }
@@ -155,13 +169,16 @@ impl Declared {
         Self { policy, annotations, last_match: RefCell::default() }
     }
 
-    pub fn spec(&self) -> &PolicySpec {
+    pub fn spec(&self) -> &Rc<PolicySpec> {
         &self.policy.spec
     }
 
-    pub fn with_spec(&self, spec: PolicySpec) -> Self {
-        let policy = Policy { spec: Rc::new(spec), ..self.policy.clone() };
-        Self { policy, annotations: self.annotations.clone(), last_match: RefCell::default() }
+    /// This policy with a namespace's labels filled in.
+    pub fn resolved(&self, spec: PolicySpec, derived: &[DerivedPeer]) -> Self {
+        let mut resolved = Self { annotations: self.annotations.clone(), ..self.policy.with_spec(spec) };
+        let record = serde_json::to_string(derived).ok().filter(|_| !derived.is_empty());
+        resolved.policy.annotations.extend(record.map(|record| (DERIVED_PEERS.to_owned(), record)));
+        resolved
     }
 
     pub fn is_met_by(&self, stored: &Rc<Policy>) -> bool {

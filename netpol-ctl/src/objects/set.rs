@@ -7,7 +7,7 @@ use outrigger_common::{Readable, Unreadable};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use super::template::Template;
+use super::{last_applied::Annotations, template::Template};
 use crate::api::{Labels, NetworkPolicySet, OnDeselect, Selector, Status, check_set_name};
 
 /// The spec is parsed apart from the rest, so that a bad one can still be reported in the status.
@@ -56,6 +56,7 @@ struct Metadata {
     #[serde(default)]
     generation: i64,
     creation_timestamp: Option<Timestamp>,
+    annotations: Option<Annotations>,
 }
 
 impl TryFrom<Map<String, Value>> for Set {
@@ -64,10 +65,17 @@ impl TryFrom<Map<String, Value>> for Set {
     fn try_from(mut document: Map<String, Value>) -> Result<Self, Self::Error> {
         let [metadata, status] = take_envelope(&mut document);
         let metadata = Metadata::deserialize(metadata)?;
+        let document = document.into();
+        let rules = match metadata.annotations.and_then(|annotations| annotations.dropped_label(&document)) {
+            Some(path) => Err(Unreadable::new(&format!(
+                r#"{path}: has no value, so kubectl apply dropped the key; write a value or "", and apply the file again"#
+            ))),
+            None => parse(&document).and_then(|set| Rules::new(&metadata.name, set)),
+        };
         Ok(Self {
             generation: metadata.generation,
             created: metadata.creation_timestamp,
-            rules: parse(&document.into()).and_then(|set| Rules::new(&metadata.name, set)).map(Rc::new),
+            rules: rules.map(Rc::new),
             status: Status::deserialize(status).ok(),
             omitted: Vec::new(),
         })

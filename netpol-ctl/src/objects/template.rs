@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, rc::Rc};
 
 use super::policy::Declared;
-use crate::api::{Entry, Labels, Selector};
+use crate::api::{Entry, Labels, PolicySpec, Selector};
 
 #[derive(Debug)]
 pub struct Template {
@@ -30,7 +30,12 @@ impl Template {
         if !self.has_references {
             return (self.declared.clone(), BTreeSet::new());
         }
-        let (spec, missing) = self.declared.spec().resolved(labels);
-        (Rc::new(self.declared.with_spec(spec)), missing)
+        let resolved = self.spec().resolved(labels);
+        (Rc::new(self.declared.resolved(resolved.spec, &resolved.derived)), resolved.missing)
+    }
+
+    /// It may have references.
+    pub fn spec(&self) -> &PolicySpec {
+        self.declared.spec()
     }
 }

@@ -1,6 +1,9 @@
 //! Counts the decisions in one namespace for each set.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use outrigger_common::{Context, Due, Error, Finding};
 
@@ -10,10 +13,12 @@ use super::{
     survey::{Decision, Survey, SyncState},
 };
 use crate::{
-    action::{Action, Edit},
+    action::{Action, Edit, Write},
     api::Failure,
     state::{State, counts::NamespaceCounts},
 };
+
+const WRITE_HELD: &str = "it is not written until the policies that allow traffic in this namespace can be written";
 
 /// The counts of each set that selects the namespace or has policies in it. `findings` is the namespace's plan.
 pub fn by_set(
@@ -26,6 +31,7 @@ pub fn by_set(
     let Some(survey) = Survey::of(state, namespace, own_namespace) else { return BTreeMap::new() };
     let failed = findings.iter().filter_map(|finding| Some((finding, context.failure(finding)?)));
     let holds_prunes = failed.clone().any(|(finding, _)| finding.due != Due::Last);
+    let held = held_writes(findings, failed.clone().map(|(finding, _)| finding));
     let errors: BTreeMap<&str, &Error> = failed.map(|(finding, error)| (finding.object.name(), error)).collect();
 
     let mut counts_by_set: BTreeMap<Arc<str>, NamespaceCounts> = BTreeMap::new();
@@ -43,6 +49,7 @@ pub fn by_set(
             SyncState::PruneHeld => (Reason::PruneHeld, format!("it {HELD}")),
             SyncState::NothingSelected => (Reason::NothingSelected, format!("it {NOTHING_SELECTED}")),
             SyncState::Write(Edit::Delete(_)) if holds_prunes => (Reason::PruneHeld, format!("it {HELD}")),
+            SyncState::Write(_) if held.contains(&**name) => (Reason::WriteHeld, WRITE_HELD.to_owned()),
             SyncState::Write(_) if let Some(error) = errors.get(&**name) => (Reason::WriteFailed, error.to_string()),
             SyncState::Write(_) | SyncState::AsDeclared | SyncState::Kept => {
                 counts.pending += u32::from(matches!(sync, SyncState::Write(_)));
@@ -61,4 +68,21 @@ pub fn by_set(
         });
     }
     counts_by_set
+}
+
+/// The names of the policies whose create or update waits for a write of the same set that has failed.
+fn held_writes<'a>(
+    findings: &'a [Finding<Action>],
+    failed: impl Iterator<Item = &'a Finding<Action>>,
+) -> BTreeSet<&'a str> {
+    let failing: BTreeSet<_> = failed.filter_map(|it| write_due(it, Due::Now)).map(|write| write.set.name()).collect();
+    let waiting = findings.iter().filter_map(|it| write_due(it, Due::Last)).filter(|write| write.edit.spec().is_some());
+    waiting.filter(|write| failing.contains(write.set.name())).map(|write| write.policy.name()).collect()
+}
+
+fn write_due(finding: &Finding<Action>, due: Due) -> Option<&Write> {
+    match &finding.action {
+        Some(Action::Write(write)) if finding.due == due => Some(write),
+        _ => None,
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use outrigger_common::{Context, Due, Finding, Mode, Name, ObjectRef, Resource, text::quoted};
 
 use super::{
+    order,
     reason::Reason,
     survey::{Decision, Holder, Survey, SyncState},
 };
@@ -55,6 +56,7 @@ pub fn plan(state: &State, namespace: &Arc<str>, own_namespace: &str, context: &
         _ => Wording::Brief,
     };
     findings.extend(decisions.iter().filter_map(|decision| finding(decision, namespace, wording, context.mode())));
+    order::arrange(&mut findings, state, survey.labels);
     findings
 }
 
@@ -79,6 +81,12 @@ fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mo
         // There may be thousands, so a controller that is running does not log each one.
         SyncState::Kept if mode != Mode::Check => return None,
         SyncState::AsDeclared => Finding::fine(policy, Reason::AsDeclared.as_str(), format!("matches set {set}")),
+        SyncState::Kept if !decision.set.deselects(decision.name) => {
+            let message = format!(
+                "is no longer declared by set {set}, but a policy that may replace it does not select this namespace, and onDeselect is Keep"
+            );
+            Finding::notice(policy, Reason::Kept.as_str(), message)
+        }
         SyncState::Kept => {
             Finding::notice(policy, Reason::Kept.as_str(), format!("{}, and onDeselect is Keep", deselection(decision)))
         }
@@ -113,6 +121,11 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
         Edit::Create(_) => {
             (Reason::Missing, "create", format!("NetworkPolicySet {set} declares this policy, but it does not exist"))
         }
+        Edit::Update(..) if !decision.is_wanted => {
+            let message =
+                format!("set {set} gave it peers from a label that the namespace no longer has: {}", diff().summary());
+            (Reason::LabelChanged, "update", message)
+        }
         Edit::Update(..) if wording == Wording::Brief => (Reason::Drifted, "update", format!("differs from set {set}")),
         Edit::Update(..) => (Reason::Drifted, "update", format!("differs from set {set}: {}", diff().summary())),
         Edit::Adopt(stored, _) => (Reason::Unmanaged, "adopt", adoption(set, stored)),
@@ -129,7 +142,12 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
         Edit::Adopt(..) => "adopted",
         Edit::Delete(..) => "deleted",
     };
-    let write = Write { set: decision.set.object.clone(), policy: policy.clone(), edit: edit.clone() };
+    let write = Write {
+        set: decision.set.object.clone(),
+        policy: policy.clone(),
+        edit: edit.clone(),
+        dry_run_first: Vec::new(),
+    };
     let due = if matches!(edit, Edit::Delete(_)) { Due::Last } else { Due::Now };
     let finding =
         Finding::notice(policy, reason.as_str(), message).action(verb, Action::Write(write)).past_tense(done).due(due);

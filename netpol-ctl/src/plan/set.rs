@@ -51,6 +51,7 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
     problem
         .into_iter()
         .chain(omissions(object, set))
+        .chain(ambiguous_cidrs(object, set))
         .chain(leftovers::finding(object, rollup))
         .chain(missing_labels::finding(object, rollup))
         .chain(events)
@@ -79,6 +80,17 @@ fn omissions(object: &ObjectRef, set: &Set) -> impl Iterator<Item = Finding<Acti
             "the cluster's set has {field}: {on}, which kubectl apply may keep and this preview ignores; write {field} in the file"
         );
         Finding::notice(object, Reason::FieldOmitted.as_str(), message).about(field)
+    })
+}
+
+/// Only a preview warns of them. For a stored set, the API server's answer to each write decides.
+fn ambiguous_cidrs(object: &ObjectRef, set: &Set) -> impl Iterator<Item = Finding<Action>> {
+    let policies = set.rules.iter().filter(|_| object.is_unborn()).flat_map(|rules| &rules.policies);
+    policies.flat_map(move |(name, template)| {
+        template.spec().cidr_warnings().map(move |warning| {
+            let message = format!("in policy {name}, {warning}");
+            Finding::notice(object, Reason::AmbiguousCidr.as_str(), &message).about(&message)
+        })
     })
 }
 

@@ -9,7 +9,7 @@ use std::{
 use jiff::Timestamp;
 use outrigger_common::{ObjectRef, Stored, Unreadable};
 
-use super::reason::Reason;
+use super::{keep, reason::Reason};
 use crate::{
     action::Edit,
     api::{Labels, OnDeselect},
@@ -34,7 +34,7 @@ pub struct Active<'a> {
     labels: &'a Labels,
 }
 
-/// One set's decision about one policy name.
+/// One set's decision about one policy name. A policy that the set no longer wants may have a second one, to update it.
 pub struct Decision<'a> {
     pub set: &'a Active<'a>,
     pub name: &'a Arc<str>,
@@ -55,7 +55,7 @@ pub enum SyncState<'a> {
     PruneHeld,
     /// It would be deleted, but a selector was changed to one that matches nothing, which is probably a typo.
     NothingSelected,
-    /// The set, or its entry for this policy, no longer selects the namespace.
+    /// The set, its entry for this policy, or an entry that may replace it does not select the namespace.
     Kept,
 }
 
@@ -73,6 +73,7 @@ pub struct Survey<'a> {
     state: &'a State,
     namespace: &'a str,
     own_namespace: &'a str,
+    pub labels: &'a Labels,
     /// By name.
     pub sets: Vec<Active<'a>>,
     pub policies: BTreeMap<&'a str, &'a Stored<Rc<Policy>>>,
@@ -87,7 +88,8 @@ impl<'a> Survey<'a> {
             let rules = rules_in_force(&set)?;
             let selects = rules.selects(namespace, labels, own_namespace);
             let created = set.created.unwrap_or(Timestamp::MAX);
-            let is_unproven = set.current_status().is_none() || set.status_says(Reason::NothingSelected.as_str());
+            let is_unproven = set.current_status().is_none()
+                || [Reason::NothingSelected, Reason::InvalidSpec].iter().any(|it| set.status_says(it.as_str()));
             Some(Active {
                 object: set.object,
                 generation: set.generation,
@@ -99,7 +101,7 @@ impl<'a> Survey<'a> {
             })
         });
         let policies = state.policies.in_namespace(namespace).map(|policy| (policy.object.name(), policy)).collect();
-        Some(Self { state, namespace, own_namespace, sets: sets.collect(), policies })
+        Some(Self { state, namespace, own_namespace, labels, sets: sets.collect(), policies })
     }
 
     pub fn decisions(&'a self) -> Vec<Decision<'a>> {
@@ -112,7 +114,8 @@ impl<'a> Survey<'a> {
         if decisions.iter().filter(|it| matches!(it.sync, SyncState::AsDeclared)).count() == self.policies.len() {
             return decisions;
         }
-        let leftovers: Vec<_> = self.policies.values().filter_map(|policy| self.leftover(policy, &decisions)).collect();
+        let leftovers: Vec<_> =
+            self.policies.values().filter_map(|policy| self.leftover(policy, &decisions)).flatten().collect();
         decisions.extend(leftovers);
         decisions
     }
@@ -168,32 +171,35 @@ impl<'a> Survey<'a> {
     }
 
     /// A policy that a set made here, and no longer wants here.
-    fn leftover(&'a self, stored: &'a Stored<Rc<Policy>>, declared: &[Decision]) -> Option<Decision<'a>> {
+    fn leftover(&'a self, stored: &'a Stored<Rc<Policy>>, declared: &[Decision]) -> Option<Vec<Decision<'a>>> {
         let (name, policy) = (&stored.object.key().name, stored.value.as_ref().ok()?);
         let set = self.active(policy.creator()?).filter(|set| !set.wants(name) && !stored.object.is_terminating())?;
         let is_adopted = |it: &Decision| it.name == name && matches!(it.sync, SyncState::Write(_));
         let is_stuck = |it: &Decision| {
             it.set.name() == set.name() && matches!(it.sync, SyncState::Conflict(_) | SyncState::Unreadable(_))
         };
+        let keeps = set.rules.on_deselect == OnDeselect::Keep;
         let sync = if declared.iter().any(is_adopted) {
             return None;
-        } else if set.deselects(name) && set.rules.on_deselect == OnDeselect::Keep {
+        } else if keeps && set.deselects(name) {
             SyncState::Kept
         } else if set.is_unproven && self.may_be_mistyped(set, name) {
             SyncState::NothingSelected
+        } else if keeps && keep::lacks_replacement(set.rules, set.labels, &policy.spec) {
+            SyncState::Kept
         } else if declared.iter().any(is_stuck) {
             SyncState::PruneHeld
         } else {
             SyncState::Write(Edit::Delete(policy.clone()))
         };
-        Some(Decision {
-            set,
-            name,
-            is_wanted: false,
-            stored: Some(&stored.object),
-            sync,
-            missing_labels: BTreeSet::new(),
-        })
+        // A delete waits for the other writes in the namespace, which may fail.
+        let may_stay =
+            !matches!(sync, SyncState::Write(_)) || declared.iter().any(|it| matches!(it.sync, SyncState::Write(_)));
+        let narrowed = keep::narrowed(policy, set.rules.policies.get(name), set.labels).filter(|_| may_stay);
+        let update = narrowed.map(|narrowed| SyncState::Write(Edit::Update(policy.clone(), Rc::new(narrowed))));
+        let stored = Some(&stored.object);
+        let decision = |sync| Decision { set, name, is_wanted: false, stored, sync, missing_labels: BTreeSet::new() };
+        Some(update.into_iter().chain([sync]).map(decision).collect())
     }
 
     /// Whether the policy's entry selects no namespace. If it has no entry, any other may be its replacement.

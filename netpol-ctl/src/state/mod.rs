@@ -3,6 +3,7 @@
 //! Nothing here looks at every set for a namespace, or at every namespace for a set, so a cluster may have a
 //! set for each of its namespaces.
 
+mod admitted;
 pub mod counts;
 pub mod events;
 mod index;
@@ -18,7 +19,10 @@ use std::{
 
 use outrigger_common::{Change, Name, ObjectRef, Store, Stored};
 
-use self::{counts::Rollup, events::PendingEvents, index::SelectorIndex, owners::Owners, pool::Pool, rollups::Rollups};
+use self::{
+    admitted::Admitted, counts::Rollup, events::PendingEvents, index::SelectorIndex, owners::Owners, pool::Pool,
+    rollups::Rollups,
+};
 use crate::{
     api::{Labels, PolicySpec},
     objects::{
@@ -37,6 +41,7 @@ pub struct State {
     /// Each set has one.
     pub rollups: Rollups,
     pub index: SelectorIndex,
+    pub admitted: Admitted,
     owners: Owners,
     /// `check -f` is asking about some sets only.
     pub is_preview: bool,
@@ -170,7 +175,8 @@ fn owner(policy: &Stored<Rc<Policy>>) -> Option<&str> {
     policy.value.as_ref().ok()?.owner()
 }
 
-/// All of a set that a namespace's plan depends on. A status write leaves it the same.
-fn edition(set: &Stored<Set>) -> (&str, bool, Option<i64>) {
-    (set.object.uid(), set.object.is_terminating(), set.readable().map(|set| set.generation))
+/// All of a set that a namespace's plan depends on. A status write leaves it the same. An annotation can make a set
+/// invalid, and does not change its generation.
+fn edition(set: &Stored<Set>) -> (&str, bool, Option<(i64, bool)>) {
+    (set.object.uid(), set.object.is_terminating(), set.readable().map(|set| (set.generation, set.rules.is_ok())))
 }

@@ -10,17 +10,22 @@ use testkit::{
 
 use crate::scene::Scene;
 
-/// Narrows each policy that is written in `namespace` to pods that don't exist. Returns the binding, once it works.
-fn narrow_every_policy(cluster: &Cluster, namespace: &str) -> Object {
-    let manifest = |kind: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1beta1", "kind": kind, "metadata": {"name": namespace}, "spec": spec});
+/// The `matchConstraints` of an admission policy.
+pub fn policy_writes_in(namespace: &str) -> Value {
     let rule = json!({
         "apiGroups": ["networking.k8s.io"], "apiVersions": ["v1"], "resources": ["networkpolicies"],
         "operations": ["CREATE", "UPDATE"],
     });
     let selector = json!({"matchLabels": {"kubernetes.io/metadata.name": namespace}});
+    json!({"resourceRules": [rule], "namespaceSelector": selector})
+}
+
+/// Narrows each policy that is written in `namespace` to pods that don't exist. Returns the binding, once it works.
+fn narrow_every_policy(cluster: &Cluster, namespace: &str) -> Object {
+    let manifest = |kind: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1beta1", "kind": kind, "metadata": {"name": namespace}, "spec": spec});
     let patch = r#"[JSONPatch{op: "add", path: "/spec/podSelector/matchLabels", value: {"no": "pod"}}]"#;
     let step = json!({
-        "matchConstraints": {"resourceRules": [rule], "namespaceSelector": selector},
+        "matchConstraints": policy_writes_in(namespace),
         "mutations": [{"patchType": "JSONPatch", "jsonPatch": {"expression": patch}}],
         "reinvocationPolicy": "Never",
     });

@@ -6,8 +6,10 @@ mod examples;
 mod fail_closed;
 mod mistakes;
 mod normal_form;
+mod null_labels;
 mod ownership;
 mod preview;
+mod refusals;
 mod rollout;
 mod scene;
 mod tenants;
@@ -19,10 +21,13 @@ fn controller(cluster: &Cluster) -> Launcher {
     cluster.controller(env!("CARGO_BIN_EXE_netpol-ctl"))
 }
 
-/// The verb and name of each write to a policy that succeeded.
+/// The verb and name of each write to a policy that succeeded, and was not a dry run.
 fn policy_writes(writes: &[Request]) -> Vec<String> {
     let to_policies = writes.iter().filter(|write| write.resource == "networkpolicies" && write.succeeded());
-    to_policies.map(|write| format!("{} {}", write.verb, write.name)).collect()
+    to_policies
+        .filter(|write| !write.query.contains("dryRun"))
+        .map(|write| format!("{} {}", write.verb, write.name))
+        .collect()
 }
 
 fn notes(cluster: &Cluster, set: &Object) -> Vec<String> {

@@ -60,3 +60,25 @@ fn an_adopted_policy_outlives_its_former_owner() {
     foreign.wait_until_gone();
     assert_eq!((adopted.field("/spec"), scene.policy_writes()), (deny_all(), vec!["patch deny".to_owned()]));
 }
+
+#[test]
+fn a_replacement_that_misspells_a_namespace_leaves_the_old_policy_there() {
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    let [shop, blog] = [(); 2].map(|()| scene.tenant().name);
+    wait_until_ready(&PolicySet::new(name).policy("deny", deny_all()).apply(cluster));
+    let replace = |namespaces: [&str; 2], others: &[&str]| {
+        let named = json!({"key": "kubernetes.io/metadata.name", "operator": "In", "values": namespaces});
+        let entry = json!({"name": "deny-all", "namespaceSelector": {"matchExpressions": [named]}, "spec": deny_all()});
+        let set = PolicySet::new(name).with("policies", json!([entry]));
+        let set = others.iter().fold(set, |set, other| set.policy(other, allow_port(80))).apply(cluster);
+        wait_until_ready(&set);
+        (policies_in(cluster, &blog).join(" "), set.field("/status/leftoverPolicies"))
+    };
+    assert_eq!(replace([&shop, "blgo"], &[]), ("deny".to_owned(), json!(1)));
+    assert_eq!(
+        (policies_in(cluster, &shop), scene.findings_in(&blog)),
+        (vec!["deny-all".into()], vec!["deny Kept".into()])
+    );
+    assert_eq!(replace([&shop, "blgo"], &["web"]), ("deny web".to_owned(), json!(1)));
+    assert_eq!(replace([&shop, &blog], &["web"]), ("deny-all web".to_owned(), json!(0)));
+}

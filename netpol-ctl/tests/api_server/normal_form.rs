@@ -183,7 +183,8 @@ fn a_policy_that_was_made_from_the_same_text_differs_in_no_field_of_its_spec() {
     // The preview reads the set as the API server would store it, but it refuses a label without a value.
     let stored = cluster.send("POST", &(cluster.object_of(&set.0).collection + "?dryRun=All"), Some(&set.0)).unwrap();
     let file = stored.to_string().replace(r#"{"a":null}"#, r#"{"a":""}"#);
-    let findings = controller(cluster).stdin(file).check(&["-f", "-"]);
+    let mut findings = controller(cluster).stdin(file).check(&["-f", "-"]);
+    findings.retain(|finding| finding.reason != "AmbiguousCidr");
     assert_eq!(findings.len(), specs.len());
     for finding in findings {
         assert!(finding.detail.iter().all(|line| line.starts_with("+ metadata.")), "{finding:?}");

@@ -2,7 +2,9 @@
 
 use testkit::{
     Object, Value,
-    fixtures::network_policies::{PolicySet, deny_all, policies_in, policy, wait_until_ready},
+    fixtures::network_policies::{
+        MANAGED_AS, PolicySet, SET_LABEL, create_policy, deny_all, policies_in, policy, tenant, wait_until_ready,
+    },
     json, tools, wait_eq,
 };
 
@@ -53,4 +55,32 @@ fn a_preview_prints_one_diff_for_the_namespaces_that_share_it() {
     assert!(headings[0].starts_with("NetworkPolicy deny in 3 namespaces ("), "{table}");
     assert!(headings.contains(&&*format!("NetworkPolicy {}/own:", tenants[2])), "{table}");
     assert_eq!(table.matches(&format!(r#"managed-as":"{name}/<namespace>/"#)).count(), 2, "{table}");
+}
+
+#[test]
+fn a_namespace_that_leaves_the_set_is_closed_to_its_former_tenant() {
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    let (leaving, earlier) = (scene.tenant(), tenant(cluster, "none"));
+    label(&leaving, "tenant", Some("blue"));
+    let spec = |tenant: &[&str]| {
+        let peers = tenant.iter().map(|it| json!({"namespaceSelector": {"matchLabels": {"tenant": it}}}));
+        json!({"podSelector": {}, "policyTypes": ["Ingress"], "ingress": [{"from": peers.collect::<Value>()}]})
+    };
+    // As version 0.2.0 wrote it, with no record of where its peers came from.
+    let metadata = json!({
+        "labels": {SET_LABEL: name},
+        "annotations": {MANAGED_AS: format!("{name}/{}/own", earlier.name), "note": "n".repeat(500)},
+    });
+    let unrecorded = create_policy(cluster, &earlier.name, "own", metadata.clone(), spec(&["shared", "blue"]));
+    let set = PolicySet::new(name).policy("own", spec(&["shared", "$(namespace.labels.tenant)"])).apply(cluster);
+    wait_until_ready(&set);
+    assert_eq!(unrecorded.field("/spec"), spec(&["shared"]));
+    assert_eq!(unrecorded.field("/metadata/annotations"), metadata["annotations"]);
+
+    let recorded = policy(cluster, &leaving.name, "own");
+    assert_eq!(recorded.field("/spec"), spec(&["shared", "blue"]));
+    leaving.patch(json!({"metadata": {"labels": {"tier": null, "tenant": "green"}}}));
+    wait_eq(|| recorded.field("/spec"), spec(&["shared"]));
+    wait_eq(|| set.field("/status/leftoverPolicies"), 2);
+    assert_eq!(scene.findings_in(&leaving.name), ["own Kept"]);
 }

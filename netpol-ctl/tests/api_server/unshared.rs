@@ -153,3 +153,22 @@ fn nothing_is_written_in_a_dry_run_or_while_a_list_fails() {
     proxy.heal();
     policy(&cluster, &namespace, "deny").wait_until_gone();
 }
+
+#[test]
+fn a_set_that_the_cache_has_not_caught_up_with_writes_nothing_outdated() {
+    let (cluster, name) = alone();
+    let first = tenant(&cluster, &name).name;
+    let proxy = cluster.proxy();
+    let running = controller(&cluster).via(&proxy).run(&[]);
+    wait_until_ready(&PolicySet::new(&name).policy("web", allow_port(80)).apply(&cluster));
+    running.assert_quiet();
+    proxy.hold_watches("networkpolicysets");
+    PolicySet::new(&name).policy("web", allow_port(443)).apply(&cluster);
+    let second = tenant(&cluster, &name).name;
+    for namespace in [first, second] {
+        wait_eq(|| policy(&cluster, &namespace, "web").field("/spec"), allow_port(443));
+    }
+    let mut writes = policy_writes(&running.writes());
+    writes.sort();
+    assert_eq!(writes, ["create web", "create web", "patch web"]);
+}

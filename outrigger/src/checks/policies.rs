@@ -37,14 +37,14 @@ fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Seve
     };
     let list_sets = |advice| commands.run(advice, &["kubectl", "describe", "networkpolicysets.outrigger.dev"]);
     Some(match Reason::parse(finding.reason)? {
-        Reason::Missing | Reason::Drifted => (Error, apply()),
+        Reason::Missing | Reason::Drifted | Reason::LabelChanged => (Error, apply()),
         Reason::Unmanaged | Reason::Undeclared | Reason::Deselected => (Warning, apply()),
         Reason::Conflict => {
             let advice = "Find out who manages this policy. Then delete it, rename the policy in the set, or give the set adopt: true.";
             (Error, commands.kubectl(advice, "get", &["-o", "yaml", "--show-managed-fields"]))
         }
         Reason::WriteFailed => (Error, list_sets("Resolve the failure that the set's status names.")),
-        Reason::PruneHeld => {
+        Reason::PruneHeld | Reason::WriteHeld => {
             (Warning, list_sets("Fix the other policy in this namespace, which could not be written."))
         }
         Reason::NothingSelected => {
@@ -74,6 +74,7 @@ fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Seve
         | Reason::Suspended
         | Reason::Terminating
         | Reason::FieldOmitted
+        | Reason::AmbiguousCidr
         | Reason::Events
         | Reason::Status => return None,
     })

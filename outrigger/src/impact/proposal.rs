@@ -24,6 +24,7 @@ pub struct Proposal {
     /// The plain policies in the files.
     pub plain: Vec<Name>,
     pub notes: Vec<String>,
+    pub cidr_warnings: Vec<String>,
     /// The subfolders that were not read.
     pub gaps: Vec<String>,
 }
@@ -56,10 +57,10 @@ impl Files {
 
     pub async fn propose(self, connection: &Connection, cluster: &Cluster) -> Result<Proposal, Fatal> {
         let Self { policies, sets, mut notes, gaps } = self;
-        let mut writes = BTreeMap::new();
+        let (mut writes, mut cidr_warnings) = (BTreeMap::new(), Vec::new());
         if let Some(forecast) = sets {
             let rollout = forecast.run(connection, cluster.namespaces.keys()).await?;
-            writes = rollout.writes;
+            (writes, cidr_warnings) = (rollout.writes, rollout.cidr_warnings);
             notes.extend(rollout.remarks);
         }
         let plain = policies.keys().cloned().collect();
@@ -71,8 +72,9 @@ impl Files {
                 let set = quoted(set);
                 notes.push(format!("Policy {name} has the label of set {set}, so netpol-ctl may undo this change."));
             }
+            cidr_warnings.extend(spec.cidr_warnings().map(|warning| format!("NetworkPolicy {name}: {warning}.")));
             writes.insert(name, Some(spec));
         }
-        Ok(Proposal { writes, plain, notes, gaps })
+        Ok(Proposal { writes, plain, notes, cidr_warnings, gaps })
     }
 }

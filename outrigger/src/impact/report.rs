@@ -62,6 +62,8 @@ impl Inputs {
                 others.found.join(", ")
             ),
         }));
+        let cidrs = proposal.cidr_warnings.iter().cloned();
+        warnings.extend(cidrs.map(|message| Warning { reason: Reason::AmbiguousCidr, message }));
         let caveats = Caveats::of(&model, &rows);
         let notes =
             proposal.notes.iter().cloned().chain(unused(&model, proposal)).chain(caveats.notes.clone()).collect();

@@ -29,6 +29,7 @@ pub enum Reason {
     IngressBlocked,
     SystemNamespaceIsolated,
     PoliciesNotModelled,
+    AmbiguousCidr,
 }
 
 #[derive(Debug, Serialize)]

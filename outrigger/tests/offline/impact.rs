@@ -242,3 +242,17 @@ fn keeping_dns_does_not_hide_the_loss_of_every_other_port() {
         assert!(warnings(&more, &[only_dns("ingress")]).contains(&"IngressBlocked".to_owned()), "{ports}");
     }
 }
+
+#[test]
+fn a_cidr_that_a_later_api_server_refuses_gets_a_warning_in_a_policy_and_in_a_set() {
+    for (cidr, expected) in
+        [("10.20.30.5/24", &["AmbiguousCidr"][..]), ("010.0.0.0/8", &["AmbiguousCidr"]), ("10.0.0.0/8", &[])]
+    {
+        let spec = json!({"podSelector": {"matchLabels": {"app": "db"}}, "ingress": [{"from": [{"ipBlock": {"cidr": cidr}}]}]});
+        for proposed in
+            [policy_manifest("shop", "office", spec.clone()), PolicySet::new("none").policy("office", spec).0]
+        {
+            assert_eq!(warnings(&[], &[proposed]), expected, "{cidr}");
+        }
+    }
+}

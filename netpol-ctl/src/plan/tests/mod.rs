@@ -1,7 +1,9 @@
 //! The rules as pure functions.
 
 mod incremental;
+mod keep;
 mod mistakes;
+mod order;
 mod progress;
 mod rules;
 mod tenants;

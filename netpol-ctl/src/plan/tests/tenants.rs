@@ -1,6 +1,5 @@
 //! References to a namespace's labels, and policies with a selector of their own.
 
-use outrigger_common::Name;
 use serde_json::{Value, json};
 
 use super::world::{NAMESPACE_WATCH, World};
@@ -23,10 +22,8 @@ fn declare(world: &mut World, spec: &Value) {
 
 /// The spec of the policy once nothing is left to write.
 fn settled(world: &mut World) -> Value {
-    while let Some(write) = world.next_write() {
-        world.carry_out(write);
-    }
-    json!(world.state.policies.get(&Name::namespaced("app", "p")).unwrap().value.as_ref().unwrap().spec)
+    world.settle();
+    world.specs().remove("p").unwrap()
 }
 
 #[test]
@@ -34,10 +31,12 @@ fn a_reference_takes_the_namespaces_value_and_follows_a_relabel() {
     let pods = |name, tenant| json!({"podSelector": {"matchExpressions": [{"key": "k", "operator": "NotIn", "values": ["x", name, tenant]}]}});
     let mut world = World::new();
     declare(&mut world, &json!({"ingress": [{"from": [namespaces(TENANT), pods("$(namespace.name)", TENANT)]}]}));
-    for tenant in ["blue", "green", ""] {
+    for tenant in ["blue", "green"] {
         with_tenant(&mut world, tenant);
         assert_eq!(settled(&mut world)["ingress"], json!([{"from": [namespaces(tenant), pods("app", tenant)]}]));
     }
+    with_tenant(&mut world, "");
+    assert_eq!(settled(&mut world)["ingress"], Value::Null, "an empty value names no tenant");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A small model of a cluster.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use outrigger_common::{Change, Context, Controller, Finding};
@@ -114,6 +114,19 @@ impl World {
             Some(Action::Write(write)) => Some(write),
             _ => None,
         })
+    }
+
+    /// Makes every write in the namespace `app`.
+    pub fn settle(&mut self) {
+        while let Some(write) = self.next_write() {
+            self.carry_out(write);
+        }
+    }
+
+    /// The specs of the policies that exist, by name.
+    pub fn specs(&self) -> BTreeMap<String, Value> {
+        let policies = self.state.policies.in_namespace("app");
+        policies.map(|it| (it.object.name().to_owned(), json!(it.value.as_ref().unwrap().spec))).collect()
     }
 
     pub fn carry_out(&mut self, Write { policy, edit, .. }: Write) {

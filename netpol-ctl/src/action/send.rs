@@ -1,0 +1,36 @@
+//! Sends a write to a policy, after the dry runs that it depends on.
+
+use outrigger_common::{Cause, Error, ObjectRef, Source, Writer};
+
+use super::{Edit, Write};
+use crate::objects::quota::{QUOTAS, Quota};
+
+pub async fn write(Write { policy, edit, dry_run_first, .. }: &Write, writer: &Writer) -> Result<(), Error> {
+    for (other, edit) in dry_run_first {
+        let admitted = writer.dry_run(async |writer| send(other, edit, writer).await).await;
+        admitted.map_err(|error| error.context(format_args!("a dry run of policy {} failed", other.name())))?;
+    }
+    let edits = dry_run_first.iter().map(|(_, edit)| edit).chain([edit]);
+    if let creates @ 2.. = edits.filter(|edit| matches!(edit, Edit::Create(_))).count() {
+        require_room(policy.namespace().unwrap_or_default(), creates, writer).await?;
+    }
+    send(policy, edit, writer).await
+}
+
+/// A dry run uses up no quota, so it does not show whether several policies fit.
+async fn require_room(namespace: &str, creates: usize, writer: &Writer) -> Result<(), Error> {
+    let quotas: Vec<Quota> = writer.list(&Source::in_namespace(QUOTAS, namespace)).await?;
+    let refusal = quotas.iter().find_map(|quota| quota.refusal(creates));
+    refusal.map_or(Ok(()), |why| Err(Error::new(Cause::Refused, why)))
+}
+
+async fn send(policy: &ObjectRef, edit: &Edit, writer: &Writer) -> Result<(), Error> {
+    let place = policy.key();
+    match edit {
+        Edit::Create(declared) => writer.create(policy, &declared.body(None, place)).await,
+        Edit::Update(stored, declared) | Edit::Adopt(stored, declared) => {
+            writer.patch(policy, &stored.body(place), &declared.body(Some(stored), place)).await.map(drop)
+        }
+        Edit::Delete(_) => writer.delete(policy).await,
+    }
+}

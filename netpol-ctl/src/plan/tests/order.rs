@@ -1,0 +1,90 @@
+//! What is written in a namespace while the API server refuses some policies.
+
+use fastrand::Rng;
+use outrigger_common::{Controller, Due, Outcome};
+use serde_json::{Value, json};
+
+use super::world::{NAMESPACE_WATCH, World};
+use crate::{action::Action, state::Key};
+
+const REFUSED: u16 = 666;
+
+/// Declares a policy for each list of ports. An empty list makes a policy without rules.
+fn declare(world: &mut World, policies: &[Vec<u16>]) {
+    let entries = (0..).zip(policies).map(|(number, ports)| {
+        let rules: Vec<_> = ports.iter().map(|port| json!({"ports": [{"port": port}]})).collect();
+        json!({"name": format!("p{number}"), "spec": {"ingress": rules}})
+    });
+    world.set("a", &[], &json!({"policies": entries.collect::<Value>()}));
+}
+
+/// Takes the actions that are due, as the engine does, until all of them fail. Returns the number of dry runs.
+fn run(world: &mut World) -> usize {
+    let is_admitted = |edit: &crate::action::Edit| !json!(edit.spec()).to_string().contains(&REFUSED.to_string());
+    let mut dry_runs = 0;
+    loop {
+        let findings = world.plan(&Key::Namespace("app".into()));
+        let has_first = findings.iter().any(|it| it.action.is_some() && it.due == Due::Now);
+        let mut due = findings.into_iter().filter(|it| it.due == Due::Now || !has_first).filter_map(|it| it.action);
+        let succeeds = |action: &Action| matches!(action, Action::Write(it) if is_admitted(&it.edit) && it.dry_run_first.iter().all(|(_, it)| is_admitted(it)));
+        let Some(action) = due.find(succeeds) else { return dry_runs };
+        world.controller.acted(&mut world.state, &action, &Outcome::Changed);
+        let Action::Write(write) = action else { unreachable!() };
+        dry_runs += write.dry_run_first.len();
+        world.carry_out(write);
+    }
+}
+
+/// Every policy selects all pods, so the first one isolates them.
+fn allows(world: &World, port: u16) -> bool {
+    let specs = world.specs();
+    specs.is_empty() || json!(specs).to_string().contains(&format!(r#""port":{port},"#))
+}
+
+#[test]
+fn a_refused_policy_never_closes_a_port_that_the_set_allows() {
+    let (mut random, mut refusals) = (Rng::with_seed(12), 0);
+    for round in 0..600 {
+        let mut world = World::new();
+        let mut policies = |ports: &[u16], fewest| -> Vec<Vec<u16>> {
+            let count = random.usize(fewest..5);
+            (0..count).map(|_| ports.iter().copied().filter(|_| random.u8(..3) == 0).collect()).collect()
+        };
+        let (before, after) = (policies(&[1, 2, 3], 0), policies(&[1, 2, 3, REFUSED], 1));
+        declare(&mut world, &before);
+        run(&mut world);
+        let open: Vec<_> = after.concat().into_iter().filter(|port| allows(&world, *port)).collect();
+        declare(&mut world, &after);
+        run(&mut world);
+        assert!(open.iter().all(|port| allows(&world, *port)), "round {round}: {before:?} to {after:?}");
+        let is_refused = after.concat().contains(&REFUSED);
+        assert_eq!(world.next_write().is_some(), is_refused, "round {round}: {before:?} to {after:?}");
+        refusals += usize::from(is_refused);
+    }
+    assert!((200..500).contains(&refusals), "{refusals} refusals do not test both sides");
+}
+
+#[test]
+fn each_policy_that_allows_traffic_gets_one_dry_run_except_the_first() {
+    for (allowing, dry_runs) in [(0, 0), (1, 0), (2, 1), (9, 8)] {
+        let mut world = World::new();
+        declare(&mut world, &[vec![vec![]], vec![vec![80]; allowing]].concat());
+        assert_eq!((run(&mut world), world.specs().len()), (dry_runs, allowing + 1));
+    }
+}
+
+#[test]
+fn a_refused_policy_holds_up_neither_another_set_nor_a_relabel() {
+    let mut world = World::new();
+    let peer = json!({"namespaceSelector": {"matchLabels": {"tenant": "$(namespace.labels.tenant)"}}});
+    let own = json!({"name": "own", "spec": {"ingress": [{"from": [peer]}]}});
+    let refused = json!({"name": "db", "spec": {"ingress": [{"ports": [{"port": REFUSED}]}]}});
+    for (tenant, policies) in [("blue", json!([own])), ("green", json!([own, refused]))] {
+        let labels = json!({"tier": "app", "tenant": tenant});
+        world.observe(NAMESPACE_WATCH, json!({"metadata": {"name": "app", "labels": labels}}));
+        world.set("a", &[], &json!({"policies": policies}));
+        world.set("b", &[tenant], &json!({}));
+        run(&mut world);
+        assert!(world.specs()["own"].to_string().contains(tenant) && world.specs().contains_key(tenant));
+    }
+}
