@@ -175,11 +175,11 @@ impl Writer {
         Ok(objects.into_iter().collect::<Result<_, _>>()?)
     }
 
-    /// Has the API server admit the writes that `writes` makes, and store nothing.
-    pub async fn dry_run(&self, writes: impl AsyncFnOnce(&Self) -> Result<(), Error>) -> Result<(), Error> {
+    /// Has the API server admit the writes that `act` makes, and store nothing.
+    pub async fn dry_run(&self, act: impl AsyncFnOnce(&Self) -> Result<(), Error>) -> Result<(), Error> {
         // With a limiter of its own, a dry run does not count towards a write loop.
-        let writer = Self { has_written: true.into(), ..Self::standalone(self.connection.clone(), true) };
-        let result = writes(&writer).await;
+        let writer = Self::standalone(self.connection.clone(), true);
+        let result = self.while_leading(act(&writer)).await;
         self.conflicted.set(writer.conflicted());
         result
     }

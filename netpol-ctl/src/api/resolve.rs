@@ -93,7 +93,7 @@ impl Peer {
         let (mut filled, mut used) = (self.clone(), Labels::new());
         for (value, stored) in filled.values_mut().zip(stored.clone().values_mut()) {
             if let Some(key) = reference::label_key(value) {
-                *value = used.entry(key.to_owned()).or_insert_with(|| stored.clone()).clone();
+                value.clone_from(used.entry(key.to_owned()).or_insert_with(|| stored.clone()));
             }
         }
         DerivedPeer::new(used, stored).filter(|_| filled == *stored)

@@ -29,7 +29,7 @@ fn run(world: &mut World) -> usize {
         let succeeds = |action: &Action| matches!(action, Action::Write(it) if is_admitted(&it.edit) && it.dry_run_first.iter().all(|(_, it)| is_admitted(it)));
         let Some(action) = due.find(succeeds) else { return dry_runs };
         world.controller.acted(&mut world.state, &action, &Outcome::Changed);
-        let Action::Write(write) = action else { unreachable!() };
+        let Action::Write(write) = action else { panic!("only a write succeeds") };
         dry_runs += write.dry_run_first.len();
         world.carry_out(write);
     }
