@@ -11,7 +11,7 @@ pub enum InvalidDuration {
     #[error("{0} is not a duration; write a whole number with a unit, such as 0s, 90s, 1h30m or 7d")]
     Malformed(String),
     #[error(
-        "{typed} is ambiguous, because M can mean minutes or months; write {minutes}m for minutes, or {days}d for months"
+        "{typed} is ambiguous, because M can mean minutes or months; write {minutes} for minutes, or {days}d for months"
     )]
     Ambiguous { typed: String, minutes: String, days: String },
 }
@@ -49,7 +49,7 @@ fn ambiguity(typed: &str) -> Option<InvalidDuration> {
     let days = minutes.parse::<f64>().ok()? * 30.0;
     Some(InvalidDuration::Ambiguous {
         typed: text::quoted(typed),
-        minutes: minutes.to_owned(),
+        minutes: text::printable(&typed.replace(' ', "").to_ascii_lowercase()),
         days: format!("{days:.0}"),
     })
 }
@@ -110,7 +110,7 @@ mod tests {
     #[test]
     fn a_capital_m_is_ambiguous_only_as_a_whole_unit() {
         for (typed, minutes, days) in
-            [("1M", "1m", "30d"), (" 6 M", "6m", "180d"), ("1.5M", "1.5m", "45d"), ("1H2M3S", "2m", "60d")]
+            [("1M", "1m", "30d"), (" 6 M", "6m", "180d"), ("1.5M", "1.5m", "45d"), ("1H2M3S", "1h2m3s", "60d")]
         {
             let message = parse(typed).unwrap_err().to_string();
             assert!(message.ends_with(&format!("write {minutes} for minutes, or {days} for months")), "{message}");

@@ -7,8 +7,7 @@ use std::{cell::Cell, time::Duration};
 
 use k8s_openapi::{api::coordination::v1::Lease, apimachinery::pkg::apis::meta::v1::MicroTime};
 use kube::api::{GetParams, PostParams};
-use tokio::sync::Notify;
-use tokio::time::Instant;
+use tokio::{sync::Notify, time::Instant};
 
 use crate::{Cause, Connection, Error, Resource, client, metrics::SHARED};
 

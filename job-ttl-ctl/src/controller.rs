@@ -168,7 +168,8 @@ impl Controller for JobTtl {
 
     fn evidence(&self, state: &State, action: &Action) -> Vec<Source> {
         let Action::Delete(delete) = action else { return Vec::new() };
-        let workloads = awaited::evidence(&delete.object).filter(|_| delete.kind == Kind::Job);
+        let workloads =
+            awaited::evidence(delete.object.namespace().unwrap_or_default()).filter(|_| delete.kind == Kind::Job);
         let namespace = delete.object.namespace().map(namespace_source);
         workloads.chain(namespace).chain(self.successors(state, delete)).collect()
     }

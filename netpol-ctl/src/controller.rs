@@ -3,8 +3,8 @@
 use std::{path::PathBuf, sync::Arc};
 
 use outrigger_common::{
-    Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Resource, Source, Timer, Watch,
-    Writer, metrics::Gauges,
+    Cause, Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Resource, Source, Timer,
+    Watch, Writer, metrics::Gauges,
 };
 
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
         set::Set,
     },
     plan, preview,
-    state::{Key, State, events::EventKind},
+    state::{Key, State, admitted::Admission, events::EventKind},
 };
 
 /// The controller. Pass it to `Shell::run` or `Shell::check`.
@@ -137,12 +137,16 @@ impl Controller for Netpol {
     fn acted(&self, state: &mut State, action: &Action, outcome: &Outcome) -> Vec<Key> {
         match action {
             // Whatever refused this write may now refuse the others too.
-            Action::Write(Write { policy, .. }) if matches!(outcome, Outcome::Failed(_)) => {
+            Action::Write(Write { policy, .. }) if matches!(outcome, Outcome::Failed(it) if it.cause != Cause::WriteLoop) =>
+            {
                 state.admitted.forget(policy.namespace().unwrap_or_default());
             }
             Action::Write(Write { set, policy, edit, dry_run_first }) if *outcome == Outcome::Changed => {
                 for (other, spec) in dry_run_first.iter().filter_map(|(other, edit)| Some((other, edit.spec()?))) {
-                    state.admitted.add(other, spec);
+                    state.admitted.add(other, spec, Admission::DryRun);
+                }
+                if let Some(spec) = edit.spec() {
+                    state.admitted.add(policy, spec, Admission::Stored);
                 }
                 let place = policy.key();
                 // A mutating webhook may undo the whole patch, which leaves nothing to report.

@@ -7,8 +7,7 @@ use std::{
     time::Duration,
 };
 
-use tokio::sync::Mutex;
-use tokio::time::Instant;
+use tokio::{sync::Mutex, time::Instant};
 
 use super::{Engine, queue::Priority};
 use crate::{Cause, Controller, Error, Source, types::Sequence};

@@ -33,8 +33,7 @@ use crate::{
     client::{self, Connection},
     leader::Leadership,
     metrics::SHARED,
-    types::hash,
-    types::{Lifecycle, RawObject, Sequence},
+    types::{Lifecycle, RawObject, Sequence, hash},
 };
 
 /// Sends the writes of one action.

@@ -6,7 +6,11 @@ use super::{
 };
 
 /// What the name of such a key contains, in lowercase and without separators.
-const OWNERSHIP: [&str; 6] = ["owner", "ownedby", "owning", "managed", "manager", "controlledby"];
+const OWNERSHIP: [&str; 8] =
+    ["owner", "ownedby", "owning", "managed", "manager", "controlledby", "createdby", "primaryresource"];
+
+/// These count only as the whole name, because every Job has a `controller-uid`.
+const WHOLE_NAMES: [&str; 2] = ["controller", "heritage"];
 
 /// Values that deny having a manager.
 const NOBODY: [&str; 5] = ["", "false", "no", "none", "disabled"];
@@ -25,10 +29,10 @@ pub fn marker(metadata: &Metadata, selectors: &[String]) -> Option<Marker> {
     Some(Marker::Key(kind, key.clone().into()))
 }
 
-/// The prefix says nothing, as `cert-manager.io/` shows.
+/// Most prefixes say nothing, as `cert-manager.io/` shows.
 fn names_an_owner(key: &str) -> bool {
     let name = key.rsplit('/').next().unwrap_or(key).to_ascii_lowercase().replace(['-', '_', '.'], "");
-    OWNERSHIP.iter().any(|word| name.contains(word))
+    OWNERSHIP.iter().any(|word| name.contains(word)) || WHOLE_NAMES.contains(&&*name) || key.starts_with("owner.")
 }
 
 /// kustomize adds its version, as in `kustomize-v5.4.2`.

@@ -1,5 +1,7 @@
 //! Keeps a Job that an init container waits for. Once such a Job is gone, no new pod of the workload starts.
 
+use std::sync::Arc;
+
 use outrigger_common::{Context, IfAbsent, Mode, NotSynced, ObjectRef, Source};
 
 use super::{
@@ -32,14 +34,14 @@ pub fn applies_to(finding: &Finding, context: &Context) -> bool {
 /// The workloads to read live before a Job is deleted.
 ///
 /// Other Jobs come from a watch alone. To list them again and again while they are deleted would take quadratic time.
-pub fn evidence(job: &ObjectRef) -> impl Iterator<Item = Source> + use<> {
-    let namespace = job.key().namespace.clone().unwrap_or_default();
+pub fn evidence(namespace: &str) -> impl Iterator<Item = Source> + use<> {
+    let namespace: Arc<str> = namespace.into();
     WORKLOADS.into_iter().map(move |resource| Source::in_namespace(resource, namespace.clone()))
 }
 
 /// Whether a list of workloads is still to come.
-pub fn is_syncing(job: &ObjectRef, flags: &Flags, context: &Context) -> bool {
-    not_synced(job, flags, context).any(|(_, why)| why == NotSynced::Syncing)
+pub fn is_syncing(namespace: &str, flags: &Flags, context: &Context) -> bool {
+    not_synced(namespace, flags, context).any(|(_, why)| why == NotSynced::Syncing)
 }
 
 pub fn require_no_waiter(
@@ -69,23 +71,24 @@ pub fn require_no_waiter(
         let why = format!("{why}; job-ttl-ctl would delete it, because it reads only the Job's own namespace");
         return Err(Finding::warning(object, Reason::AwaitedByInitContainer.as_str(), why).into());
     }
-    let failure = not_synced(object, flags, context).find_map(|(source, why)| match why {
-        NotSynced::Failing(error) if !flags.only_reports => {
-            Some(format!("kept until {} can be read, because one of them may wait for it: {error}", source.resource()))
-        }
-        _ => None,
-    });
+    let failure =
+        not_synced(object.namespace().unwrap_or_default(), flags, context).find_map(|(source, why)| match why {
+            NotSynced::Failing(error) if !flags.only_reports => Some(format!(
+                "kept until {} can be read, because one of them may wait for it: {error}",
+                source.resource()
+            )),
+            _ => None,
+        });
     failure.map_or(Ok(()), |why| Err(unknown(why)))
 }
 
 fn not_synced<'a>(
-    job: &ObjectRef,
+    namespace: &str,
     flags: &Flags,
     context: &Context<'a>,
 ) -> impl Iterator<Item = (Source, NotSynced<'a>)> {
-    let jobs = (!flags.selector.is_empty())
-        .then(|| Source::in_namespace(JOBS_AS_WORKLOADS, job.namespace().unwrap_or_default()));
-    evidence(job)
+    let jobs = (!flags.selector.is_empty()).then(|| Source::in_namespace(JOBS_AS_WORKLOADS, namespace));
+    evidence(namespace)
         .chain(jobs)
         .filter_map(|source| context.require(&source, IfAbsent::Empty).err().map(|why| (source, why)))
 }

@@ -14,6 +14,7 @@ use std::time::Duration;
 use outrigger_common::{Context, Due, IfAbsent, Mode, NotSynced, duration};
 
 use super::{
+    awaited,
     reason::Reason,
     retention::{Finding, NOT_YET},
 };
@@ -47,7 +48,7 @@ pub fn delay(mut finding: Finding, flags: &Flags, state: &State, limit: BulkLimi
             finding.message = format!("{}; delayed {} by --bulk-delay", finding.message, duration::human(limit.delay));
             finding.due(Due::After(limit.delay))
         }
-        _ if context.is_once() && is_counting(flags, context) => finding.due(NOT_YET),
+        _ if context.is_once() && is_counting(flags, state, context) => finding.due(NOT_YET),
         _ if context.is_once() => finding,
         Some(batch) => finding.due(Due::At(batch.closes)),
         None => finding.due(Due::At(duration::later(context.now, limit.window()))),
@@ -66,7 +67,7 @@ pub fn warnings(state: &State, flags: &Flags, limit: BulkLimit, context: &Contex
         };
         if refuses(context) {
             let then = "None of them is deleted. job-ttl-ctl check lists them. To confirm, run again with --bulk-delay=0s";
-            return warning(then).blocked().due(if is_counting(flags, context) { NOT_YET } else { Due::Now });
+            return warning(then).blocked().due(if is_counting(flags, state, context) { NOT_YET } else { Due::Now });
         }
         let then = format!(
             "They are deleted after {}. To cancel, undo the change to their retention or labels, or stop the controller; \
@@ -83,9 +84,10 @@ fn refuses(context: &Context) -> bool {
     context.is_once() && context.mode() != Mode::Check
 }
 
-/// The objects of a namespace are counted only once that Namespace has been read.
-fn is_counting(flags: &Flags, context: &Context) -> bool {
+/// The objects of a namespace are counted only once that Namespace and its workloads have been read.
+fn is_counting(flags: &Flags, state: &State, context: &Context) -> bool {
     let mut statuses =
         flags.namespaces.only.iter().map(|name| context.require(&namespace_source(name), IfAbsent::Unknown));
     statuses.any(|status| status == Err(NotSynced::Syncing))
+        || state.demand.is_syncing(|namespace| awaited::is_syncing(namespace, flags, context))
 }

@@ -36,14 +36,15 @@ pub fn plan(rules: &Rules, state: &State, key: &Key, context: &Context) -> Vec<F
         Key::Job(name) => {
             let Some(stored) = state.jobs.get(name) else { return Vec::new() };
             let mut findings = stalled::plan(&rules.flags, state, stored, context);
-            let mut fate = delayed(job::plan(rules, state, stored, context));
-            // It stays the same finding, so that the bulk delay still knows since when its due time has been known.
-            if fate.action.is_some()
-                && awaited::applies_to(&fate, context)
-                && awaited::is_syncing(&stored.object, &rules.flags, context)
-            {
-                fate.due = NOT_YET;
-            }
+            let decision = job::plan(rules, state, stored, context);
+            let may_be_awaited = decision.as_ref().is_ok_and(|delete| awaited::applies_to(delete, context))
+                && awaited::is_syncing(name.namespace.as_deref().unwrap_or_default(), &rules.flags, context);
+            let fate = match decision {
+                // It joins no batch yet. It stays the same finding, so that its age shows how long it has been expected.
+                Ok(delete) if may_be_awaited && state.batches.of(key).is_none() => delete,
+                decision => delayed(decision),
+            };
+            let fate = if may_be_awaited { fate.due(NOT_YET) } else { fate };
             if findings.is_empty() || fate.level != Level::Fine {
                 findings.push(fate);
             }

@@ -28,6 +28,11 @@ impl Demand {
         self.jobs.keys()
     }
 
+    /// Widespread demand has one set of watches, so any of its namespaces stands for all.
+    pub fn is_syncing(&self, is_syncing: impl Fn(&str) -> bool) -> bool {
+        self.namespaces().take(MOST_NAMESPACES).any(|namespace| is_syncing(namespace))
+    }
+
     pub fn is_widespread(&self) -> bool {
         self.is_widespread
     }

@@ -61,3 +61,17 @@ fn a_job_is_kept_if_the_workloads_cannot_be_read() {
     assert_eq!((finished.code, job.exists()), (1, true));
     assert!(finished.stderr.contains("WorkloadsUnknown") && finished.stderr.contains("resources: [statefulsets]"));
 }
+
+#[test]
+fn an_awaited_job_does_not_count_towards_the_bulk_threshold() {
+    let ((cluster, first), (_, second)) = (setup(), setup());
+    for (namespace, names) in [(&first, &["a", "b", "awaited"][..]), (&second, &["c", "awaited"])] {
+        cluster.create(waiting_for(namespace, "Deployment", "awaited"));
+        cluster.create_all(names.iter().map(|name| Job::new(namespace, name).succeeded(DAY).0));
+    }
+    let once = |threshold| controller(&cluster).once(&["-n", &first, "-n", &second, "--bulk-threshold", threshold]);
+    let refused = once("2");
+    assert!(refused.repairs().is_empty() && refused.stderr.contains("3 Jobs became overdue"), "{}", refused.stderr);
+    let finished = once("3");
+    assert_eq!((finished.code, finished.repairs().len()), (0, 3));
+}

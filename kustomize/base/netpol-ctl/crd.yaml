@@ -293,6 +293,7 @@ spec:
                                             nullable: true
                                             type: string
                                           description: Labels that must all be present, with these values.
+                                          minProperties: 1
                                           nullable: true
                                           type: object
                                       type: object
@@ -338,6 +339,7 @@ spec:
                                             nullable: true
                                             type: string
                                           description: Labels that must all be present, with these values.
+                                          minProperties: 1
                                           nullable: true
                                           type: object
                                       type: object
@@ -420,6 +422,7 @@ spec:
                                             nullable: true
                                             type: string
                                           description: Labels that must all be present, with these values.
+                                          minProperties: 1
                                           nullable: true
                                           type: object
                                       type: object
@@ -465,6 +468,7 @@ spec:
                                             nullable: true
                                             type: string
                                           description: Labels that must all be present, with these values.
+                                          minProperties: 1
                                           nullable: true
                                           type: object
                                       type: object

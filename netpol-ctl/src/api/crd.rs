@@ -63,9 +63,18 @@ fn root_schema() -> Value {
             rule(not_empty, NO_EMPTY_SELECTOR),
         ),
     ];
+    // A merge patch, as from Helm, drops a label without a value and leaves an empty map, which would allow every peer.
+    let peers = ["ingress/items/properties/from", "egress/items/properties/to"].into_iter().flat_map(|peers| {
+        ["namespaceSelector", "podSelector"].map(|selector| {
+            let policy = "/properties/spec/properties/policies/items/properties/spec/properties";
+            (format!("{policy}/{peers}/items/properties/{selector}/properties/matchLabels"), "minProperties", 1.into())
+        })
+    });
     let mut root = schema::<NetworkPolicySet>().to_value();
-    for (place, key, value) in additions {
-        if let Some(Value::Object(parent)) = root.pointer_mut(place) {
+    for (place, key, value) in
+        additions.into_iter().map(|(place, key, value)| (place.to_owned(), key, value)).chain(peers)
+    {
+        if let Some(Value::Object(parent)) = root.pointer_mut(&place) {
             parent.insert(key.to_owned(), value);
         }
     }

@@ -12,7 +12,7 @@ use super::reason::Reason;
 use crate::{
     action::{Action, Edit, Write},
     api::Labels,
-    state::State,
+    state::{State, admitted::Admission},
 };
 
 pub fn arrange(findings: &mut [Finding<Action>], state: &State, labels: &Labels) {
@@ -32,12 +32,14 @@ pub fn arrange(findings: &mut [Finding<Action>], state: &State, labels: &Labels)
 }
 
 fn arrange_set(mut writes: Vec<(&mut Write, &mut Due)>, state: &State, labels: &Labels) {
+    let admission = |write: &Write| state.admitted.get(&write.policy, write.edit.spec()?);
+    // Such an update may never end, so nothing waits for it.
+    writes.retain(|(write, _)| matches!(write.edit, Edit::Create(_)) || admission(write) != Some(Admission::Stored));
     let allowing = || writes.iter().map(|(write, _)| write).filter(|write| write.edit.may_allow());
-    let is_admitted = |write: &Write| write.edit.spec().is_some_and(|spec| state.admitted.has(&write.policy, spec));
     let needs_dry_run = match allowing().count() {
         0 => return,
         1 => false,
-        _ => !allowing().all(|write| is_admitted(write)),
+        _ => !allowing().all(|write| admission(write).is_some()),
     };
     let mut dry_run: Option<Vec<_>> =
         needs_dry_run.then(|| allowing().map(|write| (write.policy.clone(), write.edit.clone())).collect());

@@ -1,4 +1,4 @@
-//! The pending writes that the API server has admitted in a dry run, so that each needs only one.
+//! The writes that the API server has admitted, while others in their namespace are pending.
 
 use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
@@ -8,16 +8,27 @@ use crate::api::PolicySpec;
 
 /// The spec of each write, by namespace and name.
 #[derive(Default)]
-pub struct Admitted(BTreeMap<Arc<str>, BTreeMap<Arc<str>, Rc<PolicySpec>>>);
+pub struct Admitted(BTreeMap<Arc<str>, BTreeMap<Arc<str>, (Rc<PolicySpec>, Admission)>>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Admission {
+    DryRun,
+    /// If the write is still needed, a mutating webhook has changed it, and it may be needed for ever.
+    Stored,
+}
 
 impl Admitted {
-    pub fn add(&mut self, policy: &ObjectRef, spec: &Rc<PolicySpec>) {
+    pub fn add(&mut self, policy: &ObjectRef, spec: &Rc<PolicySpec>, how: Admission) {
         let place = policy.key();
-        self.0.entry(place.namespace.clone().unwrap_or_default()).or_default().insert(place.name.clone(), spec.clone());
+        self.0
+            .entry(place.namespace.clone().unwrap_or_default())
+            .or_default()
+            .insert(place.name.clone(), (spec.clone(), how));
     }
 
-    pub fn has(&self, policy: &ObjectRef, spec: &Rc<PolicySpec>) -> bool {
-        policy.namespace().and_then(|namespace| self.0.get(namespace)?.get(policy.name())) == Some(spec)
+    pub fn get(&self, policy: &ObjectRef, spec: &Rc<PolicySpec>) -> Option<Admission> {
+        let (admitted, how) = self.0.get(policy.namespace()?)?.get(policy.name())?;
+        (admitted == spec).then_some(*how)
     }
 
     pub fn forget(&mut self, namespace: &str) {

@@ -3,7 +3,7 @@
 //! Nothing here looks at every set for a namespace, or at every namespace for a set, so a cluster may have a
 //! set for each of its namespaces.
 
-mod admitted;
+pub mod admitted;
 pub mod counts;
 pub mod events;
 mod index;

@@ -35,7 +35,6 @@ fn a_client_side_apply_that_drops_a_label_makes_the_set_invalid() {
         "spec.namespaceSelector",
         "spec.policies[0].namespaceSelector",
         "spec.policies[0].spec.podSelector",
-        "spec.policies[0].spec.ingress[0].from[0].namespaceSelector",
         "spec.policies[0].spec.ingress[0].from[1].podSelector",
     ];
     // The first creates the set, and the others update it.
@@ -53,6 +52,30 @@ fn a_client_side_apply_that_drops_a_label_makes_the_set_invalid() {
         policy(cluster, &namespace, "p").field("/spec/ingress"),
         valid["spec"]["policies"][0]["spec"]["ingress"]
     );
+}
+
+/// Helm upgrades a custom resource with a merge patch, which leaves no record of the label.
+#[test]
+fn the_api_server_refuses_a_peer_that_has_lost_its_only_label() {
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    for (direction, peers, selector) in [
+        ("ingress", "from", "namespaceSelector"),
+        ("ingress", "from", "podSelector"),
+        ("egress", "to", "namespaceSelector"),
+        ("egress", "to", "podSelector"),
+    ] {
+        let with = |value| PolicySet::new(name).policy("p", json!({direction: [{peers: [{selector: value}]}]})).0;
+        send(scene, &["apply"], &with(json!({})));
+        let emptied = with(json!({"matchLabels": {"team": null}}));
+        let patch = json!({"spec": emptied["spec"]}).to_string();
+        for command in [&["apply", "-f", "-"][..], &["patch", "netpolset", name, "--type=merge", "-p", &patch]] {
+            let refusal = cluster.try_kubectl(command, &emptied.to_string()).unwrap_err();
+            assert!(
+                refusal.contains(&format!("{peers}[0].{selector}.matchLabels in body should have at least 1")),
+                "{refusal}"
+            );
+        }
+    }
 }
 
 #[test]

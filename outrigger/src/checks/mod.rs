@@ -27,7 +27,7 @@ mod installs;
 mod jobs;
 pub mod olm;
 mod outcome;
-mod policies;
+pub mod policies;
 mod protections;
 pub mod scans;
 mod stuck;

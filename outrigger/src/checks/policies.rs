@@ -1,5 +1,7 @@
 //! netpol-ctl: NetworkPolicies that differ from their NetworkPolicySet.
 
+use std::sync::Arc;
+
 use netpol_ctl::{Flags, Netpol, Reason};
 use outrigger_common::check;
 
@@ -10,30 +12,31 @@ use crate::{
     report::Severity::{self, Error, Info, Warning},
 };
 
-pub const RULES: Rules = Rules {
+pub(super) const RULES: Rules = Rules {
     installed_with: Some("networkpolicysets.outrigger.dev"),
     has_leftovers: true,
     per_namespace: &["networkpolicies.networking.k8s.io", "namespaces"],
     assess,
 };
 
-pub async fn judge(run: &Run<'_>, installs: Installs<Flags>) -> Judged {
-    let default = Flags::default().own_namespace;
-    let own = installs.found.first().and_then(|install| {
-        let named = Some(install.flags.own_namespace.clone()).filter(|own| *own != default);
-        named.or(install.workload.key().namespace.clone()).filter(|own| *own != default)
-    });
+pub(super) async fn judge(run: &Run<'_>, installs: Installs<Flags>) -> Judged {
+    let own = own_namespace(&installs);
     let flags = own.iter().map(|own| format!("--own-namespace={own}")).collect();
-    let controller = Netpol::new(Flags { own_namespace: own.unwrap_or(default) });
+    let controller = Netpol::new(own.map(|own_namespace| Flags { own_namespace }).unwrap_or_default());
     Judged::by_first(check(&controller, run.connection, run.now).await, installs, flags)
+}
+
+/// The namespace of the installed controller, unless that is the default.
+pub fn own_namespace(installs: &Installs<Flags>) -> Option<Arc<str>> {
+    let (install, default) = (installs.found.first()?, Flags::default().own_namespace);
+    let named = Some(install.flags.own_namespace.clone()).filter(|own| *own != default);
+    named.or(install.workload.key().namespace.clone()).filter(|own| *own != default)
 }
 
 fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
     let apply = || {
-        subject.run_once(
-            "netpol-ctl",
-            "Apply every set, in all of its namespaces. `netpol-ctl check` shows the diffs first.",
-        )
+        subject
+            .run_once("netpol-ctl", "Apply every set, in all of its namespaces. With -v, this report shows the diffs.")
     };
     let list_sets = |advice| commands.run(advice, &["kubectl", "describe", "networkpolicysets.outrigger.dev"]);
     Some(match Reason::parse(finding.reason)? {

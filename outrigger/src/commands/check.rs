@@ -20,7 +20,7 @@ Examples:
   outrigger check --all-contexts --fail-on error -o markdown
   outrigger check -n shop --only jobs,olm -v
   outrigger check --from must-gather.local.5421/
-  kubectl get ns,jobs,pods,deploy,sts,ds,cronjobs -A -o yaml --show-managed-fields > dump.yaml
+  kubectl get ns,jobs,pods,deploy,sts,ds,cj,cm -A -o yaml --show-managed-fields > dump.yaml
   outrigger check --from dump.yaml --assume-complete --only jobs
 
 Exit codes:

@@ -3,13 +3,15 @@
 use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 
 use clap::ValueEnum;
-use outrigger_common::{Fatal, namespace_name};
+use outrigger_common::{Fatal, Namespaces, namespace_name};
 
 use super::subject::open_snapshot;
 use crate::{
+    checks::policies,
     contexts::ConnectionFlags,
     fleet,
     impact::{self, Effect, Files, Inputs},
+    installed::Installed,
     output::{self, Format},
 };
 
@@ -70,8 +72,7 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
     if flags.from.as_ref().is_some_and(|path| path.as_os_str() == "-" && flags.filename.contains(path)) {
         return Err("-f and --from can't both read standard input".into());
     }
-    let own_namespace = flags.netpol.own_namespace.clone();
-    let inputs = fleet::block_on(async {
+    let (inputs, own_namespace) = fleet::block_on(async {
         let connection = match &flags.from {
             Some(path) => {
                 let snapshot = open_snapshot(path, true, connection)?;
@@ -83,7 +84,14 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
             None => connection.one_target()?.connect(Duration::from_mins(1)).await?,
         };
         let namespace = flags.namespace.as_deref().unwrap_or(connection.default_namespace());
-        Inputs::read(&connection, Files::read(&flags.filename, flags.recursive, namespace, flags.netpol)?).await
+        let mut netpol = flags.netpol;
+        if netpol.own_namespace == netpol_ctl::Flags::default().own_namespace {
+            let installs = Installed::find(&connection, None, &Namespaces::default()).await.of("netpol-ctl");
+            netpol.own_namespace = policies::own_namespace(&installs).unwrap_or(netpol.own_namespace);
+        }
+        let own_namespace = netpol.own_namespace.clone();
+        let files = Files::read(&flags.filename, flags.recursive, namespace, netpol)?;
+        Ok((Inputs::read(&connection, files).await?, own_namespace))
     })?;
     let mut report = inputs.analyse(&own_namespace);
     report.notes.extend((flags.from.is_some() && !flags.assume_complete).then(|| ASSUMED_COMPLETE.to_owned()));

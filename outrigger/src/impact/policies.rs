@@ -3,13 +3,12 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use indexmap::IndexSet;
+pub use netpol_ctl::spec::PolicyType as Direction;
 use netpol_ctl::{
     Selector,
     spec::{self, IpBlock, PolicySpec, PolicyType, Port},
 };
 use outrigger_common::Name;
-
-pub use netpol_ctl::spec::PolicyType as Direction;
 
 pub const DIRECTIONS: [Direction; 2] = [Direction::Egress, Direction::Ingress];
 

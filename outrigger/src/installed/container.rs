@@ -20,7 +20,9 @@ pub fn controllers(pod: &PodTemplateSpec) -> impl Iterator<Item = (&'static str,
     let label = pod.metadata.as_ref().and_then(|metadata| metadata.labels.as_ref()?.get("app.kubernetes.io/name"));
     let containers =
         pod.spec.iter().flat_map(|spec| spec.containers.iter().chain(spec.init_containers.iter().flatten()));
-    let running = containers.filter(|container| !arguments(container).any(|word| word == "check" || word == "unhold"));
+    let running = containers.filter(|container| {
+        !arguments(container).take_while(|word| *word != "run").any(|word| word == "check" || word == "unhold")
+    });
     running.filter_map(move |container| {
         let image = container.image.as_deref().and_then(|image| image.rsplit('/').next()?.split([':', '@']).next());
         let program = container.command.iter().flatten().next().map(String::as_str);

@@ -12,9 +12,10 @@ use crate::tree::full_label;
 const CONTROLLERS: [&str; 5] = ["job-ttl-ctl", "netpol-ctl", "olm-csv-ctl", "scan-status-ctl", "finalizer-guard"];
 
 /// A controller is a Deployment of its own, a sidecar, or a CronJob with `run --once`.
-const WORKLOADS: [Resource; 3] = [
+const WORKLOADS: [Resource; 4] = [
     Resource::new("apps", "v1", "Deployment", "deployments"),
     Resource::new("apps", "v1", "StatefulSet", "statefulsets"),
+    Resource::new("apps", "v1", "DaemonSet", "daemonsets"),
     Resource::new("batch", "v1", "CronJob", "cronjobs"),
 ];
 

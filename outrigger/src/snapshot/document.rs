@@ -25,6 +25,10 @@ pub(super) struct Contents {
 
 pub(super) fn parse(file: &File) -> Result<Contents, String> {
     let text = without_warnings(file.text()?);
+    // To YAML, such a line is just another key.
+    if let Some(index) = text.lines().position(|line| line.starts_with("Error from server")) {
+        return Err(format!("line {} is an error from kubectl, so some objects are missing", index + 1));
+    }
     let documents = if file.is_json(&text) { json(&text) } else { yaml(&text) }?;
     let mut contents = Contents::default();
     documents.into_iter().try_for_each(|document| contents.add(document))?;

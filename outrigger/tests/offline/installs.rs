@@ -114,3 +114,36 @@ fn no_policy_is_missing_in_the_namespace_of_netpol_ctl_and_the_fix_skips_it_too(
     let found: Vec<_> = findings.iter().map(|it| [&it["namespace"], &it["fix"]]).collect();
     assert_eq!(found, [["ci", "netpol-ctl run --once --own-namespace=shop"]]);
 }
+
+#[test]
+fn a_controller_is_found_in_a_daemon_set_and_whatever_its_flags_say() {
+    let args = json!({"args": ["run", "-A", "--keep-succeeded=forever", "--exclude-namespace", "check"]});
+    assert_eq!(verdict(vec![with(install("job-ttl-ctl", args), "kind", "DaemonSet")]), "");
+}
+
+#[test]
+fn a_dump_with_an_error_from_kubectl_gets_no_delete() {
+    let objects = list([namespace("ci"), old_job("old")]).to_string();
+    let yaml = serde_saphyr::to_string(&serde_json::from_str::<Value>(&objects).unwrap()).unwrap();
+    for (error, deletes) in [("", true), ("Error from server (Forbidden): deployments.apps is forbidden\n", false)] {
+        let dump = folder(&[("dump.yaml", yaml.clone() + error)]);
+        let ran = check(dump.path(), &["--only=jobs", "--assume-complete", "--as-of", &testkit::ago(0)]);
+        assert_eq!(ran.stdout.contains("kubectl delete"), deletes, "{}", ran.stdout);
+        assert_eq!(ran.stdout.contains("is an error from kubectl"), !deletes, "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn impact_leaves_out_the_namespace_of_the_installed_controller() {
+    let set = json!({
+        "apiVersion": "outrigger.dev/v1alpha1", "kind": "NetworkPolicySet", "metadata": {"name": "all"},
+        "spec": {"allNamespaces": true, "policies": [{"name": "deny", "spec": {"podSelector": {}}}]},
+    });
+    let files = folder(&[("set.json", set.to_string())]);
+    for (program, code) in [("web", 1), ("netpol-ctl", 0)] {
+        let dump = folder(&[("dump.json", list([namespace("shop"), install(program, json!({"args": ["run"]}))]))]);
+        let paths = [files.path(), dump.path()].map(|path| path.to_str().unwrap());
+        let ran = crate::run(&mut crate::command(&["impact", "-f", paths[0], "--from", paths[1]]));
+        assert_eq!(ran.code, code, "{}{}", ran.stdout, ran.stderr);
+    }
+}

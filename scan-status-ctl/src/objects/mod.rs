@@ -13,13 +13,12 @@ mod setup;
 mod storage;
 mod suite;
 
-use outrigger_common::Resource;
-
 pub use check::{Check, CheckStatus, Severity};
 pub use container::Crash;
 pub use deployment::{Deployment, OPERATOR, Role};
 pub use metadata::Lifetime;
 pub use node::{Node, Readiness};
+use outrigger_common::Resource;
 pub use pod::{LOG_COLLECTOR, Pod, RESOURCE_COLLECTOR, Trouble, Workload};
 pub use result::ScanResult;
 pub use scan::{NodeTarget, Phase, Scan};

@@ -122,6 +122,10 @@ fn a_job_that_names_an_unknown_owner_or_manager_may_be_managed() {
         (job().label("managedBy", "kubectl-plugin"), "label managedBy"),
         (job().label("example.com/managed", "true"), "label example.com/managed"),
         (job().label("owner", "platform"), "label owner"),
+        (job().annotation("operator-sdk/primary-resource", "shop/site"), "annotation operator-sdk/primary-resource"),
+        (job().label("owner.example.com/name", "site"), "label owner.example.com/name"),
+        (job().label("app.kubernetes.io/created-by", "site-operator"), "label app.kubernetes.io/created-by"),
+        (job().label("example.com/controller", "site"), "label example.com/controller"),
         (
             job().annotation("operator-sdk.example.com/primary-owner-kind", "Site"),
             "annotation operator-sdk.example.com/primary-owner-kind",

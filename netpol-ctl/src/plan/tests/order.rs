@@ -88,3 +88,18 @@ fn a_refused_policy_holds_up_neither_another_set_nor_a_relabel() {
         assert!(world.specs()["own"].to_string().contains(tenant) && world.specs().contains_key(tenant));
     }
 }
+
+#[test]
+fn a_policy_that_a_webhook_keeps_changing_does_not_hold_up_the_deny() {
+    let mut world = World::new();
+    declare(&mut world, &[vec![1]]);
+    run(&mut world);
+    declare(&mut world, &[vec![2], vec![]]);
+    let dues =
+        |world: &mut World| world.plan(&Key::Namespace("app".into())).into_iter().map(|it| it.due).collect::<Vec<_>>();
+    assert_eq!(dues(&mut world), [Due::Now, Due::Last]);
+    // The API server admits the update, and the policy stays as it was.
+    let update = world.plan(&Key::Namespace("app".into())).remove(0).action.unwrap();
+    world.controller.acted(&mut world.state, &update, &Outcome::Changed);
+    assert_eq!(dues(&mut world), [Due::Now, Due::Now]);
+}

@@ -63,10 +63,9 @@ fn reinstall(view: &View, csv: &Readable<Csv>, subscription: &Readable<Subscript
     if let Err(blocker) = preconditions::check_linked(view, &Orphan { csv, subscription }) {
         return do_not_delete(csv, "the CSV to reinstall it", &blocker);
     }
-    Fix::new("Only a reinstall creates what is missing: delete the CSV with --cascade=orphan, and reset the Subscription's status.")
+    Fix::new(format!("Only a reinstall creates what is missing: delete the CSV with --cascade=orphan, and reset the Subscription's status. {REINSTALL_RESETS}"))
         .run([kubectl::delete_keeping_dependents(csv.object.key())])
         .run(kubectl::reset_status(subscription, None))
-        .caution(REINSTALL_RESETS)
         .caution(which_version(subscription))
         .caution("The operator lacks its cluster-wide RBAC and its webhooks until the reinstall, which fails if an existing custom resource does not fit its CRD.")
 }

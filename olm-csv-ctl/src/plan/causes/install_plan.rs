@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::csv::do_not_delete;
 use crate::{
+    action::REINSTALL_RESETS,
     objects::{ConditionType, Csv, Phase, PlanPhase, Subscription, Words},
     plan::{
         Finding, Reason,
@@ -98,6 +99,7 @@ fn restart_upgrade(
     Fix::new("Delete the new CSV with --cascade=orphan and point the Subscription at the old one, so that OLM plans the upgrade again.")
         .run([kubectl::delete_keeping_dependents(new.object.key())])
         .run(kubectl::reset_status(subscription, Some(old.name())))
+        .caution(REINSTALL_RESETS)
         .caution("Deleting the new CSV alone does not help.")
         .caution("OLM picks the next version from the channel again, which may now be a newer one.")
         .caution("OLM removes the cluster-wide RBAC and the webhooks that the new CSV owns, until it installs that CSV again.")
