@@ -6,7 +6,7 @@ use testkit::{
     json, wait_eq,
 };
 
-use crate::{controller, jobs_in, setup};
+use crate::{controller, default_controller, jobs_in, setup};
 
 const DAY: i64 = 86400;
 
@@ -69,7 +69,8 @@ fn an_awaited_job_does_not_count_towards_the_bulk_threshold() {
         cluster.create(waiting_for(namespace, "Deployment", "awaited"));
         cluster.create_all(names.iter().map(|name| Job::new(namespace, name).succeeded(DAY).0));
     }
-    let once = |threshold| controller(&cluster).once(&["-n", &first, "-n", &second, "--bulk-threshold", threshold]);
+    let once =
+        |threshold| default_controller(&cluster).once(&["-n", &first, "-n", &second, "--bulk-threshold", threshold]);
     let refused = once("2");
     assert!(refused.repairs().is_empty() && refused.stderr.contains("3 Jobs became overdue"), "{}", refused.stderr);
     let finished = once("3");

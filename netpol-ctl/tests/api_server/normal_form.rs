@@ -64,7 +64,11 @@ impl Author {
                 {"cidr": "10.0.0.0/8", "except": ["10.0.0.0/8"]}, {"cidr": "::/0", "except": ["10.0.0.0/8"]},
             ]),
         );
-        let (pods, namespaces) = (self.selector(), self.selector());
+        // In a peer, the CRD refuses an empty `matchLabels`, which a NetworkPolicy accepts.
+        let [pods, namespaces] = [self.selector(), self.selector()].map(|mut selector| {
+            selector.as_object_mut().unwrap().retain(|_, value| *value != json!({}));
+            selector
+        });
         self.pick(
             &json!([
                 {"ipBlock": block}, {"ipBlock": block, "podSelector": null}, {"podSelector": pods},

@@ -102,7 +102,8 @@ fn a_skipped_resource_makes_the_check_incomplete_only_if_a_stuck_namespace_or_cr
 
 #[test]
 fn impact_needs_no_more_than_its_own_role_or_the_default_one() {
-    let (cluster, tier) = (Cluster::shared(), unique("tier"));
+    // Every other run of `impact` on the same cluster would see the CRD.
+    let (cluster, tier) = (Cluster::fresh(), unique("tier"));
     cluster.install_crd(cluster.minimal_crd("cilium.io/v2", "CiliumNetworkPolicy", false));
     let namespace = tenant(&cluster, &tier).name;
     cluster.create(deployment_manifest(&namespace, "web"));
