@@ -8,7 +8,9 @@ use crate::api::PolicySpec;
 
 /// The spec of each write, by namespace and name.
 #[derive(Default)]
-pub struct Admitted(BTreeMap<Arc<str>, BTreeMap<Arc<str>, (Rc<PolicySpec>, Admission)>>);
+pub struct Admitted(BTreeMap<Arc<str>, InNamespace>);
+
+type InNamespace = BTreeMap<Arc<str>, (Rc<PolicySpec>, Admission)>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Admission {

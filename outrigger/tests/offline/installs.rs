@@ -123,7 +123,7 @@ fn a_controller_is_found_in_a_daemon_set_and_whatever_its_flags_say() {
 
 #[test]
 fn a_dump_with_an_error_from_kubectl_gets_no_delete() {
-    let objects = list([namespace("ci"), old_job("old")]).to_string();
+    let objects = list([namespace("ci"), old_job("old")]);
     let yaml = serde_saphyr::to_string(&serde_json::from_str::<Value>(&objects).unwrap()).unwrap();
     for (error, deletes) in [("", true), ("Error from server (Forbidden): deployments.apps is forbidden\n", false)] {
         let dump = folder(&[("dump.yaml", yaml.clone() + error)]);
