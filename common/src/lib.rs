@@ -8,6 +8,7 @@
 //! an action out. [`main`] gives it the flags, modes, metrics and leader election of the family, and
 //! [`check`] runs its plans once on any [`Connection`].
 
+mod backoff;
 mod client;
 mod controller;
 pub mod duration;
@@ -19,6 +20,7 @@ mod report;
 mod shell;
 pub mod text;
 mod types;
+mod watch;
 mod writer;
 
 pub use client::{Connection, kubeconfig};

@@ -31,7 +31,7 @@ impl Deadline {
     }
 }
 
-pub(super) struct BodyReader {
+pub(crate) struct BodyReader {
     deadline: Option<Deadline>,
     body: Body,
     unread: BytesMut,
@@ -39,7 +39,7 @@ pub(super) struct BodyReader {
 }
 
 impl BodyReader {
-    pub fn new(body: Body, deadline: Deadline) -> Self {
+    pub(super) fn new(body: Body, deadline: Deadline) -> Self {
         Self { deadline: Some(deadline), body, unread: BytesMut::new(), ended: false }
     }
 
@@ -52,11 +52,11 @@ impl BodyReader {
         parse(text(&self.rest().await?)?).map_err(Error::unexpected_response)
     }
 
-    /// The next line, or `None` at the end. A last line that was cut short is dropped. Safe to cancel.
-    pub async fn line(&mut self) -> Result<Option<BytesMut>, Error> {
+    /// The whole lines that have arrived, or `None` at the end. A last line that was cut short is dropped. Safe to cancel.
+    pub async fn lines(&mut self) -> Result<Option<BytesMut>, Error> {
         let mut searched = 0;
         loop {
-            if let Some(place) = memchr::memchr(b'\n', self.unread.get(searched..).unwrap_or_default()) {
+            if let Some(place) = memchr::memrchr(b'\n', self.unread.get(searched..).unwrap_or_default()) {
                 return Ok(Some(self.unread.split_to(searched + place + 1)));
             }
             searched = self.unread.len();
@@ -144,7 +144,7 @@ impl BodyReader {
     }
 }
 
-pub(super) fn text(bytes: &[u8]) -> Result<&str, Error> {
+fn text(bytes: &[u8]) -> Result<&str, Error> {
     str::from_utf8(bytes).map_err(Error::unexpected_response)
 }
 

@@ -17,16 +17,12 @@ use jiff::{SignedDuration, Timestamp};
 use kube::{Client, Config, client::Body};
 use tokio::time::Instant;
 
-use self::{
-    body::{BodyReader, Deadline},
-    clock::ServerClock,
-    pager::PageSizes,
-    rate_limiter::RateLimiter,
-};
 pub(crate) use self::{
+    body::BodyReader,
     pager::{Listed, Pager},
-    reads::{WATCH_SECONDS, WatchEvent, WatchStream},
+    reads::WATCH_SECONDS,
 };
+use self::{body::Deadline, clock::ServerClock, pager::PageSizes, rate_limiter::RateLimiter};
 use crate::{Cause, Error, Fatal, Program, Resource, metrics::SHARED, types::RawObject};
 
 /// A client for one API server. It is cheap to clone.

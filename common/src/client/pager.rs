@@ -73,7 +73,7 @@ impl Pager {
         }
     }
 
-    async fn request_page(&self) -> Result<Page, Error> {
+    async fn request_page(&mut self) -> Result<Page, Error> {
         let Source { resource, namespace, labels, .. } = &self.source;
         let params = ListParams {
             limit: Some(self.connection.page_sizes.of(resource)),

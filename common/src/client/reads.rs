@@ -1,46 +1,15 @@
 //! Gets, lists and watches.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use kube::{
-    api::{GetParams, ListParams, WatchParams},
-    core::Status,
-};
-use serde::Deserialize;
+use http::Request;
+use kube::api::{GetParams, ListParams};
 
-use super::{
-    Connection, Form, Listed, Pager,
-    body::{self, BodyReader},
-    requests,
-};
-use crate::{
-    Cause, Error, ObjectRef, Source,
-    types::{PartialObject, RawObject},
-};
+use super::{BodyReader, Connection, Form, Listed, Pager, requests};
+use crate::{Cause, Error, ObjectRef, Resource, Source, types::RawObject};
 
 /// The server ends each watch after this long, so a silent connection is noticed soon after.
 pub(crate) const WATCH_SECONDS: u32 = 60;
-
-pub(crate) struct WatchStream(BodyReader);
-
-/// Unlike kube's, it skips all but the metadata of an object that is gone.
-#[derive(Deserialize)]
-#[serde(tag = "type", content = "object", rename_all = "UPPERCASE")]
-pub(crate) enum WatchEvent {
-    Added(RawObject),
-    Modified(RawObject),
-    Deleted(PartialObject),
-    Bookmark(PartialObject),
-    Error(Box<Status>),
-}
-
-impl WatchStream {
-    /// `None` when the server has ended the watch. Safe to cancel.
-    pub async fn next(&mut self) -> Result<Option<WatchEvent>, Error> {
-        let line = self.0.line().await?;
-        line.map(|line| serde_json::from_str(body::text(&line)?).map_err(Error::unexpected_response)).transpose()
-    }
-}
 
 impl Connection {
     /// Reads one object live. `None` means that the API server named it as not found.
@@ -78,13 +47,11 @@ impl Connection {
         self.read(source, |raw| each(raw.metadata.object(&resource), raw.json())).await
     }
 
-    /// Watches `source` for the changes after `version`.
-    pub(crate) async fn watch(&self, source: &Source, version: &str) -> Result<WatchStream, Error> {
-        let mut params = WatchParams::default().timeout(WATCH_SECONDS);
-        params.label_selector = source.labels.as_deref().map(str::to_owned);
-        params.field_selector = source.field_selector();
-        let request = requests(&source.resource, source.namespace.as_deref()).watch(&params, version)?;
-        Ok(WatchStream(self.open(&source.resource, Form::Object, request).await?.without_deadline()))
+    /// Sends a watcher's request, and returns when its events begin.
+    pub(crate) async fn watch(&self, resource: &Resource, request: Request<Vec<u8>>) -> Result<BodyReader, Error> {
+        // A little later, the watcher would give up on the request without reporting an error.
+        let timeout = self.timeout.min(Duration::from_secs(WATCH_SECONDS.into()));
+        Ok(Self { timeout, ..self.clone() }.open(resource, Form::Object, request).await?.without_deadline())
     }
 
     /// The storage's latest resourceVersion, from a list of one object.

@@ -7,10 +7,11 @@ use std::{
 
 use futures::stream::{AbortHandle, AbortRegistration};
 
-use super::{reflector::Update, version_tracker::VersionTracker};
+use super::version_tracker::VersionTracker;
 use crate::{
     Cause, Error, FailedWatch, Name, ObjectRef, Resource, Source, Watch, WatchStatus,
     types::{Lifecycle, RawObject, Sequence},
+    watch::Update,
     writer::WriteResponse,
 };
 

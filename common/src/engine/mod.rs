@@ -1,18 +1,14 @@
 //! The one loop behind `check`, `run --dry-run`, `run --once` and `run`.
 //!
 //! A single task owns the [`Model`]. Watches, timers and the tasks in flight are futures that this
-//! task polls, and each borrows the model only between two awaits. kube-runtime's `Controller` does
-//! not fit: it stores every object whole, never sees a delete, can't cancel a timer or tell when it
-//! is done, and queues a repair behind a rollout.
+//! task polls, and each borrows the model only between two awaits.
 
-mod backoff;
 mod cache;
 mod check;
 mod evidence;
 mod logging;
 mod model;
 mod queue;
-mod reflector;
 mod repeats;
 mod scheduler;
 mod status;
@@ -37,8 +33,14 @@ use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 
 pub use self::check::check;
-use self::{backoff::RetrySlots, evidence::Readings, logging::FailureLog, model::Model, reflector::Update};
-use crate::{Connection, Controller, FailedWatch, Mode, Source, Writer, leader::Leadership, writer::WriteLimiter};
+use self::{evidence::Readings, logging::FailureLog, model::Model};
+use crate::{
+    Connection, Controller, FailedWatch, Mode, Source, Writer,
+    backoff::RetrySlots,
+    leader::Leadership,
+    watch::{Update, updates},
+    writer::WriteLimiter,
+};
 
 /// Updates or plans in one go, before probes, the lease and other tasks get their turn.
 const SLICE: usize = 256;
@@ -145,8 +147,7 @@ impl<'c, C: Controller> Engine<'c, C> {
 
     fn start_watches(&self, watches: &mut Watches) {
         for (source, registration) in self.model.borrow_mut().align_watches() {
-            let updates =
-                reflector::updates(self.connection.clone(), source.clone(), self.settings.mode == Mode::Check);
+            let updates = updates(self.connection.clone(), source.clone(), self.settings.mode == Mode::Check);
             let source = Rc::new(source);
             watches
                 .push(Abortable::new(updates, registration).map(move |update| (source.clone(), update)).boxed_local());

@@ -14,13 +14,13 @@ use super::{
     cache::Cache,
     logging,
     queue::{Priority, Queue},
-    reflector::Update,
     scheduler::{Scheduler, Task},
 };
 use crate::{
     Connection, Context, Controller, Finding, Mode, Source, WatchStatus,
     metrics::{SHARED, WorkQueue},
     types::{Clock, History},
+    watch::Update,
 };
 
 /// A change that affects more keys than this is a fan-out.

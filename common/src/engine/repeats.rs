@@ -8,9 +8,8 @@ use std::{collections::BTreeMap, time::Duration};
 
 use tokio::time::Instant;
 
-use super::backoff;
 use crate::{
-    Finding,
+    Finding, backoff,
     types::{FindingState, Sequence, hash},
 };
 

@@ -23,7 +23,7 @@ pub(crate) use self::{
     finding::{FindingId, hash},
     history::{FindingState, History, Retry},
     object::compare_versions,
-    raw_object::{Lifecycle, PartialObject, RawMetadata, RawObject},
+    raw_object::{Lifecycle, RawMetadata, RawObject},
     sequence::Sequence,
     timer::Deadline,
 };

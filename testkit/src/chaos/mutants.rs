@@ -113,7 +113,7 @@ pub const MUTANTS: &[Mutant] = &[
     },
     Mutant {
         name: "etcd-restore-check",
-        file: "engine/reflector/watching.rs",
+        file: "watch/liveness.rs",
         original: "compare_versions(&latest, ours) == Some(Ordering::Less)",
         replacement: "false",
         controller: "job-ttl-ctl",

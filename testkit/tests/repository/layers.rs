@@ -9,11 +9,11 @@ use crate::{
 
 /// A module may use those in its own row and in the rows above.
 const COMMON: &[&[&str]] = &[
-    &["text", "duration"],
+    &["text", "duration", "backoff"],
     &["types"],
     &["metrics", "manifest", "report"],
     &["client"],
-    &["leader"],
+    &["leader", "watch"],
     &["writer"],
     &["controller"],
     &["engine"],

@@ -4,9 +4,9 @@ mod actions;
 mod cache;
 mod check;
 mod evidence;
-mod reflector;
 mod server;
 mod timers;
+mod watches;
 
 use std::{
     cell::{Cell, RefCell},

@@ -8,14 +8,14 @@ const FIRST: Duration = Duration::from_millis(250);
 const LONGEST: Duration = Duration::from_secs(30);
 
 /// Doubles with each attempt, less up to a quarter so that retries drift apart.
-pub(super) fn after(attempts: u32) -> Duration {
+pub(crate) fn after(attempts: u32) -> Duration {
     let doubled = FIRST.saturating_mul(2u32.saturating_pow(attempts.saturating_sub(1)));
     doubled.min(LONGEST).mul_f64(1.0 - fastrand::f64() / 4.0)
 }
 
 /// Spaces out the retries of all keys, so that a thousand failures are not a thousand times the load.
 #[derive(Default)]
-pub(super) struct RetrySlots {
+pub(crate) struct RetrySlots {
     booked_until: Option<Instant>,
 }
 

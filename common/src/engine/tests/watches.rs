@@ -135,3 +135,24 @@ async fn a_kind_that_is_installed_later_is_listed_within_ten_seconds() {
     controller.run(&server, false, install).await;
     assert_eq!(controller.observed.take(), ["+a"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_event_that_does_not_parse_is_not_skipped_in_silence() {
+    let (server, controller) = (Server::with(["a"]), Scripted::idle());
+    let garbled = async {
+        sleep(SECOND).await;
+        server.storage().things.remove("a");
+        server.send_to_watches(&json!({"type": "DELETED", "object": {"metadata": {"name": 7}}}));
+        sleep(SECOND).await;
+    };
+    controller.run(&server, false, garbled).await;
+    assert_eq!(controller.observed.take(), ["+a", "-a"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_watch_that_is_refused_as_expired_leads_to_a_new_list() {
+    let server = Server::with(["a"]);
+    server.fail(Verb::Watch, 1, Fault::Status(410));
+    Scripted::idle().run(&server, false, sleep(SECOND * 5)).await;
+    assert_eq!(server.verbs(), [Verb::List, Verb::Watch, Verb::List, Verb::Watch]);
+}
