@@ -3,13 +3,14 @@
 use std::{collections::BTreeMap, process::ExitCode};
 
 use outrigger_common::{
-    Change, CheckOptions, Context, Controller, Error, Finding, Name, ObjectRef, Resource, RunOptions, Source, Store,
-    Watch, Writer, program,
+    Change, CheckOptions, Context, Controller, Error, Finding, Name, ObjectRef, Reason, Resource, RunOptions, Severity,
+    Source, Store, Watch, Writer, kinds, program,
 };
 use serde::{Deserialize, Serialize};
 
-const CONFIG_MAPS: Resource = Resource::new("", "v1", "ConfigMap", "configmaps").metadata_only();
+const CONFIG_MAPS: Resource = kinds::CONFIG_MAPS.metadata_only();
 const OBSOLETE: &str = "example.com/obsolete";
+const OBSOLETE_LABEL: Reason = Reason::new(&("ObsoleteLabel", Severity::Warning, "Remove the label."));
 
 #[derive(Clone, Deserialize, Serialize)]
 struct ConfigMap {
@@ -32,15 +33,15 @@ struct Unlabel;
 
 impl Controller for Unlabel {
     type Key = Name;
-    type Seen = Change<ConfigMap>;
+    type Event = Change<ConfigMap>;
     type State = Store<ConfigMap>;
     type Action = Relabel;
 
-    fn watches(&self, _: &Self::State) -> Vec<Watch<Self::Seen>> {
+    fn watches(&self, _: &Self::State) -> Vec<Watch<Self::Event>> {
         vec![Watch::new(Source::all(CONFIG_MAPS).labelled(OBSOLETE), |change| change)]
     }
 
-    fn observe(&self, state: &mut Self::State, change: Self::Seen) -> Vec<Name> {
+    fn observe(&self, state: &mut Self::State, change: Self::Event) -> Vec<Name> {
         let key = change.object.key().clone();
         state.apply(change);
         vec![key]
@@ -60,7 +61,7 @@ impl Controller for Unlabel {
         if after.metadata.labels.remove(OBSOLETE).is_none() {
             return Vec::new();
         }
-        let finding = Finding::notice(&stored.object, "ObsoleteLabel", format!("it still has {OBSOLETE}"));
+        let finding = Finding::notice(&stored.object, OBSOLETE_LABEL, format!("it still has {OBSOLETE}"));
         vec![finding.action("unlabel", Relabel { object: stored.object.clone(), before, after })]
     }
 
@@ -78,8 +79,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    outrigger_common::main(program!(), async |command, shell| match command {
-        Command::Run(options) => shell.run(Unlabel, options).await,
-        Command::Check(options) => shell.check(Unlabel, options).await,
+    outrigger_common::main(program!(), async |command, app| match command {
+        Command::Run(options) => app.run(Unlabel, options).await,
+        Command::Check(options) => app.check(Unlabel, options).await,
     })
 }

@@ -9,19 +9,19 @@ pub trait Controller {
     /// The unit of work. A key has at most one action in flight.
     type Key: Clone + Ord;
     /// An enum with a [`Change`](crate::Change) of each kind that is watched.
-    type Seen;
+    type Event;
     type State: Default;
     type Action;
 
     /// Asked again whenever the state changes. Watches start and stop to match; the objects of
     /// one that stops are observed as gone.
-    fn watches(&self, state: &Self::State) -> Vec<Watch<Self::Seen>>;
+    fn watches(&self, state: &Self::State) -> Vec<Watch<Self::Event>>;
 
     /// Takes a change into the state, and returns the keys whose plan it may alter.
     ///
     /// Changes come from watches, live reads and the answers to our own writes, and never go
     /// backwards. So a plan that follows a write sees that write.
-    fn observe(&self, state: &mut Self::State, seen: Self::Seen) -> Vec<Self::Key>;
+    fn observe(&self, state: &mut Self::State, event: Self::Event) -> Vec<Self::Key>;
 
     /// Every key there is, to plan them all when a watch syncs or breaks.
     fn keys(&self, state: &Self::State) -> Vec<Self::Key>;

@@ -9,9 +9,8 @@ use k8s_openapi::{api::coordination::v1::Lease, apimachinery::pkg::apis::meta::v
 use kube::api::{GetParams, PostParams};
 use tokio::{sync::Notify, time::Instant};
 
-use crate::{Cause, Connection, Error, Resource, client, metrics::SHARED};
+use crate::{Cause, Connection, Error, client, kinds::LEASES, metrics::SHARED};
 
-static LEASES: Resource = Resource::new("coordination.k8s.io", "v1", "Lease", "leases");
 const LEASE_SECONDS: i32 = 15;
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
 const RETRY: Duration = Duration::from_secs(2);
@@ -180,7 +179,8 @@ impl<'a> LeaderElector<'a> {
 
     /// Skips the rate limit, so that a rollout can't starve a renewal.
     async fn send(&self, request: Result<http::Request<Vec<u8>>, kube::core::request::Error>) -> Result<Lease, Error> {
-        let answer = self.connection.send(&LEASES, request?);
+        let leases = LEASES;
+        let answer = self.connection.send(&leases, request?);
         let answer = tokio::time::timeout(REQUEST_DEADLINE, answer).await;
         let answer = answer.map_err(|_| Error::new(Cause::Unreachable, "the API server did not respond in time"))?;
         let lease = answer.map_err(|error| error.needing("get, create, update", &LEASES, None))?;

@@ -8,31 +8,35 @@
 //! an action out. [`main`] gives it the flags, modes, metrics and leader election of the family, and
 //! [`check`] runs its plans once on any [`Connection`].
 
+mod app;
 mod backoff;
 mod client;
 mod controller;
+mod diagnosis;
 pub mod duration;
 mod engine;
+pub mod kinds;
 mod leader;
 pub mod manifest;
 pub mod metrics;
+mod object;
 mod report;
-mod shell;
 pub mod text;
 mod types;
 mod watch;
 mod writer;
 
-pub use client::{Connection, kubeconfig};
-pub use controller::{Controller, Outcome};
-pub use engine::check;
-pub use report::{FailedWatch, Report};
-pub use shell::{
-    CheckOptions, Namespaces, RunOptions, Shell, Variables, cumulative, enum_flag, main, namespace_name, parse_run,
+pub use app::{
+    App, CheckOptions, Namespaces, RunOptions, Variables, cumulative, enum_flag, main, namespace_name, parse_run,
 };
+pub use client::{Connection, discovery, kubeconfig};
+pub use controller::{Controller, Outcome};
+pub use diagnosis::{Command, Diagnosis, Finalizer, Fix, Reason, Remedy, Severity, Step, Write};
+pub use engine::{check, load};
+pub use object::{Name, ObjectRef, Resource};
+pub use report::{FailedWatch, Report};
 pub use types::{
-    Cause, Change, Condition, ConditionStatus, Context, Due, Error, Fatal, Finding, IfAbsent, Level, ManagedFields,
-    Mode, Name, NotSynced, ObjectRef, ObservedCondition, Present, Program, Readable, Resource, Source, Store, Stored,
-    Timer, TimerId, Unreadable, Watch, WatchStatus,
+    Cause, Change, Condition, ConditionStatus, Context, Due, Error, Fatal, Finding, IfAbsent, Level, Mode, NotSynced,
+    Program, Readable, Source, Store, Stored, Timer, TimerId, Unreadable, Watch, WatchStatus,
 };
 pub use writer::{Writer, Written};

@@ -1,4 +1,4 @@
-//! Makes text from the cluster safe to print or to paste into a shell, and recognises typos.
+//! Makes text from the cluster safe to print, and recognises typos.
 
 /// The API server's limit on an Event's note, and plenty for a sentence.
 const LIMIT: usize = 1024;
@@ -46,14 +46,26 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-/// A name or a quantity as one word of a suggested command.
+/// Someone else's message, in quotes and short enough to leave room for our advice.
+pub fn excerpt(message: &str) -> String {
+    let kept = message.get(..message.floor_char_boundary(300)).unwrap_or_default();
+    format!("\"{}{}\"", kept.trim(), if kept.len() < message.len() { "..." } else { "" })
+}
+
+/// A name or a quantity, for a selector or a patch in a suggested command.
 ///
-/// People paste these commands into a shell, and a status or a snapshot can hold any text. A value that would need
-/// quotes, or that looks like a flag, becomes `INVALID`.
-pub fn shell_word(value: &str) -> &str {
+/// A status or a snapshot can hold any text. A value that could change the meaning of a selector becomes `INVALID`.
+pub fn valid_name(value: &str) -> &str {
     let is_plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
     let starts_well = value.starts_with(|first: char| first.is_ascii_alphanumeric());
     if is_plain && starts_well && value.len() <= 253 { value } else { "INVALID" }
+}
+
+/// Whether `name` is an RFC 1123 subdomain, as the name of most objects must be.
+pub fn is_dns_subdomain(name: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    let is_label = |label: &str| !label.is_empty() && label.bytes().all(is_allowed) && label.trim_matches('-') == label;
+    name.len() <= 253 && name.split('.').all(is_label)
 }
 
 /// How many typos turn one text into the other, or `None` if it takes more than two.
@@ -96,12 +108,12 @@ mod tests {
     }
 
     #[test]
-    fn only_a_plain_value_becomes_a_word_of_a_command() {
+    fn only_a_plain_value_gets_into_a_selector() {
         for plain in ["etcd.v0.9.4-1", "500Mi", "a_b"] {
-            assert_eq!(shell_word(plain), plain);
+            assert_eq!(valid_name(plain), plain);
         }
         for other in ["", "--all", "..", "a b", "a;b", "$(id)", "é", &"a".repeat(254)] {
-            assert_eq!(shell_word(other), "INVALID");
+            assert_eq!(valid_name(other), "INVALID");
         }
     }
 

@@ -10,7 +10,7 @@ use crate::{
     flags::Flags,
     metrics,
     plan::{self, Finding, operator, report},
-    state::{Guard, GuardsFrom, Key, Origin, Seen, State},
+    state::{Event, Guard, GuardsFrom, Key, Origin, State},
     watches,
 };
 
@@ -51,7 +51,7 @@ impl Guards {
 
 impl Controller for Guards {
     type Key = Key;
-    type Seen = Seen;
+    type Event = Event;
     type State = State;
     type Action = Action;
 
@@ -67,12 +67,12 @@ impl Controller for Guards {
         }
     }
 
-    fn watches(&self, state: &State) -> Vec<Watch<Seen>> {
+    fn watches(&self, state: &State) -> Vec<Watch<Event>> {
         watches::all(state)
     }
 
-    fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
-        state.observe(seen)
+    fn observe(&self, state: &mut State, event: Event) -> Vec<Key> {
+        state.observe(event)
     }
 
     fn keys(&self, state: &State) -> Vec<Key> {

@@ -18,5 +18,5 @@ pub use self::{
     controller::Guards,
     flags::{Files, Flags},
     manifests::{print_crd, print_roles},
-    plan::finding::Reason,
+    plan::reason,
 };

@@ -37,12 +37,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    outrigger_common::main(program!(), async |command, shell| match command {
-        Command::Run { flags, options } => shell.run(Guards::new(&flags)?, options).await,
-        Command::Check { flags, options } => shell.check(Guards::new(&flags)?, options).await,
+    outrigger_common::main(program!(), async |command, app| match command {
+        Command::Run { flags, options } => app.run(Guards::new(&flags)?, options).await,
+        Command::Check { flags, options } => app.check(Guards::new(&flags)?, options).await,
         Command::Unhold { mut options } => {
             options.once = true;
-            shell.run(Guards::none(), options).await
+            app.run(Guards::none(), options).await
         }
         Command::Rbac { files } => print_roles(&files).map(|()| ExitCode::SUCCESS),
         Command::Crd => print_crd().map(|()| ExitCode::SUCCESS),

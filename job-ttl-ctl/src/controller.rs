@@ -17,15 +17,15 @@ use crate::{
         pod::Pod,
         retention::KeepFor,
     },
-    plan::{self, Rules, awaited, reason::Reason, stalled},
+    plan::{self, Rules, awaited, reason, stalled},
     state::{Key, State},
-    watches::{self, Seen},
+    watches::{self, Event},
 };
 
 /// With a larger `--keep-last`, one list of the namespace costs less than a read of each Job.
 const MOST_SINGLE_READS: usize = 20;
 
-/// The controller. Pass it to `Shell::run` or `Shell::check`.
+/// The controller. Pass it to `App::run` or `App::check`.
 pub struct JobTtl {
     rules: Rules,
 }
@@ -85,11 +85,11 @@ impl JobTtl {
 
 impl Controller for JobTtl {
     type Key = Key;
-    type Seen = Seen;
+    type Event = Event;
     type State = State;
     type Action = Action;
 
-    fn watches(&self, state: &State) -> Vec<Watch<Seen>> {
+    fn watches(&self, state: &State) -> Vec<Watch<Event>> {
         let flags = &self.rules.flags;
         let always = watches::jobs(flags).chain(watches::namespaces(flags));
         let on_demand =
@@ -97,10 +97,10 @@ impl Controller for JobTtl {
         always.chain(watches::finished_pods(flags)).chain(on_demand).collect()
     }
 
-    fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
+    fn observe(&self, state: &mut State, event: Event) -> Vec<Key> {
         let Rules { flags, job_markers, pod_markers, known_keys } = &self.rules;
-        match seen {
-            Seen::Job(change) => {
+        match event {
+            Event::Job(change) => {
                 let job = change.value.as_ref().and_then(|value| value.as_ref().ok());
                 let group = job.zip(flags.keep_last()).and_then(|(job, keep)| job.label(keep.label)).map(Into::into);
                 let waiters = Change::present(change.object.clone(), job.map(RawJob::waiters).unwrap_or_default());
@@ -112,21 +112,21 @@ impl Controller for JobTtl {
                 }
                 keys
             }
-            Seen::Namespace(change) => {
+            Event::Namespace(change) => {
                 let name = &change.object.key().name;
                 let affects_others = flags.excludes(name) && state.observe_exclusion(name, change.value.is_some());
                 let keys =
                     state.observe_namespace(change.filter_map(|it| KeepFor::of_namespace(&it.metadata, known_keys)));
                 if affects_others { state.keys() } else { keys }
             }
-            Seen::FinishedPod(change) => state.observe_pod(change.map(|pod| Pod::new(&pod, pod_markers, known_keys))),
-            Seen::JobPod(change) => {
+            Event::FinishedPod(change) => state.observe_pod(change.map(|pod| Pod::new(&pod, pod_markers, known_keys))),
+            Event::JobPod(change) => {
                 let object = change.object.clone();
                 state.stalls.observe_pod(change.filter_map(|pod| Obstacle::in_pod(object.name(), &pod)))
             }
-            Seen::Refusal(change) => state.stalls.observe_event(change.map(Obstacle::in_event)),
-            Seen::CronJob(change) => state.stalls.observe_cronjob(change),
-            Seen::Workload(change) => state.observe_workload(change.map(|it| it.waiters()), flags.only_reports),
+            Event::Refusal(change) => state.stalls.observe_event(change.map(Obstacle::in_event)),
+            Event::CronJob(change) => state.stalls.observe_cronjob(change),
+            Event::Workload(change) => state.observe_workload(change.map(|it| it.waiters()), flags.only_reports),
         }
     }
 
@@ -182,7 +182,7 @@ impl Controller for JobTtl {
             }
             Action::Record(record) => {
                 for (object, note) in &record.events {
-                    writer.event(object, Reason::Deleted.as_str(), note).await;
+                    writer.event(object, reason::DELETED.as_str(), note).await;
                 }
             }
         }

@@ -14,5 +14,5 @@ mod state;
 mod watches;
 
 pub use self::{
-    controller::JobTtl, flags::Flags, objects::retention::Retention, plan::reason::Reason, watches::WITHOUT_WORKLOADS,
+    controller::JobTtl, flags::Flags, objects::retention::Retention, plan::reason, watches::WITHOUT_WORKLOADS,
 };

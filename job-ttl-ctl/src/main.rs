@@ -24,8 +24,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    outrigger_common::main(program!(), async |command, shell| match command {
-        Command::Run { flags, options } => shell.run(JobTtl::new(flags.consistent()?.scoped()?), options).await,
-        Command::Check { flags, options } => shell.check(JobTtl::new(flags.consistent()?), options).await,
+    outrigger_common::main(program!(), async |command, app| match command {
+        Command::Run { flags, options } => app.run(JobTtl::new(flags.consistent()?.scoped()?), options).await,
+        Command::Check { flags, options } => app.check(JobTtl::new(flags.consistent()?), options).await,
     })
 }

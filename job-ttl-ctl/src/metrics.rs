@@ -4,14 +4,14 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use outrigger_common::{
-    duration,
+    Reason, duration,
     metrics::{Gauge, Gauges, Histogram, IntCounterVec, counter, histogram},
 };
 
 use crate::{
     action::{Delete, Record},
     objects::finish::{Ending, Kind},
-    plan::{Rules, reason::Reason},
+    plan::{Rules, reason},
     state::State,
 };
 
@@ -70,18 +70,18 @@ pub fn count_events(record: &Record) {
 }
 
 pub fn measure(rules: &Rules, state: &State, gauges: &mut Gauges) {
-    let with = |reason: Reason| gauges.findings_with(reason.as_str());
+    let with = |reason: Reason| gauges.findings_with(reason);
     let delayed = |kind| state.batches.bulk().map(|batch| batch.count(kind)).sum();
     let keep_last = rules.flags.keep_last().map_or(0, |keep| keep.count);
     for (gauge, count) in [
-        (JOBS_WAITING, with(Reason::FinishedWithoutTtl)),
-        (PODS_WAITING, with(Reason::FinishedPod)),
+        (JOBS_WAITING, with(reason::FINISHED_WITHOUT_TTL)),
+        (PODS_WAITING, with(reason::FINISHED_POD)),
         (JOBS_DELAYED, delayed(Kind::Job)),
         (PODS_DELAYED, delayed(Kind::Pod)),
         (KEPT_LAST, state.groups.all_newest(keep_last).count()),
         (MANUAL_RUNS, state.manual_runs.len()),
         (STALLED, state.stalls.jobs.names().count()),
-        (BLOCKED, with(Reason::CronJobBlocked)),
+        (BLOCKED, with(reason::CRON_JOB_BLOCKED)),
     ] {
         gauges.count(&gauge, [], count);
     }

@@ -1,13 +1,13 @@
 //! What we watch. Other kinds than Jobs and Namespaces are watched only where a flag or a Job calls for them.
 
-use outrigger_common::{Change, Resource, Source, Watch};
+use outrigger_common::{Change, Resource, Source, Watch, kinds};
 
 use crate::{
     flags::Flags,
     objects::{
         job::{JOBS, RawJob},
         namespace::{Namespace, namespace_source},
-        obstacle::{CRONJOBS, CronJob, FailedCreate},
+        obstacle::{CRON_JOBS, CronJob, FailedCreate},
         pod::{PODS, RawPod},
         sources,
         waiter::{JOBS_AS_WORKLOADS, RawWorkload, WORKLOADS},
@@ -24,7 +24,7 @@ const MOST_NAMESPACES: usize = 20;
 /// The consequence of a failed watch of workloads.
 pub const WITHOUT_WORKLOADS: &str = "it is unknown whether an init container waits for a Job";
 
-pub enum Seen {
+pub enum Event {
     Job(Change<RawJob>),
     Namespace(Change<Namespace>),
     FinishedPod(Change<RawPod>),
@@ -34,20 +34,21 @@ pub enum Seen {
     Workload(Change<RawWorkload>),
 }
 
-pub fn jobs(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
-    in_scope(flags, &JOBS).map(|jobs| Watch::new(jobs, Seen::Job))
+pub fn jobs(flags: &Flags) -> impl Iterator<Item = Watch<Event>> {
+    in_scope(flags, &JOBS).map(|jobs| Watch::new(jobs, Event::Job))
 }
 
-pub fn namespaces(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
-    let every = flags.namespaces.is_all().then(|| Watch::new(Source::all(Resource::NAMESPACES), Seen::Namespace));
-    let named = flags.namespaces.only.iter().map(|name| Watch::new(namespace_source(name), Seen::Namespace));
+pub fn namespaces(flags: &Flags) -> impl Iterator<Item = Watch<Event>> {
+    let every =
+        flags.namespaces.is_all().then(|| Watch::new(Source::all(kinds::NAMESPACES.metadata_only()), Event::Namespace));
+    let named = flags.namespaces.only.iter().map(|name| Watch::new(namespace_source(name), Event::Namespace));
     let named = named.map(|watch| watch.optional().or_else("its Jobs are kept"));
     every.into_iter().chain(named)
 }
 
-pub fn finished_pods(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
+pub fn finished_pods(flags: &Flags) -> impl Iterator<Item = Watch<Event>> {
     let sources = flags.keep_pods.into_iter().flat_map(|_| in_scope(flags, &PODS));
-    let watches = sources.map(|pods| Watch::new(pods.with_fields(sources::FINISHED), Seen::FinishedPod));
+    let watches = sources.map(|pods| Watch::new(pods.with_fields(sources::FINISHED), Event::FinishedPod));
     watches.map(
         |watch| {
             if flags.only_reports { watch.optional().or_else("finished pods are not reported") } else { watch }
@@ -55,22 +56,22 @@ pub fn finished_pods(flags: &Flags) -> impl Iterator<Item = Watch<Seen>> {
     )
 }
 
-pub fn for_stalls(flags: &Flags, stalls: &Stalls) -> Vec<Watch<Seen>> {
+pub fn for_stalls(flags: &Flags, stalls: &Stalls) -> Vec<Watch<Event>> {
     let mut watches = Vec::new();
     for namespace in places(flags, &stalls.jobs) {
         let no_cause = "a stalled Job may be reported without its cause";
-        watches.push(Watch::new(sources::job_pods(namespace), Seen::JobPod).optional().or_else(no_cause));
-        watches.push(Watch::new(sources::refusals(namespace), Seen::Refusal).optional().or_else(no_cause));
+        watches.push(Watch::new(sources::job_pods(namespace), Event::JobPod).optional().or_else(no_cause));
+        watches.push(Watch::new(sources::refusals(namespace), Event::Refusal).optional().or_else(no_cause));
     }
     for namespace in places(flags, &stalls.cronjob_runs) {
-        let watch = Watch::new(sources::within(CRONJOBS, namespace), Seen::CronJob);
+        let watch = Watch::new(sources::within(CRON_JOBS, namespace), Event::CronJob);
         watches.push(watch.optional().or_else("a CronJob that a stalled Job blocks is not reported"));
     }
     watches
 }
 
 /// Without a selector, the watch of Jobs already shows those that wait for another.
-pub fn workloads(flags: &Flags, demand: &Demand) -> Vec<Watch<Seen>> {
+pub fn workloads(flags: &Flags, demand: &Demand) -> Vec<Watch<Event>> {
     let is_everywhere = demand.namespaces().next().is_some()
         && (flags.only_reports || demand.is_widespread() && flags.namespaces.is_all());
     let sources = |resource: Resource| {
@@ -82,7 +83,7 @@ pub fn workloads(flags: &Flags, demand: &Demand) -> Vec<Watch<Seen>> {
     let resources = WORKLOADS.into_iter().chain((!flags.selector.is_empty()).then_some(JOBS_AS_WORKLOADS));
     resources
         .flat_map(sources)
-        .map(|source| Watch::new(source, Seen::Workload).optional().or_else(WITHOUT_WORKLOADS))
+        .map(|source| Watch::new(source, Event::Workload).optional().or_else(WITHOUT_WORKLOADS))
         .collect()
 }
 

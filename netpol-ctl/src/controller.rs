@@ -3,8 +3,8 @@
 use std::{path::PathBuf, sync::Arc};
 
 use outrigger_common::{
-    Cause, Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Resource, Source, Timer,
-    Watch, Writer, metrics::Gauges,
+    Cause, Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Source, Timer, Watch, Writer,
+    kinds, metrics::Gauges,
 };
 
 use crate::{
@@ -21,14 +21,14 @@ use crate::{
     state::{Key, State, admitted::Admission, events::EventKind},
 };
 
-/// The controller. Pass it to `Shell::run` or `Shell::check`.
+/// The controller. Pass it to `App::run` or `App::check`.
 pub struct Netpol {
     own_namespace: Arc<str>,
     /// The sets that `check -f` asks about.
     previewed: Vec<(ObjectRef, Set)>,
 }
 
-pub enum Seen {
+pub enum Event {
     Set(Change<Set>),
     Namespace(Change<Namespace>),
     Policy(Change<Body>),
@@ -47,7 +47,7 @@ impl Netpol {
 
 impl Controller for Netpol {
     type Key = Key;
-    type Seen = Seen;
+    type Event = Event;
     type State = State;
     type Action = Action;
 
@@ -59,20 +59,20 @@ impl Controller for Netpol {
         state
     }
 
-    fn watches(&self, _: &State) -> Vec<Watch<Seen>> {
+    fn watches(&self, _: &State) -> Vec<Watch<Event>> {
         vec![
-            Watch::new(Source::all(SETS), Seen::Set),
-            Watch::new(Source::all(Resource::NAMESPACES), Seen::Namespace),
+            Watch::new(Source::all(SETS), Event::Set),
+            Watch::new(Source::all(kinds::NAMESPACES.metadata_only()), Event::Namespace),
             // Watch every policy, because one that we don't manage may have a name that a set declares.
-            Watch::new(Source::all(POLICIES), Seen::Policy),
+            Watch::new(Source::all(POLICIES), Event::Policy),
         ]
     }
 
-    fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
-        match seen {
-            Seen::Set(change) => state.observe_set(change),
-            Seen::Namespace(change) => state.observe_namespace(change),
-            Seen::Policy(change) => state.observe_policy(change),
+    fn observe(&self, state: &mut State, event: Event) -> Vec<Key> {
+        match event {
+            Event::Set(change) => state.observe_set(change),
+            Event::Namespace(change) => state.observe_namespace(change),
+            Event::Policy(change) => state.observe_policy(change),
         }
     }
 
@@ -106,7 +106,7 @@ impl Controller for Netpol {
     fn evidence(&self, _: &State, action: &Action) -> Vec<Source> {
         let Action::Write(Write { set, policy, edit, .. }) = action else { return Vec::new() };
         let namespace = policy.namespace().unwrap_or_default();
-        let mut sources = vec![Source::one(Resource::NAMESPACES, Name::cluster(namespace))];
+        let mut sources = vec![Source::one(kinds::NAMESPACES.metadata_only(), Name::cluster(namespace))];
         match edit {
             Edit::Create(_) | Edit::Update(..) => sources.push(Source::object(set)),
             Edit::Adopt(..) => sources.push(Source::all(SETS)),
@@ -127,7 +127,7 @@ impl Controller for Netpol {
             Action::Record { set, before, after, warning } => {
                 writer.record_status(set, &before.as_ref(), &Some(after)).await?;
                 if let Some((reason, note)) = warning {
-                    writer.warn(set, reason, note).await;
+                    writer.warn(set, reason.as_str(), note).await;
                 }
                 Ok(())
             }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use outrigger_common::{
     Cause, Change, Connection, Context, Controller, Error, Fatal, Finding, Level, Name, ObjectRef, Resource, Source,
-    text::counted,
+    kinds, text::counted,
 };
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     controller::Netpol,
     flags::Flags,
     objects::{namespace::Namespace, policy::POLICIES, set::rules_in_force},
-    plan::{self, reason::Reason},
+    plan::{self, reason},
     preview::{self, Document},
     state::{Key, State},
 };
@@ -52,12 +52,12 @@ impl Forecast {
         namespaces: impl Iterator<Item = &Arc<str>>,
     ) -> Result<Rollout, Fatal> {
         for name in namespaces {
-            let object = ObjectRef::unborn(Resource::NAMESPACES, Name::cluster(name.clone()));
+            let object = ObjectRef::named(kinds::NAMESPACES.metadata_only(), Name::cluster(name.clone()));
             self.state.observe_namespace(Change::present(object, Namespace::default()));
         }
         let state = &mut self.state;
         read(connection, SETS, |change| state.observe_set(change)).await?;
-        read(connection, Resource::NAMESPACES, |change| state.observe_namespace(change)).await?;
+        read(connection, kinds::NAMESPACES.metadata_only(), |change| state.observe_namespace(change)).await?;
         read(connection, POLICIES, |change| state.observe_policy(change)).await?;
         let mut rollout = Rollout::default();
         for namespace in self.state.namespaces.keys().cloned().collect::<Vec<_>>() {
@@ -72,7 +72,7 @@ impl Forecast {
             let mut writes = plan::namespace::writes(&self.state, namespace, &self.own_namespace);
             // The other sets' pending writes are no part of this change, unless it frees a name for them.
             writes.retain(|write| match written.get(write.policy.key()) {
-                None => write.set.is_unborn(),
+                None => !write.set.is_stored(),
                 Some(spec) => spec.is_none() && matches!(write.edit, Edit::Create(_)),
             });
             if writes.is_empty() {
@@ -100,7 +100,7 @@ impl Forecast {
             let findings = self.controller.plan(&self.state, &key, context);
             self.controller.planned(&mut self.state, &key, &findings, context);
             for finding in findings.into_iter().filter(is_remarkable) {
-                if finding.reason == Reason::AmbiguousCidr.as_str() {
+                if finding.reason == reason::AMBIGUOUS_CIDR {
                     rollout.cidr_warnings.push(format!("{}: {}.", finding.object, finding.message));
                     continue;
                 }
@@ -116,7 +116,7 @@ impl Forecast {
         });
         let idle = self.state.sets.readable().filter(|set| {
             let selects_nothing = self.state.rollups.get(set.name()).is_some_and(|it| it.total().namespaces == 0);
-            set.object.is_unborn() && rules_in_force(set).is_some() && selects_nothing
+            !set.object.is_stored() && rules_in_force(set).is_some() && selects_nothing
         });
         rollout.remarks = idle.map(|set| format!("{} selects no namespace.", set.object)).chain(findings).collect();
     }
@@ -124,9 +124,9 @@ impl Forecast {
 
 /// The set's `LeftoverPolicies` sums up those that are `Kept`.
 fn is_remarkable(finding: &Finding<Action>) -> bool {
-    match Reason::parse(finding.reason) {
-        Some(Reason::Suspended) => true,
-        Some(Reason::Kept) => false,
+    match finding.reason {
+        reason::SUSPENDED => true,
+        reason::KEPT => false,
         _ => finding.level >= Level::Notice,
     }
 }

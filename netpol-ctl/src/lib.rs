@@ -21,6 +21,6 @@ pub use self::{
     flags::Flags,
     forecast::{Forecast, Rollout},
     objects::policy::{POLICIES, SET_LABEL},
-    plan::reason::Reason,
+    plan::reason,
     preview::plain_policy,
 };

@@ -29,10 +29,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    outrigger_common::main(program!(), async |command, shell| match command {
-        Command::Run { flags, options } => shell.run(Netpol::new(flags), options).await,
+    outrigger_common::main(program!(), async |command, app| match command {
+        Command::Run { flags, options } => app.run(Netpol::new(flags), options).await,
         Command::Check { filename, flags, options } => {
-            shell.check(Netpol::new(flags).previewing(&filename)?, options).await
+            app.check(Netpol::new(flags).previewing(&filename)?, options).await
         }
         Command::Crd => manifest::print(&crd()).map(|()| ExitCode::SUCCESS),
     })

@@ -12,7 +12,7 @@ use crate::{
         BACKUPS, CATALOGS, CSVS, INSTALL_PLANS, NOT_A_COPY, OPERATOR_GROUPS, SUBSCRIPTIONS, backup::IS_A_BACKUP,
     },
     plan,
-    state::{Key, Seen, State, distinct},
+    state::{Event, Key, State, distinct},
 };
 
 pub struct OlmCsv {
@@ -55,31 +55,31 @@ impl OlmCsv {
 
 impl Controller for OlmCsv {
     type Key = Key;
-    type Seen = Seen;
+    type Event = Event;
     type State = State;
     type Action = Action;
 
-    fn watches(&self, state: &State) -> Vec<Watch<Seen>> {
+    fn watches(&self, state: &State) -> Vec<Watch<Event>> {
         let scoped = |resource| self.flags.namespaces.sources(&resource).into_iter();
-        let mut watches: Vec<_> = scoped(SUBSCRIPTIONS).map(|source| Watch::new(source, Seen::Subscription)).collect();
-        watches.extend(scoped(CSVS).map(|source| Watch::new(source.labelled(NOT_A_COPY), Seen::Csv)));
+        let mut watches: Vec<_> = scoped(SUBSCRIPTIONS).map(|source| Watch::new(source, Event::Subscription)).collect();
+        watches.extend(scoped(CSVS).map(|source| Watch::new(source.labelled(NOT_A_COPY), Event::Csv)));
         // Relinking goes on without the permission to read any of the rest.
         if self.flags.allows(Remedy::Delete) {
             let backups = self.backup_sources().into_iter();
-            watches.extend(backups.map(|source| Watch::new(source.labelled(IS_A_BACKUP), Seen::Backup).optional()));
+            watches.extend(backups.map(|source| Watch::new(source.labelled(IS_A_BACKUP), Event::Backup).optional()));
         }
         let namespaces = state.namespaces_in_doubt();
         let in_doubt = |resource| self.sources_in_doubt(resource, &namespaces).into_iter();
-        let catalogs = self.catalog_sources(state).into_iter().map(|source| Watch::new(source, Seen::Catalog));
-        let groups = in_doubt(OPERATOR_GROUPS).map(|source| Watch::new(source, Seen::OperatorGroup));
-        let plans = in_doubt(INSTALL_PLANS).map(|source| Watch::new(source, Seen::InstallPlan));
+        let catalogs = self.catalog_sources(state).into_iter().map(|source| Watch::new(source, Event::Catalog));
+        let groups = in_doubt(OPERATOR_GROUPS).map(|source| Watch::new(source, Event::OperatorGroup));
+        let plans = in_doubt(INSTALL_PLANS).map(|source| Watch::new(source, Event::InstallPlan));
         let consequence = "no CSV is deleted, and the cause of a stuck Subscription may not be found";
         watches.extend(catalogs.chain(groups).chain(plans).map(|watch| watch.optional().or_else(consequence)));
         watches
     }
 
-    fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
-        state.observe(seen)
+    fn observe(&self, state: &mut State, event: Event) -> Vec<Key> {
+        state.observe(event)
     }
 
     fn keys(&self, state: &State) -> Vec<Key> {

@@ -12,4 +12,5 @@ mod state;
 
 pub use controller::OlmCsv;
 pub use flags::{Flags, Remedy};
-pub use plan::{Cause, Explanation, Fix, Reason};
+pub use objects::{CSVS, SUBSCRIPTIONS};
+pub use plan::{detail, reason};

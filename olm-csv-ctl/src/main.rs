@@ -24,8 +24,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    outrigger_common::main(program!(), async |command, shell| match command {
-        Command::Run { flags, options } => shell.run(OlmCsv::new(flags), options).await,
-        Command::Check { flags, options } => shell.check(OlmCsv::new(flags), options).await,
+    outrigger_common::main(program!(), async |command, app| match command {
+        Command::Run { flags, options } => app.run(OlmCsv::new(flags), options).await,
+        Command::Check { flags, options } => app.check(OlmCsv::new(flags), options).await,
     })
 }

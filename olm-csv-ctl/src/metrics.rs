@@ -7,7 +7,7 @@ use outrigger_common::{
     metrics::{Gauge, Gauges, IntCounterVec, counter},
 };
 
-use crate::{action::Step, objects::SUBSCRIPTIONS, plan::Reason};
+use crate::{action::Step, objects::SUBSCRIPTIONS, plan::reason};
 
 static REPAIRS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     counter("outrigger_olm_repairs_total", "Attempts to repair a Subscription.", &["remedy", "outcome"])
@@ -49,10 +49,10 @@ pub fn measure(gauges: &mut Gauges) {
     findings.retain(|(object, _)| *object.resource() == SUBSCRIPTIONS);
     // Each Subscription counts once, under its last finding, because a refused repair is reported after the repair
     // itself. An alert selects ReinstallFailed, so no other reason may replace it.
-    findings.sort_by_key(|(_, reason)| *reason == Reason::ReinstallFailed.as_str());
+    findings.sort_by_key(|(_, reason)| *reason == reason::REINSTALL_FAILED);
     let stuck: BTreeMap<_, _> =
         findings.into_iter().map(|(subscription, reason)| (subscription.key(), reason)).collect();
     for (subscription, reason) in stuck {
-        gauges.add(&STUCK, [subscription.namespace.as_deref().unwrap_or_default(), reason], 1);
+        gauges.add(&STUCK, [subscription.namespace.as_deref().unwrap_or_default(), reason.as_str()], 1);
     }
 }

@@ -17,7 +17,7 @@ use crate::objects::{
 /// OLM resolves a whole namespace at a time, and so do we.
 pub type Key = Arc<str>;
 
-pub enum Seen {
+pub enum Event {
     Subscription(Change<Box<Subscription>>),
     Csv(Change<Csv>),
     Catalog(Change<Catalog>),
@@ -68,15 +68,15 @@ impl Relinks {
 
 impl State {
     /// Returns the namespaces whose plan the change may alter.
-    pub fn observe(&mut self, seen: Seen) -> Vec<Key> {
-        match seen {
-            Seen::Subscription(change) => {
+    pub fn observe(&mut self, event: Event) -> Vec<Key> {
+        match event {
+            Event::Subscription(change) => {
                 let namespace = namespace_of(&change.object);
                 self.subscriptions.apply(change.map(|subscription| *subscription));
                 self.remember_messages(&namespace);
                 vec![namespace]
             }
-            Seen::Csv(change) => {
+            Event::Csv(change) => {
                 let (namespace, name) = (namespace_of(&change.object), change.object.key().clone());
                 if let Some(old) = self.csvs.apply(change.filter_map(|csv| (!csv.is_copy).then_some(csv)))
                     && self.csvs.get(&name).is_none_or(|new| new.object.uid() != old.object.uid())
@@ -86,7 +86,7 @@ impl State {
                 self.remember_messages(&namespace);
                 vec![namespace]
             }
-            Seen::Catalog(change) => {
+            Event::Catalog(change) => {
                 let name = change.object.key().clone();
                 let old = self.catalogs.apply(change).and_then(|old| old.value.ok());
                 // Every namespace may use it, and each poll of its image rewrites its status.
@@ -97,17 +97,17 @@ impl State {
                     subscription.catalog_homes().any(|home| Some(home) == name.namespace)
                 })
             }
-            Seen::OperatorGroup(change) => {
+            Event::OperatorGroup(change) => {
                 let namespace = namespace_of(&change.object);
                 self.operator_groups.apply(change);
                 vec![namespace]
             }
-            Seen::InstallPlan(change) => {
+            Event::InstallPlan(change) => {
                 let namespace = namespace_of(&change.object);
                 self.install_plans.apply(change);
                 vec![namespace]
             }
-            Seen::Backup(change) => {
+            Event::Backup(change) => {
                 let (home, name) = (namespace_of(&change.object), change.object.key().clone());
                 let old = self.backups.apply(change.map(Backup::from));
                 let backups = old.iter().chain(self.backups.get(&name));

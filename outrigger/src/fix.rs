@@ -1,27 +1,61 @@
-//! What to do about a finding: a command that is safe to paste, or a sentence where there is none.
+//! Prepares a fix for a person: its commands get the cluster's flags, and it becomes advice and one line to paste.
 
-use outrigger_common::{ObjectRef, text};
+use outrigger_common::{Diagnosis, Fix, Step, text::printable};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-#[derive(Clone)]
-pub struct Fix {
+/// Adds flags such as `--context=prod-eu` to each command, so that a pasted command can't reach another cluster.
+pub fn on_cluster(fix: &mut Fix, flags: &[String]) {
+    let suits_a_controller = flags.iter().all(|it| it.starts_with("--kubeconfig=") || it.starts_with("--context="));
+    for step in &mut fix.steps {
+        let (Step::Inspect(command) | Step::Run(command)) = step else { continue };
+        if suits_a_controller || command.clients().all(|program| ["kubectl", "outrigger"].contains(&program)) {
+            command.connect_with(flags);
+        } else {
+            *step = Step::Note(format!("Run `{command}` with a kubeconfig context for this cluster."));
+        }
+    }
+}
+
+pub fn all_on_cluster(diagnosis: &mut Diagnosis, flags: &[String]) {
+    diagnosis.for_each(&|one| one.fix.iter_mut().for_each(|fix| on_cluster(fix, flags)));
+}
+
+pub struct PrintedFix {
     pub advice: String,
+    /// The commands up to the first that has to wait for a person. The later ones are in the advice.
     pub command: Option<String>,
 }
 
-impl Fix {
-    pub fn advice(advice: &str) -> Self {
-        Self { advice: advice.to_owned(), command: None }
-    }
-
-    /// For an object whose age a snapshot does not show.
-    pub fn pass_as_of() -> Self {
-        Self::advice("Pass --as-of with the time at which the snapshot was taken.")
+impl From<&Fix> for PrintedFix {
+    fn from(fix: &Fix) -> Self {
+        let (mut sentences, mut command) = (vec![printable(&fix.advice)], None);
+        let is_command = |step: &Step| matches!(step, Step::Inspect(_) | Step::Run(_));
+        let steps: Vec<_> = fix.steps.iter().filter(|step| !matches!(step, Step::Caution(_))).cloned().collect();
+        for steps in steps.chunk_by(|one, next| is_command(one) && is_command(next)) {
+            match steps {
+                [Step::Note(note)] => sentences.push(printable(note)),
+                _ if command.is_none() => command = Some(line(steps)),
+                _ => sentences.push(line(steps)),
+            }
+        }
+        sentences.extend(fix.cautions().map(printable));
+        Self { advice: sentences.join(" "), command }
     }
 }
 
+/// Nobody could read the output of a command before the write that follows it, so then only the writes are shown.
+fn line(steps: &[Step]) -> String {
+    let writes = steps.iter().any(|step| matches!(step, Step::Run(_)));
+    let commands = steps.iter().filter_map(|step| match step {
+        Step::Run(command) => Some(command.to_string()),
+        Step::Inspect(command) if !writes => Some(command.to_string()),
+        _ => None,
+    });
+    commands.collect::<Vec<_>>().join(" && ")
+}
+
 /// `fix` is the command, with the sentence in `advice`. With no command, `fix` is the sentence.
-impl Serialize for Fix {
+impl Serialize for PrintedFix {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_map(None)?;
         fields.serialize_entry("fix", self.command.as_ref().unwrap_or(&self.advice))?;
@@ -32,99 +66,32 @@ impl Serialize for Fix {
     }
 }
 
-/// Writes commands about one object.
-pub struct Commands<'a> {
-    pub object: &'a ObjectRef,
-    /// Such as `--context=prod-eu`, so that a pasted command can't reach another cluster.
-    pub cluster_flags: &'a [String],
-}
-
-impl Commands<'_> {
-    /// `kubectl VERB TYPE/NAME -n NAMESPACE FLAGS`. In that form, no name can be taken for a flag.
-    pub fn kubectl(&self, advice: &str, verb: &str, flags: &[&str]) -> Fix {
-        let target = format!("{}/{}", self.object.resource(), self.object.name());
-        self.run(advice, &[&["kubectl", verb, &target], &self.namespace_flag()[..], flags].concat())
-    }
-
-    /// `outrigger SUBCOMMAND TYPE/NAME -n NAMESPACE`
-    pub fn outrigger(&self, advice: &str, subcommand: &str) -> Fix {
-        self.in_namespace(
-            advice,
-            &["outrigger", subcommand, &format!("{}/{}", self.object.resource(), self.object.name())],
-        )
-    }
-
-    /// Runs `words` with the object's namespace.
-    pub fn in_namespace(&self, advice: &str, words: &[&str]) -> Fix {
-        self.run(advice, &[words, &self.namespace_flag()].concat())
-    }
-
-    pub fn run(&self, advice: &str, words: &[&str]) -> Fix {
-        let (is_controller, mut flags) = (!matches!(words, ["kubectl" | "outrigger", ..]), self.cluster_flags.iter());
-        // Without these flags, the controller's command would reach another cluster.
-        if is_controller && flags.any(|flag| !flag.starts_with("--kubeconfig=") && !flag.starts_with("--context=")) {
-            let command = words.iter().copied().map(quoted).collect::<Vec<_>>().join(" ");
-            return Fix::advice(&format!("{advice} Run `{command}` with a kubeconfig context for this cluster."));
-        }
-        let words = words.iter().copied().chain(self.cluster_flags.iter().map(String::as_str));
-        Fix { advice: advice.to_owned(), command: Some(words.map(quoted).collect::<Vec<_>>().join(" ")) }
-    }
-
-    /// Adds the cluster's flags to a command line that a controller wrote, which may be a pipeline.
-    pub fn on_this_cluster(&self, line: &str) -> String {
-        let stages = line.split(" | ").map(|stage| {
-            let is_client = ["kubectl ", "olm-csv-ctl "].iter().any(|program| stage.starts_with(program));
-            let flags = self.cluster_flags.iter().filter(|_| is_client).map(|flag| quoted(flag));
-            [stage.to_owned()].into_iter().chain(flags).collect::<Vec<_>>().join(" ")
-        });
-        stages.collect::<Vec<_>>().join(" | ")
-    }
-
-    fn namespace_flag(&self) -> Vec<&str> {
-        self.object.namespace().map(|namespace| vec!["-n", namespace]).unwrap_or_default()
-    }
-}
-
-/// One word for a POSIX shell. Control characters are escaped first, because a terminal acts on them even in quotes.
-fn quoted(word: &str) -> String {
-    // shlex also quotes `=` and `,`, which makes ordinary flags hard to read.
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "-_./:@=,".contains(character);
-    if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
-        return word.to_owned();
-    }
-    shlex::try_quote(&text::printable(word)).unwrap_or_default().into_owned()
-}
-
 #[cfg(test)]
 mod tests {
-    use outrigger_common::{Name, Resource};
+    use outrigger_common::Command;
 
     use super::*;
 
-    #[test]
-    fn each_client_in_a_pipeline_gets_the_context() {
-        let object = ObjectRef::unborn(Resource::NAMESPACES, Name::cluster("shop"));
-        let commands = Commands { object: &object, cluster_flags: &["--context=a b".to_owned()] };
-        assert_eq!(
-            commands.on_this_cluster("kubectl get x | gunzip | kubectl apply -f -"),
-            "kubectl get x '--context=a b' | gunzip | kubectl apply -f - '--context=a b'"
-        );
+    fn printed(mut fix: Fix, flag: &str) -> (String, Option<String>) {
+        on_cluster(&mut fix, &[flag.to_owned()]);
+        let PrintedFix { advice, command } = (&fix).into();
+        (advice, command)
     }
 
     #[test]
-    fn any_name_stays_one_word_of_the_command() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let alphabet: Vec<_> = "a-= '\"\\$`;|&<>()*?!#~{}\n\t\0\u{1b}é".chars().collect();
-        for _ in 0..500 {
-            let mut text = || (0..random.usize(..8)).filter_map(|_| random.choice(&alphabet)).collect::<String>();
-            let (namespace, name, context) = (text(), text(), format!("--context={}", text()));
-            let jobs = Resource::new("batch", "v1", "Job", "jobs");
-            let object = ObjectRef::unborn(jobs, Name::namespaced(&*namespace, &*name));
-            let commands = Commands { object: &object, cluster_flags: std::slice::from_ref(&context) };
-            let command = commands.kubectl("", "delete", &[]).command.unwrap();
-            let words = ["kubectl", "delete", &format!("jobs.batch/{name}"), "-n", &namespace, &context];
-            assert_eq!(shlex::split(&command).unwrap(), words.map(text::printable), "{command}");
-            assert!(!command.contains(char::is_control), "{command}");
-        }
+    fn the_line_to_paste_ends_where_a_person_has_to_act() {
+        let kubectl = |verb| Command::kubectl(&[verb]);
+        let fix = Fix::new("Fix it.").inspect(kubectl("get")).caution("Take care.").run_all(["a", "b"].map(kubectl));
+        let (advice, command) = printed(fix.note("Then:").run(kubectl("c")), "--context=x");
+        assert_eq!(advice, "Fix it. Then: kubectl c --context=x Take care.");
+        assert_eq!(command.unwrap(), "kubectl a --context=x && kubectl b --context=x");
+    }
+
+    #[test]
+    fn a_controller_is_not_run_without_the_flags_that_select_the_cluster() {
+        let fix = || Fix::new("Fix it.").run(Command::client("olm-csv-ctl", &["run"]));
+        assert_eq!(printed(fix(), "--context=x").1.unwrap(), "olm-csv-ctl run --context=x");
+        let advice = "Fix it. Run `olm-csv-ctl run` with a kubeconfig context for this cluster.";
+        assert_eq!(printed(fix(), "--server=https://x"), (advice.to_owned(), None));
     }
 }

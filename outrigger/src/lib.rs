@@ -6,29 +6,28 @@
 //! snapshot ─┘                     └─► Markdown
 //! ```
 //!
-//! `contexts` and `snapshot` each give a `Connection`, and nothing after them can tell the two apart.
+//! `contexts` and the crate `outrigger-snapshot` each give a `Connection`, and nothing after them can tell the two apart.
 //! Each subcommand is a module of `commands`.
 //!
-//! `why` reads single objects through a `reader`, and builds a `tree`. For a deletion, `deletion` builds
-//! that tree and `owner` finds each finalizer's controller. `unstick` applies the tree's remedies, and is
-//! the only module that writes.
+//! `why` reads single objects through a `lookup`, and builds a `Diagnosis`. For a deletion, `deletion` builds it and
+//! `owner` finds each finalizer's controller. `unstick` applies its remedies, and is the only module that writes.
 
 mod checks;
 mod commands;
 mod contexts;
 mod deletion;
-mod discovery;
+#[cfg(test)]
+mod documented_reasons;
 mod fix;
 mod fleet;
-mod impact;
 mod installed;
+mod label;
+mod lookup;
 mod output;
 mod owner;
 mod reader;
 mod report;
 mod role;
-mod snapshot;
-mod tree;
 mod unstick;
 mod why;
 

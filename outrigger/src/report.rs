@@ -4,10 +4,10 @@ use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
-use outrigger_common::text;
+use outrigger_common::{Fix, ObjectRef, Reason, Severity, text};
 use serde::Serialize;
 
-use crate::fix::Fix;
+use crate::fix::PrintedFix;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -64,17 +64,6 @@ pub enum Status {
     NotChecked,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// Something is stuck or unprotected now.
-    Error,
-    /// Something needs a repair, but nothing waits for it.
-    Warning,
-    /// Nothing has to be done yet.
-    Info,
-}
-
 /// An entry of a controller's `check -o json`, with a check, a severity and a fix.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -85,14 +74,14 @@ pub struct Finding {
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
-    pub reason: &'static str,
+    pub reason: Reason,
     pub message: String,
     pub action: Option<&'static str>,
     pub due_at: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub detail: Vec<String>,
     #[serde(flatten)]
-    pub fix: Fix,
+    pub fix: PrintedFix,
 }
 
 /// The result of one check on one cluster.
@@ -103,6 +92,25 @@ pub struct Outcome {
     pub has_planned: bool,
     /// Whether a missing permission kept the plans from running.
     pub is_forbidden: bool,
+}
+
+impl Finding {
+    pub fn new(check: Check, object: &ObjectRef, reason: Reason, message: &str, fix: &Fix) -> Self {
+        Self {
+            check,
+            severity: reason.severity(),
+            api_version: object.resource().api_version(),
+            kind: object.resource().kind.to_string(),
+            namespace: object.namespace().map(str::to_owned),
+            name: object.name().to_owned(),
+            reason,
+            message: text::printable(message),
+            action: None,
+            due_at: None,
+            detail: Vec::new(),
+            fix: fix.into(),
+        }
+    }
 }
 
 impl Outcome {
@@ -164,15 +172,5 @@ impl Report {
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
-    }
-}
-
-impl Severity {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-            Self::Info => "info",
-        }
     }
 }

@@ -7,11 +7,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::rbac::v1::{ClusterRole, PolicyRule};
 use kube::api::ObjectMeta;
-use outrigger_common::{Error, Name, Resource};
+use outrigger_common::{
+    Error, Name, Resource,
+    discovery::Served,
+    kinds::{CLUSTER_ROLES, is_built_in},
+};
+use outrigger_snapshot::GroupResource;
 
-use crate::{discovery::Served, impact, reader::Reader, snapshot::GroupResource};
-
-const CLUSTER_ROLES: Resource = Resource::new("rbac.authorization.k8s.io", "v1", "ClusterRole", "clusterroles");
+use crate::reader::Reader;
 
 /// The custom resources that the controllers' plans read.
 const CHECKED: [(&str, &str); 3] = [
@@ -35,15 +38,16 @@ const CREDENTIALS: [(&str, &str); 5] = [
 
 /// It has a name of its own, so that applying it does not replace the role for the other commands.
 pub fn for_impact() -> ClusterRole {
-    role("outrigger-impact", &["list"], impact::resources().map(|resource| GroupResource::from(&resource)))
+    role("outrigger-impact", &["list"], outrigger_impact::resources().map(|resource| GroupResource::from(&resource)))
 }
 
 /// The built-in resources, those that `view` may list, and those that the commands need even if they are installed later.
 pub fn standard(reader: &Reader, view: &[PolicyRule]) -> ClusterRole {
-    let harmless = listable(reader).filter(|served| served.is_built_in() || may_list(view, &served.resource));
+    let harmless =
+        listable(reader).filter(|served| is_built_in(&served.resource.group) || may_list(view, &served.resource));
     let checked =
         CHECKED.iter().flat_map(|(group, plurals)| plurals.split(' ').map(|plural| GroupResource::new(group, plural)));
-    let resources = harmless.map(|served| served.resource.clone()).chain(impact::resources());
+    let resources = harmless.map(|served| served.resource.clone()).chain(outrigger_impact::resources());
     role("outrigger", &["get", "list"], resources.map(|resource| GroupResource::from(&resource)).chain(checked))
 }
 

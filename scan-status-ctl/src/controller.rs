@@ -1,8 +1,9 @@
 //! Connects the watches, the plan and the writes.
 
+use jiff::Timestamp;
 use outrigger_common::{
-    Context, Controller, Error, Finding, Name, ObjectRef, Outcome, Source, Timer, Watch, WatchStatus, Writer,
-    metrics::Gauges,
+    Context, Controller, Diagnosis, Error, Finding, Name, ObjectRef, Outcome, Source, Timer, Watch, WatchStatus,
+    Writer, metrics::Gauges,
 };
 
 use crate::{
@@ -10,8 +11,8 @@ use crate::{
     flags::Flags,
     metrics,
     objects::{NODES, PODS, RAW_RESULTS, RESULTS, SCAN_NAMES, SCANS, SUITES},
-    plan::{self, Diagnosis},
-    state::{Key, Seen, State},
+    plan,
+    state::{Event, Key, State},
     watches,
 };
 
@@ -25,24 +26,24 @@ impl ScanStatus {
         Self { flags }
     }
 
-    /// Every cause that holds up one scan, also those that have not lasted long enough to be findings.
-    pub fn diagnose(&self, state: &State, scan: &Name, context: &Context) -> Vec<Diagnosis> {
-        plan::diagnose(&self.flags, state, scan, context)
+    /// Every cause that holds up one scan, however recent, and when it began if that is known.
+    pub fn diagnose(&self, state: &State, scan: &Name, context: &Context) -> Vec<(Diagnosis, Option<Timestamp>)> {
+        plan::causes(&self.flags, state, scan, context)
     }
 }
 
 impl Controller for ScanStatus {
     type Key = Key;
-    type Seen = Seen;
+    type Event = Event;
     type State = State;
     type Action = Action;
 
-    fn watches(&self, _: &State) -> Vec<Watch<Seen>> {
+    fn watches(&self, _: &State) -> Vec<Watch<Event>> {
         watches::all(&self.flags)
     }
 
-    fn observe(&self, state: &mut State, seen: Seen) -> Vec<Key> {
-        state.observe(seen)
+    fn observe(&self, state: &mut State, event: Event) -> Vec<Key> {
+        state.observe(event)
     }
 
     fn keys(&self, state: &State) -> Vec<Key> {
@@ -61,7 +62,7 @@ impl Controller for ScanStatus {
                 state.note_step(name, context.now);
             }
             if let Some(history) = state.histories.get_mut(name) {
-                history.note_stalls(plan::stalls::active(findings, context.now), context.now);
+                history.note_stalls(plan::diagnose::active(findings, context.now), context.now);
             }
         }
         Vec::new()

@@ -13,4 +13,5 @@ mod watches;
 
 pub use controller::ScanStatus;
 pub use flags::{Flags, Repair};
-pub use plan::{Diagnosis, Fix, Link, Onset, Reason, Step};
+pub use objects::{BINDINGS, OPERATOR, SCANS};
+pub use plan::{detail, reason};

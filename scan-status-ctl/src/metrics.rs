@@ -10,8 +10,8 @@ use outrigger_common::{
 
 use crate::{
     flags::Repair,
-    objects::{CheckStatus, Phase, ScanResult, Severity},
-    plan::{Category, Reason},
+    objects::{CheckStatus, Phase, SUITES, ScanResult, Severity},
+    plan::reason,
     state::{History, LastRun, State},
 };
 
@@ -104,15 +104,13 @@ pub fn measure(state: &State, gauges: &mut Gauges) {
     }
     for (object, reason) in gauges.findings() {
         let [namespace, name] = labels(object);
-        let kind = &*object.resource().kind;
-        match Reason::parse(reason).map(Reason::category) {
-            Some(Category::Stall) if kind == "ComplianceSuite" => {
-                gauges.add(&SUITE_STALLED, [namespace, name, reason], 1);
-            }
-            Some(Category::Stall) => gauges.add(&STALLED, [namespace, name, reason], 1),
-            Some(Category::Failure) => gauges.add(&FAILED, [namespace, name, reason], 1),
-            Some(Category::Setup) => gauges.add(&SETUP_BLOCKED, [namespace, kind, name, reason], 1),
-            Some(Category::Other) | None => {}
+        if reason::STALLS.contains(&reason) {
+            let gauge = if object.resource().is(&SUITES) { &SUITE_STALLED } else { &STALLED };
+            gauges.add(gauge, [namespace, name, reason.as_str()], 1);
+        } else if reason::FAILURES.contains(&reason) {
+            gauges.add(&FAILED, [namespace, name, reason.as_str()], 1);
+        } else if reason::SETUP.contains(&reason) {
+            gauges.add(&SETUP_BLOCKED, [namespace, &object.resource().kind, name, reason.as_str()], 1);
         }
     }
 }

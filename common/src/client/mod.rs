@@ -3,7 +3,7 @@
 mod body;
 mod clock;
 mod credentials;
-mod discovery;
+pub mod discovery;
 mod failure;
 pub mod kubeconfig;
 mod pager;

@@ -31,6 +31,12 @@ impl RateLimiter {
         !wait.is_zero()
     }
 
+    /// Takes a turn, and leaves the waiting to the caller.
+    pub fn next_turn(&self) -> Instant {
+        let now = Instant::now();
+        now + self.reserve(now)
+    }
+
     /// Waits until the requests so far are paid for, without counting another.
     pub async fn ready(&self) {
         let paid_until = self.paid_until.lock().map(|paid_until| *paid_until).ok();

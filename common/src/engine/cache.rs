@@ -15,15 +15,15 @@ use crate::{
     writer::WriteResponse,
 };
 
-pub(super) struct Cache<Seen> {
-    informers: BTreeMap<Source, Informer<Seen>>,
+pub(super) struct Cache<Event> {
+    informers: BTreeMap<Source, Informer<Event>>,
     pub statuses: BTreeMap<Source, WatchStatus>,
     /// What the controller has yet to observe.
-    pub deltas: Vec<Seen>,
+    pub deltas: Vec<Event>,
 }
 
-struct Informer<Seen> {
-    watch: Watch<Seen>,
+struct Informer<Event> {
+    watch: Watch<Event>,
     resource: Arc<Resource>,
     last_namespace: Option<Arc<str>>,
     versions: VersionTracker,
@@ -31,31 +31,31 @@ struct Informer<Seen> {
     stream: AbortHandle,
 }
 
-impl<Seen> Informer<Seen> {
+impl<Event> Informer<Event> {
     /// Projects `raw` if it is newer than what we have.
-    fn take(&mut self, raw: &RawObject, is_new: impl FnOnce(&mut VersionTracker, &ObjectRef) -> bool) -> Option<Seen> {
+    fn take(&mut self, raw: &RawObject, is_new: impl FnOnce(&mut VersionTracker, &ObjectRef) -> bool) -> Option<Event> {
         let object = raw.metadata.object_beside(&self.resource, &mut self.last_namespace);
         is_new(&mut self.versions, &object).then(|| (self.watch.project)(object, Some(raw.json())))
     }
 
-    fn gone(&self, objects: impl IntoIterator<Item = ObjectRef>) -> impl Iterator<Item = Seen> {
+    fn gone(&self, objects: impl IntoIterator<Item = ObjectRef>) -> impl Iterator<Item = Event> {
         objects.into_iter().map(|object| (self.watch.project)(object, None))
     }
 
-    fn clear(&mut self) -> impl Iterator<Item = Seen> {
+    fn clear(&mut self) -> impl Iterator<Item = Event> {
         self.versions.start_list();
         let all = self.versions.end_list();
         self.gone(all)
     }
 }
 
-impl<Seen> Cache<Seen> {
+impl<Event> Cache<Event> {
     pub fn new() -> Self {
         Self { informers: BTreeMap::new(), statuses: BTreeMap::new(), deltas: Vec::new() }
     }
 
     /// Stops the watches that are no longer wanted, and returns those to start.
-    pub fn align(&mut self, wanted: Vec<Watch<Seen>>) -> Vec<(Source, AbortRegistration)> {
+    pub fn align(&mut self, wanted: Vec<Watch<Event>>) -> Vec<(Source, AbortRegistration)> {
         let sources: BTreeSet<_> = wanted.iter().map(|watch| &watch.source).collect();
         for (source, mut informer) in self.informers.extract_if(.., |source, _| !sources.contains(source)) {
             informer.stream.abort();

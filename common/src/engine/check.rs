@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, future::pending};
 use jiff::Timestamp;
 
 use super::{Engine, Settings};
-use crate::{Connection, Controller, Mode, Report, Resource, Source, WatchStatus, leader::Leadership};
+use crate::{Connection, Context, Controller, Mode, Report, Source, WatchStatus, kinds, leader::Leadership};
 
 /// Lists what `controller` watches, and plans every key. It only reads.
 ///
@@ -15,9 +15,7 @@ pub async fn check<C: Controller>(
     connection: &Connection,
     now: impl Into<Option<Timestamp>>,
 ) -> Report {
-    let settings = Settings { mode: Mode::Check, once: true, concurrency: 0, now: now.into() };
-    let engine = Engine::new(controller, settings, connection.clone(), Leadership::new(false));
-    engine.run(pending()).await;
+    let engine = Engine::listed(controller, connection, now.into(), false).await;
     let mut report = engine.report();
     if report.required_failure().is_none() {
         report.missing_namespaces = engine.missing_namespaces().await;
@@ -25,7 +23,28 @@ pub async fn check<C: Controller>(
     report
 }
 
-impl<C: Controller> Engine<'_, C> {
+/// Like [`check`], but also lets `read` look at the state. No watch is required, because a partial answer is still of
+/// use when the report says what it lacks.
+pub async fn load<C: Controller, T>(
+    controller: &C,
+    connection: &Connection,
+    now: Timestamp,
+    read: impl FnOnce(&C::State, &Context) -> T,
+) -> (T, Report) {
+    let engine = Engine::listed(controller, connection, Some(now), true).await;
+    let model = engine.model.borrow();
+    (read(&model.state, &Context::at(now).with_watches(&model.cache.statuses)), engine.report())
+}
+
+impl<'c, C: Controller> Engine<'c, C> {
+    async fn listed(controller: &'c C, connection: &Connection, now: Option<Timestamp>, is_partial: bool) -> Self {
+        let settings = Settings { mode: Mode::Check, once: true, concurrency: 0, now };
+        let engine = Self::new(controller, settings, connection.clone(), Leadership::new(false));
+        engine.model.borrow_mut().requires_no_watch = is_partial;
+        engine.run(pending()).await;
+        engine
+    }
+
     fn report(&self) -> Report {
         let model = self.model.borrow();
         let now = model.now();
@@ -45,7 +64,7 @@ impl<C: Controller> Engine<'_, C> {
         for namespace in watched {
             if self
                 .connection
-                .get(&Source::all(Resource::NAMESPACES), &namespace)
+                .get(&Source::all(kinds::NAMESPACES.metadata_only()), &namespace)
                 .await
                 .is_ok_and(|found| found.is_none())
             {

@@ -12,7 +12,7 @@ macro_rules! log_finding {
             kind = &*$finding.object.resource().kind,
             namespace = $finding.object.namespace(),
             name = text::printable($finding.object.name()),
-            reason = $finding.reason,
+            reason = $finding.reason.as_str(),
             action = $finding.action.as_ref().map(|_| $finding.verb),
             $($rest)+
         )
@@ -21,9 +21,9 @@ macro_rules! log_finding {
 
 pub(super) fn noticed<Action>(finding: &Finding<Action>) {
     if finding.level == Level::Warning {
-        log_finding!(warn, finding, "{}", finding.message);
+        log_finding!(warn, finding, "{}", finding.note());
     } else {
-        log_finding!(info, finding, "{}", finding.message);
+        log_finding!(info, finding, "{}", finding.note());
     }
 }
 
@@ -35,10 +35,10 @@ pub(super) fn acted<Action>(finding: &Finding<Action>, dry_run: bool) {
         None => format!("{verb} done"),
     };
     let dry_run = dry_run.then_some(true);
-    if finding.level == Level::Chore {
+    if finding.level == Level::Internal {
         log_finding!(debug, finding, dry_run, "{outcome}");
     } else {
-        log_finding!(info, finding, dry_run, "{outcome}: {}", finding.message);
+        log_finding!(info, finding, dry_run, "{outcome}: {}", finding.note());
     }
 }
 

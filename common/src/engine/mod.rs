@@ -32,7 +32,7 @@ use futures::{
 use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 
-pub use self::check::check;
+pub use self::check::{check, load};
 use self::{evidence::Readings, logging::FailureLog, model::Model};
 use crate::{
     Connection, Controller, FailedWatch, Mode, Source, Writer,

@@ -32,7 +32,7 @@ pub(super) struct Model<'c, C: Controller> {
     connection: Connection,
     settings: Settings,
     pub state: C::State,
-    pub cache: Cache<C::Seen>,
+    pub cache: Cache<C::Event>,
     pub scheduler: Scheduler<C::Key>,
     /// Keys to plan.
     dirty: Queue<C::Key>,
@@ -50,6 +50,7 @@ pub(super) struct Model<'c, C: Controller> {
     watch_gap: bool,
     /// `check`, and `run --once` until it has seen the cluster, do not wait for a watch to recover.
     pub fails_fast: bool,
+    pub requires_no_watch: bool,
 }
 
 impl<'c, C: Controller> Model<'c, C> {
@@ -71,6 +72,7 @@ impl<'c, C: Controller> Model<'c, C> {
             plan_everything: true,
             watch_gap: false,
             fails_fast: settings.once,
+            requires_no_watch: false,
         }
     }
 
@@ -78,7 +80,11 @@ impl<'c, C: Controller> Model<'c, C> {
     pub fn align_watches(&mut self) -> Vec<(Source, AbortRegistration)> {
         let mut started = Vec::new();
         while std::mem::take(&mut self.watches_may_differ) {
-            started.extend(self.cache.align(self.controller.watches(&self.state)));
+            let mut watches = self.controller.watches(&self.state);
+            for watch in &mut watches {
+                watch.required &= !self.requires_no_watch;
+            }
+            started.extend(self.cache.align(watches));
             self.observe(Priority::Bulk);
         }
         started
@@ -120,8 +126,8 @@ impl<'c, C: Controller> Model<'c, C> {
     pub fn observe(&mut self, priority: Priority) {
         // Every watch update, live read and write ends here, so no action is taken on a plan from before it.
         self.just_planned = None;
-        for seen in std::mem::take(&mut self.cache.deltas) {
-            let keys = self.controller.observe(&mut self.state, seen);
+        for event in std::mem::take(&mut self.cache.deltas) {
+            let keys = self.controller.observe(&mut self.state, event);
             self.watches_may_differ = true;
             self.wake(keys, priority);
         }
@@ -262,10 +268,10 @@ impl<'c, C: Controller> Model<'c, C> {
 }
 
 /// Takes parts of the model, so that the controller's state can be borrowed beside them.
-fn context<'a, Seen>(
+fn context<'a, Event>(
     Settings { mode, once, .. }: Settings,
     leading: bool,
-    cache: &'a Cache<Seen>,
+    cache: &'a Cache<Event>,
     history: &'a History,
     (now, instant): (Timestamp, Instant),
 ) -> Context<'a> {

@@ -24,7 +24,7 @@ pub(super) struct Target(u64);
 
 impl Target {
     pub fn of<Action>(finding: &Finding<Action>) -> Self {
-        let what = if finding.action.is_some() { finding.verb } else { finding.reason };
+        let what = if finding.action.is_some() { finding.verb } else { finding.reason.as_str() };
         Self(hash((&finding.object.resource().plural, finding.object.key(), what)))
     }
 }

@@ -218,7 +218,7 @@ impl<Key: Clone + Ord> Scheduler<Key> {
             self.awaited -= usize::from(wakeup.is_awaited);
         }
         for tracked in record.history.findings.iter().filter(|tracked| tracked.counts) {
-            self.counts.entry(tracked.reason).and_modify(|count| *count -= 1);
+            self.counts.entry(tracked.reason.as_str()).and_modify(|count| *count -= 1);
         }
         record.history
     }
@@ -238,7 +238,7 @@ impl<Key: Clone + Ord> Scheduler<Key> {
             }
         }
         for tracked in record.history.findings.iter().filter(|tracked| tracked.counts) {
-            *self.counts.entry(tracked.reason).or_default() += 1;
+            *self.counts.entry(tracked.reason.as_str()).or_default() += 1;
         }
         self.records.insert(key.clone(), Box::new(record));
     }
@@ -273,13 +273,14 @@ fn carry_over<Action>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Name, ObjectRef, Resource, types::Retry};
+    use crate::{Name, ObjectRef, Reason, Resource, Severity, types::Retry};
 
+    const BROKEN: Reason = Reason::new(&("Broken", Severity::Error, "Repair it."));
     const HOUR: Duration = Duration::from_hours(1);
 
     fn repair(name: &'static str) -> Finding<&'static str> {
         let object = ObjectRef::stored(Resource::new("", "v1", "Thing", "things"), Name::cluster(name), name, "1");
-        Finding::notice(&object, "Broken", "it is broken").action("repair", name)
+        Finding::notice(&object, BROKEN, "it is broken").action("repair", name)
     }
 
     fn due(scheduler: &mut Scheduler<()>, findings: Vec<Finding<&'static str>>) -> Vec<&'static str> {
@@ -289,7 +290,7 @@ mod tests {
 
     #[test]
     fn a_fine_finding_is_announced_only_if_it_is_logged_and_never_counts() {
-        let fine = || Finding::fine(&repair("a").object, "Fine", "it is fine");
+        let fine = || Finding::fine(&repair("a").object, Reason::WAITING, "it is fine");
         let mut scheduler = Scheduler::new();
         assert!(due(&mut scheduler, vec![fine()]).is_empty());
         assert_eq!(due(&mut scheduler, vec![fine().logged()]), ["announce"]);

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use super::{Engine, scheduler::Scheduler};
 use crate::{
-    Cause, Controller, Error, FailedWatch, Fatal, Mode, ObjectRef, WatchStatus,
+    Cause, Controller, Error, FailedWatch, Fatal, Mode, ObjectRef, Reason, WatchStatus,
     metrics::{
         ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, CLOCK_SKEW, FINDINGS, Findings, Gauges, MAX_CONCURRENT, READY,
         WorkQueue,
@@ -70,7 +70,7 @@ impl<C: Controller> Engine<'_, C> {
         let model = self.model.borrow();
         let blocked = model.scheduler.tracked().any(|tracked| tracked.blocked);
         let failures = || model.scheduler.tracked().filter_map(|tracked| tracked.failure());
-        match failures().find(|error| error.cause == Cause::MissingRight) {
+        match failures().find(|error| error.cause == Cause::Forbidden) {
             Some(error) if blocked => {
                 tracing::error!("{error}");
                 Ok(false)
@@ -88,11 +88,11 @@ impl<C: Controller> Engine<'_, C> {
 }
 
 impl<Key: Clone + Ord> Findings for Scheduler<Key> {
-    fn all(&self) -> Vec<(&ObjectRef, &'static str)> {
+    fn all(&self) -> Vec<(&ObjectRef, Reason)> {
         self.tracked().filter(|tracked| tracked.counts).map(|tracked| (&tracked.object, tracked.reason)).collect()
     }
 
-    fn count(&self, reason: &str) -> usize {
-        self.counts().get(reason).copied().unwrap_or_default()
+    fn count(&self, reason: Reason) -> usize {
+        self.counts().get(reason.as_str()).copied().unwrap_or_default()
     }
 }

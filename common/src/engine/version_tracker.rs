@@ -12,7 +12,8 @@ use std::{cell::Cell, cmp::Ordering, collections::BTreeSet};
 
 use crate::{
     Name, ObjectRef, Source,
-    types::{ByName, Named, Sequence, compare_versions},
+    object::compare_versions,
+    types::{ByName, Named, Sequence},
 };
 
 #[derive(Default)]

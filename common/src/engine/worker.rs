@@ -50,7 +50,7 @@ impl<C: Controller> Engine<'_, C> {
         self.amend(key, finding.id(), |tracked| tracked.announced = true);
         logging::noticed(finding);
         if finding.level == Level::Warning && self.settings.mode == Mode::Run && self.take_turn().await.is_some() {
-            self.writer().warn(&finding.object, finding.reason, &finding.message).await;
+            self.writer().warn(&finding.object, finding.reason.as_str(), &finding.note()).await;
         }
     }
 
@@ -218,7 +218,7 @@ impl<C: Controller> Engine<'_, C> {
             Outcome::Failed(error) => {
                 let known = self.amend(key, id, |tracked| tracked.failure().map(|last| last.cause)).flatten();
                 // `run --once` ends with one line about a missing permission.
-                let told_at_exit = self.settings.once && error.cause == Cause::MissingRight;
+                let told_at_exit = self.settings.once && error.cause == Cause::Forbidden;
                 self.failures.borrow_mut().log(finding, error, known == Some(error.cause) || told_at_exit);
                 self.retry_later(key, id, Some(error.clone()));
             }

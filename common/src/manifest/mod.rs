@@ -18,7 +18,7 @@ use serde::{Serialize, de::DeserializeOwned};
 pub use self::{
     errors::describe_error,
     reader::{Kind, Manifest, Reader},
-    scalars::quote_strings,
+    yaml::documents,
 };
 use crate::{Fatal, Resource, text};
 

@@ -8,7 +8,7 @@ use std::{
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{files, scalars::quote_strings, yaml};
+use super::{files, yaml};
 use crate::{Fatal, Name, ObjectRef, Resource, Unreadable, text::quoted};
 
 /// One object from a file.
@@ -79,8 +79,8 @@ impl<'a> Reader<'a> {
 
     fn objects_in(&mut self, path: &Path) -> Result<Vec<(Kind<'a>, Value)>, Fatal> {
         let (text, mut found) = (files::read(path)?, Vec::new());
-        for (number, document) in (1..).zip(yaml::documents(&mut quote_strings(&text).as_bytes())?) {
-            let (yaml::Node { value, ambiguity }, earlier) = (document?, found.len());
+        for (number, document) in (1..).zip(yaml::nodes(&text)?) {
+            let (yaml::Node { value, ambiguity }, earlier) = (document, found.len());
             self.collect(value, &mut found).map_err(|error| format!("document {number}: {error}"))?;
             // Objects of other kinds are not validated.
             if let Some(ambiguity) = ambiguity.filter(|_| found.len() > earlier) {
@@ -159,6 +159,6 @@ impl<'a> Kind<'a> {
         let origin = format!("{file}: {kind} {}", quoted(&name.to_string()));
         let value = serde_path_to_error::deserialize(document)
             .map_err(|error| format!("{origin}: {}", Unreadable::from(error)))?;
-        Ok(Manifest { origin, object: ObjectRef::unborn(self.resource().clone(), name), value })
+        Ok(Manifest { origin, object: ObjectRef::named(self.resource().clone(), name), value })
     }
 }

@@ -122,7 +122,7 @@ fn aliases_that_expand_without_end_are_refused() {
 
 #[test]
 fn rendered_output_of_20_000_documents_is_read_to_its_end() {
-    let others = "apiVersion: v1\nkind: Secret\ndata: {a: [1, 2, 3, 4, 5, 6]}\n---\n".repeat(20_000);
+    let others = "apiVersion: v1\nkind: Secret\ndata: {a: [&x 1, *x, *x, *x, 5, 6]}\n---\n".repeat(20_000);
     assert_eq!(specs((others + THING).as_bytes()), Ok(vec![json!({"hold": true})]));
 }
 

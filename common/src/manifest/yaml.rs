@@ -7,13 +7,13 @@ use std::{collections::BTreeSet, fmt};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{MapAccess, SeqAccess, Visitor},
+    de::{DeserializeOwned, MapAccess, SeqAccess, Visitor},
 };
 use serde_json::{Map, Value};
-use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy, Spanned};
+use serde_saphyr::{DuplicateKeyPolicy, MergeKeyPolicy, Options, Spanned};
 
-use super::errors::describe_error;
-use crate::{Fatal, text::quoted};
+use super::{errors::describe_error, scalars::quote_strings};
+use crate::text::quoted;
 
 const MERGE: &str = "<<";
 
@@ -24,20 +24,42 @@ pub(super) struct Node {
     pub ambiguity: Option<String>,
 }
 
-/// Parses one document at a time, so that only the size of the file limits their number.
-pub(super) fn documents<'a>(text: &'a mut &[u8]) -> Result<impl Iterator<Item = Result<Node, Fatal>> + 'a, Fatal> {
-    if let Some(line) = dropped_line(text) {
-        return Err(format!("line {line}: kubectl ignores what follows \"...\"; separate documents with ---").into());
+/// Mappings and sequences inside each other. It is serde_json's own limit.
+const NESTING: usize = 128;
+
+/// Every document of `text`. An error says where it is, and quotes nothing.
+pub fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
+    parse(text, serde_saphyr::options! {})
+}
+
+/// The same, with the places where the author may have meant something else.
+pub(super) fn nodes(text: &str) -> Result<Vec<Node>, String> {
+    if let Some(line) = dropped_line(text.as_bytes()) {
+        return Err(format!("line {line}: kubectl ignores what follows \"...\"; separate documents with ---"));
     }
     let options = serde_saphyr::options! {
-        // One List may be the whole file, and many policies may share one anchor. Aliases still expand only so far.
-        budget: serde_saphyr::budget! { max_events: usize::MAX, max_nodes: usize::MAX, enforce_alias_anchor_ratio: false },
-        legacy_octal_numbers: true,
         merge_keys: MergeKeyPolicy::AsOrdinary,
         duplicate_keys: DuplicateKeyPolicy::PassThrough,
     };
-    let documents = serde_saphyr::read_with_options(text, options);
-    Ok(documents.map(|node| node.map_err(|error| describe_error(&error).into())))
+    parse(text, options)
+}
+
+fn parse<T: DeserializeOwned>(text: &str, mut options: Options) -> Result<Vec<T>, String> {
+    options.legacy_octal_numbers = true;
+    // One List may be the whole file, and many policies may share one anchor. So the file's size limits everything,
+    // including what aliases expand to.
+    options.budget = serde_saphyr::budget! {
+        max_aliases: usize::MAX,
+        max_anchors: usize::MAX,
+        max_merge_keys: usize::MAX,
+        max_depth: NESTING,
+        max_documents: usize::MAX,
+        max_events: usize::MAX,
+        max_nodes: text.len() + 2_000_000,
+        max_total_scalar_bytes: text.len() * 2 + (64 << 20),
+        enforce_alias_anchor_ratio: false,
+    };
+    serde_saphyr::from_str_multiple_with_options(&quote_strings(text), options).map_err(|error| describe_error(&error))
 }
 
 /// kubectl splits a file at `---`, and reads only the first document of each part.

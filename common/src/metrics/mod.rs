@@ -14,7 +14,7 @@ pub(crate) use self::{
     shared::{ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, CLOCK_SKEW, FINDINGS, MAX_CONCURRENT, READY, SHARED},
     work_queue::WorkQueue,
 };
-use crate::ObjectRef;
+use crate::{ObjectRef, Reason};
 
 /// Registers a counter. Call it once for each name, from a `LazyLock`.
 pub fn counter(name: &str, help: &str, labels: &[&str]) -> IntCounterVec {
@@ -47,8 +47,8 @@ pub struct Gauges<'a> {
 
 /// The findings that count.
 pub(crate) trait Findings {
-    fn all(&self) -> Vec<(&ObjectRef, &'static str)>;
-    fn count(&self, reason: &str) -> usize;
+    fn all(&self) -> Vec<(&ObjectRef, Reason)>;
+    fn count(&self, reason: Reason) -> usize;
 }
 
 impl<'a> Gauges<'a> {
@@ -57,12 +57,12 @@ impl<'a> Gauges<'a> {
     }
 
     /// The object and reason of every finding that counts.
-    pub fn findings(&self) -> Vec<(&'a ObjectRef, &'static str)> {
+    pub fn findings(&self) -> Vec<(&'a ObjectRef, Reason)> {
         self.findings.map(Findings::all).unwrap_or_default()
     }
 
     /// How many of the [`findings`](Self::findings) have this reason. Its cost does not grow with their number.
-    pub fn findings_with(&self, reason: &str) -> usize {
+    pub fn findings_with(&self, reason: Reason) -> usize {
         self.findings.map_or(0, |findings| findings.count(reason))
     }
 

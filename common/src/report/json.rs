@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Report;
-use crate::Finding;
+use crate::{Finding, Reason};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,8 +20,8 @@ struct Entry<'a> {
     kind: &'a str,
     namespace: Option<&'a str>,
     name: &'a str,
-    reason: &'a str,
-    message: &'a str,
+    reason: Reason,
+    message: String,
     action: Option<&'a str>,
     due_at: Option<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -43,7 +43,7 @@ impl Report {
             namespace: finding.object.namespace(),
             name: finding.object.name(),
             reason: finding.reason,
-            message: &finding.message,
+            message: finding.note(),
             action: finding.action.map(|()| finding.verb),
             due_at: self.due_at(finding).map(|time| format!("{time:.0}")),
             detail: &finding.detail,

@@ -9,7 +9,6 @@ use crate::{Due, Error, Finding, Level, Source, duration};
 
 /// The result of [`check`](crate::check).
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Report {
     /// The time that the plans used as the current time.
     pub now: Timestamp,
@@ -28,7 +27,6 @@ pub struct Report {
 
 /// Objects that could not be listed.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct FailedWatch {
     pub source: Source,
     pub error: Error,
@@ -40,7 +38,7 @@ pub struct FailedWatch {
 
 impl Report {
     pub(crate) fn new<Action>(planned: Vec<Finding<Action>>, now: Timestamp) -> Self {
-        let shown = planned.into_iter().filter(|finding| finding.level != Level::Chore);
+        let shown = planned.into_iter().filter(|finding| finding.level != Level::Internal);
         let mut all: Vec<_> = shown.map(Finding::without_action_data).collect();
         all.sort_by(|one, other| one.object.key().cmp(other.object.key()));
         let (findings, left_alone) = all.into_iter().partition(|finding| {

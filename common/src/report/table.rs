@@ -48,10 +48,10 @@ impl Report {
         [
             text::printable(object.namespace().unwrap_or("-")),
             text::printable(&format!("{}/{}", object.resource().kind.to_lowercase(), object.name())),
-            finding.reason.to_owned(),
+            finding.reason.to_string(),
             if finding.action.is_some() { finding.verb } else { inaction }.to_owned(),
             due,
-            finding.message.clone(),
+            finding.note(),
         ]
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{borrow::Borrow, cmp::Ordering};
 
-use super::Name;
+use crate::Name;
 
 pub(crate) trait Named {
     fn key(&self) -> &Name;

@@ -52,7 +52,7 @@ pub enum NotSynced<'a> {
 impl NotSynced<'_> {
     /// Whether RBAC forbids the watch, so that waiting won't help.
     pub fn is_forbidden(self) -> bool {
-        matches!(self, Self::Failing(error) if error.cause == Cause::MissingRight)
+        matches!(self, Self::Failing(error) if error.cause == Cause::Forbidden)
     }
 }
 
@@ -85,13 +85,6 @@ impl<'a> Context<'a> {
     #[must_use]
     pub fn with_mode(mut self, mode: Mode) -> Self {
         self.mode = mode;
-        self
-    }
-
-    /// For tests of plans: whether another replica holds the lease.
-    #[must_use]
-    pub fn with_standby(mut self, is_standby: bool) -> Self {
-        self.is_standby = is_standby;
         self
     }
 

@@ -26,7 +26,6 @@ pub struct Error {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Cause {
     /// Someone else wrote or created the object first.
     Conflict,
@@ -37,7 +36,7 @@ pub enum Cause {
     /// The resourceVersion that a watch or a page asked for is too old.
     Expired,
     /// RBAC lacks a rule.
-    MissingRight,
+    Forbidden,
     /// Validation, a quota or an admission policy said no. Asking again won't help by itself.
     Refused,
     /// A 429 or a 5xx, which includes a webhook that can't be reached, or any failure that a proxy answered.
@@ -94,7 +93,7 @@ impl Error {
 
     /// Whether only a person can make the request succeed.
     pub fn is_terminal(&self) -> bool {
-        matches!(self.cause, Cause::MissingRight | Cause::Refused | Cause::NotServed)
+        matches!(self.cause, Cause::Forbidden | Cause::Refused | Cause::NotServed)
     }
 
     /// Whether a watch that ends with this is in good health.
@@ -109,7 +108,7 @@ impl Error {
 
     /// Adds the rule to grant, if a missing permission is the cause.
     pub(crate) fn needing(self, verbs: &str, resource: &Resource, subresource: Option<&str>) -> Self {
-        if self.cause != Cause::MissingRight {
+        if self.cause != Cause::Forbidden {
             return self;
         }
         let Resource { group, plural, .. } = resource;
@@ -131,7 +130,7 @@ impl From<&Status> for Error {
                 return Self::new(Cause::Unreachable, message);
             }
             // Admission answers 403 too. Only the authorizer words it this way.
-            403 if status.message.contains("is forbidden: User ") => Cause::MissingRight,
+            403 if status.message.contains("is forbidden: User ") => Cause::Forbidden,
             404 if names_an_object => Cause::NotFound,
             404 => Cause::NotServed,
             409 => Cause::Conflict,

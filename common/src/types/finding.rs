@@ -7,9 +7,9 @@ use std::{
 
 use jiff::Timestamp;
 
-use crate::{ObjectRef, Unreadable, text};
+use crate::{Diagnosis, Fix, ObjectRef, Reason, Severity, Unreadable, text};
 
-/// An object, a stable CamelCase reason, a sentence for a person, and perhaps an action.
+/// An object, a reason, a sentence for a person, and perhaps an action.
 ///
 /// From plan to plan, a finding is the same one while its object's UID, its reason and what it is
 /// [`about`](Self::about) stay the same. Its grace period, its backoff and its one Event depend on that.
@@ -18,8 +18,14 @@ use crate::{ObjectRef, Unreadable, text};
 pub struct Finding<Action> {
     pub level: Level,
     pub object: ObjectRef,
-    pub reason: &'static str,
+    pub reason: Reason,
+    pub severity: Severity,
+    /// What is wrong.
     pub message: String,
+    /// What to do, for those who see only the [`note`](Self::note).
+    pub advice: String,
+    /// The causes and the fix, if the rule knows more than the reason's help.
+    pub diagnosis: Option<Box<Diagnosis>>,
     /// Lines, such as a diff, that `check` prints below its table.
     pub detail: Vec<String>,
     pub action: Option<Action>,
@@ -37,7 +43,7 @@ pub enum Level {
     /// Left alone on purpose. Only `check --verbose` shows it.
     Fine,
     /// Our own bookkeeping, such as a status. Nothing shows it.
-    Chore,
+    Internal,
     /// Shown by `check`, counted in `outrigger_findings` and logged once.
     Notice,
     /// The same, and one Warning Event.
@@ -59,12 +65,15 @@ pub enum Due {
 }
 
 impl<Action> Finding<Action> {
-    fn new(level: Level, object: &ObjectRef, reason: &'static str, message: &str) -> Self {
+    fn new(level: Level, object: &ObjectRef, reason: Reason, message: &str) -> Self {
         Self {
             level,
             object: object.clone(),
             reason,
+            severity: reason.severity(),
             message: text::printable(message),
+            advice: String::new(),
+            diagnosis: None,
             detail: Vec::new(),
             action: None,
             verb: "",
@@ -76,24 +85,24 @@ impl<Action> Finding<Action> {
         }
     }
 
-    pub fn fine(object: &ObjectRef, reason: &'static str, message: impl AsRef<str>) -> Self {
+    pub fn fine(object: &ObjectRef, reason: Reason, message: impl AsRef<str>) -> Self {
         Self::new(Level::Fine, object, reason, message.as_ref())
     }
 
-    pub fn notice(object: &ObjectRef, reason: &'static str, message: impl AsRef<str>) -> Self {
+    pub fn notice(object: &ObjectRef, reason: Reason, message: impl AsRef<str>) -> Self {
         Self::new(Level::Notice, object, reason, message.as_ref())
     }
 
-    pub fn warning(object: &ObjectRef, reason: &'static str, message: impl AsRef<str>) -> Self {
+    pub fn warning(object: &ObjectRef, reason: Reason, message: impl AsRef<str>) -> Self {
         Self::new(Level::Warning, object, reason, message.as_ref())
     }
 
-    pub fn chore(object: &ObjectRef, reason: &'static str, action: Action) -> Self {
-        Self::new(Level::Chore, object, reason, "").action("record", action)
+    pub fn internal(object: &ObjectRef, reason: Reason, action: Action) -> Self {
+        Self::new(Level::Internal, object, reason, "").action("record", action)
     }
 
     pub fn unreadable(object: &ObjectRef, why: &Unreadable) -> Self {
-        Self::warning(object, "Unreadable", format!("left alone, because it does not parse: {why}"))
+        Self::warning(object, Reason::UNREADABLE, format!("left alone, because it does not parse: {why}"))
     }
 
     pub fn action(mut self, verb: &'static str, action: Action) -> Self {
@@ -136,29 +145,58 @@ impl<Action> Finding<Action> {
         self
     }
 
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.severity = severity;
+        self
+    }
+
+    pub fn advice(mut self, sentences: impl Into<String>) -> Self {
+        self.advice = sentences.into();
+        self
+    }
+
+    pub fn diagnosis(mut self, diagnosis: Diagnosis) -> Self {
+        self.diagnosis = Some(diagnosis.into());
+        self
+    }
+
+    /// The fix of the root cause.
+    pub fn fix(&self) -> Option<&Fix> {
+        self.diagnosis.as_ref()?.root_cause().fix.as_ref()
+    }
+
+    /// The message and the advice, for an Event, the log and a controller's `check`.
+    pub fn note(&self) -> String {
+        match &*self.advice {
+            "" => self.message.clone(),
+            advice => text::printable(&format!("{}. {advice}", self.message.trim_end_matches('.'))),
+        }
+    }
+
     /// Keeps only whether there is an action, so that the findings of several controllers have one type.
     pub(crate) fn without_action_data(self) -> Finding<()> {
-        let Self { level, object, reason, message, detail, action, verb, past_tense, due, blocked, logged, subject } =
-            self;
         Finding {
-            level,
-            object,
-            reason,
-            message,
-            detail,
-            action: action.map(drop),
-            verb,
-            past_tense,
-            due,
-            blocked,
-            logged,
-            subject,
+            level: self.level,
+            object: self.object,
+            reason: self.reason,
+            severity: self.severity,
+            message: self.message,
+            advice: self.advice,
+            diagnosis: self.diagnosis,
+            detail: self.detail,
+            action: self.action.map(drop),
+            verb: self.verb,
+            past_tense: self.past_tense,
+            due: self.due,
+            blocked: self.blocked,
+            logged: self.logged,
+            subject: self.subject,
         }
     }
 
     pub(crate) fn id(&self) -> FindingId {
         let object = &self.object;
-        FindingId(hash((&object.resource().plural, object.key(), object.uid(), self.reason, self.subject)))
+        FindingId(hash((&object.resource().plural, object.key(), object.uid(), self.reason.as_str(), self.subject)))
     }
 }
 

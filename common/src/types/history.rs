@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 use tokio::time::Instant;
 
-use super::{Error, FindingId, ObjectRef, Sequence, TimerId};
+use super::{Error, FindingId, Sequence, TimerId};
+use crate::{ObjectRef, Reason};
 
 /// The history of one key's findings and timers. Each is forgotten as soon as a plan no longer has it.
 #[derive(Debug, Default)]
@@ -39,7 +40,7 @@ impl History {
 pub(crate) struct FindingState {
     pub id: FindingId,
     pub object: ObjectRef,
-    pub reason: &'static str,
+    pub reason: Reason,
     /// On the monotonic clock, so that setting the time never shortens a grace.
     pub since: Instant,
     /// Evidence read before this moment is too old to confirm the action.

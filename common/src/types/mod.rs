@@ -1,4 +1,4 @@
-//! The values that every other module shares. There is no I/O here.
+//! The values that plans and the engine exchange. There is no I/O here.
 
 mod by_name;
 mod condition;
@@ -6,11 +6,8 @@ mod context;
 mod error;
 mod finding;
 mod history;
-mod object;
 mod program;
-mod projection;
 mod raw_object;
-mod reason;
 mod sequence;
 mod source;
 mod store;
@@ -22,7 +19,6 @@ pub(crate) use self::{
     context::Clock,
     finding::{FindingId, hash},
     history::{FindingState, History, Retry},
-    object::compare_versions,
     raw_object::{Lifecycle, RawMetadata, RawObject},
     sequence::Sequence,
     timer::Deadline,
@@ -32,9 +28,7 @@ pub use self::{
     context::{Context, IfAbsent, Mode, NotSynced},
     error::{Cause, Error, Fatal},
     finding::{Due, Finding, Level},
-    object::{Name, ObjectRef, Resource},
     program::Program,
-    projection::{ManagedFields, ObservedCondition, Present},
     source::Source,
     store::{Readable, Store, Stored},
     timer::{Timer, TimerId},

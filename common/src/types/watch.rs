@@ -5,18 +5,18 @@ use serde::de::DeserializeOwned;
 use crate::{Error, ObjectRef, Source, text, types::RawObject};
 
 /// Keeps a controller told about the objects of one [`Source`]. No two may cover the same object.
-pub struct Watch<Seen> {
+pub struct Watch<Event> {
     pub(crate) source: Source,
     pub(crate) required: bool,
     pub(crate) consequence: Option<&'static str>,
-    pub(crate) project: Box<Projection<Seen>>,
+    pub(crate) project: Box<Projection<Event>>,
 }
 
-type Projection<Seen> = dyn Fn(ObjectRef, Option<&str>) -> Seen;
+type Projection<Event> = dyn Fn(ObjectRef, Option<&str>) -> Event;
 
-impl<Seen> Watch<Seen> {
+impl<Event> Watch<Event> {
     /// `T` names only the fields that the decision needs; the rest of the object is never built.
-    pub fn new<T: DeserializeOwned>(source: Source, wrap: impl Fn(Change<T>) -> Seen + 'static) -> Self {
+    pub fn new<T: DeserializeOwned>(source: Source, wrap: impl Fn(Change<T>) -> Event + 'static) -> Self {
         let project = move |object, json: Option<&str>| wrap(Change { object, value: json.map(parse) });
         Self { source, required: true, consequence: None, project: Box::new(project) }
     }
@@ -36,7 +36,7 @@ impl<Seen> Watch<Seen> {
     }
 
     /// For tests of plans: what the controller observes when this watch shows the object in `json`.
-    pub fn parse(&self, json: &str) -> Result<Seen, Error> {
+    pub fn parse(&self, json: &str) -> Result<Event, Error> {
         let raw = RawObject::parse(json)?;
         Ok((self.project)(raw.metadata.object(&self.source.resource.clone().into()), Some(json)))
     }

@@ -12,10 +12,11 @@ use std::{
 use bytes::Bytes;
 use futures::{Stream, stream};
 use http::Request;
-use tokio::time::{Instant, sleep, timeout_at};
+use serde::de::IgnoredAny;
+use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
 use super::{outbox::Outbox, update::Update};
-use crate::{Cause, Connection, Error, Source, backoff, client::BodyReader, types::compare_versions};
+use crate::{Cause, Connection, Error, Source, backoff, client::BodyReader, object::compare_versions};
 
 /// A healthy watch gets bookmarks. One that is silent for this long may never speak again.
 const LONGEST_SILENCE: Duration = Duration::from_mins(10);
@@ -23,6 +24,8 @@ const LONGEST_SILENCE: Duration = Duration::from_mins(10);
 const SILENCE_AFTER_OUTAGE: Duration = Duration::from_secs(10);
 /// A resumed watch first replays what we missed, or reports that its version has expired.
 const CATCH_UP: Duration = Duration::from_millis(250);
+/// After this, the watcher would give up on the watch without an error.
+const RESTORE_CHECK: Duration = Duration::from_secs(45);
 const AT_ONCE: Duration = Duration::from_secs(1);
 
 /// What one watch request needs to know of those before it.
@@ -32,6 +35,8 @@ pub(super) struct Liveness(Arc<Mutex<History>>);
 #[derive(Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 struct History {
+    /// When the rate limiter lets the next request go.
+    turn: Option<Instant>,
     silent_since: Option<Instant>,
     /// No error has been reported since the latest request was answered.
     is_open: bool,
@@ -79,7 +84,12 @@ impl Liveness {
         if version.is_empty() {
             return Err(Error::new(Cause::Expired, "a bookmark has no resourceVersion"));
         }
-        connection.rate_limiter.turn().await;
+        // The watcher drops a request after 65 seconds and sends it again, which must not lose its place in the queue.
+        let turn = *self.history().turn.get_or_insert_with(|| connection.rate_limiter.next_turn());
+        if turn > Instant::now() {
+            sleep_until(turn).await;
+        }
+        self.history().turn = None;
         let body = connection.watch(&source.resource, request).await?;
         self.history().is_open = true;
         let (liveness, connection, source, outbox) = (self.clone(), connection.clone(), source.clone(), outbox.clone());
@@ -108,6 +118,10 @@ impl Events {
     async fn next(&mut self) -> Result<Option<Bytes>, Error> {
         while let Some(deadline) = self.deadline() {
             match timeout_at(deadline, self.body.lines()).await {
+                // The watcher would skip such a line without an error, and its change would be lost.
+                Ok(Ok(Some(lines))) if lines.split_inclusive(|byte| *byte == b'\n').any(ends_early) => {
+                    return Err(Error::unexpected_response("a watch event is cut short"));
+                }
                 Ok(Ok(Some(lines))) => {
                     let mut history = self.liveness.history();
                     (history.silent_since, history.follows_outage, history.last_ended_at_once) = (None, false, false);
@@ -148,7 +162,9 @@ impl Events {
 
     /// A restored etcd has not reached our version yet.
     async fn check_for_restore(&mut self) -> Result<(), Error> {
-        let (latest, ours) = (self.connection.latest_version(&self.source).await?, &self.version);
+        let latest = timeout(RESTORE_CHECK, self.connection.latest_version(&self.source)).await;
+        let latest = latest.map_err(|_| Error::new(Cause::Unavailable, "a list of one object timed out"))??;
+        let ours = &self.version;
         if compare_versions(&latest, ours) == Some(Ordering::Less) {
             return Err(Error::new(Cause::Expired, format!("the resourceVersion went back from {ours} to {latest}")));
         }
@@ -167,4 +183,8 @@ impl Events {
         }
         Ok(())
     }
+}
+
+fn ends_early(line: &[u8]) -> bool {
+    serde_json::from_slice::<IgnoredAny>(line).is_err_and(|error| error.is_eof())
 }

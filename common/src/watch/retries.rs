@@ -84,7 +84,7 @@ impl Retries {
         if !self.is_polling {
             error = error.needing("get, list, watch", &self.source.resource, None);
             // A Role can grant `get` on its own Namespace, but never `list` or `watch`.
-            if self.source.name.is_some() && !self.source.in_any_namespace && error.cause == Cause::MissingRight {
+            if self.source.name.is_some() && !self.source.in_any_namespace && error.cause == Cause::Forbidden {
                 (self.updates, self.is_polling) = (None, true);
                 return None;
             }

@@ -25,7 +25,7 @@ impl Writer {
 
     async fn publish(&self, type_: &str, about: &ObjectRef, reason: &str, note: &str) {
         // An object from a file has no place in the cluster for an Event to refer to.
-        if about.is_unborn() && about.namespace().is_none() {
+        if !about.is_stored() && about.namespace().is_none() {
             return;
         }
         match self.while_leading(self.create_event(type_, about, reason, note)).await {
@@ -41,7 +41,7 @@ impl Writer {
             kind: Some(about.resource().kind.to_string()),
             namespace: about.namespace().map(str::to_owned),
             name: Some(about.name().to_owned()),
-            uid: (!about.is_unborn()).then(|| about.uid().to_owned()),
+            uid: (about.is_stored()).then(|| about.uid().to_owned()),
             ..ObjectReference::default()
         };
         let event = Event {
@@ -92,9 +92,7 @@ impl Writer {
 /// name is too long or has other characters, as `system:node` does.
 fn event_name(object: &str, now: Timestamp) -> String {
     let name = format!("{object}.{:x}", now.as_nanosecond());
-    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    let is_label = |label: &str| !label.is_empty() && label.bytes().all(is_allowed) && label.trim_matches('-') == label;
-    if name.len() <= 253 && name.split('.').all(is_label) { name } else { format!("{:032x}", fastrand::u128(..)) }
+    if text::is_dns_subdomain(&name) { name } else { format!("{:032x}", fastrand::u128(..)) }
 }
 
 #[cfg(test)]

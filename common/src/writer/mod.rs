@@ -299,7 +299,7 @@ fn requests(object: &ObjectRef) -> kube::core::Request {
 
 /// An empty resourceVersion would make the write unconditional.
 fn decided_version(object: &ObjectRef) -> Result<&str, Error> {
-    if object.is_unborn() {
+    if !object.is_stored() {
         return Err(Error::new(Cause::Refused, format!("{object} was not read from the cluster")));
     }
     Ok(object.version())

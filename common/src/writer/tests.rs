@@ -41,7 +41,7 @@ async fn a_write_waits_for_the_lease() {
 
 #[tokio::test]
 async fn a_write_with_no_version_to_hold_it_to_is_refused() {
-    let unborn = ObjectRef::unborn(WIDGETS.clone(), Name::namespaced("shop", "widget"));
-    assert_eq!(each_update(&unborn, &json!({"size": 1}), &json!({"size": 2})).await, [Err(Cause::Refused); 3]);
-    assert_eq!(standby().delete(&unborn).await.unwrap_err().cause, Cause::Refused);
+    let named = ObjectRef::named(WIDGETS.clone(), Name::namespaced("shop", "widget"));
+    assert_eq!(each_update(&named, &json!({"size": 1}), &json!({"size": 2})).await, [Err(Cause::Refused); 3]);
+    assert_eq!(standby().delete(&named).await.unwrap_err().cause, Cause::Refused);
 }

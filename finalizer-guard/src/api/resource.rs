@@ -2,10 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use outrigger_common::{Name, Resource, Source};
-
-const CRDS: Resource =
-    Resource::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");
+use outrigger_common::{Name, Source, kinds::CRDS};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct GroupResource {

@@ -25,11 +25,16 @@ impl Spec {
     pub fn validate(&self, name: &str) -> Result<Duration, FieldError> {
         // The name becomes the part of the hold's finalizer that has this limit.
         require(name.len() <= 63, "metadata.name", name, "is longer than 63 characters")?;
-        require(is_dns_name(name), "metadata.name", name, NO_NAME)?;
+        require(text::is_dns_subdomain(name), "metadata.name", name, NO_NAME)?;
         within(self.operators.len(), 32, "spec.operators")?;
         for (index, operator) in self.operators.iter().enumerate() {
             require_namespace(&operator.namespace, &format!("spec.operators[{index}].namespace"))?;
-            require(is_dns_name(&operator.name), &format!("spec.operators[{index}].name"), &operator.name, NO_NAME)?;
+            require(
+                text::is_dns_subdomain(&operator.name),
+                &format!("spec.operators[{index}].name"),
+                &operator.name,
+                NO_NAME,
+            )?;
         }
         within(self.resources.len(), 128, "spec.resources")?;
         for (index, guarded) in self.resources.iter().enumerate() {
@@ -43,9 +48,9 @@ impl Spec {
 impl Guarded {
     fn validate(&self, path: &str) -> Result<(), FieldError> {
         let Self { group, resource, finalizers, namespaces } = self;
-        let is_group = group.is_empty() || is_dns_name(group);
+        let is_group = group.is_empty() || text::is_dns_subdomain(group);
         require(is_group, &format!("{path}.group"), group, "is not an API group; leave the version out")?;
-        let is_plural = is_dns_name(resource) && !resource.contains('.');
+        let is_plural = text::is_dns_subdomain(resource) && !resource.contains('.');
         require(is_plural, &format!("{path}.resource"), resource, "is not a lowercase plural such as ingresses")?;
         within(finalizers.len(), 16, &format!("{path}.finalizers"))?;
         for (index, pattern) in finalizers.iter().enumerate() {
@@ -76,10 +81,4 @@ fn within(entries: usize, most: usize, field: &str) -> Result<(), FieldError> {
     let error =
         || FieldError { field: field.to_owned(), problem: format!("needs 1 to {most} entries, and has {entries}") };
     (1..=most).contains(&entries).then_some(()).ok_or_else(error)
-}
-
-fn is_dns_name(name: &str) -> bool {
-    let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    let is_label = |label: &str| !label.is_empty() && label.bytes().all(allowed) && label.trim_matches('-') == label;
-    name.len() <= 253 && name.split('.').all(is_label)
 }

@@ -2,11 +2,11 @@
 
 use std::{fmt, sync::Arc};
 
-use outrigger_common::{Name, Resource, Source, text::typos_between};
+use outrigger_common::{Name, Resource, Source, kinds, text::typos_between};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-const PODS: Resource = Resource::new("", "v1", "Pod", "pods").metadata_only();
+const PODS: Resource = kinds::PODS.metadata_only();
 
 /// A Deployment or a StatefulSet.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -31,8 +31,8 @@ impl Kind {
 
     pub fn resource(self) -> Resource {
         match self {
-            Self::Deployment => Resource::new("apps", "v1", "Deployment", "deployments").metadata_only(),
-            Self::StatefulSet => Resource::new("apps", "v1", "StatefulSet", "statefulsets").metadata_only(),
+            Self::Deployment => kinds::DEPLOYMENTS.metadata_only(),
+            Self::StatefulSet => kinds::STATEFUL_SETS.metadata_only(),
         }
     }
 }

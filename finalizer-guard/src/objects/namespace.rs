@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use outrigger_common::{ObservedCondition, Resource};
+pub use outrigger_common::kinds::NAMESPACES;
+use outrigger_common::kinds::ObservedCondition;
 use serde::Deserialize;
-
-/// With the status, which [`Resource::NAMESPACES`] leaves out.
-pub const NAMESPACES: Resource = Resource::new("", "v1", "Namespace", "namespaces");
 
 #[derive(Debug, Deserialize)]
 pub struct Namespace {

@@ -1,9 +1,11 @@
 //! At which version to ask for a guarded resource: its CRD says, or else discovery.
 
-use outrigger_common::Resource;
+use outrigger_common::{
+    Resource,
+    kinds::webhook::{ClientConfig, Operation, Request},
+};
 use serde::Deserialize;
 
-use super::webhook::{Address, Operation, Request};
 use crate::api::GroupResource;
 
 /// Differs from the default so that the engine tells the watch of a guarded resource from our own watch of
@@ -23,8 +25,9 @@ impl Served {
         Resource::discovered(group, &self.version, &self.kind, resource).metadata_only().page_size(PAGE_SIZE)
     }
 
-    pub fn request<'a>(&'a self, operation: Operation, resource: &'a GroupResource) -> Request<'a> {
-        Request { operation, resource, version: &self.version, namespaced: self.namespaced }
+    /// We keep too little of an object to know its labels.
+    pub fn request<'a>(&self, operation: Operation, resource: &'a Resource) -> Request<'a> {
+        Request { operation, resource, is_namespaced: self.namespaced, labels: None, namespace_labels: None }
     }
 }
 
@@ -53,7 +56,7 @@ pub struct Crd {
     /// `None` if it serves no version.
     pub served: Option<Served>,
     /// Where its conversion webhook is.
-    pub converter: Option<Address>,
+    pub converter: Option<ClientConfig>,
     /// Whether the version that kubectl and Kubernetes' controllers prefer is not the storage version.
     pub prefers_converted: bool,
 }
@@ -91,7 +94,7 @@ struct Conversion {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Webhook {
-    client_config: Address,
+    client_config: ClientConfig,
 }
 
 impl From<Wire> for Crd {

@@ -2,13 +2,14 @@
 
 use std::{collections::BTreeSet, iter, time::Duration};
 
-use outrigger_common::{Context, Due, ObjectRef, Source, Stored, WatchStatus};
+use outrigger_common::{Context, Due, ObjectRef, Reason, Source, Stored, WatchStatus};
 
-use super::finding::{Finding, Reason};
+use super::finding::Finding;
 use crate::{
     action::{Action, Edit},
     api::{self, Workload},
     objects::Finalizers,
+    plan::reason,
     state::{Guard, GuardsFrom, Origin, Stage, State, Wait},
 };
 
@@ -53,7 +54,7 @@ impl Case<'_> {
         let message = format!("it needs the finalizer {hold}, because objects still have the operator's finalizers");
         let action = self.edit(guard.name(), after, Vec::new());
         Some(
-            Finding::notice(self.object, Reason::HoldMissing.as_str(), message)
+            Finding::notice(self.object, reason::HOLD_MISSING, message)
                 .about(guard.name())
                 .action("hold", action)
                 .past_tense("added a hold to"),
@@ -69,7 +70,7 @@ impl Case<'_> {
             }
             GuardsFrom::Cluster => !self.state.unreadable_guards.contains_key(name),
             GuardsFrom::Nowhere => {
-                return Some(self.unhold(name, Reason::HoldStale, "unhold removes every hold", Vec::new()));
+                return Some(self.unhold(name, reason::HOLD_STALE, "unhold removes every hold", Vec::new()));
             }
         };
         match guard {
@@ -79,21 +80,20 @@ impl Case<'_> {
             // for that guard.
             Some(guard) if guard.operator.stage == Stage::Invalid && !self.object.is_terminating() => None,
             Some(guard) if self.is_held_for(guard) => self.review_wanted(guard),
-            Some(_) => Some(self.unhold(name, Reason::HoldStale, "its guard no longer holds it", Vec::new())),
-            None => Some(self.unhold(name, Reason::HoldStale, "its guard does not exist", Vec::new())),
+            Some(_) => Some(self.unhold(name, reason::HOLD_STALE, "its guard no longer holds it", Vec::new())),
+            None => Some(self.unhold(name, reason::HOLD_STALE, "its guard does not exist", Vec::new())),
         }
     }
 
     fn review_wanted(&self, guard: &Guard) -> Option<Finding> {
         let (name, grace) = (guard.name(), guard.grace.clone().unwrap_or(Duration::ZERO));
-        let keep = |why| {
-            Some(Finding::fine(self.object, Reason::Held.as_str(), format!("guard {name} holds it {why}")).about(name))
-        };
+        let keep =
+            |why| Some(Finding::fine(self.object, reason::HELD, format!("guard {name} holds it {why}")).about(name));
         if !self.object.is_terminating() {
             if guard.counts.objects() > 0 || !self.state.sees_all(guard, self.context) {
                 return keep("while objects have a listed finalizer");
             }
-            return Some(self.unhold(name, Reason::HoldUnneeded, "no object has a listed finalizer", Vec::new()));
+            return Some(self.unhold(name, reason::HOLD_UNNEEDED, "no object has a listed finalizer", Vec::new()));
         }
         let is_listing = |resource| *self.state.list_status(resource, self.context) == WatchStatus::Syncing;
         let due = match guard.operator.stage {
@@ -110,7 +110,7 @@ impl Case<'_> {
         let objects = sources.filter(|source| self.context.status(source).is_synced());
         let evidence = if guard.counts.terminating() == 0 { objects.collect() } else { Vec::new() };
         let why = "it is deleted, and its pods get at most gracePeriod to finish terminating objects";
-        Some(self.unhold(name, Reason::HoldOver, why, evidence).due(due))
+        Some(self.unhold(name, reason::HOLD_OVER, why, evidence).due(due))
     }
 
     fn unhold(&self, guard: &str, reason: Reason, why: &str, mut evidence: Vec<Source>) -> Finding {
@@ -118,7 +118,7 @@ impl Case<'_> {
         evidence.extend(self.state.guard_source(self.context));
         let action =
             self.edit(guard, self.finalizers.iter().filter(|name| **name != hold).map(Box::from).collect(), evidence);
-        Finding::notice(self.object, reason.as_str(), format!("it has the finalizer {hold}, but {why}"))
+        Finding::notice(self.object, reason, format!("it has the finalizer {hold}, but {why}"))
             .about(guard)
             .action("unhold", action)
             .past_tense("removed the hold from")

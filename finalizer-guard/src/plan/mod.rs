@@ -11,6 +11,7 @@ mod hold;
 mod notes;
 mod obstacle;
 pub mod operator;
+pub mod reason;
 pub mod report;
 mod strip;
 #[cfg(test)]
@@ -20,7 +21,6 @@ mod webhook;
 use outrigger_common::{Context, Timer};
 
 pub use self::finding::Finding;
-use self::finding::Reason;
 use crate::state::{Key, Origin, State};
 
 pub fn plan(state: &State, key: &Key, context: &Context) -> Vec<Finding> {
@@ -45,7 +45,7 @@ pub fn timers(state: &State, key: &Key, context: &Context) -> Vec<Timer> {
 fn of_guard(state: &State, name: &str, context: &Context) -> Option<Vec<Finding>> {
     if let Some(holder) = state.holders.get(name) {
         let message = "a running controller will add this guard's holds again; delete the guard, or set hold: false";
-        return Some(vec![Finding::notice(holder, Reason::HoldEnabled.as_str(), message)]);
+        return Some(vec![Finding::notice(holder, reason::HOLD_ENABLED, message)]);
     }
     let Some(guard) = state.guards.get(name) else {
         let (object, unreadable) = state.unreadable_guards.get(name)?;

@@ -2,14 +2,15 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use outrigger_common::{Context, Mode, Timer, TimerId, duration, text};
+use outrigger_common::{Context, Mode, Reason, Timer, TimerId, duration, text};
 
 use super::{
-    finding::{Finding, Reason},
+    finding::Finding,
     report::{self, Report},
 };
 use crate::{
     api::Phase,
+    plan::reason,
     state::{Guard, Origin, Stage, State},
 };
 
@@ -19,7 +20,7 @@ const NAMESPACE_WAIT: Duration = Duration::from_secs(15);
 pub fn plan(state: &State, guard: &Guard, report: &Report, context: &Context) -> Vec<Finding> {
     let not_installed = report.not_installed.iter().map(|resource| {
         let message = format!("{resource} is not installed in this cluster");
-        note(guard, Reason::NotInstalled, &message).about(resource.to_string())
+        note(guard, reason::NOT_INSTALLED, &message).about(resource.to_string())
     });
     let mut notes: Vec<_> = not_installed.chain(matches(state, guard, report)).collect();
     if guard.origin == Origin::File {
@@ -33,7 +34,7 @@ pub fn plan(state: &State, guard: &Guard, report: &Report, context: &Context) ->
 /// Keeps a rescue running while a namespace that it may have freed is still terminating.
 pub fn timer(state: &State, guard: &Guard, context: &Context) -> Option<Timer> {
     let waits = guard.phase == Some(Phase::Released)
-        && state.surroundings.terminating_namespaces().any(|(name, _)| may_finish(guard, name, context));
+        && state.related.terminating_namespaces().any(|(name, _)| may_finish(guard, name, context));
     waits.then(|| Timer::after(namespace_timer(guard), NAMESPACE_WAIT).holding_once())
 }
 
@@ -57,13 +58,13 @@ fn still_terminating(state: &State, guard: &Guard, report: &Report, context: &Co
         let mut operators = guard.awaited().map(|operator| &*operator.namespace);
         guard.has_matched_in(name) || named_namespaces(state, guard).contains(name) || operators.any(|it| it == name)
     };
-    let terminating = state.surroundings.terminating_namespaces();
+    let terminating = state.related.terminating_namespaces();
     let left = terminating.filter(|(name, _)| is_concerned(name) && !(is_waiting && may_finish(guard, name, context)));
     left.map(|(name, namespace)| {
         let problems = namespace.deletion_problems().collect::<Vec<_>>().join(". ");
         let cause = if problems.is_empty() { "It reports no cause yet".to_owned() } else { problems };
         let message = format!("namespace {name} is still terminating; see kubectl describe namespace {name}. {cause}");
-        note(guard, Reason::StillTerminating, &message).about(name)
+        note(guard, reason::STILL_TERMINATING, &message).about(name)
     })
     .collect()
 }
@@ -76,9 +77,9 @@ fn named_namespaces<'a>(state: &'a State, guard: &'a Guard) -> BTreeSet<&'a str>
 fn missing_namespaces(state: &State, guard: &Guard, context: &Context) -> Vec<Finding> {
     let missing = named_namespaces(state, guard)
         .into_iter()
-        .filter(|name| state.surroundings.lacks_namespace(name, context) && !guard.has_matched_in(name));
+        .filter(|name| state.related.lacks_namespace(name, context) && !guard.has_matched_in(name));
     missing
-        .map(|name| note(guard, Reason::NoSuchNamespace, &format!("there is no namespace {name}")).about(name))
+        .map(|name| note(guard, reason::NO_SUCH_NAMESPACE, &format!("there is no namespace {name}")).about(name))
         .collect()
 }
 
@@ -86,11 +87,11 @@ fn out_of_scope(state: &State, guard: &Guard) -> Option<Finding> {
     let mut resources = guard.resources();
     resources.retain(|it| !state.scope.is_all() && state.served(it).is_some_and(|served| !served.namespaced));
     let message = format!("--namespace leaves out these cluster-scoped resources: {}", report::listed(&resources));
-    (!resources.is_empty()).then(|| note(guard, Reason::OutOfScope, &message))
+    (!resources.is_empty()).then(|| note(guard, reason::OUT_OF_SCOPE, &message))
 }
 
 fn note(guard: &Guard, reason: Reason, message: &str) -> Finding {
-    Finding::fine(&guard.object, reason.as_str(), message).logged()
+    Finding::fine(&guard.object, reason, message).logged()
 }
 
 /// What a guard from a file has found, in place of a status. `None` until every guard's operator has been looked for.
@@ -111,13 +112,13 @@ fn matches(state: &State, guard: &Guard, report: &Report) -> Option<Finding> {
         // The counts may be incomplete, and the obstacle has its own finding.
         Phase::Blocked => return None,
         _ if guard.matched_in.is_empty() => (
-            Reason::NothingMatched,
+            reason::NOTHING_MATCHED,
             "; nothing matched, so if something is stuck, compare its finalizers with spec.resources",
         ),
         Phase::Guarding | Phase::Released if guard.unreported == 0 => {
-            (Reason::Matched, "; no finalizer is due to be removed, and check --verbose says why")
+            (reason::MATCHED, "; no finalizer is due to be removed, and check --verbose says why")
         }
-        _ => (Reason::Matched, ""),
+        _ => (reason::MATCHED, ""),
     };
     let objects = text::counted(objects, "object carries", "objects carry");
     Some(note(guard, reason, &format!("{operator}; {objects} a listed finalizer, {terminating} terminating{advice}")))

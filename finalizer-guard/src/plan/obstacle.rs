@@ -1,21 +1,19 @@
 //! What blocks a guard, and what a person can do about it.
 
-use outrigger_common::{Cause, Condition, Context, Error, Mode, WatchStatus};
+use outrigger_common::{Cause, Condition, Context, Error, Mode, Reason, WatchStatus};
 
-use super::{
-    finding::{Obstacle, Reason},
-    webhook,
-};
+use super::{finding::Obstacle, webhook};
 use crate::{
     action,
     api::GroupResource,
+    plan::reason,
     state::{Guard, Lookalike, ObjectKey, Origin, State},
 };
 
 /// The first thing that blocks the guard.
 pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle> {
     if let Err(error) = &guard.grace {
-        return Some(Obstacle { reason: Reason::InvalidSpec, message: error.to_string() });
+        return Some(Obstacle { reason: reason::INVALID_SPEC, message: error.to_string() });
     }
     if let Some(put_back) = &guard.put_back {
         let message = format!(
@@ -23,7 +21,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
              another name; no finalizer is removed until the guard is edited",
             put_back.object
         );
-        return Some(Obstacle { reason: Reason::FinalizerPutBack, message });
+        return Some(Obstacle { reason: reason::FINALIZER_PUT_BACK, message });
     }
     if let Some(lookalike) = &guard.operator.lookalike {
         return Some(of_lookalike(guard, lookalike));
@@ -33,7 +31,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
         let message = format!(
             "guard {other} does not parse, and may guard {resource} too; no finalizer is removed until it is fixed or deleted"
         );
-        return Some(Obstacle { reason: Reason::GuardUnreadable, message });
+        return Some(Obstacle { reason: reason::GUARD_UNREADABLE, message });
     }
     let unreadable = guard.resources().iter().find_map(|resource| of_resource(state, guard, resource, context));
     unreadable
@@ -48,13 +46,13 @@ pub fn recorded(guard: &Guard) -> Option<Obstacle> {
     let is_current = |condition: &&Condition| condition.observed_generation == guard.generation;
     let ready = guard.status.conditions.iter().filter(is_current).find(|condition| condition.type_ == "Ready")?;
     let reasons = [
-        Reason::MissingRight,
-        Reason::WebhookFailing,
-        Reason::WriteRefused,
-        Reason::ApiFailing,
-        Reason::GuardUnreadable,
-        Reason::InvalidSpec,
-        Reason::NamespaceMissing,
+        reason::MISSING_RIGHT,
+        reason::WEBHOOK_FAILING,
+        reason::WRITE_REFUSED,
+        reason::API_FAILING,
+        reason::GUARD_UNREADABLE,
+        reason::INVALID_SPEC,
+        reason::NAMESPACE_MISSING,
     ];
     let reason = reasons.into_iter().find(|reason| reason.as_str() == ready.reason)?;
     Some(Obstacle { reason, message: format!("the controller last reported: {}", ready.message) })
@@ -69,21 +67,21 @@ fn of_resource(state: &State, guard: &Guard, resource: &GroupResource, context: 
     match (state.served(resource), state.list_status(resource, context)) {
         (Some(served), _) if is_narrowed && !served.namespaced => {
             let message = format!("{resource} is cluster-scoped, so its entry can't have namespaces");
-            Some(Obstacle { reason: Reason::InvalidSpec, message })
+            Some(Obstacle { reason: reason::INVALID_SPEC, message })
         }
         (_, WatchStatus::Failing(error)) => {
             let message = format!("cannot read {resource}: {error}");
             // While conversions fail, the API server may only say that its storage is not ready.
             Some(match state.crd(resource).and_then(|crd| crd.converter.as_ref()) {
                 Some(webhook) if error.cause == Cause::Unavailable => Obstacle {
-                    reason: Reason::WebhookFailing,
+                    reason: reason::WEBHOOK_FAILING,
                     message: format!("its conversion webhook is {webhook}; {message}"),
                 },
-                _ => Obstacle { reason: lasting(error).unwrap_or(Reason::ApiFailing), message },
+                _ => Obstacle { reason: lasting(error).unwrap_or(reason::API_FAILING), message },
             })
         }
         (None, _) if state.crds.get(&resource.crd_name()).is_some() => {
-            Some(Obstacle { reason: Reason::ApiFailing, message: format!("the CRD {resource} serves no version") })
+            Some(Obstacle { reason: reason::API_FAILING, message: format!("the CRD {resource} serves no version") })
         }
         _ => None,
     }
@@ -97,13 +95,13 @@ fn of_lookalike(guard: &Guard, Lookalike { listed, found }: &Lookalike) -> Obsta
             "{listed} is gone, but {found} exists, so no finalizer is removed. If that is the operator, put it in \
              spec.operators. If it is another instance, set namespaces in each entry of spec.resources. {ignore}"
         );
-        return Obstacle { reason: Reason::OperatorMoved, message };
+        return Obstacle { reason: reason::OPERATOR_MOVED, message };
     }
     let message = format!(
         "{listed} was never seen, but {found} exists, so no finalizer is removed. If you meant that one, correct \
          spec.operators. {ignore}"
     );
-    Obstacle { reason: Reason::SimilarName, message }
+    Obstacle { reason: reason::SIMILAR_NAME, message }
 }
 
 fn of_strips(state: &State, guard: &Guard) -> Option<Obstacle> {
@@ -119,12 +117,12 @@ fn of_strips(state: &State, guard: &Guard) -> Option<Obstacle> {
 
 /// What a strip would run into, for the commands that try none.
 fn foreseen(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle> {
-    if context.mode() == Mode::Run || !guard.needs_surroundings() {
+    if context.mode() == Mode::Run || !guard.needs_related() {
         return None;
     }
     let mut objects = guard.resources().into_iter().flat_map(|resource| guard.counts.of(resource, None));
     let has_no_namespace = |key: &ObjectKey| {
-        key.name.namespace.as_ref().is_some_and(|namespace| state.surroundings.lacks_namespace(namespace, context))
+        key.name.namespace.as_ref().is_some_and(|namespace| state.related.lacks_namespace(namespace, context))
     };
     match objects.find(|(key, object)| guard.wants(*object) && has_no_namespace(key)) {
         Some((key, _)) => of_missing_namespace(key),
@@ -137,13 +135,13 @@ fn of_missing_namespace(key: &ObjectKey) -> Option<Obstacle> {
     let message = format!(
         "cannot remove finalizers from {key}, because namespace {namespace} no longer exists. Create it again, so that the API server accepts the update: kubectl create namespace {namespace}. You can delete it afterwards"
     );
-    Some(Obstacle { reason: Reason::NamespaceMissing, message })
+    Some(Obstacle { reason: reason::NAMESPACE_MISSING, message })
 }
 
 /// A hold that comes and goes with a short-lived object can look like a write loop, and is none.
 fn of_holds(guard: &Guard) -> Option<Obstacle> {
     guard.hold_failures.iter().filter(|(_, error)| error.cause != Cause::WriteLoop).find_map(|(workload, error)| {
-        let fix = if error.cause == Cause::MissingRight { ", which the hold component does" } else { "" };
+        let fix = if error.cause == Cause::Forbidden { ", which the hold component does" } else { "" };
         Some(Obstacle {
             reason: lasting(error)?,
             message: format!("cannot change the hold on {workload}: {error}{fix}"),
@@ -154,9 +152,9 @@ fn of_holds(guard: &Guard) -> Option<Obstacle> {
 /// The reason for a failure that will not pass by itself.
 fn lasting(error: &Error) -> Option<Reason> {
     match error.cause {
-        Cause::MissingRight => Some(Reason::MissingRight),
-        Cause::Unavailable if error.to_string().contains("webhook") => Some(Reason::WebhookFailing),
-        Cause::Refused | Cause::WriteLoop => Some(Reason::WriteRefused),
+        Cause::Forbidden => Some(reason::MISSING_RIGHT),
+        Cause::Unavailable if error.to_string().contains("webhook") => Some(reason::WEBHOOK_FAILING),
+        Cause::Refused | Cause::WriteLoop => Some(reason::WRITE_REFUSED),
         _ => None,
     }
 }

@@ -75,7 +75,8 @@ fn lookalike(state: &State, guard: &Guard, seen: &BTreeSet<Workload>) -> Option<
         let counts = match guard.origin {
             // Elsewhere, the same name is another instance, which is what `namespaces` is for.
             Origin::File => is_near || !found.has_kind_and_name_of(listed),
-            // Over the years a name elsewhere would match by chance. One that a guard lists has a guard of its own.
+            // A guard in the cluster lives for years, so an unrelated workload in another namespace would sooner or
+            // later have a similar name. A workload that another guard lists is known to be another operator.
             Origin::Cluster | Origin::Bystander => {
                 is_near && state.guards.values().all(|other| !other.spec.operators.contains(found))
             }

@@ -2,15 +2,16 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use outrigger_common::{Condition, Context, Due, Mode, WatchStatus, text};
+use outrigger_common::{Condition, Context, Due, Mode, Reason, WatchStatus, text};
 
 use super::{
-    finding::{Finding, Obstacle, Reason},
+    finding::{Finding, Obstacle},
     obstacle,
 };
 use crate::{
     action::Action,
     api::{GroupResource, Phase, Sighting, Status},
+    plan::reason,
     state::{Guard, Origin, Stage, State, Wait},
 };
 
@@ -30,13 +31,13 @@ pub struct Report {
 pub fn plan(guard: &Guard, report: Report, context: &Context) -> Vec<Finding> {
     let object = &guard.object;
     let mut findings = vec![match report.phase {
-        Phase::Unarmed | Phase::Blocked => Finding::warning(object, report.reason.as_str(), &report.message).blocked(),
+        Phase::Unarmed | Phase::Blocked => Finding::warning(object, report.reason, &report.message).blocked(),
         _ if context.mode() == Mode::Check
             && let Some(Obstacle { reason, message }) = obstacle::recorded(guard) =>
         {
-            Finding::warning(object, reason.as_str(), message)
+            Finding::warning(object, reason, message)
         }
-        _ => Finding::fine(object, report.reason.as_str(), &report.message),
+        _ => Finding::fine(object, report.reason, &report.message),
     }];
     if guard.origin == Origin::File {
         return findings;
@@ -50,25 +51,23 @@ pub fn plan(guard: &Guard, report: Report, context: &Context) -> Vec<Finding> {
         let (before, after) = (Box::new(guard.status.clone()), Box::new(status));
         let record = Action::Record { guard: object.clone(), before, after, message: report.message };
         findings.push(
-            Finding::chore(object, Reason::Status.as_str(), record)
-                .about(is_progress.then(|| object.version()))
-                .due(due),
+            Finding::internal(object, reason::STATUS, record).about(is_progress.then(|| object.version())).due(due),
         );
     }
     if guard.unreported > 0 && guard.counts.all_tried() {
         let summarise = Action::Summarise { guard: object.clone(), stripped: guard.unreported };
-        findings.push(Finding::chore(object, Reason::Summary.as_str(), summarise).due(Due::After(SUMMARY_DELAY)));
+        findings.push(Finding::internal(object, reason::SUMMARY, summarise).due(Due::After(SUMMARY_DELAY)));
     }
     findings
 }
 
 /// `None` until the counts are known.
 pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
-    let (resources, surroundings) = (guard.resources(), state.surroundings_of(guard));
+    let (resources, related) = (guard.resources(), state.related_sources(guard));
     let with_status =
         |list_status| resources.iter().filter(move |resource| *state.list_status(resource, context) == list_status);
     let is_listing = with_status(WatchStatus::Syncing).next().is_some()
-        || surroundings.iter().any(|source| *context.status(source) == WatchStatus::Syncing);
+        || related.iter().any(|source| *context.status(source) == WatchStatus::Syncing);
     let obstacle = match guard.operator.stage {
         Stage::Unknown => return None,
         _ if is_listing && guard.grace.is_ok() => return None,
@@ -83,7 +82,7 @@ pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
     if !not_installed.is_empty() {
         message = format!("{message}; not installed: {}", listed(&not_installed));
     }
-    let failing = surroundings.iter().filter(|source| !context.status(source).is_current());
+    let failing = related.iter().filter(|source| !context.status(source).is_current());
     let unread: BTreeSet<_> = failing.map(|source| &source.resource().plural).collect();
     if !unread.is_empty() {
         message =
@@ -94,7 +93,7 @@ pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
 
 /// `None` for Blocked, where the obstacle gives the reason.
 fn reason_of(phase: Phase) -> Option<Reason> {
-    Reason::parse(phase.as_str())
+    reason::PHASES.iter().copied().find(|reason| *reason == phase.as_str())
 }
 
 fn progress(guard: &Guard) -> Option<(Phase, String)> {

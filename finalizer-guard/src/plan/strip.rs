@@ -4,13 +4,11 @@ use std::{collections::BTreeSet, time::Duration};
 
 use outrigger_common::{Context, Source};
 
-use super::{
-    finding::{Finding, Reason},
-    report,
-};
+use super::{finding::Finding, report};
 use crate::{
     action::{Action, Edit, Strip},
     api::Workload,
+    plan::reason,
     state::{Claims, Guard, ObjectKey, Origin, Stage, State, Wait},
 };
 
@@ -28,9 +26,9 @@ fn strip(claims: &Claims, wait: Wait, context: &Context) -> Option<Finding> {
     let guards: Vec<_> = claims.state.guards.values().filter(lists_one).collect();
     let guard = guards.iter().find(|guard| claims.is_wanted_by(guard))?;
     let (reason, cause) = match guard.operator.stage {
-        _ if claims.crd_wait(guard) == claims.lapse(guard) => (Reason::CrdDeleted, "its CRD is being deleted".into()),
-        Stage::Gone(_) => (Reason::OperatorGone, report::gone(guard)),
-        _ => (Reason::OperatorGone, "the operator is deleted, and its pods may still run".into()),
+        _ if claims.crd_wait(guard) == claims.lapse(guard) => (reason::CRD_DELETED, "its CRD is being deleted".into()),
+        Stage::Gone(_) => (reason::OPERATOR_GONE, report::gone(guard)),
+        _ => (reason::OPERATOR_GONE, "the operator is deleted, and its pods may still run".into()),
     };
     let state = if claims.object.is_terminating() { "it is waiting for" } else { "it has" };
     let message = format!("{state} the finalizer {}; {cause} (guard {})", going.join(", "), guard.name());
@@ -45,7 +43,7 @@ fn strip(claims: &Claims, wait: Wait, context: &Context) -> Option<Finding> {
         evidence: evidence(claims, &guards, context),
     };
     let due = wait.due(guard.grace.clone().unwrap_or(Duration::ZERO), context.now);
-    let finding = Finding::notice(claims.object, reason.as_str(), message).action("strip", Action::Strip(strip));
+    let finding = Finding::notice(claims.object, reason, message).action("strip", Action::Strip(strip));
     Some(finding.past_tense("removed finalizers from").due(due))
 }
 
@@ -73,7 +71,7 @@ fn spare(claims: &Claims, explain: bool) -> Option<Finding> {
     {
         let message =
             format!("it is waiting for the finalizer {finalizer}, but guard {guard} does not parse, and may list it");
-        return Some(Finding::notice(claims.object, Reason::Stuck.as_str(), message));
+        return Some(Finding::notice(claims.object, reason::STUCK, message));
     }
     let is_stuck =
         claims.object.is_terminating() && keeper.is_some_and(|guard| guard.operator.stage != Stage::Guarding);
@@ -87,7 +85,7 @@ fn spare(claims: &Claims, explain: bool) -> Option<Finding> {
         };
         return Some(Finding::fine(
             claims.object,
-            Reason::NotDeleted.as_str(),
+            reason::NOT_DELETED,
             format!("it has the finalizer {finalizer}, but {why}"),
         ));
     };
@@ -102,13 +100,13 @@ fn spare(claims: &Claims, explain: bool) -> Option<Finding> {
     let guard = keeper.name();
     Some(if is_stuck {
         let message = format!("it is waiting for the finalizer {finalizer}, but guard {guard} {why}");
-        let finding = Finding::notice(claims.object, Reason::Stuck.as_str(), message);
+        let finding = Finding::notice(claims.object, reason::STUCK, message);
         // A rescue does not report on the guards in the cluster, so only this finding can make it fail.
         if keeper.origin == Origin::Bystander { finding.blocked() } else { finding }
     } else {
         Finding::fine(
             claims.object,
-            Reason::Guarded.as_str(),
+            reason::GUARDED,
             format!("it has the finalizer {finalizer}, and guard {guard} {why}"),
         )
     })

@@ -5,18 +5,19 @@ use std::{
     sync::Arc,
 };
 
-use outrigger_common::{Context, Name, Namespaces, ObjectRef, Source, Store, Stored, WatchStatus};
+use outrigger_common::{
+    Context, Name, Namespaces, ObjectRef, Source, Store, Stored, WatchStatus,
+    kinds::webhook::{CONFIGURATIONS, Operation, Required},
+};
 
 use super::{
     guard::Guard,
     key::{Key, ObjectKey},
-    surroundings::Surroundings,
+    related::{RelatedObjects, service_source},
 };
 use crate::{
     api::{GUARDS, GroupResource, UnreadableGuard, Workload},
-    objects::{
-        Address, Crd, Discovery, Finalizers, NAMESPACES, Operation, PodOwner, Served, Service, WEBHOOK_CONFIGURATIONS,
-    },
+    objects::{Crd, Discovery, Finalizers, NAMESPACES, PodOwner, Served},
 };
 
 /// Whose guards count.
@@ -47,7 +48,7 @@ pub struct State {
     pub discovery: Store<Discovery>,
     /// Also those without finalizers: an edit of a guard may list others, and causes no new list.
     pub objects: BTreeMap<Arc<GroupResource>, Store<Finalizers>>,
-    pub surroundings: Surroundings,
+    pub related: RelatedObjects,
 }
 
 impl State {
@@ -126,21 +127,23 @@ impl State {
         let mut addresses = Vec::new();
         for resource in guard.resources() {
             let Some(served) = self.served(&resource) else { continue };
-            let requests = [Operation::Update, Operation::Delete].map(|operation| served.request(operation, &resource));
-            let webhooks = self.surroundings.webhooks().map(|(_, webhook)| webhook);
-            let required = webhooks.filter(|webhook| requests.iter().any(|request| webhook.is_required_for(request)));
+            let kind = served.resource(&resource);
+            let requests = [Operation::Update, Operation::Delete].map(|operation| served.request(operation, &kind));
+            let webhooks = self.related.webhooks().map(|(_, webhook)| webhook);
+            let required =
+                webhooks.filter(|webhook| requests.iter().any(|it| webhook.is_required_for(*it) != Required::No));
             addresses.extend(required.map(|webhook| &webhook.client_config));
             addresses.extend(self.crd(&resource).and_then(|crd| crd.converter.as_ref()));
         }
-        addresses.into_iter().filter_map(Address::service).map(Service::source).collect()
+        addresses.into_iter().filter_map(|it| it.service.as_ref()).map(service_source).collect()
     }
 
-    /// The watches of the surroundings that the guard's report rests on.
-    pub fn surroundings_of(&self, guard: &Guard) -> Vec<Source> {
-        if !guard.needs_surroundings() {
+    /// The watches of the related objects that the guard's report rests on.
+    pub fn related_sources(&self, guard: &Guard) -> Vec<Source> {
+        if !guard.needs_related() {
             return Vec::new();
         }
-        let lists = [NAMESPACES].into_iter().chain(WEBHOOK_CONFIGURATIONS).map(Source::all);
+        let lists = [NAMESPACES].into_iter().chain(CONFIGURATIONS).map(Source::all);
         lists.chain(self.webhook_services(guard)).collect()
     }
 

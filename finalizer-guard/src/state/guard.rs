@@ -153,8 +153,8 @@ impl Guard {
         is_after_the_pods && gained.iter().any(|finalizer| self.lists(key, finalizer))
     }
 
-    /// Whether the guard's report needs the surroundings. Until its operator goes, they are not watched.
-    pub fn needs_surroundings(&self) -> bool {
+    /// Whether the guard's report needs the related. Until its operator goes, they are not watched.
+    pub fn needs_related(&self) -> bool {
         let is_releasing = matches!(self.operator.stage, Stage::Held(_) | Stage::Leaving | Stage::Gone(_))
             || !self.operator.crd_waits.is_empty();
         is_releasing

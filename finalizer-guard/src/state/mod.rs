@@ -7,14 +7,14 @@ mod guard;
 mod key;
 mod observe;
 mod operator;
-mod surroundings;
+mod related;
 
 pub use self::{
     claims::Claims,
     cluster::{GuardsFrom, State},
     guard::{Guard, Origin},
     key::{Key, ObjectKey},
-    observe::Seen,
+    observe::Event,
     operator::{Lookalike, OperatorState, Stage, Wait},
-    surroundings::SurroundingsChange,
+    related::RelatedChange,
 };

@@ -10,28 +10,28 @@ use super::{
     guard::{Guard, Origin},
     key::{Key, ObjectKey},
     operator::{OperatorState, Stage},
-    surroundings::SurroundingsChange,
+    related::RelatedChange,
 };
 use crate::{
     api::{Found, GroupResource, Kind, PutBack, Workload},
     objects::{Crd, Discovery, Finalizers, Pod},
 };
 
-pub enum Seen {
+pub enum Event {
     Guard(Box<Change<Found>>),
     Workload(Kind, Change<Finalizers>),
     Pod(Change<Pod>),
     Crd(Change<Crd>),
     Discovery(Change<Discovery>),
     Object(Arc<GroupResource>, Change<Finalizers>),
-    Surroundings(SurroundingsChange),
+    Related(RelatedChange),
 }
 
 impl State {
-    pub fn observe(&mut self, seen: Seen) -> Vec<Key> {
-        match seen {
-            Seen::Guard(change) => self.observe_guard(*change),
-            Seen::Workload(kind, Change { object, value }) => {
+    pub fn observe(&mut self, event: Event) -> Vec<Key> {
+        match event {
+            Event::Guard(change) => self.observe_guard(*change),
+            Event::Workload(kind, Change { object, value }) => {
                 let workload = Workload::new(kind, object.key());
                 let counts = value.is_some() && !self.ignored_workloads.contains(object.key());
                 match value {
@@ -47,26 +47,26 @@ impl State {
                 keys.push(Key::Workload(workload.into()));
                 keys
             }
-            Seen::Pod(change) => {
+            Event::Pod(change) => {
                 let namespace = change.object.key().namespace.clone().unwrap_or_default();
                 self.pods.apply(change.filter_map(Pod::owner));
                 self.keys_of_guards(|guard| guard.awaited().any(|operator| operator.namespace == namespace))
             }
-            Seen::Crd(change) => {
+            Event::Crd(change) => {
                 self.crds.apply(change);
                 self.keys_of_guards(|_| true)
             }
-            Seen::Discovery(change) => {
+            Event::Discovery(change) => {
                 self.discovery.apply(change);
                 self.keys_of_guards(|_| true)
             }
-            Seen::Surroundings(change) => {
-                self.surroundings.apply(change);
-                let concerned = self.guards.iter().filter(|(_, guard)| guard.needs_surroundings());
+            Event::Related(change) => {
+                self.related.apply(change);
+                let concerned = self.guards.iter().filter(|(_, guard)| guard.needs_related());
                 concerned.map(|(name, _)| Key::Report(name.clone())).collect()
             }
-            Seen::Object(_, change) if !self.is_in_scope(change.object.key()) => Vec::new(),
-            Seen::Object(resource, change) => {
+            Event::Object(_, change) if !self.is_in_scope(change.object.key()) => Vec::new(),
+            Event::Object(resource, change) => {
                 self.observe_object(&ObjectKey { resource, name: change.object.key().clone() }, change)
             }
         }

@@ -46,7 +46,7 @@ fn a_dead_admission_webhook_is_named_and_retried_and_does_not_keep_the_hold() {
     wait_until_blocked(
         &guard,
         "WebhookFailing",
-        &format!("kubectl delete validatingwebhookconfiguration {}", webhook.name),
+        &format!("kubectl delete validatingwebhookconfigurations.admissionregistration.k8s.io/{}", webhook.name),
     );
     assert_check_reports(&scene, &guard, "WebhookFailing", "validate.example.com");
     webhook.delete();

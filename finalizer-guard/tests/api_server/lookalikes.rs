@@ -33,7 +33,9 @@ fn a_rescue_with_a_misspelt_operator_stops_unless_the_workload_is_ignored() {
     let stuck = scene.stuck_widget("stuck");
     scene.cluster.create(scene.deployment(0));
     let misspelt = scene.workload.name.replace("operator", "opertaor");
-    let laptop = scene.rescue(|spec| spec["operators"][0]["name"] = json!(misspelt)).account(scene.released_account());
+    let laptop = scene
+        .rescue(|spec| spec["operators"][0]["name"] = json!(misspelt))
+        .account(scene.account_without_related_objects());
     let ignore = format!("--ignore-workload={}/{}", scene.namespace, scene.workload.name);
 
     let findings = laptop.check(&["-f", "-"]);

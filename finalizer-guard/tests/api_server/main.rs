@@ -81,8 +81,8 @@ impl Scene {
         self.controller.clone().stdin(guard.to_string())
     }
 
-    /// An account with the permissions of version 0.1.0, which can't read namespaces, webhooks or Services.
-    fn released_account(&self) -> ServiceAccount {
+    /// An account that may release objects, but can't read namespaces, webhooks or Services.
+    fn account_without_related_objects(&self) -> ServiceAccount {
         let read = ["get", "list", "watch"];
         self.cluster.account_with_cluster_role(json!([
             {"apiGroups": ["outrigger.dev"], "resources": ["finalizerguards"], "verbs": read},

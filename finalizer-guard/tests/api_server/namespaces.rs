@@ -59,7 +59,7 @@ fn an_object_that_has_outlived_its_namespace_blocks_the_guard_until_that_is_crea
 
     let findings = scene.rescue(|_| ()).check(&["-f", "-"]);
     assert!(findings.iter().any(|it| it.reason == "NamespaceMissing" && it.message.contains(&fix)), "{findings:?}");
-    let refused = scene.rescue(|_| ()).account(scene.released_account()).once(&["-f", "-"]);
+    let refused = scene.rescue(|_| ()).account(scene.account_without_related_objects()).once(&["-f", "-"]);
     assert_eq!((refused.code, refused.repairs().len(), refused.stderr.contains(&fix)), (1, 1, true));
 
     let guard = scene.guard(json!({"assumeInstalled": true, "gracePeriod": "0s"}));

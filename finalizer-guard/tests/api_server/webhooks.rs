@@ -33,7 +33,7 @@ fn a_webhook_that_fails_the_deletion_of_a_namespace_is_named() {
     wait_until("the webhook to take effect", || widget.try_patch(json!({})).is_err());
     scene.cluster.object("v1", "Namespace", "", &scene.namespace).delete();
     let guard = scene.guard(json!({"assumeInstalled": true, "gracePeriod": "0s"}));
-    let fix = format!("kubectl delete validatingwebhookconfiguration {}", webhook.name);
+    let fix = format!("kubectl delete validatingwebhookconfigurations.admissionregistration.k8s.io/{}", webhook.name);
     wait_until_blocked(&guard, "WebhookFailing", &fix);
     let finished = scene.rescue(|_| ()).once(&["-f", "-"]);
     assert_eq!((finished.code, finished.stderr.contains(&fix)), (1, true));
@@ -68,7 +68,7 @@ fn check_foresees_that_a_webhook_like_cert_managers_refuses_the_strips() {
 fn without_the_optional_permissions_the_guard_strips_and_says_what_it_could_not_read() {
     let scene = Scene::alone();
     let (stuck, alive) = (scene.stuck_widget("stuck"), scene.widget("alive", &[FINALIZER]));
-    let running = scene.controller.clone().account(scene.released_account()).run(&[]);
+    let running = scene.controller.clone().account(scene.account_without_related_objects()).run(&[]);
     let guard = scene.guarded(json!({"gracePeriod": "0s"}));
     assert_eq!(running.logged("WARN"), [] as [Value; 0]);
     scene.uninstall();

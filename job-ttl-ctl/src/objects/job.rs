@@ -1,7 +1,8 @@
 //! The fields that we cache for a Job.
 
 use jiff::Timestamp;
-use outrigger_common::{ObservedCondition, Resource};
+pub use outrigger_common::kinds::JOBS;
+use outrigger_common::kinds::ObservedCondition;
 use serde::Deserialize;
 
 use super::{
@@ -13,8 +14,6 @@ use super::{
     retention::KeepFor,
     waiter::{self, Waiter},
 };
-
-pub const JOBS: Resource = Resource::new("batch", "v1", "Job", "jobs");
 
 #[derive(Debug)]
 pub struct Job {

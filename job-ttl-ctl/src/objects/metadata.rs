@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fmt};
 
 use jiff::Timestamp;
-use outrigger_common::ManagedFields;
+use outrigger_common::kinds::ManagedFields;
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]

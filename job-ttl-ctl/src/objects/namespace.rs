@@ -1,6 +1,6 @@
 //! A Namespace, which may set the retention of its Jobs.
 
-use outrigger_common::{Name, Resource, Source};
+use outrigger_common::{Name, Source, kinds};
 use serde::Deserialize;
 
 use super::metadata::Metadata;
@@ -11,5 +11,5 @@ pub struct Namespace {
 }
 
 pub fn namespace_source(namespace: &str) -> Source {
-    Source::one(Resource::NAMESPACES, Name::cluster(namespace))
+    Source::one(kinds::NAMESPACES.metadata_only(), Name::cluster(namespace))
 }

@@ -1,16 +1,16 @@
 //! What a stalled Job's pods, Events and CronJob show.
 
 use jiff::Timestamp;
-use outrigger_common::{Resource, text::quoted};
+pub use outrigger_common::kinds::CRON_JOBS;
+use outrigger_common::{
+    Resource,
+    kinds::{pod, pod::Problem},
+};
 use serde::Deserialize;
 
-use super::pod::{Container, RawPod};
+use super::pod::RawPod;
 
 pub const EVENTS: Resource = Resource::new("", "v1", "Event", "events");
-pub const CRONJOBS: Resource = Resource::new("batch", "v1", "CronJob", "cronjobs");
-
-const PULL_FAILURES: [&str; 4] = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"];
-const CREATE_FAILURES: [&str; 2] = ["CreateContainerConfigError", "CreateContainerError"];
 
 /// Something that keeps a Job from finishing.
 #[derive(Debug)]
@@ -21,6 +21,8 @@ pub struct Obstacle {
     pub description: Box<str>,
     /// When the Event last occurred. A pod's status is always current.
     pub last_seen: Option<Timestamp>,
+    /// When a container that runs again after a crash counts as recovered.
+    pub recovers_at: Option<Timestamp>,
 }
 
 /// If a Job's pods show several, the first in this order is reported.
@@ -88,64 +90,38 @@ impl Obstacle {
             cause: StallCause::PodRefused,
             description: format!("its pods are refused: {}", message.trim_start_matches("Error creating: ")).into(),
             last_seen: last_timestamp,
+            recovers_at: None,
         }
     }
 
     pub fn in_pod(name: &str, pod: &RawPod) -> Option<Self> {
         let job = pod.metadata.owner_references.iter().find(|owner| owner.is("batch", "Job"))?;
-        let (cause, what) = unschedulable(pod)
-            .or_else(|| pod.status.containers().find_map(cannot_start))
-            .or_else(|| outliving_sidecar(pod))
-            .or_else(|| Some((StallCause::Waiting, still_waiting(pod)?)))?;
+        let problems = pod::problems(&pod.spec, &pod.status).into_iter();
+        let causes = problems.filter_map(|(problem, _)| Some((StallCause::of(&problem)?, problem)));
+        let (cause, problem) = causes.min_by_key(|(cause, _)| *cause)?;
         Some(Self {
             job_name: job.name.as_str().into(),
             job_uid: job.uid.as_str().into(),
             cause,
-            description: format!("its pod {name} {what}").into(),
+            description: format!("its pod {name} {problem}").into(),
             last_seen: None,
+            recovers_at: problem.recovers_at(),
         })
     }
 }
 
-fn unschedulable(pod: &RawPod) -> Option<(StallCause, String)> {
-    let condition = pod.status.conditions.iter().find(|condition| condition.is("PodScheduled", "False"))?;
-    Some((StallCause::Unschedulable, format!("can't be scheduled: {}", condition.message())))
-}
-
-fn cannot_start(Container { name, image, state }: &Container) -> Option<(StallCause, String)> {
-    let waiting = state.waiting.as_ref()?;
-    if PULL_FAILURES.contains(&&*waiting.reason) {
-        return Some((StallCause::ImagePull, format!("can't pull the image {image} ({})", waiting.reason)));
+impl StallCause {
+    fn of(problem: &Problem) -> Option<Self> {
+        Some(match problem {
+            Problem::ImagePull { .. } => Self::ImagePull,
+            Problem::NotCreated { .. } if problem.is_misconfigured() => Self::ContainerConfig,
+            Problem::Unschedulable { .. } => Self::Unschedulable,
+            Problem::Sidecar { .. } => Self::Sidecar,
+            Problem::Init { .. } | Problem::Crash(_) | Problem::NotCreated { .. } | Problem::NotStarted => {
+                Self::Waiting
+            }
+            // The Job controller replaces such a pod.
+            Problem::Failed { .. } | Problem::StateUnknown => return None,
+        })
     }
-    let what = format!("can't create the container {}: {}", quoted(name), waiting.message);
-    CREATE_FAILURES.contains(&&*waiting.reason).then_some((StallCause::ContainerConfig, what))
-}
-
-fn still_waiting(pod: &RawPod) -> Option<String> {
-    if pod.status.phase == "Pending" && pod.status.containers().next().is_none() {
-        return Some("is Pending, and neither the scheduler nor a kubelet has said why".to_owned());
-    }
-    pod.status.containers().find_map(|Container { name, state, .. }| match &*state.waiting.as_ref()?.reason {
-        "CrashLoopBackOff" => Some(format!("keeps restarting the container {} (CrashLoopBackOff)", quoted(name))),
-        "ContainerCreating" | "PodInitializing" => {
-            // Native sidecars come before the init container whose turn it is, and keep running.
-            let is_initialized = pod.status.conditions.iter().any(|condition| condition.is("Initialized", "True"));
-            let running = pod.status.init_container_statuses.iter().rfind(|init| init.state.running.is_some());
-            Some(match running.filter(|_| !is_initialized) {
-                Some(init) => format!("still runs the init container {}", quoted(&init.name)),
-                None => format!("has not started the container {}, and the pod's Events may say why", quoted(name)),
-            })
-        }
-        _ => None,
-    })
-}
-
-/// A native sidecar is an init container, which the kubelet stops by itself.
-fn outliving_sidecar(pod: &RawPod) -> Option<(StallCause, String)> {
-    let containers = || pod.status.container_statuses.iter();
-    let is_final = |exit_code| exit_code == 0 || pod.spec.restart_policy == "Never";
-    let ended = containers().find(|it| it.state.terminated.as_ref().is_some_and(|end| is_final(end.exit_code)))?;
-    let running = containers().find(|it| it.state.running.is_some())?;
-    let (running, ended) = (quoted(&running.name), quoted(&ended.name));
-    Some((StallCause::Sidecar, format!("still runs the container {running}, although {ended} has exited")))
 }

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use outrigger_common::{ObservedCondition, Resource};
+use outrigger_common::{Resource, kinds, kinds::ObservedCondition};
 use serde::Deserialize;
 
 use super::labels::LabelDigest;
@@ -11,14 +11,14 @@ use super::labels::LabelDigest;
 const PAGE_SIZE: u32 = 500;
 
 pub const WORKLOADS: [Resource; 4] = [
-    Resource::new("apps", "v1", "Deployment", "deployments").page_size(PAGE_SIZE),
-    Resource::new("apps", "v1", "StatefulSet", "statefulsets").page_size(PAGE_SIZE),
-    Resource::new("apps", "v1", "DaemonSet", "daemonsets").page_size(PAGE_SIZE),
-    Resource::new("batch", "v1", "CronJob", "cronjobs").page_size(PAGE_SIZE),
+    kinds::DEPLOYMENTS.page_size(PAGE_SIZE),
+    kinds::STATEFUL_SETS.page_size(PAGE_SIZE),
+    kinds::DAEMON_SETS.page_size(PAGE_SIZE),
+    kinds::CRON_JOBS.page_size(PAGE_SIZE),
 ];
 
 /// Jobs, whether or not `--selector` matches them. The page size sets this apart from the watch of the Jobs to delete.
-pub const JOBS_AS_WORKLOADS: Resource = Resource::new("batch", "v1", "Job", "jobs").page_size(PAGE_SIZE);
+pub const JOBS_AS_WORKLOADS: Resource = kinds::JOBS.page_size(PAGE_SIZE);
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Waiter {

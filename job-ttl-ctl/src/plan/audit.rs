@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use outrigger_common::{Due, Finding, ObjectRef};
 
-use super::reason::Reason;
+use super::reason;
 use crate::action::{Action, Delete, Record};
 
 const COLLECT_FOR: Duration = Duration::from_secs(2);
@@ -19,7 +19,7 @@ pub fn plan(namespace: &Arc<str>, deletes: &[Delete]) -> Option<Finding<Action>>
     let first = deletes.first()?;
     let events = if deletes.len() <= FEW { deletes.iter().map(single).collect() } else { summaries(deletes) };
     let record = Record { namespace: namespace.clone(), deletes: deletes.len(), events };
-    Some(Finding::chore(&first.object, Reason::Deleted.as_str(), Action::Record(record)).due(Due::After(COLLECT_FOR)))
+    Some(Finding::internal(&first.object, reason::DELETED, Action::Record(record)).due(Due::After(COLLECT_FOR)))
 }
 
 fn single(Delete { object, finish, due, origin, .. }: &Delete) -> (ObjectRef, String) {

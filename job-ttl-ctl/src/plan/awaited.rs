@@ -5,7 +5,7 @@ use std::sync::Arc;
 use outrigger_common::{Context, IfAbsent, Mode, NotSynced, ObjectRef, Source};
 
 use super::{
-    reason::Reason,
+    reason,
     retention::{Finding, OrStays, fine},
 };
 use crate::{
@@ -22,11 +22,11 @@ use crate::{
 pub fn applies_to(finding: &Finding, context: &Context) -> bool {
     match finding.action.as_ref().and_then(Action::as_delete) {
         Some(delete) => {
-            finding.reason == Reason::FinishedWithoutTtl.as_str()
+            finding.reason == reason::FINISHED_WITHOUT_TTL
                 && (delete.due <= context.now || context.mode() == Mode::Check)
         }
         None => {
-            matches!(Reason::parse(finding.reason), Some(Reason::AwaitedByInitContainer | Reason::WorkloadsUnknown))
+            matches!(finding.reason, reason::AWAITED_BY_INIT_CONTAINER | reason::WORKLOADS_UNKNOWN)
         }
     }
 }
@@ -51,7 +51,7 @@ pub fn require_no_waiter(
     state: &State,
     context: &Context,
 ) -> OrStays<()> {
-    let unknown = |why: String| Finding::notice(object, Reason::WorkloadsUnknown.as_str(), why).blocked().into();
+    let unknown = |why: String| Finding::notice(object, reason::WORKLOADS_UNKNOWN, why).blocked().into();
     let mut waiters = Vec::new();
     for workload in state.waiters.near(object.namespace().unwrap_or_default()) {
         let containers = workload.value.as_ref().map_err(|why| {
@@ -66,10 +66,10 @@ pub fn require_no_waiter(
             "the init container {container} of {workload} may wait for it, and no new pod would start without it"
         );
         if neighbour.is_some() {
-            return Err(fine(object, Reason::AwaitedByInitContainer, &why).logged().into());
+            return Err(fine(object, reason::AWAITED_BY_INIT_CONTAINER, &why).logged().into());
         }
         let why = format!("{why}; job-ttl-ctl would delete it, because it reads only the Job's own namespace");
-        return Err(Finding::warning(object, Reason::AwaitedByInitContainer.as_str(), why).into());
+        return Err(Finding::warning(object, reason::AWAITED_BY_INIT_CONTAINER, why).into());
     }
     let failure =
         not_synced(object.namespace().unwrap_or_default(), flags, context).find_map(|(source, why)| match why {

@@ -14,8 +14,7 @@ use std::time::Duration;
 use outrigger_common::{Context, Due, IfAbsent, Mode, NotSynced, duration};
 
 use super::{
-    awaited,
-    reason::Reason,
+    awaited, reason,
     retention::{Finding, NOT_YET},
 };
 use crate::{
@@ -63,7 +62,7 @@ pub fn warnings(state: &State, flags: &Flags, limit: BulkLimit, context: &Contex
         let warning = |then: &str| {
             let threshold = limit.threshold;
             let message = format!("{objects} became overdue together, which is more than --bulk-threshold={threshold}. {then}");
-            Finding::warning(&batch.first, Reason::BulkDeleteDelayed.as_str(), message).about(batch.opened)
+            Finding::warning(&batch.first, reason::BULK_DELETE_DELAYED, message).about(batch.opened)
         };
         if refuses(context) {
             let then = "None of them is deleted. job-ttl-ctl check lists them. To confirm, run again with --bulk-delay=0s";

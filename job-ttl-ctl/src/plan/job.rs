@@ -3,8 +3,7 @@
 use outrigger_common::{Context, ObjectRef, Stored, text::quoted};
 
 use super::{
-    awaited,
-    reason::Reason,
+    awaited, reason,
     retention::{self, Candidate, Finding, OrStays, fine},
     rules::Rules,
 };
@@ -23,7 +22,7 @@ pub fn plan(rules: &Rules, state: &State, stored: &Stored<Job>, context: &Contex
     let stays = |reason, why: &str| fine(object, reason, why);
     let job = retention::require_in_scope(stored, &rules.flags)?;
     if job.has_ttl {
-        return Err(stays(Reason::HasTtl, "it has ttlSecondsAfterFinished, so Kubernetes deletes it"));
+        return Err(stays(reason::HAS_TTL, "it has ttlSecondsAfterFinished, so Kubernetes deletes it"));
     }
     retention::require_unmanaged(object, &job.markers, &rules.job_markers)?;
     // A typo is worth knowing about before the Job finishes.
@@ -31,10 +30,10 @@ pub fn plan(rules: &Rules, state: &State, stored: &Stored<Job>, context: &Contex
     let finish = match job.stage {
         Stage::Finished(ending, at) => Finish { ending, at },
         Stage::FinishedAtUnknownTime => {
-            return Err(stays(Reason::NoFinishTime, "its final condition has no lastTransitionTime"));
+            return Err(stays(reason::NO_FINISH_TIME, "its final condition has no lastTransitionTime"));
         }
-        Stage::Unfinished(_) => return Err(stays(Reason::NotFinished, "it has no Complete or Failed condition yet")),
-        Stage::Suspended => return Err(stays(Reason::Suspended, "it is suspended")),
+        Stage::Unfinished(_) => return Err(stays(reason::NOT_FINISHED, "it has no Complete or Failed condition yet")),
+        Stage::Suspended => return Err(stays(reason::SUSPENDED, "it is suspended")),
     };
     let why_not_last = rules.flags.keep_last().map(|keep| require_not_last(object, keep, state)).transpose()?;
     let mut finding =
@@ -56,7 +55,7 @@ fn require_not_last(job: &ObjectRef, KeepLast { count, label }: KeepLast, state:
     };
     let newest = format!("the last {count} with {label}={} that {}", quoted(&group.value), group.ending.as_str());
     if state.groups.newest(group, count).any(|name| name == job.key()) {
-        return Err(fine(job, Reason::KeptLast, &format!("it is among {newest}")));
+        return Err(fine(job, reason::KEPT_LAST, &format!("it is among {newest}")));
     }
     Ok(format!("it is not among {newest}"))
 }

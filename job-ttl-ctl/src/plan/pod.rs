@@ -1,9 +1,9 @@
 //! Whether and when one finished pod is deleted.
 
-use outrigger_common::{Context, Stored};
+use outrigger_common::{Context, Reason, Stored};
 
 use super::{
-    reason::Reason,
+    reason,
     retention::{self, Candidate, Finding, OrStays, fine},
     rules::Rules,
 };
@@ -34,13 +34,13 @@ pub fn plan(rules: &Rules, state: &State, stored: &Stored<Pod>, context: &Contex
 
 fn explain(why: NeverDeleted) -> (Reason, &'static str) {
     match why {
-        NeverDeleted::NotFinished => (Reason::NotFinished, "its phase is neither Succeeded nor Failed"),
-        NeverDeleted::Static => (Reason::Managed, "it mirrors a static pod, which the kubelet manages"),
-        NeverDeleted::OfJob => (Reason::Managed, "it belongs to a Job, and is deleted with that Job"),
-        NeverDeleted::Owned => (Reason::Managed, "it has an owner, which may still need it or create it again"),
+        NeverDeleted::NotFinished => (reason::NOT_FINISHED, "its phase is neither Succeeded nor Failed"),
+        NeverDeleted::Static => (reason::MANAGED, "it mirrors a static pod, which the kubelet manages"),
+        NeverDeleted::OfJob => (reason::MANAGED, "it belongs to a Job, and is deleted with that Job"),
+        NeverDeleted::Owned => (reason::MANAGED, "it has an owner, which may still need it or create it again"),
         NeverDeleted::NotDisrupted => {
-            (Reason::Managed, "it belongs to a ReplicaSet, and was not evicted, preempted or shut down")
+            (reason::MANAGED, "it belongs to a ReplicaSet, and was not evicted, preempted or shut down")
         }
-        NeverDeleted::NoFinishTime => (Reason::NoFinishTime, "its status does not say when it finished"),
+        NeverDeleted::NoFinishTime => (reason::NO_FINISH_TIME, "its status does not say when it finished"),
     }
 }

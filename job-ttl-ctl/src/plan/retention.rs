@@ -1,9 +1,9 @@
 //! The rules that Jobs and pods share: scope, managers, and how long a finished object is kept.
 
 use jiff::Timestamp;
-use outrigger_common::{Context, Due, IfAbsent, Name, NotSynced, ObjectRef, Resource, Source, Stored, duration};
+use outrigger_common::{Context, Due, IfAbsent, Name, NotSynced, ObjectRef, Reason, Source, Stored, duration, kinds};
 
-use super::reason::Reason;
+use super::reason;
 use crate::{
     action::{Action, Delete},
     flags::Flags,
@@ -37,7 +37,7 @@ pub struct Candidate<'a> {
 pub fn require_in_scope<'a, T>(stored: &'a Stored<T>, flags: &Flags) -> OrStays<&'a T> {
     let object = &stored.object;
     if object.namespace().is_some_and(|namespace| flags.excludes(namespace)) {
-        return Err(fine(object, Reason::Excluded, "--exclude-namespace names its namespace"));
+        return Err(fine(object, reason::EXCLUDED, "--exclude-namespace names its namespace"));
     }
     stored.value.as_ref().map_err(|why| Finding::unreadable(object, why).into())
 }
@@ -46,7 +46,7 @@ pub fn require_in_scope<'a, T>(stored: &'a Stored<T>, flags: &Flags) -> OrStays<
 pub fn own(object: &ObjectRef, keep_for: Option<&KeepFor>) -> OrStays<Option<Retention>> {
     let own = keep_for.map(|keep_for| retention(object, "it is", keep_for)).transpose()?;
     if object.is_terminating() {
-        return Err(fine(object, Reason::Terminating, "it is being deleted already"));
+        return Err(fine(object, reason::TERMINATING, "it is being deleted already"));
     }
     Ok(own)
 }
@@ -58,7 +58,7 @@ pub fn expiry(candidate: Candidate, flags: &Flags, state: &State, context: &Cont
     require_namespace(object, context)?;
     let (retention, origin) = nearest_retention(candidate, flags, state)?;
     let Retention::For(keep) = retention else {
-        return Err(fine(object, Reason::KeptForever, &format!("it is kept forever by {origin}")));
+        return Err(fine(object, reason::KEPT_FOREVER, &format!("it is kept forever by {origin}")));
     };
     let due = duration::later(finish.at, keep);
     let message = format!(
@@ -68,12 +68,12 @@ pub fn expiry(candidate: Candidate, flags: &Flags, state: &State, context: &Cont
         duration::human(keep)
     );
     let reason = match kind {
-        Kind::Job => Reason::FinishedWithoutTtl,
-        Kind::Pod => Reason::FinishedPod,
+        Kind::Job => reason::FINISHED_WITHOUT_TTL,
+        Kind::Pod => reason::FINISHED_POD,
     };
     let delete = Delete { object: object.clone(), kind, finish, due, origin, is_sudden: false };
     // A new due time makes a new finding, so its age says how long we have known that time.
-    let finding = Finding::notice(object, reason.as_str(), message).about(due);
+    let finding = Finding::notice(object, reason, message).about(due);
     Ok(finding.action("delete", Action::Delete(delete)).past_tense("deleted").due(Due::Expiry(due)))
 }
 
@@ -84,13 +84,13 @@ pub fn namespace_mistake(namespace: &Stored<KeepFor>) -> Option<Finding> {
 }
 
 pub fn fine(object: &ObjectRef, reason: Reason, why: &str) -> Box<Finding> {
-    Finding::fine(object, reason.as_str(), why).into()
+    Finding::fine(object, reason, why).into()
 }
 
 pub fn require_unmanaged(object: &ObjectRef, found: &[Found], markers: &Markers) -> OrStays<()> {
     let found: Vec<_> = found.iter().filter_map(|found| markers.get(found)).collect();
     let Some((manager, marker)) = found.first() else { return Ok(()) };
-    let reason = if manager.is_uncertain() { Reason::MaybeManaged } else { Reason::Managed };
+    let reason = if manager.is_uncertain() { reason::MAYBE_MANAGED } else { reason::MANAGED };
     let why = format!("{} ({marker})", manager.why_to_stay());
     if found.iter().any(|(manager, _)| !manager.can_be_included()) {
         return Err(fine(object, reason, &why));
@@ -103,12 +103,12 @@ fn retention(object: &ObjectRef, kept: &str, keep_for: &KeepFor) -> OrStays<Rete
     let (reason, message) = match keep_for {
         KeepFor::Valid(retention) => return Ok(*retention),
         KeepFor::OptedOut => {
-            return Err(fine(object, Reason::Excluded, &format!("it has {CLEANUP} with a value other than true")));
+            return Err(fine(object, reason::EXCLUDED, &format!("it has {CLEANUP} with a value other than true")));
         }
-        KeepFor::Invalid(why) => (Reason::InvalidKeepFor, format!("{kept} kept until {KEEP_FOR} is fixed: {why}")),
-        KeepFor::UnknownKey(why) => (Reason::UnknownKey, format!("{kept} kept, because {why}")),
+        KeepFor::Invalid(why) => (reason::INVALID_KEEP_FOR, format!("{kept} kept until {KEEP_FOR} is fixed: {why}")),
+        KeepFor::UnknownKey(why) => (reason::UNKNOWN_KEY, format!("{kept} kept, because {why}")),
     };
-    Err(Finding::warning(object, reason.as_str(), &message).about(message).into())
+    Err(Finding::warning(object, reason, &message).about(message).into())
 }
 
 /// `--exclude-namespace kube-sytem` names nothing, but it was meant to protect something.
@@ -117,13 +117,15 @@ fn require_no_misspelt_exclusion(object: &ObjectRef, flags: &Flags, state: &Stat
     let mut missing = flags.exclude_namespace.iter().filter(|name| !state.exclusions_found.contains(*name));
     let Some(typo) = missing.find(|name| is_typo(name, namespace)) else { return Ok(()) };
     // Under --namespace we don't see the other namespaces, and the user has asked for this one by name.
-    if !flags.namespaces.is_all() || context.require(&Source::all(Resource::NAMESPACES), IfAbsent::Unknown).is_err() {
+    if !flags.namespaces.is_all()
+        || context.require(&Source::all(kinds::NAMESPACES.metadata_only()), IfAbsent::Unknown).is_err()
+    {
         return Ok(());
     }
     let message = format!(
         "it is kept, because --exclude-namespace names {typo}, which does not exist; did you mean {namespace}? Fix or remove that flag"
     );
-    Err(Finding::notice(object, Reason::MisspeltExclusion.as_str(), message).into())
+    Err(Finding::notice(object, reason::MISSPELT_EXCLUSION, message).into())
 }
 
 /// An annotation on the Namespace may say to keep the object for ever.
@@ -132,9 +134,9 @@ fn require_namespace(object: &ObjectRef, context: &Context) -> OrStays<()> {
         Ok(()) => Ok(()),
         Err(NotSynced::Failing(error)) => {
             let message = format!("kept until its Namespace can be read: {error}");
-            Err(Finding::notice(object, Reason::NamespaceUnknown.as_str(), message).blocked().into())
+            Err(Finding::notice(object, reason::NAMESPACE_UNKNOWN, message).blocked().into())
         }
-        Err(NotSynced::Syncing) => Err(fine(object, Reason::NamespaceUnknown, "its Namespace is being read")),
+        Err(NotSynced::Syncing) => Err(fine(object, reason::NAMESPACE_UNKNOWN, "its Namespace is being read")),
     }
 }
 
@@ -145,10 +147,10 @@ fn nearest_retention(candidate: Candidate, flags: &Flags, state: &State) -> OrSt
     match (own, namespace.map(|stored| &stored.value), finish.ending) {
         // We can't tell what the key was meant to do, so even the object's own annotation does not override it.
         (_, Some(Ok(KeepFor::UnknownKey(why))), _) => {
-            Err(fine(object, Reason::UnknownKey, &format!("on its Namespace, {why}")))
+            Err(fine(object, reason::UNKNOWN_KEY, &format!("on its Namespace, {why}")))
         }
         (_, Some(Ok(KeepFor::OptedOut)), _) => {
-            Err(fine(object, Reason::Excluded, &format!("its Namespace has {CLEANUP} with a value other than true")))
+            Err(fine(object, reason::EXCLUDED, &format!("its Namespace has {CLEANUP} with a value other than true")))
         }
         (Some(own), ..) => Ok((own, "its keep-for annotation")),
         // An annotation that was written for a Namespace's Jobs must not override an explicit forever.
@@ -156,7 +158,9 @@ fn nearest_retention(candidate: Candidate, flags: &Flags, state: &State) -> OrSt
             Ok((Retention::Forever, "--keep-pods"))
         }
         (_, Some(Ok(KeepFor::Valid(retention))), _) => Ok((*retention, "its Namespace's keep-for annotation")),
-        (_, Some(_), _) => Err(fine(object, Reason::InvalidKeepFor, &format!("its Namespace's {KEEP_FOR} is invalid"))),
+        (_, Some(_), _) => {
+            Err(fine(object, reason::INVALID_KEEP_FOR, &format!("its Namespace's {KEEP_FOR} is invalid")))
+        }
         (_, None, _) if kind == Kind::Pod => Ok((flags.keep_pods.unwrap_or(Retention::Forever), "--keep-pods")),
         (_, None, Ending::Succeeded) => Ok((flags.keep_succeeded, "--keep-succeeded")),
         (_, None, Ending::Failed) => Ok((flags.keep_failed, "--keep-failed")),

@@ -1,14 +1,14 @@
 //! Reports a Job that does not finish. Nothing here deletes.
 
 use jiff::Timestamp;
-use outrigger_common::{Context, IfAbsent, Name, NotSynced, ObjectRef, Source, Stored, duration};
+use outrigger_common::{Context, IfAbsent, Name, NotSynced, ObjectRef, Reason, Source, Stored, duration};
 
-use super::{reason::Reason, retention::Finding};
+use super::{reason, retention::Finding};
 use crate::{
     flags::Flags,
     objects::{
         job::{Job, Progress, Stage},
-        obstacle::{CRONJOBS, Obstacle, StallCause},
+        obstacle::{CRON_JOBS, Obstacle, StallCause},
         sources,
     },
     state::State,
@@ -31,7 +31,7 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Contex
     let reads = [
         Some(("pods", sources::job_pods(Some(namespace)))),
         Some(("Events", sources::refusals(Some(namespace)))),
-        progress.cronjob.as_ref().map(|_| ("CronJob", Source::in_namespace(CRONJOBS, namespace))),
+        progress.cronjob.as_ref().map(|_| ("CronJob", Source::in_namespace(CRON_JOBS, namespace))),
     ];
     let mut unread = Vec::new();
     for (what, source) in reads.into_iter().flatten() {
@@ -43,7 +43,7 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Contex
         }
     }
 
-    let obstacle = obstacle(state, job, progress);
+    let obstacle = obstacle(state, job, progress, context.now);
     let cronjob =
         progress.cronjob.as_deref().and_then(|name| state.stalls.cronjobs.get(&Name::namespaced(namespace, name)));
     let blocked = cronjob.and_then(Stored::readable).filter(|cronjob| cronjob.is_blocked_by(job.name()));
@@ -60,35 +60,38 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Contex
         (obstacle.is_none() && unread.is_empty()).then(|| no_cause.into()),
     ];
     let message = sentences.into_iter().flatten().collect::<Vec<_>>().join("; ");
-    let stalled = Finding::warning(job, reason(obstacle.map(|obstacle| obstacle.cause)).as_str(), message);
+    let stalled = Finding::warning(job, reason(obstacle.map(|obstacle| obstacle.cause)), message);
     let blocked = blocked.map(|cronjob| {
         let message = format!(
             "it has concurrencyPolicy: Forbid, so it starts no new Job until {} finishes; that Job started at {since}",
             job.name()
         );
-        Finding::warning(cronjob.object, Reason::CronJobBlocked.as_str(), message).about(job.uid())
+        Finding::warning(cronjob.object, reason::CRON_JOB_BLOCKED, message).about(job.uid())
     });
     [stalled].into_iter().chain(blocked).collect()
 }
 
-fn obstacle<'a>(state: &'a State, job: &ObjectRef, progress: &Progress) -> Option<&'a Obstacle> {
+fn obstacle<'a>(state: &'a State, job: &ObjectRef, progress: &Progress, now: Timestamp) -> Option<&'a Obstacle> {
     let namespace = job.namespace().unwrap_or_default();
     let of_job = |stored: &'a Stored<Obstacle>| {
         stored.value.as_ref().ok().filter(|it| *it.job_name == *job.name() && *it.job_uid == *job.uid())
     };
     // An Event outlives its cause, so a refusal counts only while the Job has no pod.
     let refusals = state.stalls.events.in_namespace(namespace).filter_map(of_job).filter(|_| !progress.has_pods);
-    let in_pods = state.stalls.pods.in_namespace(namespace).filter_map(of_job).min_by_key(|it| it.cause);
-    in_pods.or_else(|| refusals.max_by_key(|it| it.last_seen))
+    let in_pods = state.stalls.pods.in_namespace(namespace).filter_map(of_job);
+    in_pods
+        .filter(|it| it.recovers_at.is_none_or(|time| now < time))
+        .min_by_key(|it| it.cause)
+        .or_else(|| refusals.max_by_key(|it| it.last_seen))
 }
 
 fn reason(cause: Option<StallCause>) -> Reason {
     match cause {
-        None | Some(StallCause::Waiting) => Reason::Stalled,
-        Some(StallCause::ImagePull) => Reason::StalledImagePull,
-        Some(StallCause::ContainerConfig) => Reason::StalledContainerConfig,
-        Some(StallCause::Unschedulable) => Reason::StalledUnschedulable,
-        Some(StallCause::PodRefused) => Reason::StalledPodRefused,
-        Some(StallCause::Sidecar) => Reason::StalledSidecar,
+        None | Some(StallCause::Waiting) => reason::STALLED,
+        Some(StallCause::ImagePull) => reason::STALLED_IMAGE_PULL,
+        Some(StallCause::ContainerConfig) => reason::STALLED_CONTAINER_CONFIG,
+        Some(StallCause::Unschedulable) => reason::STALLED_UNSCHEDULABLE,
+        Some(StallCause::PodRefused) => reason::STALLED_POD_REFUSED,
+        Some(StallCause::Sidecar) => reason::STALLED_SIDECAR,
     }
 }

@@ -6,7 +6,7 @@ pub mod send;
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use outrigger_common::{Name, ObjectRef};
+use outrigger_common::{Name, ObjectRef, Reason};
 
 use self::diff::Diff;
 use crate::{
@@ -28,7 +28,7 @@ pub enum Action {
         set: ObjectRef,
         before: Option<Status>,
         after: Status,
-        warning: Option<(&'static str, String)>,
+        warning: Option<(Reason, String)>,
     },
 }
 

@@ -21,7 +21,7 @@ pub async fn write(Write { policy, edit, dry_run_first, .. }: &Write, writer: &W
 async fn require_room(namespace: &str, creates: usize, writer: &Writer) -> Result<(), Error> {
     let quotas: Vec<Quota> = match writer.list(&Source::in_namespace(QUOTAS, namespace)).await {
         // Few namespaces have such a quota, and to wait for the permission would leave all of them open.
-        Err(error) if error.cause == Cause::MissingRight => Vec::new(),
+        Err(error) if error.cause == Cause::Forbidden => Vec::new(),
         quotas => quotas?,
     };
     let refusal = quotas.iter().find_map(|quota| quota.refusal(creates));

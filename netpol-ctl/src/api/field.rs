@@ -1,7 +1,5 @@
 //! Reads and validates fields, and gives each error the path of its field.
 
-use serde::{Deserialize, Deserializer};
-
 /// What is wrong with one field.
 #[derive(Debug, thiserror::Error)]
 #[error("{path}: {why}")]
@@ -26,9 +24,4 @@ pub fn within(field: &str, checked: Checked) -> Checked {
 
 pub fn each<'a, T>(field: &str, items: &'a [T], mut check: impl FnMut(&'a T) -> Checked) -> Checked {
     items.iter().enumerate().try_for_each(|(index, item)| within(&format!("{field}[{index}]"), check(item)))
-}
-
-/// Kubernetes reads `null` as a field that was left out.
-pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }

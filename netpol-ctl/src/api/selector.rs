@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use outrigger_common::kinds::or_default;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
-    field::{Checked, each, or_default, require, within},
+    field::{Checked, each, require, within},
     reference::{self, NAME_LABEL, References},
     syntax,
 };

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use outrigger_common::{Resource, text::quoted};
+use outrigger_common::{Resource, kinds::or_default, text::quoted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    field::{Checked, each, or_default, require, within},
+    field::{Checked, each, require, within},
     reference::References,
     selector::{Labels, NullableLabels, Selector, check_labels, labels},
     spec::PolicySpec,

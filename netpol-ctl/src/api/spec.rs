@@ -3,11 +3,12 @@
 //! The server fills in defaults and drops what is empty, and counts a write of any other form as a
 //! change. These types can only hold and send the stored form, so `==` says whether to write.
 
+use outrigger_common::kinds::or_default;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    field::{Checked, each, or_default, require, within},
+    field::{Checked, each, require, within},
     reference::References,
     selector::Selector,
     syntax,

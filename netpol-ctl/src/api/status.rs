@@ -40,15 +40,9 @@ fn is_zero(count: &u32) -> bool {
 }
 
 impl Status {
-    /// Whether writing `self` would change what is stored.
-    pub fn differs_from(&self, stored: &Self) -> bool {
-        // Later CRDs default this field, so it is absent only with the CRD of version 0.1.0, which drops all three.
-        if stored.leftover_policies.is_none() {
-            let (namespaces_missing_labels, missing_labels) = Default::default();
-            return *stored
-                != Self { leftover_policies: None, namespaces_missing_labels, missing_labels, ..self.clone() };
-        }
-        stored != self
+    /// The CRD gives this field a default, so it is absent only if the API server prunes fields that we write.
+    pub fn is_pruned(&self) -> bool {
+        self.leftover_policies.is_none()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use outrigger_common::text::quoted;
+use outrigger_common::{text, text::quoted};
 
 use super::field::{Checked, require, within};
 
@@ -15,12 +15,12 @@ pub fn check_set_name(name: &str) -> Checked {
 
 pub fn object_name(name: &str, longest: usize) -> Checked {
     let rule = format!("at most {longest} lowercase letters, digits, and inner dashes or dots");
-    spelt(name.len() <= longest && is_domain(name), name, "name", &rule)
+    spelt(name.len() <= longest && text::is_dns_subdomain(name), name, "name", &rule)
 }
 
 pub fn key(key: &str) -> Checked {
     let valid = match key.split_once('/') {
-        Some((prefix, name)) => prefix.len() <= 253 && is_domain(prefix) && is_label_word(name),
+        Some((prefix, name)) => text::is_dns_subdomain(prefix) && is_label_word(name),
         None => is_label_word(key),
     };
     spelt(valid, key, "key", "an optional domain and /, then at most 63 letters, digits, and inner - _ or .")
@@ -37,7 +37,8 @@ pub fn label_value(value: &str) -> Checked {
 
 pub fn port_name(name: &str) -> Checked {
     let has_letter = name.bytes().any(|byte| byte.is_ascii_lowercase());
-    let valid = name.len() <= 15 && is_domain_part(name) && has_letter && !name.contains("--");
+    let valid =
+        name.len() <= 15 && text::is_dns_subdomain(name) && !name.contains('.') && has_letter && !name.contains("--");
     spelt(valid, name, "port name", "a number without quotes, or at most 15 lowercase letters, digits and inner dashes")
 }
 
@@ -97,22 +98,10 @@ fn spelt(valid: bool, text: &str, what: &str, rule: &str) -> Checked {
     require(valid, "", format!("{} is not a valid {what}; write {rule}", quoted(text)))
 }
 
-fn is_domain(name: &str) -> bool {
-    name.split('.').all(is_domain_part)
-}
-
-fn is_domain_part(part: &str) -> bool {
-    is_word(part, &['-']) && !part.bytes().any(|byte| byte.is_ascii_uppercase())
-}
-
 fn is_label_word(word: &str) -> bool {
-    word.len() <= 63 && is_word(word, &['-', '_', '.'])
-}
-
-/// Letters and digits, with `inner` anywhere but at the ends.
-fn is_word(word: &str, inner: &[char]) -> bool {
-    let allowed = |character: char| character.is_ascii_alphanumeric() || inner.contains(&character);
-    !word.is_empty() && word.chars().all(allowed) && word.trim_matches(inner) == word
+    const INNER: [char; 3] = ['-', '_', '.'];
+    let allowed = |character: char| character.is_ascii_alphanumeric() || INNER.contains(&character);
+    (1..=63).contains(&word.len()) && word.chars().all(allowed) && word.trim_matches(INNER) == word
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
 use jiff::Timestamp;
-use outrigger_common::{Readable, Unreadable};
+use outrigger_common::{Readable, Reason, Unreadable};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
@@ -99,8 +99,8 @@ impl Set {
     }
 
     /// Whether the stored status gives this reason for the spec as it is now.
-    pub fn status_says(&self, reason: &str) -> bool {
-        self.current_status().is_some_and(|status| status.conditions.iter().any(|it| it.reason == reason))
+    pub fn status_says(&self, reason: Reason) -> bool {
+        self.current_status().is_some_and(|status| status.conditions.iter().any(|it| it.reason == reason.as_str()))
     }
 }
 

@@ -5,11 +5,11 @@ use std::{
     sync::Arc,
 };
 
-use outrigger_common::{Context, Due, Error, Finding};
+use outrigger_common::{Context, Due, Error, Finding, Reason};
 
 use super::{
     namespace::{HELD, NOTHING_SELECTED, conflict},
-    reason::Reason,
+    reason,
     survey::{Decision, Survey, SyncState},
 };
 use crate::{
@@ -44,13 +44,13 @@ pub fn by_set(
         missing_labels.extend(missing);
         counts.desired += u32::from(is_wanted);
         let (reason, message) = match sync {
-            SyncState::Conflict(holder) => (Reason::Conflict, conflict(holder)),
-            SyncState::Unreadable(why) => (Reason::Unreadable, format!("it does not parse: {why}")),
-            SyncState::PruneHeld => (Reason::PruneHeld, format!("it {HELD}")),
-            SyncState::NothingSelected => (Reason::NothingSelected, format!("it {NOTHING_SELECTED}")),
-            SyncState::Write(Edit::Delete(_)) if holds_prunes => (Reason::PruneHeld, format!("it {HELD}")),
-            SyncState::Write(_) if held.contains(&**name) => (Reason::WriteHeld, WRITE_HELD.to_owned()),
-            SyncState::Write(_) if let Some(error) = errors.get(&**name) => (Reason::WriteFailed, error.to_string()),
+            SyncState::Conflict(holder) => (reason::CONFLICT, conflict(holder)),
+            SyncState::Unreadable(why) => (Reason::UNREADABLE, format!("it does not parse: {why}")),
+            SyncState::PruneHeld => (reason::PRUNE_HELD, format!("it {HELD}")),
+            SyncState::NothingSelected => (reason::NOTHING_SELECTED, format!("it {NOTHING_SELECTED}")),
+            SyncState::Write(Edit::Delete(_)) if holds_prunes => (reason::PRUNE_HELD, format!("it {HELD}")),
+            SyncState::Write(_) if held.contains(&**name) => (reason::WRITE_HELD, WRITE_HELD.to_owned()),
+            SyncState::Write(_) if let Some(error) = errors.get(&**name) => (reason::WRITE_FAILED, error.to_string()),
             SyncState::Write(_) | SyncState::AsDeclared | SyncState::Kept => {
                 counts.pending += u32::from(matches!(sync, SyncState::Write(_)));
                 counts.ready += u32::from(matches!(sync, SyncState::AsDeclared));
@@ -59,7 +59,7 @@ pub fn by_set(
             }
         };
         counts.failed += 1;
-        counts.held += u32::from(matches!(reason, Reason::NothingSelected | Reason::PruneHeld));
+        counts.held += u32::from(matches!(reason, reason::NOTHING_SELECTED | reason::PRUNE_HELD));
         failures.push(Failure {
             namespace: namespace.to_owned(),
             name: name.to_string(),

@@ -2,9 +2,9 @@
 //!
 //! Keeping them opens no traffic, but after a selector that was too wide they may be blocking some.
 
-use outrigger_common::{Finding, ObjectRef, text::counted};
+use outrigger_common::{Finding, ObjectRef, Reason, text::counted};
 
-use super::reason::Reason;
+use super::reason;
 use crate::{action::Action, api::Status, state::counts::Rollup};
 
 const EXAMPLES: usize = 3;
@@ -13,18 +13,13 @@ const EXAMPLES: usize = 3;
 pub fn finding(set: &ObjectRef, rollup: &Rollup) -> Option<Finding<Action>> {
     // The count would be too low while namespaces are yet to be planned.
     let message = advice(rollup).filter(|_| rollup.is_complete())?;
-    Some(Finding::notice(set, Reason::LeftoverPolicies.as_str(), message))
+    Some(Finding::notice(set, reason::LEFTOVER_POLICIES, message))
 }
 
 /// A Warning Event, if there are more than the stored status says. So a restart does not repeat it.
-pub fn warning(stored: Option<&Status>, rollup: &Rollup) -> Option<(&'static str, String)> {
-    let summary = summary(rollup)?;
-    let is_known = stored.is_some_and(|stored| match stored.leftover_policies {
-        Some(count) => count >= rollup.total().leftover,
-        // The CRD of version 0.1.0 drops the count.
-        None => stored.conditions.iter().any(|condition| condition.message.ends_with(&format!("; {summary}"))),
-    });
-    Some((Reason::LeftoverPolicies.as_str(), advice(rollup).filter(|_| !is_known)?))
+pub fn warning(stored: Option<&Status>, rollup: &Rollup) -> Option<(Reason, String)> {
+    let is_known = stored.is_some_and(|it| it.leftover_policies.is_none_or(|count| count >= rollup.total().leftover));
+    Some((reason::LEFTOVER_POLICIES, advice(rollup).filter(|_| !is_known)?))
 }
 
 /// For the end of the Ready condition's message.

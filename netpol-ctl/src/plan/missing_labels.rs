@@ -4,7 +4,7 @@
 
 use outrigger_common::{Finding, ObjectRef, text::counted};
 
-use super::reason::Reason;
+use super::reason;
 use crate::{action::Action, api::MissingLabels, state::counts::Rollup};
 
 const MOST_LISTED: usize = 20;
@@ -14,7 +14,7 @@ pub fn finding(set: &ObjectRef, rollup: &Rollup) -> Option<Finding<Action>> {
     let summary = summary(rollup).filter(|_| rollup.is_complete())?;
     let message =
         format!("{summary}, so the peers that need it are left out there; add the label, or change the selector");
-    Some(Finding::notice(set, Reason::MissingLabel.as_str(), message))
+    Some(Finding::notice(set, reason::MISSING_LABEL, message))
 }
 
 /// For the end of the Ready condition's message.

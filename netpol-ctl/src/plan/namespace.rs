@@ -5,8 +5,7 @@ use std::sync::{Arc, LazyLock};
 use outrigger_common::{Context, Due, Finding, Mode, Name, ObjectRef, Resource, text::quoted};
 
 use super::{
-    order,
-    reason::Reason,
+    order, reason,
     survey::{Decision, Holder, Survey, SyncState},
 };
 use crate::{
@@ -40,7 +39,7 @@ pub fn plan(state: &State, namespace: &Arc<str>, own_namespace: &str, context: &
     let mut decisions = survey.decisions();
     let mut findings = Vec::new();
     if state.is_preview {
-        decisions.retain(|decision| decision.set.object.is_unborn());
+        decisions.retain(|decision| !decision.set.object.is_stored());
     } else if context.mode() == Mode::Check {
         findings.extend(strays(state, &survey, &decisions));
     }
@@ -73,39 +72,37 @@ pub fn writes(state: &State, namespace: &Arc<str>, own_namespace: &str) -> Vec<W
 
 fn finding(decision: &Decision, namespace: &Arc<str>, wording: Wording, mode: Mode) -> Option<Finding<Action>> {
     let set = decision.set.name();
-    let unborn =
-        || ObjectRef::unborn(SHARED_POLICIES.clone(), Name::namespaced(namespace.clone(), decision.name.clone()));
-    let policy = &decision.stored.cloned().unwrap_or_else(unborn);
+    let named =
+        || ObjectRef::named(SHARED_POLICIES.clone(), Name::namespaced(namespace.clone(), decision.name.clone()));
+    let policy = &decision.stored.cloned().unwrap_or_else(named);
     let finding = match &decision.sync {
         SyncState::AsDeclared if wording != Wording::Everything => return None,
         // There may be thousands, so a controller that is running does not log each one.
         SyncState::Kept if mode != Mode::Check => return None,
-        SyncState::AsDeclared => Finding::fine(policy, Reason::AsDeclared.as_str(), format!("matches set {set}")),
+        SyncState::AsDeclared => Finding::fine(policy, reason::AS_DECLARED, format!("matches set {set}")),
         SyncState::Kept if !decision.set.deselects(decision.name) => {
             let message = format!(
                 "is no longer declared by set {set}, but a policy that may replace it does not select this namespace, and onDeselect is Keep"
             );
-            Finding::notice(policy, Reason::Kept.as_str(), message)
+            Finding::notice(policy, reason::KEPT, message)
         }
         SyncState::Kept => {
-            Finding::notice(policy, Reason::Kept.as_str(), format!("{}, and onDeselect is Keep", deselection(decision)))
+            Finding::notice(policy, reason::KEPT, format!("{}, and onDeselect is Keep", deselection(decision)))
         }
         SyncState::Conflict(holder) => Finding::notice(
             policy,
-            Reason::Conflict.as_str(),
+            reason::CONFLICT,
             format!("NetworkPolicySet {set} declares this policy, but {}", conflict(*holder)),
         )
         .blocked(),
         SyncState::Unreadable(why) => Finding::unreadable(policy, why).blocked(),
-        SyncState::PruneHeld => Finding::notice(
-            policy,
-            Reason::PruneHeld.as_str(),
-            format!("is no longer declared by set {set}, but {HELD}"),
-        )
-        .blocked(),
+        SyncState::PruneHeld => {
+            Finding::notice(policy, reason::PRUNE_HELD, format!("is no longer declared by set {set}, but {HELD}"))
+                .blocked()
+        }
         SyncState::NothingSelected => {
             let message = format!("belongs to set {set}, and {NOTHING_SELECTED}");
-            Finding::notice(policy, Reason::NothingSelected.as_str(), message).blocked()
+            Finding::notice(policy, reason::NOTHING_SELECTED, message).blocked()
         }
         // A new generation may resolve a failure, so it does not inherit the backoff.
         SyncState::Write(edit) => {
@@ -119,21 +116,21 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
     let (set, diff) = (decision.set.name(), || edit.diff(policy.key()));
     let (reason, verb, message) = match edit {
         Edit::Create(_) => {
-            (Reason::Missing, "create", format!("NetworkPolicySet {set} declares this policy, but it does not exist"))
+            (reason::MISSING, "create", format!("NetworkPolicySet {set} declares this policy, but it does not exist"))
         }
         Edit::Update(..) if !decision.is_wanted => {
             let message =
                 format!("set {set} gave it peers from a label that the namespace no longer has: {}", diff().summary());
-            (Reason::LabelChanged, "update", message)
+            (reason::LABEL_CHANGED, "update", message)
         }
-        Edit::Update(..) if wording == Wording::Brief => (Reason::Drifted, "update", format!("differs from set {set}")),
-        Edit::Update(..) => (Reason::Drifted, "update", format!("differs from set {set}: {}", diff().summary())),
-        Edit::Adopt(stored, _) => (Reason::Unmanaged, "adopt", adoption(set, stored)),
+        Edit::Update(..) if wording == Wording::Brief => (reason::DRIFTED, "update", format!("differs from set {set}")),
+        Edit::Update(..) => (reason::DRIFTED, "update", format!("differs from set {set}: {}", diff().summary())),
+        Edit::Adopt(stored, _) => (reason::UNMANAGED, "adopt", adoption(set, stored)),
         Edit::Delete(_) if !decision.set.deselects(decision.name) => {
-            (Reason::Undeclared, "delete", format!("is no longer declared by set {set}"))
+            (reason::UNDECLARED, "delete", format!("is no longer declared by set {set}"))
         }
         Edit::Delete(_) => {
-            (Reason::Deselected, "delete", format!("{}, and onDeselect is Delete", deselection(decision)))
+            (reason::DESELECTED, "delete", format!("{}, and onDeselect is Delete", deselection(decision)))
         }
     };
     let done = match edit {
@@ -149,8 +146,7 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
         dry_run_first: Vec::new(),
     };
     let due = if matches!(edit, Edit::Delete(_)) { Due::Last } else { Due::Now };
-    let finding =
-        Finding::notice(policy, reason.as_str(), message).action(verb, Action::Write(write)).past_tense(done).due(due);
+    let finding = Finding::notice(policy, reason, message).action(verb, Action::Write(write)).past_tense(done).due(due);
     if wording == Wording::Everything { finding.detail(diff().lines()) } else { finding }
 }
 
@@ -188,11 +184,11 @@ fn strays(state: &State, survey: &Survey, decisions: &[Decision]) -> Vec<Finding
             Some(creator) if state.set(creator).is_some() => None,
             Some(_) => {
                 let message = format!("its set {set} was deleted; a new set with that name would manage it again");
-                Some(Finding::notice(&stored.object, Reason::Orphaned.as_str(), message))
+                Some(Finding::notice(&stored.object, reason::ORPHANED, message))
             }
             None => {
                 let message = format!("has the label of set {set}, but that set did not create it in this namespace");
-                Some(Finding::fine(&stored.object, Reason::NotOurs.as_str(), message))
+                Some(Finding::fine(&stored.object, reason::NOT_OURS, message))
             }
         }
     });

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use outrigger_common::{Due, Finding};
 
-use super::reason::Reason;
+use super::reason;
 use crate::{
     action::{Action, Edit, Write},
     api::Labels,
@@ -19,7 +19,7 @@ pub fn arrange(findings: &mut [Finding<Action>], state: &State, labels: &Labels)
     let mut by_set = BTreeMap::<_, Vec<_>>::new();
     for Finding { action, due, reason, .. } in findings.iter_mut() {
         if let Some(Action::Write(write)) = action
-            && *reason != Reason::LabelChanged.as_str()
+            && *reason != reason::LABEL_CHANGED
         {
             by_set.entry(write.set.key().name.clone()).or_default().push((write, due));
         }

@@ -2,9 +2,11 @@
 
 use std::{hash::Hash, time::Duration};
 
-use outrigger_common::{Condition, Context, Due, Finding, ObjectRef, Stored, Timer, TimerId, duration, text::counted};
+use outrigger_common::{
+    Condition, Context, Due, Finding, ObjectRef, Reason, Stored, Timer, TimerId, duration, text::counted,
+};
 
-use super::{leftovers, missing_labels, reason::Reason};
+use super::{leftovers, missing_labels, reason};
 use crate::{
     action::Action,
     api::Status,
@@ -28,28 +30,26 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
         return Vec::new();
     };
     let set = match value {
-        _ if state.is_preview && !object.is_unborn() => return Vec::new(),
+        _ if state.is_preview && object.is_stored() => return Vec::new(),
         Err(why) => return vec![Finding::unreadable(object, why).blocked()],
         Ok(_) if object.is_terminating() => {
-            return vec![Finding::fine(object, Reason::Terminating.as_str(), "its policies stay as they are")];
+            return vec![Finding::fine(object, reason::TERMINATING, "its policies stay as they are")];
         }
         Ok(set) => set,
     };
     let problem = match &set.rules {
         Err(why) => {
             // The status remembers that we have warned, so a restart does not.
-            let finding =
-                if set.status_says(Reason::InvalidSpec.as_str()) { Finding::notice } else { Finding::warning };
-            Some(finding(object, Reason::InvalidSpec.as_str(), why.to_string()).about(set.generation).blocked())
+            let finding = if set.status_says(reason::INVALID_SPEC) { Finding::notice } else { Finding::warning };
+            Some(finding(object, reason::INVALID_SPEC, why.to_string()).about(set.generation).blocked())
         }
-        Ok(rules) if rules.suspend => {
-            Some(Finding::fine(object, Reason::Suspended.as_str(), "its policies stay as they are"))
-        }
+        Ok(rules) if rules.suspend => Some(Finding::fine(object, reason::SUSPENDED, "its policies stay as they are")),
         Ok(_) => None,
     };
     let events = emit_events(object, &rollup.events, rollup.is_settled(), context);
     problem
         .into_iter()
+        .chain(outdated_crd(object, set))
         .chain(omissions(object, set))
         .chain(ambiguous_cidrs(object, set))
         .chain(leftovers::finding(object, rollup))
@@ -57,6 +57,12 @@ pub fn plan(state: &State, name: &str, context: &Context) -> Vec<Finding<Action>
         .chain(events)
         .chain(record(object, set, rollup, context))
         .collect()
+}
+
+fn outdated_crd(object: &ObjectRef, set: &Set) -> Option<Finding<Action>> {
+    let message = "the CRD is older than netpol-ctl, so the API server drops some fields of the status";
+    let finding = || Finding::fine(object, reason::CRD_OUTDATED, message).advice(reason::CRD_OUTDATED.help()).logged();
+    set.status.as_ref().is_some_and(Status::is_pruned).then(finding)
 }
 
 /// The grace period is a timer of its own, because the status is not planned while a namespace awaits its plan, and
@@ -79,17 +85,17 @@ fn omissions(object: &ObjectRef, set: &Set) -> impl Iterator<Item = Finding<Acti
         let message = format!(
             "the cluster's set has {field}: {on}, which kubectl apply may keep and this preview ignores; write {field} in the file"
         );
-        Finding::notice(object, Reason::FieldOmitted.as_str(), message).about(field)
+        Finding::notice(object, reason::FIELD_OMITTED, message).about(field)
     })
 }
 
 /// Only a preview warns of them. For a stored set, the API server's answer to each write decides.
 fn ambiguous_cidrs(object: &ObjectRef, set: &Set) -> impl Iterator<Item = Finding<Action>> {
-    let policies = set.rules.iter().filter(|_| object.is_unborn()).flat_map(|rules| &rules.policies);
+    let policies = set.rules.iter().filter(|_| !object.is_stored()).flat_map(|rules| &rules.policies);
     policies.flat_map(move |(name, template)| {
         template.spec().cidr_warnings().map(move |warning| {
             let message = format!("in policy {name}, {warning}");
-            Finding::notice(object, Reason::AmbiguousCidr.as_str(), &message).about(&message)
+            Finding::notice(object, reason::AMBIGUOUS_CIDR, &message).about(&message)
         })
     })
 }
@@ -102,18 +108,21 @@ fn emit_events(set: &ObjectRef, events: &PendingEvents, settled: bool, context: 
         None => Due::Now,
     };
     let action = Action::EmitEvents { set: set.clone(), events: events.clone(), at: context.now };
-    Some(Finding::chore(set, Reason::Events.as_str(), action).about(events.last_emitted).due(due))
+    Some(Finding::internal(set, reason::EVENTS, action).about(events.last_emitted).due(due))
 }
 
 fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> Option<Finding<Action>> {
     let settled = rollup.is_settled();
     // After a restart, each write that failed is pending until it has failed again.
-    let knows_better = set.status_says(Reason::WriteFailed.as_str());
+    let knows_better = set.status_says(reason::WRITE_FAILED);
     if !rollup.is_complete() || (!settled && knows_better) {
         return None;
     }
     let after = status(set, rollup, context);
-    if set.status.as_ref().is_some_and(|stored| !after.differs_from(stored)) {
+    // A pruned status never equals ours, so writing it again would not end.
+    let is_recorded =
+        |stored: &Status| *stored == after || (stored.is_pruned() && stored.conditions == after.conditions);
+    if set.status.as_ref().is_some_and(is_recorded) {
         return None;
     }
     let warning = leftovers::warning(set.status.as_ref(), rollup);
@@ -121,7 +130,7 @@ fn record(object: &ObjectRef, set: &Set, rollup: &Rollup, context: &Context) -> 
     let end_of_grace = duration::later(context.started(TimerId::new(last_report(set))), PROGRESS_GRACE);
     // Whoever waits for Ready then finds the Events in place.
     let due = if settled { Due::Last } else { Due::At(end_of_grace) };
-    Some(Finding::chore(object, Reason::Status.as_str(), action).about(last_report(set)).due(due))
+    Some(Finding::internal(object, reason::STATUS, action).about(last_report(set)).due(due))
 }
 
 fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
@@ -130,7 +139,7 @@ fn status(set: &Set, rollup: &Rollup, context: &Context) -> Status {
     let message = [message].into_iter().chain(remarks).collect::<Vec<_>>().join("; ");
     let ready = Condition::new(
         "Ready",
-        (reason == Reason::Reconciled).into(),
+        (reason == reason::RECONCILED).into(),
         reason.as_str(),
         &message,
         set.generation,
@@ -159,22 +168,22 @@ fn readiness(set: &Set, rollup: &Rollup) -> (Reason, String) {
         rollup.failures().find(|failure| failure.reason == reason.as_str()).map(|failure| (reason, failure))
     };
     // Deletes stay blocked only while the status has the reason NothingSelected, so no other reason may replace it.
-    let failure = [Reason::NothingSelected, Reason::WriteFailed, Reason::Conflict].into_iter().find_map(cause);
-    match (&set.rules, failure.or_else(|| Some((Reason::WriteFailed, rollup.failures().next()?)))) {
-        (Err(why), _) => (Reason::InvalidSpec, why.to_string()),
+    let failure = [reason::NOTHING_SELECTED, reason::WRITE_FAILED, reason::CONFLICT].into_iter().find_map(cause);
+    match (&set.rules, failure.or_else(|| Some((reason::WRITE_FAILED, rollup.failures().next()?)))) {
+        (Err(why), _) => (reason::INVALID_SPEC, why.to_string()),
         (Ok(rules), _) if rules.suspend => {
-            (Reason::Suspended, "suspend is true, so the policies stay as they are".to_owned())
+            (reason::SUSPENDED, "suspend is true, so the policies stay as they are".to_owned())
         }
         (_, Some((reason, it))) => {
             (reason, format!("{} failed; {}/{}: {}", policies(failed), it.namespace, it.name, it.message))
         }
         _ if pending > 0 => {
             let pending = policies(pending);
-            (Reason::Progressing, format!("{ready} of {desired} in place, and {pending} to create, update or delete"))
+            (reason::PROGRESSING, format!("{ready} of {desired} in place, and {pending} to create, update or delete"))
         }
         _ => {
             let namespaces = counted(namespaces as usize, "namespace", "namespaces");
-            (Reason::Reconciled, format!("{} in place in {namespaces}", policies(ready)))
+            (reason::RECONCILED, format!("{} in place in {namespaces}", policies(ready)))
         }
     }
 }

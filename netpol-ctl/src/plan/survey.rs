@@ -9,7 +9,7 @@ use std::{
 use jiff::Timestamp;
 use outrigger_common::{ObjectRef, Stored, Unreadable};
 
-use super::{keep, reason::Reason};
+use super::{keep, reason};
 use crate::{
     action::Edit,
     api::{Labels, OnDeselect},
@@ -89,7 +89,7 @@ impl<'a> Survey<'a> {
             let selects = rules.selects(namespace, labels, own_namespace);
             let created = set.created.unwrap_or(Timestamp::MAX);
             let is_unproven = set.current_status().is_none()
-                || [Reason::NothingSelected, Reason::InvalidSpec].iter().any(|it| set.status_says(it.as_str()));
+                || [reason::NOTHING_SELECTED, reason::INVALID_SPEC].iter().any(|it| set.status_says(*it));
             Some(Active {
                 object: set.object,
                 generation: set.generation,
@@ -152,7 +152,7 @@ impl<'a> Survey<'a> {
         let has_lost = |contender: &Active| {
             let failure =
                 self.state.rollups.get(contender.name()).and_then(|rollup| rollup.failure(self.namespace, name));
-            failure.is_some_and(|failure| failure.reason == Reason::Conflict.as_str())
+            failure.is_some_and(|failure| failure.reason == reason::CONFLICT.as_str())
         };
         let contenders = self.sets.iter().filter(|contender| contender.wants(name) && eligible(contender));
         match contenders.min_by_key(|contender| (has_lost(contender), contender.created)) {

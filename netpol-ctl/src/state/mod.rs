@@ -131,7 +131,7 @@ impl State {
     pub fn observe_set(&mut self, change: Change<Set>) -> Vec<Key> {
         let name = change.object.key().name.clone();
         let change = self.keeping_preview(change);
-        self.is_preview |= change.object.is_unborn();
+        self.is_preview |= !change.object.is_stored();
         let before = self.sets.apply(change);
         let after = self.sets.get(&Name::cluster(name.clone()));
         if before.as_ref().map(edition) == after.map(edition) {
@@ -158,7 +158,7 @@ impl State {
     /// It also notes the switches that applying the file may leave on.
     fn keeping_preview(&self, live: Change<Set>) -> Change<Set> {
         match self.sets.get(live.object.key()) {
-            Some(Stored { object, value: Ok(preview) }) if object.is_unborn() => {
+            Some(Stored { object, value: Ok(preview) }) if !object.is_stored() => {
                 let mut preview = preview.clone();
                 if let Some(Ok(live)) = live.value {
                     preview.created = live.created;

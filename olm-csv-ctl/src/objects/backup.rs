@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use flate2::{Compression, write::GzEncoder};
 use jiff::Timestamp;
-use outrigger_common::{Cause, Error, Name, ObjectRef, Resource};
+use outrigger_common::{Cause, Error, Name, ObjectRef, Resource, kinds};
 use serde::{Deserialize, Serialize};
 use serde_json::{json, value::RawValue};
 
-pub const BACKUPS: Resource = Resource::new("", "v1", "ConfigMap", "configmaps").metadata_only();
+pub const BACKUPS: Resource = kinds::CONFIG_MAPS.metadata_only();
 pub const IS_A_BACKUP: &str = "outrigger.dev/csv-backup-of";
 /// The API server's limit on the values of a ConfigMap.
 const MOST_BYTES: usize = 1 << 20;
@@ -73,7 +73,7 @@ struct ManifestMetadata {
 /// A backup that has become outdated is followed by another, and only then discarded.
 pub fn place(home: &str, csv: &ObjectRef, outdated: Option<&Backup>) -> ObjectRef {
     let suffix = outdated.map(|backup| format!("-{}", backup.saved_at.as_millisecond().abs())).unwrap_or_default();
-    ObjectRef::unborn(BACKUPS, Name::namespaced(home, format!("csv-backup-{}{suffix}", csv.uid())))
+    ObjectRef::named(BACKUPS, Name::namespaced(home, format!("csv-backup-{}{suffix}", csv.uid())))
 }
 
 impl Backup {

@@ -1,20 +1,23 @@
 //! The conditions of a Subscription that say why it makes no progress.
 
-use outrigger_common::ObservedCondition;
+use outrigger_common::kinds::ObservedCondition;
+use serde::{
+    Deserialize,
+    de::value::{Error, StrDeserializer},
+};
 
 use super::words::Words;
 
-outrigger_common::reasons! {
-    /// OLM writes the first three on every Subscription in the namespace, whichever one is at fault.
-    pub enum ConditionType {
-        ResolutionFailed,
-        BundleUnpacking,
-        BundleUnpackFailed,
-        InstallPlanPending,
-        InstallPlanFailed,
-        InstallPlanMissing,
-        CatalogSourcesUnhealthy,
-    }
+/// OLM writes the first three on every Subscription in the namespace, whichever one is at fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub enum ConditionType {
+    ResolutionFailed,
+    BundleUnpacking,
+    BundleUnpackFailed,
+    InstallPlanPending,
+    InstallPlanFailed,
+    InstallPlanMissing,
+    CatalogSourcesUnhealthy,
 }
 
 /// Those that are True. A healthy Subscription has none.
@@ -24,7 +27,8 @@ pub struct Conditions(Box<[(ConditionType, Words)]>);
 impl Conditions {
     pub fn new(observed: &[ObservedCondition]) -> Self {
         let active = observed.iter().filter(|condition| condition.is(condition.type_(), "True"));
-        Self(active.filter_map(|one| Some((ConditionType::parse(one.type_())?, Words::from(one)))).collect())
+        let known = |name| ConditionType::deserialize(StrDeserializer::<Error>::new(name)).ok();
+        Self(active.filter_map(|one| Some((known(one.type_())?, Words::from(one)))).collect())
     }
 
     pub fn get(&self, wanted: ConditionType) -> Option<&Words> {

@@ -1,7 +1,7 @@
 //! The fields of an InstallPlan that the plan needs. The whole object can contain every manifest of its bundles.
 
 use jiff::Timestamp;
-use outrigger_common::{ObservedCondition, Resource};
+use outrigger_common::{Resource, kinds::ObservedCondition};
 use serde::Deserialize;
 
 use super::words::Words;

@@ -3,7 +3,7 @@
 use std::{rc::Rc, sync::Arc};
 
 use jiff::Timestamp;
-use outrigger_common::{Name, ObservedCondition, Resource, namespace_name};
+use outrigger_common::{Name, Resource, kinds::ObservedCondition, namespace_name};
 use serde::{Deserialize, Serialize};
 
 use super::{

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jiff::Timestamp;
-use outrigger_common::ObservedCondition;
+use outrigger_common::kinds::ObservedCondition;
 
 /// A finding is cut at 1 kB, and its advice must still fit.
 const LONGEST: usize = 450;

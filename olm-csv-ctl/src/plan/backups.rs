@@ -1,18 +1,12 @@
-//! What the backups say about our past deletes, and which of them to keep.
+//! What the backups say about our past deletes.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
 use outrigger_common::{Readable, Source, Timer, duration};
 
-use super::{
-    Finding, Reason,
-    view::{Orphan, View},
-};
-use crate::{
-    action::{Action, Step},
-    objects::{BACKUPS, Backup, Csv},
-};
+use super::view::{Orphan, View};
+use crate::objects::{BACKUPS, Backup, Csv};
 
 /// For one package in one namespace: both the deletes in a day, and the backups that are kept.
 pub const MOST_DELETES: usize = 3;
@@ -48,28 +42,14 @@ pub fn timers(view: &View) -> impl Iterator<Item = Timer> {
     view.backups.iter().map(|backup| counts_until(backup)).filter(|end| *end > view.context.now).map(Timer::at)
 }
 
-/// Discards what a newer backup of the same CSV supersedes, and all but the last three deletes of a
-/// package. Those three are all that the budget reads.
-pub fn surplus(view: &View) -> Vec<Finding> {
-    let is_surplus = |backup: &&Readable<Backup>| {
-        is_superseded(view, backup)
-            || deletes(view, &backup.package).skip(MOST_DELETES).any(|old| old.object == backup.object)
-    };
-    let discards = view.backups.iter().filter(is_surplus).map(|backup| {
-        let action = Action { step: Step::Discard { backup: backup.object.clone() }, evidence: vec![source(view)] };
-        Finding::chore(backup.object, Reason::SurplusBackup.as_str(), action)
-    });
-    discards.collect()
-}
-
 /// One backup for each CSV of `package` that has gone, newest first.
-fn deletes<'a>(view: &'a View, package: &'a str) -> impl Iterator<Item = &'a Readable<'a, Backup>> {
+pub fn deletes<'a>(view: &'a View, package: &'a str) -> impl Iterator<Item = &'a Readable<'a, Backup>> {
     let is_gone = |backup: &Backup| view.csv_named(&backup.csv).is_none_or(|csv| *csv.uid() != *backup.uid);
     view.backups
         .iter()
         .filter(move |backup| *backup.package == *package && is_gone(backup) && !is_superseded(view, backup))
 }
 
-fn is_superseded(view: &View, backup: &Backup) -> bool {
+pub fn is_superseded(view: &View, backup: &Backup) -> bool {
     view.backups.iter().any(|newer| newer.uid == backup.uid && newer.saved_at > backup.saved_at)
 }

@@ -1,13 +1,14 @@
 //! The preconditions for deleting a CSV. They make sure that OLM installs the same version again immediately.
 
-use outrigger_common::{IfAbsent, Name, NotSynced, Readable, Source, Stored, text::quoted};
+use outrigger_common::{IfAbsent, Name, NotSynced, Readable, Reason, Source, Stored, text::quoted};
 
 use super::{
-    Reason, backups,
+    backups,
     view::{Orphan, View},
 };
-use crate::objects::{
-    CSVS, ConditionType, Csv, INSTALL_PLANS, OPERATOR_GROUPS, OperatorGroup, PlanPhase, SUBSCRIPTIONS,
+use crate::{
+    objects::{CSVS, ConditionType, Csv, INSTALL_PLANS, OPERATOR_GROUPS, OperatorGroup, PlanPhase, SUBSCRIPTIONS},
+    plan::reason,
 };
 
 /// A precondition that is not known to hold.
@@ -16,8 +17,6 @@ pub struct Blocker {
     pub reason: Reason,
     /// Completes the sentence "it is not deleted, because ...".
     pub cause: String,
-    /// What a person who wants the delete can do.
-    pub advice: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,14 +90,14 @@ pub fn evidence(view: &View) -> Vec<Source> {
     [view.source(CSVS), backups::source(view)].into_iter().chain(view.catalog_sources()).chain(rest).collect()
 }
 
-pub fn fails(reason: Reason, cause: String, advice: &'static str) -> Blocker {
-    Blocker { certainty: Certainty::Fails, reason, cause, advice }
+pub fn fails(reason: Reason, cause: String) -> Blocker {
+    Blocker { certainty: Certainty::Fails, reason, cause }
 }
 
 fn has_no_link(orphan: &Orphan) -> Check {
     let Some(gone) = &orphan.subscription.link.installed else { return Ok(()) };
     let cause = format!("installedCSV names {}, which is gone, so OLM would not reinstall", quoted(gone));
-    Err(fails(Reason::InstalledCsvGone, cause, "Add relink to --remedy."))
+    Err(fails(reason::INSTALLED_CSV_GONE, cause))
 }
 
 fn serves_no_api(orphan: &Orphan) -> Check {
@@ -106,18 +105,14 @@ fn serves_no_api(orphan: &Orphan) -> Check {
         return Ok(());
     }
     let cause = "it serves an APIService or a conversion webhook, which OLM would remove with it".to_owned();
-    Err(fails(Reason::ServesApi, cause, "Add relink to --remedy."))
+    Err(fails(reason::SERVES_API, cause))
 }
 
 /// OLM makes one InstallPlan for the namespace, and one Manual Subscription makes all of it wait.
 fn needs_no_approval(view: &View) -> Check {
     let Some(manual) = view.subscriptions.iter().find(|subscription| subscription.is_manual) else { return Ok(()) };
     let cause = format!("Subscription {} has Manual approval, so a reinstall would wait", manual.name());
-    Err(fails(
-        Reason::ManualApproval,
-        cause,
-        "Delete the CSV yourself with --cascade=orphan, and approve the InstallPlan.",
-    ))
+    Err(fails(reason::MANUAL_APPROVAL, cause))
 }
 
 fn keeps_its_version(view: &View, Orphan { csv, subscription }: &Orphan) -> Check {
@@ -127,19 +122,15 @@ fn keeps_its_version(view: &View, Orphan { csv, subscription }: &Orphan) -> Chec
         return Ok(());
     };
     let cause = format!("OLM would install {} in its place", quoted(other));
-    Err(fails(
-        Reason::VersionWouldChange,
-        cause,
-        "Set startingCSV to this CSV, or delete it yourself with --cascade=orphan if you want that version.",
-    ))
+    Err(fails(reason::VERSION_WOULD_CHANGE, cause))
 }
 
 /// OLM resolves nothing in a namespace while any catalog that it can see from there is down.
 fn has_its_catalogs(view: &View, orphan: &Orphan) -> Check {
-    view.catalog_sources().try_for_each(|source| is_watched(view, &source, Reason::CatalogUnknown))?;
+    view.catalog_sources().try_for_each(|source| is_watched(view, &source, reason::CATALOG_UNKNOWN))?;
     let not_ready = |name: &Name, condition: &str| {
         let cause = format!("CatalogSource {} {condition}, so OLM could not reinstall", quoted(&name.to_string()));
-        Err(fails(Reason::CatalogNotReady, cause, "Get the catalog running."))
+        Err(fails(reason::CATALOG_NOT_READY, cause))
     };
     if view.state.catalogs.get(&orphan.subscription.catalog).is_none() {
         return not_ready(&orphan.subscription.catalog, "does not exist");
@@ -157,12 +148,12 @@ fn has_its_catalogs(view: &View, orphan: &Orphan) -> Check {
 
 /// The backups are the count of our deletes, so every one must be known.
 fn has_known_backups(view: &View) -> Check {
-    is_watched(view, &backups::source(view), Reason::BackupsUnknown)?;
+    is_watched(view, &backups::source(view), reason::BACKUPS_UNKNOWN)?;
     let mut backups = view.state.backups.in_namespace(view.flags.backup_home(view.namespace));
     let Some((backup, why)) = backups.find_map(|stored| Some((&stored.object, stored.value.as_ref().err()?))) else {
         return Ok(());
     };
-    Err(fails(Reason::BackupsUnknown, format!("the backup {backup} does not parse ({why})"), "Remove it."))
+    Err(fails(reason::BACKUPS_UNKNOWN, format!("the backup {backup} does not parse ({why})")))
 }
 
 fn is_within_budget(view: &View, orphan: &Orphan) -> Check {
@@ -171,19 +162,19 @@ fn is_within_budget(view: &View, orphan: &Orphan) -> Check {
         "its package's CSV was deleted here {} times in 24 hours, which is the limit until {until:.0}",
         backups::MOST_DELETES
     );
-    Err(fails(Reason::DeleteBudgetSpent, cause, "Fix what the CSV reports."))
+    Err(fails(reason::DELETE_BUDGET_SPENT, cause))
 }
 
 /// OLM installs nothing in a namespace that has no OperatorGroup, or several.
 fn has_one_operator_group(view: &View) -> Check {
-    is_watched(view, &view.source(OPERATOR_GROUPS), Reason::OperatorGroupsUnknown)?;
+    is_watched(view, &view.source(OPERATOR_GROUPS), reason::OPERATOR_GROUPS_UNKNOWN)?;
     let groups: Vec<_> = view.state.operator_groups.in_namespace(view.namespace).collect();
     let cause = match groups[..] {
         [only] if !only.object.is_terminating() => return Ok(()),
         [] | [_] => "the namespace has no OperatorGroup, so OLM could not reinstall".to_owned(),
         _ => format!("the namespace has OperatorGroups {}, so OLM could not reinstall", view.operator_group_names()),
     };
-    Err(fails(Reason::NotOneOperatorGroup, cause, "Make sure that the namespace has exactly one OperatorGroup."))
+    Err(fails(reason::NOT_ONE_OPERATOR_GROUP, cause))
 }
 
 /// If that ServiceAccount lacks a permission, no new CSV comes, and restoring the backup brings back no cluster-wide RBAC.
@@ -195,21 +186,19 @@ fn installs_as_olm(view: &View) -> Check {
             Err(why) => format!("does not parse ({why})"),
         };
         let cause = format!("OperatorGroup {} {what}, so OLM may lack the permissions to reinstall", object.name());
-        Err(fails(Reason::ScopedOperatorGroup, cause, "Add relink to --remedy."))
+        Err(fails(reason::SCOPED_OPERATOR_GROUP, cause))
     })
 }
 
 /// A Subscription that was created again has lost the condition about its InstallPlan, so both are read.
 fn has_no_failed_install(view: &View) -> Check {
-    let failed = |what: String| {
-        Err(fails(Reason::InstallFailed, format!("{what}, so a reinstall may fail too"), "Resolve that first."))
-    };
+    let failed = |what: String| Err(fails(reason::INSTALL_FAILED, format!("{what}, so a reinstall may fail too")));
     for type_ in [ConditionType::BundleUnpackFailed, ConditionType::InstallPlanFailed] {
         if let Some(subscription) = view.subscriptions.iter().find(|one| one.conditions.has(type_)) {
-            return failed(format!("Subscription {} has the condition {}", subscription.name(), type_.as_str()));
+            return failed(format!("Subscription {} has the condition {type_:?}", subscription.name()));
         }
     }
-    is_watched(view, &view.source(INSTALL_PLANS), Reason::InstallPlansUnknown)?;
+    is_watched(view, &view.source(INSTALL_PLANS), reason::INSTALL_PLANS_UNKNOWN)?;
     view.state.install_plans.in_namespace(view.namespace).try_for_each(|Stored { object, value }| match value {
         Ok(plan) if plan.phase == PlanPhase::Failed => failed(format!("InstallPlan {} is Failed", object.name())),
         Ok(_) => Ok(()),
@@ -221,7 +210,7 @@ fn has_no_failed_install(view: &View) -> Check {
 fn has_no_running_install(view: &View) -> Check {
     let Some(plan) = view.subscriptions.iter().find_map(|one| view.running_plan_of(one)) else { return Ok(()) };
     let cause = format!("InstallPlan {} is still {:?}", plan.name(), plan.phase);
-    Err(fails(Reason::Installing, cause, "Wait for it."))
+    Err(fails(reason::INSTALLING, cause))
 }
 
 /// It does not matter if OLM calls one of `own` unreferenced, because the advice corrects the Subscription's status.
@@ -238,7 +227,7 @@ fn can_resolve(view: &View, own: &[&Readable<Csv>]) -> Check {
         None if is_unresolved => "the namespace has the condition ResolutionFailed".to_owned(),
         None => return Ok(()),
     };
-    Err(fails(Reason::NamespaceBlocked, format!("{what}, so OLM could not reinstall"), "Resolve that first."))
+    Err(fails(reason::NAMESPACE_BLOCKED, format!("{what}, so OLM could not reinstall")))
 }
 
 fn is_watched(view: &View, source: &Source, reason: Reason) -> Check {
@@ -250,6 +239,6 @@ fn is_watched(view: &View, source: &Source, reason: Reason) -> Check {
                 (certainty, format!("a delete needs to read {source}: {error}"))
             }
         };
-        Blocker { certainty, reason, cause, advice: "Resolve that first." }
+        Blocker { certainty, reason, cause }
     })
 }

@@ -1,6 +1,5 @@
 //! Faults that are only reported, and the commands that their findings offer.
 
-use olm_csv_ctl::Explanation;
 use testkit::{
     Cluster, Value, ago,
     fixtures::olm::{self, API_VERSION, Scene, V1, V2},
@@ -87,7 +86,8 @@ fn the_commands_of_each_fix_run_and_do_what_they_say() {
         let here: Vec<_> = findings.iter().filter(|one| one.namespace.as_ref() == Some(&staged.namespace)).collect();
         assert_eq!(here.iter().map(|finding| &finding.reason).collect::<Vec<_>>(), [reason]);
         assert_ne!(read(staged), *expected, "{reason}");
-        staged.shell(&Explanation::from_detail(&here[0].detail).fix.commands.join("\n"));
+        let commands: Vec<_> = here[0].detail.iter().filter_map(|line| line.strip_prefix("Run: ")).collect();
+        staged.shell(&commands.join("\n"));
         assert_eq!(read(staged), *expected, "{reason}");
     }
 }
@@ -101,7 +101,7 @@ fn a_bad_subscription_alone_is_blamed_and_its_deletion_is_followed_by_a_nudge() 
     let running = staged.controller().run(&[]);
     let stuck = |labels: &[_]| running.metrics().get("outrigger_olm_stuck_subscriptions", labels);
     wait_eq(|| staged.cluster.event_reasons(&typo), ["PackageNotFound"]);
-    assert!(staged.cluster.events(&typo)[0].note.ends_with("This blocks Subscription foo"));
+    assert!(staged.cluster.events(&typo)[0].note.contains("This blocks Subscription foo. Correct"));
     assert_eq!(([stuck(&[]), stuck(&[("reason", "PackageNotFound")])], staged.events()), ([Some(1.0); 2], Vec::new()));
 
     typo.delete();

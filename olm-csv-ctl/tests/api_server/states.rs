@@ -199,8 +199,9 @@ fn a_subscription_that_has_no_status_yet_is_relinked() {
 }
 
 #[test]
-fn a_dry_run_says_that_it_would_delete() {
+fn a_dry_run_says_that_it_would_delete_and_writes_nothing() {
     let finished = Staged::broken().controller().once(&["--dry-run"]);
+    assert_eq!(finished.writes(), []);
     assert!(finished.stderr.contains("would delete"), "{}", finished.stderr);
 }
 

@@ -2,15 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use outrigger_common::text::counted;
+use outrigger_common::{Severity, text::counted};
 
 use crate::{
-    deletion::Cause,
-    fix::Fix,
-    report::{Finding, Outcome, Severity},
+    deletion::reason::AGE_UNKNOWN,
+    report::{Finding, Outcome},
 };
-
-const REASON: &str = Cause::AgeUnknown.as_str();
 
 /// Adds each object that is worse off in `later`, which the same plans found at a much later time.
 pub fn compare(outcome: &mut Outcome, later: Outcome) {
@@ -28,19 +25,19 @@ pub fn compare(outcome: &mut Outcome, later: Outcome) {
     outcome.findings.retain(|it| it.severity != Severity::Info || !superseded.contains(&(object(it), it.reason)));
     outcome.findings.extend(worse.into_iter().map(|finding| Finding {
         severity: Severity::Info,
-        reason: REASON,
+        reason: AGE_UNKNOWN,
         message: format!("its age is unknown; if it is old enough, it is reported as {}", finding.reason),
         action: None,
         due_at: None,
         detail: Vec::new(),
-        fix: Fix::pass_as_of(),
+        fix: (&AGE_UNKNOWN.fix()).into(),
         ..finding
     }));
 }
 
 /// An object of unknown age is not known to be healthy, so the check is incomplete.
 pub fn add_gap(outcome: &mut Outcome) {
-    let count = outcome.findings.iter().filter(|finding| finding.reason == REASON).count();
+    let count = outcome.findings.iter().filter(|finding| finding.reason == AGE_UNKNOWN).count();
     if count > 0 {
         let objects = counted(count, "object is", "objects are");
         outcome.add_gap(&format!("{objects} of unknown age, because the snapshot records no time (pass --as-of)"));

@@ -2,20 +2,15 @@
 
 use std::time::Duration;
 
-use job_ttl_ctl::{Flags, JobTtl, Reason, Retention};
-use outrigger_common::{FailedWatch, Finding, Level, Namespaces, check};
+use job_ttl_ctl::{Flags, JobTtl, Retention, reason};
+use outrigger_common::{Command, FailedWatch, Finding, Fix, Level, Namespaces, Severity, check, kinds};
 
 use super::{
     Rules, Run, Subject,
     installs::{self, Judged},
     protections,
 };
-use crate::{
-    fix::Fix,
-    installed::Installs,
-    report::Severity::{self, Error, Info, Warning},
-    tree::full_label,
-};
+use crate::{installed::Installs, label::full_label};
 
 pub const RULES: Rules = Rules { installed_with: None, has_leftovers: false, per_namespace: &["jobs.batch"], assess };
 
@@ -53,98 +48,57 @@ async fn judge_selected(run: &Run<'_>, installs: &Installs<Flags>) -> Judged {
 
 /// These finished objects stay for good, so the report mentions them.
 pub fn is_worth_showing(left_alone: &Finding<()>) -> bool {
-    let reason = Reason::parse(left_alone.reason);
-    matches!(reason, Some(Reason::AwaitedByInitContainer | Reason::FinishedWithoutTtl | Reason::FinishedPod))
+    matches!(left_alone.reason, reason::AWAITED_BY_INIT_CONTAINER | reason::FINISHED_WITHOUT_TTL | reason::FINISHED_POD)
 }
 
 /// Pods can be findings themselves, so they are missed even where there is no Job.
 pub fn is_pods(watch: &FailedWatch) -> bool {
-    watch.source.resource().kind == "Pod"
+    watch.source.resource().is(&kinds::PODS)
 }
 
-fn assess(Subject { finding, is_due, commands, namespaces, judged, .. }: &Subject) -> Option<(Severity, Fix)> {
-    let keep = |advice| commands.kubectl(advice, "annotate", &["--overwrite", "outrigger.dev/keep-for=forever"]);
-    let selector = format!("--selector=job-name={}", finding.object.name());
-    let describe_pods = |advice| commands.in_namespace(advice, &["kubectl", "describe", "pods", &selector]);
-    let is_left_alone = finding.level == Level::Fine;
-    Some(match Reason::parse(finding.reason)? {
-        Reason::AwaitedByInitContainer if is_left_alone => {
-            (Info, keep("job-ttl-ctl keeps the Job while the workload exists. To keep it in any case, annotate it."))
+fn assess(subject @ Subject { finding, .. }: &Subject) -> Option<(Severity, Fix)> {
+    let (object, fix) = (&finding.object, finding.reason.fix());
+    let keep = Command::on("annotate", object).args(&["--overwrite", "outrigger.dev/keep-for=forever"]);
+    let fix = match finding.reason {
+        reason::FINISHED_WITHOUT_TTL | reason::FINISHED_POD => return Some(assess_finished(subject)),
+        reason::AWAITED_BY_INIT_CONTAINER if finding.level == Level::Fine => {
+            let advice = "job-ttl-ctl keeps the Job while the workload exists. To keep it in any case, annotate it.";
+            return Some((Severity::Info, Fix::new(advice).run(keep)));
         }
-        Reason::AwaitedByInitContainer => (Warning, keep("Keep the Job for as long as the workload waits for it.")),
-        Reason::FinishedWithoutTtl | Reason::FinishedPod if is_left_alone => {
-            (Info, Fix::advice("If job-ttl-ctl should delete it, change its labels or that selector."))
+        reason::AWAITED_BY_INIT_CONTAINER | reason::INVALID_KEEP_FOR => fix.run(keep),
+        reason::CRON_JOB_BLOCKED | reason::UNKNOWN_KEY => fix.run(Command::on("edit", object)),
+        reason::STALLED_POD_REFUSED => fix.inspect(Command::on("describe", object)),
+        stall if reason::STALLS.contains(&stall) => {
+            let selector = format!("--selector=job-name={}", object.name());
+            fix.inspect(Command::kubectl(&["describe", "pods", &selector]).in_namespace(object.namespace()))
         }
-        Reason::FinishedWithoutTtl | Reason::FinishedPod if finding.action.is_none() => {
-            (Warning, Fix::advice("Before you delete it, check again with what could not be read."))
+        _ => return None,
+    };
+    Some((finding.severity, fix))
+}
+
+fn assess_finished(Subject { finding, is_due, namespaces, judged }: &Subject) -> (Severity, Fix) {
+    let is_job = finding.reason == reason::FINISHED_WITHOUT_TTL;
+    if finding.level == Level::Fine {
+        return (Severity::Info, Fix::new("If job-ttl-ctl should delete it, change its labels or that selector."));
+    }
+    if finding.action.is_none() {
+        return (finding.severity, Fix::new("Before you delete it, check again with what could not be read."));
+    }
+    if !is_due {
+        let flag = if is_job { "" } else { "With --keep-pods, " };
+        return (Severity::Info, Fix::new(format!("Nothing yet. {flag}job-ttl-ctl would delete it when it is due.")));
+    }
+    let mut fix = match judged.install_for(&finding.object).filter(|_| is_job) {
+        Some(workload) => {
+            Fix::new(format!("Delete it, or read the log of {} to see why that has not.", full_label(workload)))
         }
-        Reason::FinishedWithoutTtl if *is_due => {
-            let advice = match judged.install_for(&finding.object) {
-                Some(workload) => {
-                    format!("Delete it, or read the log of {} to see why that has not.", full_label(workload))
-                }
-                None => "Delete it, or deploy job-ttl-ctl with the all-jobs component to remove all such Jobs. \
-                         Without that component, it removes only Jobs labelled outrigger.dev/cleanup=true."
-                    .to_owned(),
-            };
-            let caveat =
-                " Not every namespace was checked, so first make sure that no workload in another one waits for it.";
-            (Warning, commands.kubectl(&(advice + if namespaces.is_all() { "" } else { caveat }), "delete", &[]))
-        }
-        Reason::FinishedWithoutTtl => (Info, Fix::advice("Nothing yet. job-ttl-ctl would delete it when it is due.")),
-        Reason::FinishedPod if *is_due => {
-            let advice = "Delete it, or run job-ttl-ctl with --keep-pods to remove all such pods.";
-            (Warning, commands.kubectl(advice, "delete", &[]))
-        }
-        Reason::FinishedPod => {
-            (Info, Fix::advice("Nothing yet. With --keep-pods, job-ttl-ctl would delete it when it is due."))
-        }
-        Reason::Stalled => (Info, describe_pods("If it should have finished by now, look at its pods.")),
-        Reason::StalledImagePull => {
-            (Error, describe_pods("Push the image or fix the pull secret. For another image, create the Job again."))
-        }
-        Reason::StalledContainerConfig => (Error, describe_pods("Create or correct what the message names.")),
-        Reason::StalledUnschedulable => {
-            (Error, describe_pods("Add a node that fits, or create the Job again with other requests or tolerations."))
-        }
-        Reason::StalledPodRefused => {
-            let advice = "Fix what refuses its pods, such as a quota or a missing ServiceAccount. The Job then retries by itself.";
-            (Error, commands.kubectl(advice, "describe", &[]))
-        }
-        Reason::StalledSidecar => {
-            let advice = "If that container is a sidecar, create the Job again with it in initContainers and restartPolicy: Always.";
-            (Warning, describe_pods(advice))
-        }
-        Reason::CronJobBlocked => {
-            let advice = "See the finding for that Job, or delete it. To have future runs time out, set activeDeadlineSeconds in the jobTemplate.";
-            (Error, commands.kubectl(advice, "edit", &[]))
-        }
-        Reason::BulkDeleteDelayed => {
-            (Warning, Fix::advice("If the change that made these Jobs due is a mistake, undo it."))
-        }
-        Reason::InvalidKeepFor => {
-            let advice =
-                "Write a duration with a unit, such as 30d, or forever. This keeps everything until you decide.";
-            (Warning, keep(advice))
-        }
-        Reason::UnknownKey => {
-            (Warning, commands.kubectl("Rename, move or remove the key that the message names.", "edit", &[]))
-        }
-        Reason::MisspeltExclusion => (Warning, Fix::advice("Correct or remove job-ttl-ctl's --exclude-namespace.")),
-        Reason::NamespaceUnknown => {
-            (Info, Fix::advice("Check again with its Namespace, which may say how long to keep it."))
-        }
-        Reason::WorkloadsUnknown => (Warning, Fix::advice("Correct the workload that the message names.")),
-        Reason::Excluded
-        | Reason::HasTtl
-        | Reason::Managed
-        | Reason::MaybeManaged
-        | Reason::NotFinished
-        | Reason::Suspended
-        | Reason::Terminating
-        | Reason::NoFinishTime
-        | Reason::KeptForever
-        | Reason::KeptLast
-        | Reason::Deleted => return None,
-    })
+        None => finding.reason.fix(),
+    };
+    if is_job && !namespaces.is_all() {
+        fix = fix.caution(
+            "Not every namespace was checked, so first make sure that no workload in another one waits for it.",
+        );
+    }
+    (finding.severity, fix.run(Command::on("delete", &finding.object)))
 }

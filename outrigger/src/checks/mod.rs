@@ -1,25 +1,11 @@
 //! Runs the controllers' plans, and turns each result into coverage and findings.
 //!
-//! There is a module for each controller. It builds the controller with the flags that it is installed
-//! with, and gives each of its reasons a severity and a fix.
+//! There is a module for each controller, which builds it with the flags that it is installed with. A finding brings its
+//! own severity and advice, so a new reason needs nothing here. A module's `assess` adds the commands that only the CLI
+//! prints, which keeps them out of the controller's image.
 //!
-//! # Adding a reason
-//!
-//! Each module's `assess` matches on the controller's `enum Reason` with no wildcard, so this crate
-//! does not compile until a new reason has an arm there:
-//!
-//! ```text
-//! Reason::UnknownKey => (Warning, commands.kubectl("Remove the key that the message names.", "edit", &[])),
-//! ```
-//!
-//! - The severity is `Error` if something is stuck or unprotected now, `Warning` if something needs a
-//!   repair that nothing waits for, and `Info` if nothing has to be done yet.
-//! - The fix is a sentence and, where there is one, a command. [`Commands`] quotes each word, and adds
-//!   `--context`. Use [`Fix::advice`] for a sentence alone.
-//! - A reason that the plan uses only for `Fine` findings or for housekeeping goes in the arm that returns `None`.
-//!
-//! If the plan gains a required watch, add its resource to the module's `per_namespace`. Then put an
-//! example in `tests/snapshots/`, and run `UPDATE_GOLDEN=1 cargo test -p outrigger --test offline`.
+//! If a plan gains a required watch, add its resource to the module's `per_namespace`. Then put an example in
+//! `tests/snapshots/`, and run `UPDATE_GOLDEN=1 cargo test -p outrigger --test offline`.
 
 mod ages;
 mod deletions;
@@ -29,24 +15,22 @@ pub mod olm;
 mod outcome;
 pub mod policies;
 mod protections;
-pub mod scans;
+mod scans;
 mod stuck;
 
 use std::sync::Arc;
 
 use clap::ValueEnum;
 use jiff::Timestamp;
-use outrigger_common::{Cause, Connection, Error, Fatal, Finding, Namespaces, text};
+use outrigger_common::{Cause, Connection, Error, Fatal, Finding, Fix, Namespaces, Severity, text};
+use outrigger_snapshot::{GroupResource, Snapshot, TakenAt};
 use tokio::sync::OnceCell;
 
 use self::installs::Judged;
 use crate::{
-    discovery,
-    fix::{Commands, Fix},
     installed::Installed,
     reader::Origin,
-    report::{Check, Outcome, Severity, Status},
-    snapshot::{GroupResource, Snapshot, TakenAt},
+    report::{Check, Outcome, Status},
 };
 
 /// The flags that are passed on to the controllers.
@@ -77,7 +61,6 @@ struct Subject<'a> {
     finding: &'a Finding<()>,
     /// Whether the finding has an action that the controller would take now.
     is_due: bool,
-    commands: Commands<'a>,
     /// The namespaces that the check looked at.
     namespaces: &'a Namespaces,
     judged: &'a Judged,
@@ -92,7 +75,7 @@ struct Rules {
     /// The resources that a snapshot must contain for a namespace, for the check to run there. The first is the one
     /// that the check is about. The list is empty if the plan needs the whole cluster.
     per_namespace: &'static [&'static str],
-    /// `None` for a reason that is not the controller's own, or that it never reports.
+    /// `None` if the finding's own severity and fix are all that there is to say.
     assess: fn(&Subject) -> Option<(Severity, Fix)>,
 }
 
@@ -246,7 +229,7 @@ impl Run<'_> {
 
     async fn is_installed(&self) -> Result<bool, Error> {
         let Some(resource) = self.check.rules().installed_with.map(GroupResource::parse) else { return Ok(true) };
-        discovery::serves(self.connection, &resource.group, &resource.plural).await
+        self.connection.serves(&resource.group, &resource.plural).await
     }
 
     async fn plan(&self) -> Result<Judged, Fatal> {

@@ -1,20 +1,20 @@
 //! Turns a controller's report into coverage and findings.
 
-use outrigger_common::{Cause, FailedWatch, Finding as Planned, ObjectRef, Report, text};
+use outrigger_common::{Cause, Command, FailedWatch, Finding as Planned, Fix, ObjectRef, Reason, Report, kinds, text};
 
 use super::{Run, Subject, installs::Judged, jobs, olm};
 use crate::{
-    fix::{Commands, Fix},
+    fix,
+    label::full_label,
     reader,
-    report::{Check, Finding, Outcome, Severity, Status},
-    tree::full_label,
+    report::{Check, Finding, Outcome, Status},
 };
 
 impl Run<'_> {
     pub(super) fn interpret(&self, judged @ Judged { report, .. }: &Judged) -> Outcome {
         if let Some(watch) = report.required_failure() {
             let mut outcome = Outcome::new(self.check, Status::NotChecked, &why(watch));
-            let is_forbidden = |watch: &&FailedWatch| watch.required && watch.error.cause == Cause::MissingRight;
+            let is_forbidden = |watch: &&FailedWatch| watch.required && watch.error.cause == Cause::Forbidden;
             report.failed_watches.iter().filter(is_forbidden).for_each(|watch| outcome.add_note(&why(watch)));
             outcome.is_forbidden = report.failed_watches.iter().any(|watch| is_forbidden(&watch));
             return outcome;
@@ -44,7 +44,7 @@ impl Run<'_> {
         let mut kinds = Vec::new();
         let is_missed = |watch: &FailedWatch| {
             // A binding that creates no scan leaves nothing else to judge.
-            let is_bindings = watch.source.resource().kind == "ScanSettingBinding";
+            let is_bindings = watch.source.resource().is(&scan_status_ctl::BINDINGS);
             has_objects_to_judge(watch) || is_bindings || (self.check == Check::Jobs && jobs::is_pods(watch))
         };
         for watch in failed.into_iter().filter(|watch| is_missed(watch)) {
@@ -67,7 +67,7 @@ impl Run<'_> {
 
     /// Two controllers have no `--namespace`. Their cluster-scoped objects affect every namespace.
     fn includes(&self, object: &ObjectRef) -> bool {
-        let namespace = object.namespace().or((object.resource().kind == "Namespace").then(|| object.name()));
+        let namespace = object.namespace().or(object.resource().is(&kinds::NAMESPACES).then(|| object.name()));
         namespace.is_none_or(|namespace| self.options.namespaces.includes(namespace))
     }
 
@@ -77,7 +77,7 @@ impl Run<'_> {
         let mut ours = report
             .failed_watches
             .iter()
-            .filter(|watch| matches!(watch.error.cause, Cause::MissingRight | Cause::NotCaptured));
+            .filter(|watch| matches!(watch.error.cause, Cause::Forbidden | Cause::NotCaptured));
         self.check == Check::Deletions
             && super::deletions::is_failed_read(finding)
             && ours.any(|watch| finding.message.contains(&watch.error.to_string()))
@@ -85,62 +85,59 @@ impl Run<'_> {
 
     fn finding(&self, finding: &Planned<()>, judged @ Judged { report, .. }: &Judged) -> Finding {
         let (object, due_at) = (&finding.object, report.due_at(finding));
-        let commands = Commands { object, cluster_flags: self.cluster_flags };
         let is_due = due_at.is_some_and(|time| time <= report.now);
-        let subject = Subject { finding, is_due, commands, namespaces: &self.namespaces, judged };
-        let (severity, fix) = (self.check.rules().assess)(&subject).unwrap_or_else(|| match finding.reason {
-            // This reason comes from `common`.
-            "Unreadable" => subject.unreadable(),
-            _ => (
-                Severity::Warning,
-                subject.commands.kubectl("Fix the problem that the message describes.", "describe", &[]),
-            ),
-        });
-        let mut assessed = Finding {
-            check: self.check,
-            severity,
-            api_version: object.resource().api_version(),
-            kind: object.resource().kind.to_string(),
-            namespace: object.namespace().map(str::to_owned),
-            name: object.name().to_owned(),
-            reason: finding.reason,
-            message: finding.message.clone(),
+        let subject = Subject { finding, is_due, namespaces: &self.namespaces, judged };
+        let (severity, mut fix) = (self.check.rules().assess)(&subject).unwrap_or((finding.severity, own_fix(finding)));
+        fix::on_cluster(&mut fix, self.cluster_flags);
+        Finding {
             action: finding.action.map(|()| finding.verb),
             due_at: due_at.map(|time| format!("{time:.0}")),
-            detail: finding.detail.clone(),
-            fix,
-        };
-        if self.check == Check::Olm {
-            olm::condense(&mut assessed, &subject.commands);
+            detail: self.detail(finding),
+            severity,
+            ..Finding::new(self.check, object, finding.reason, &finding.message, &fix)
         }
-        assessed
+    }
+
+    /// The controller's own lines would have commands without `--context`.
+    fn detail(&self, finding: &Planned<()>) -> Vec<String> {
+        let Some(mut diagnosis) = finding.diagnosis.as_deref().cloned() else { return finding.detail.clone() };
+        fix::all_on_cluster(&mut diagnosis, self.cluster_flags);
+        match self.check {
+            Check::Olm => olm::detail(diagnosis),
+            Check::Scans => scan_status_ctl::detail(&diagnosis),
+            Check::Jobs | Check::Policies | Check::Deletions => finding.detail.clone(),
+        }
+    }
+}
+
+fn own_fix(finding: &Planned<()>) -> Fix {
+    match finding.fix() {
+        Some(fix) => fix.clone(),
+        None if finding.reason == Reason::UNREADABLE => finding.reason.fix().run(Command::on("edit", &finding.object)),
+        None => finding.reason.fix(),
     }
 }
 
 impl Subject<'_> {
     /// With other flags than the installed ones, the command could change what the controller is told to leave alone.
-    pub(super) fn run_once(&self, controller: &str, advice: &str) -> Fix {
-        if let Some(doubt) = &self.judged.doubt {
-            return Fix::advice(&format!("{advice} Run `{controller} run --once` only with the right flags: {doubt}."));
+    pub(super) fn run_once(&self, controller: &'static str) -> Fix {
+        let fix = self.finding.reason.fix();
+        match &self.judged.doubt {
+            Some(doubt) => fix.note(format!("Run `{controller} run --once` only with the right flags: {doubt}.")),
+            None => fix.run(Command::client(controller, &["run", "--once"]).args(&self.judged.flags)),
         }
-        let words = [controller, "run", "--once"].into_iter().chain(self.judged.flags.iter().map(String::as_str));
-        self.commands.run(advice, &words.collect::<Vec<_>>())
-    }
-
-    pub(super) fn unreadable(&self) -> (Severity, Fix) {
-        (Severity::Warning, self.commands.kubectl("Correct the field that the message names.", "edit", &[]))
     }
 }
 
 fn is_skipped(watch: &FailedWatch) -> bool {
-    watch.error.cause == Cause::MissingRight && reader::may_be_skipped(watch.source.resource())
+    watch.error.cause == Cause::Forbidden && reader::may_be_skipped(watch.source.resource())
 }
 
 fn why(FailedWatch { source, error, .. }: &FailedWatch) -> String {
     let is_denied = |verb| error.to_string().contains(&format!("cannot {verb} resource"));
     match error.cause {
-        Cause::MissingRight if is_denied("list") => format!("no permission to list {source}"),
-        Cause::MissingRight if is_denied("get") => format!("no permission to get {source}"),
+        Cause::Forbidden if is_denied("list") => format!("no permission to list {source}"),
+        Cause::Forbidden if is_denied("get") => format!("no permission to get {source}"),
         Cause::NotCaptured | Cause::Unreachable => error.to_string(),
         _ => format!("cannot read {source}: {error}"),
     }

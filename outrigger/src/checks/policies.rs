@@ -2,15 +2,11 @@
 
 use std::sync::Arc;
 
-use netpol_ctl::{Flags, Netpol, Reason};
-use outrigger_common::check;
+use netpol_ctl::{Flags, Netpol, reason};
+use outrigger_common::{Command, Fix, Severity, check};
 
 use super::{Rules, Run, Subject, installs::Judged};
-use crate::{
-    fix::Fix,
-    installed::Installs,
-    report::Severity::{self, Error, Info, Warning},
-};
+use crate::installed::Installs;
 
 pub(super) const RULES: Rules = Rules {
     installed_with: Some("networkpolicysets.outrigger.dev"),
@@ -33,52 +29,18 @@ pub fn own_namespace(installs: &Installs<Flags>) -> Option<Arc<str>> {
     named.or(install.workload.key().namespace.clone()).filter(|own| *own != default)
 }
 
-fn assess(subject @ Subject { finding, commands, .. }: &Subject) -> Option<(Severity, Fix)> {
-    let apply = || {
-        subject
-            .run_once("netpol-ctl", "Apply every set, in all of its namespaces. With -v, this report shows the diffs.")
+fn assess(subject @ Subject { finding, .. }: &Subject) -> Option<(Severity, Fix)> {
+    let (object, fix) = (&finding.object, finding.reason.fix());
+    let fix = match finding.reason {
+        write if reason::WRITES.contains(&write) => subject.run_once("netpol-ctl"),
+        reason::CONFLICT => fix.inspect(Command::on("get", object).args(&["-o", "yaml", "--show-managed-fields"])),
+        failure if reason::FAILURES.contains(&failure) => {
+            fix.inspect(Command::kubectl(&["describe", "networkpolicysets.outrigger.dev"]))
+        }
+        reason::INVALID_SPEC => fix.run(Command::on("edit", object)),
+        reason::LEFTOVER_POLICIES | reason::MISSING_LABEL => fix.inspect(Command::on("describe", object)),
+        reason::KEPT | reason::ORPHANED => fix.run(Command::on("delete", object)),
+        _ => return None,
     };
-    let list_sets = |advice| commands.run(advice, &["kubectl", "describe", "networkpolicysets.outrigger.dev"]);
-    Some(match Reason::parse(finding.reason)? {
-        Reason::Missing | Reason::Drifted | Reason::LabelChanged => (Error, apply()),
-        Reason::Unmanaged | Reason::Undeclared | Reason::Deselected => (Warning, apply()),
-        Reason::Conflict => {
-            let advice = "Find out who manages this policy. Then delete it, rename the policy in the set, or give the set adopt: true.";
-            (Error, commands.kubectl(advice, "get", &["-o", "yaml", "--show-managed-fields"]))
-        }
-        Reason::WriteFailed => (Error, list_sets("Resolve the failure that the set's status names.")),
-        Reason::PruneHeld | Reason::WriteHeld => {
-            (Warning, list_sets("Fix the other policy in this namespace, which could not be written."))
-        }
-        Reason::NothingSelected => {
-            (Warning, list_sets("Correct the set's namespaceSelector, or give it policies: []."))
-        }
-        Reason::InvalidSpec => (Error, commands.kubectl("Correct the field that the message names.", "edit", &[])),
-        Reason::LeftoverPolicies => (
-            Warning,
-            commands.kubectl("Delete the policies that it left behind, or set onDeselect: Delete.", "describe", &[]),
-        ),
-        Reason::MissingLabel => {
-            (Warning, commands.kubectl("Label the namespaces that status.missingLabels lists.", "describe", &[]))
-        }
-        Reason::Kept | Reason::Orphaned => (
-            Info,
-            commands.kubectl(
-                "The policy still applies to traffic. Delete it only if the namespace no longer needs it.",
-                "delete",
-                &[],
-            ),
-        ),
-        Reason::Unreadable => subject.unreadable(),
-        Reason::AsDeclared
-        | Reason::NotOurs
-        | Reason::Reconciled
-        | Reason::Progressing
-        | Reason::Suspended
-        | Reason::Terminating
-        | Reason::FieldOmitted
-        | Reason::AmbiguousCidr
-        | Reason::Events
-        | Reason::Status => return None,
-    })
+    Some((finding.severity, fix))
 }

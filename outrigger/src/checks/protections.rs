@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use outrigger_common::{FailedWatch, ManagedFields, Report, Resource};
+use outrigger_common::{FailedWatch, Report, Resource, kinds, kinds::ManagedFields};
 use serde::Deserialize;
 
 use super::{
@@ -19,7 +19,7 @@ pub async fn withhold_deletes(Judged { report, doubt, .. }: &mut Judged, run: &R
     for (finding, _) in report.findings.iter_mut().zip(due).filter(|(_, is_due)| *is_due) {
         let object = &finding.object;
         let is_beside = |watch: &&FailedWatch| watch.source.namespace().is_none_or(|it| Some(it) == object.namespace());
-        let workloads = unread.iter().find(is_beside).filter(|_| object.resource().kind == "Job");
+        let workloads = unread.iter().find(is_beside).filter(|_| object.resource().is(&kinds::JOBS));
         let why = match (workloads, doubt.as_ref()) {
             _ if with_managers.as_ref().is_some_and(|known| !known.contains(&id(object))) => {
                 "Terraform or Argo CD may manage it, and the snapshot lacks its managedFields (dump with --show-managed-fields)".to_owned()

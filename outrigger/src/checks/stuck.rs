@@ -1,16 +1,16 @@
 //! The second part of the `deletions` check, which finds every stuck deletion, with or without a guard.
 
-use outrigger_common::text::printable;
+use outrigger_common::{ObjectRef, Severity};
 
 use crate::{
     deletion::{
-        Cause,
+        reason,
         stuck::{self, RootCause},
     },
-    fix::Fix,
+    fix,
+    label::full_label,
     reader::{self, Origin, Reader},
-    report::{Check, Finding, Outcome, Severity, Status},
-    tree::full_label,
+    report::{Check, Finding, Outcome, Status},
 };
 
 /// Adds to what finalizer-guard's plans found.
@@ -28,35 +28,20 @@ pub async fn add_to(outcome: &mut Outcome, origin: &Origin, namespaces: &[std::s
     if let Some(note) = reader::skipped(&outcome.coverage.skipped) {
         outcome.add_note(&note);
     }
-    outcome.findings.extend(survey.causes.into_iter().map(finding));
+    outcome.findings.extend(survey.causes.into_iter().map(|cause| finding(cause, &origin.cluster_flags)));
 }
 
-fn finding(RootCause { blocker, waiting, .. }: RootCause) -> Finding {
-    let severity = match Cause::parse(blocker.cause) {
-        Some(Cause::InGracePeriod | Cause::AgeUnknown) => Severity::Info,
-        Some(Cause::NamespaceMissing) if !waiting.iter().any(outrigger_common::ObjectRef::is_terminating) => {
-            Severity::Warning
-        }
-        _ => Severity::Error,
-    };
+fn finding(RootCause { blocker, waiting, .. }: RootCause, cluster_flags: &[String]) -> Finding {
+    let holds_nothing_up =
+        blocker.reason == reason::NAMESPACE_MISSING && !waiting.iter().any(ObjectRef::is_terminating);
+    let severity = if holds_nothing_up { Severity::Warning } else { blocker.reason.severity() };
     let affected = match waiting.as_slice() {
         [] => String::new(),
         [only] => format!("; this affects {}", full_label(only)),
         [first, rest @ ..] => format!("; this affects {} and {} more", full_label(first), rest.len()),
     };
-    let object = &blocker.object;
-    Finding {
-        check: Check::Deletions,
-        severity,
-        api_version: object.resource().api_version(),
-        kind: object.resource().kind.to_string(),
-        namespace: object.namespace().map(str::to_owned),
-        name: object.name().to_owned(),
-        reason: blocker.cause,
-        message: printable(&format!("{}{affected}", blocker.message)),
-        action: None,
-        due_at: None,
-        detail: blocker.evidence,
-        fix: blocker.fix.unwrap_or_else(|| Fix::advice("")),
-    }
+    let mut fix = blocker.fix.unwrap_or_else(|| blocker.reason.fix());
+    fix::on_cluster(&mut fix, cluster_flags);
+    let finding = Finding::new(Check::Deletions, &blocker.object, blocker.reason, &(blocker.state + &affected), &fix);
+    Finding { severity, detail: blocker.evidence, ..finding }
 }

@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, process::ExitCode, sync::Arc, time::Duration};
 
 use clap::ValueEnum;
-use outrigger_common::{Fatal, Namespaces, namespace_name};
+use outrigger_common::{Fatal, Namespaces, Severity, namespace_name};
 
 use super::subject::{OpenSnapshot, SnapshotFlags, deadline};
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     contexts::ConnectionFlags,
     fleet::{self, Limits},
     output::{self, Format},
-    report::{Check, ClusterReport, Report, Severity},
+    report::{Check, ClusterReport, Report},
 };
 
 pub const EXAMPLES: &str = "\

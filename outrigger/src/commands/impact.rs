@@ -4,13 +4,13 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 
 use clap::ValueEnum;
 use outrigger_common::{Fatal, Namespaces, namespace_name};
+use outrigger_impact::{Effect, Files, Inputs};
 
 use super::subject::open_snapshot;
 use crate::{
     checks::policies,
     contexts::ConnectionFlags,
     fleet,
-    impact::{self, Effect, Files, Inputs},
     installed::Installed,
     output::{self, Format},
 };
@@ -95,7 +95,7 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
     })?;
     let mut report = inputs.analyse(&own_namespace);
     report.notes.extend((flags.from.is_some() && !flags.assume_complete).then(|| ASSUMED_COMPLETE.to_owned()));
-    output::print(&impact::render(&report, flags.output, flags.verbose)?)?;
+    output::print(&output::impact::render(&report, flags.output, flags.verbose)?)?;
     let fails = match flags.fail_on {
         FailOn::Opens => report.has(Effect::Opens),
         FailOn::Closes => report.has(Effect::Closes),

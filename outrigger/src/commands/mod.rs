@@ -4,6 +4,7 @@ mod check;
 mod completion;
 mod impact;
 mod rbac;
+mod resource_type;
 mod subject;
 mod unstick;
 mod why;
@@ -19,8 +20,9 @@ use std::{
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use outrigger_common::{Fatal, text};
+use outrigger_snapshot::STACK_SIZE;
 
-use crate::{contexts::ConnectionFlags, reader::Origin, snapshot::STACK_SIZE};
+use crate::{contexts::ConnectionFlags, reader::Origin};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,15 +7,10 @@ use std::{
 };
 
 use jiff::Timestamp;
-use outrigger_common::{Fatal, Name, ObjectRef, duration, namespace_name, text::quoted};
+use outrigger_common::{Fatal, Name, ObjectRef, discovery::Discovery, duration, namespace_name, text::quoted};
+use outrigger_snapshot::{self, Snapshot, TakenAt};
 
-use crate::{
-    checks,
-    contexts::ConnectionFlags,
-    discovery::Discovery,
-    fleet,
-    snapshot::{self, Snapshot, TakenAt},
-};
+use crate::{checks, contexts::ConnectionFlags, fleet};
 
 #[derive(clap::Args)]
 pub struct ObjectFlags {
@@ -69,9 +64,9 @@ impl ObjectFlags {
 
     pub fn resolve(&self, discovery: &Discovery, default_namespace: &str) -> Result<ObjectRef, Fatal> {
         let (resource, name) = self.parts()?;
-        let served = discovery.resolve(resource)?;
+        let served = super::resource_type::resolve(discovery, resource)?;
         let namespace = served.namespaced.then(|| self.namespace.clone().unwrap_or_else(|| default_namespace.into()));
-        Ok(ObjectRef::unborn(served.resource.clone(), Name { namespace, name: name.into() }))
+        Ok(ObjectRef::named(served.resource.clone(), Name { namespace, name: name.into() }))
     }
 }
 
@@ -83,7 +78,7 @@ impl SnapshotFlags {
         let (taken_at, origin) =
             self.as_of.map_or_else(|| snapshot.taken_at(), |time| (TakenAt::Known(time), "--as-of"));
         let note = format!("The snapshot is checked as of {:.0}, from {origin}.", taken_at.earliest());
-        Ok(Some(OpenSnapshot { name: snapshot::name(path), snapshot, taken_at, note }))
+        Ok(Some(OpenSnapshot { name: outrigger_snapshot::name(path), snapshot, taken_at, note }))
     }
 }
 

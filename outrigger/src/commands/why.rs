@@ -42,7 +42,7 @@ enum Format {
 
 pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
     flags.object.parts()?;
-    let explanation = fleet::block_on(async {
+    let diagnosis = fleet::block_on(async {
         let (origin, namespace) = if let Some(open) = flags.snapshot.open(connection)? {
             let _ = writeln!(io::stderr(), "{}", open.note);
             (Origin::of_snapshot(&open.snapshot, open.taken_at), "default".to_owned())
@@ -53,9 +53,9 @@ pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
         why::explain(&reader, &flags.object.resolve(&reader.discovery, &namespace)?).await
     })?;
     output::print(&match flags.output {
-        Format::Tree => output::tree::render(&explanation),
-        Format::Json => serde_json::to_string_pretty(&explanation)? + "\n",
-        Format::Guard => deletion::guard::manifests(explanation.root.deepest_first())?
+        Format::Tree => output::tree::render(&diagnosis),
+        Format::Json => output::diagnosis::json(&diagnosis)?,
+        Format::Guard => deletion::guard::manifests(diagnosis.deepest_first())?
             .ok_or("no FinalizerGuard would help, because the object does not wait for the finalizer of an operator in this cluster")?,
     })
 }

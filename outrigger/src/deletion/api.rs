@@ -1,20 +1,20 @@
 //! Resources that can't be discovered or listed. No namespace can finish terminating while one exists.
 
-use outrigger_common::{Cause as ErrorCause, Error, Name, ObjectRef, Resource, Source};
+use outrigger_common::{
+    Cause, Command, Diagnosis, Error, Fix, Name, ObjectRef, Remedy, Resource, Source, Write,
+    kinds::{API_SERVICES, CRDS, or_default, webhook::ClientConfig},
+};
 use serde::Deserialize;
 
 use super::{
-    Cause, Investigation,
-    service::{Backend, ClientConfig},
+    reason,
+    service::{self, Backend},
+    undecided::unknown,
 };
 use crate::{
-    fix::Fix,
-    owner::CRDS,
-    reader::{Conditions, Object, or_default},
-    tree::{Action, Blocker, Remedy},
+    lookup::Lookup,
+    reader::{Conditions, Object},
 };
-
-const API_SERVICES: Resource = Resource::new("apiregistration.k8s.io", "v1", "APIService", "apiservices");
 
 #[derive(Deserialize)]
 struct ApiService {
@@ -46,87 +46,96 @@ struct ConversionWebhook {
     client_config: ClientConfig,
 }
 
-impl Investigation<'_> {
-    pub(super) async fn discovery_failures(&self, namespace: &ObjectRef) -> Vec<Blocker> {
-        let mut blockers = Vec::new();
-        for api in self.list::<ApiService>(Source::all(API_SERVICES)).await {
-            blockers.extend(self.unavailable(&api).await);
-        }
-        for failure in &self.reader.discovery.failures {
-            let name = format!("{}.{}", failure.version, failure.group);
-            if blockers.iter().all(|blocker| blocker.object.name() != name) {
-                let api = ObjectRef::unborn(API_SERVICES, Name::cluster(name));
-                let fix = self.reader.commands(&api).kubectl("Fix the server of this API:", "describe", &[]);
-                let blocker = Cause::DiscoveryFailed.of(namespace, "can't be emptied while discovery fails");
-                blockers.push(blocker.evidence([failure.to_string()]).fix(fix));
-            }
-        }
-        blockers
+pub async fn discovery_failures(lookup: &Lookup<'_>, namespace: &ObjectRef) -> Vec<Diagnosis> {
+    let mut blockers = Vec::new();
+    for api in lookup.list::<ApiService>(Source::all(API_SERVICES)).await {
+        blockers.extend(unavailable(lookup, &api).await);
     }
+    for failure in &lookup.reader.discovery.failures {
+        let name = format!("{}.{}", failure.version, failure.group);
+        if blockers.iter().all(|blocker| blocker.object.name() != name) {
+            let api = ObjectRef::named(API_SERVICES, Name::cluster(name));
+            let fix = reason::DISCOVERY_FAILED.fix().inspect(Command::on("describe", &api));
+            let blocker = Diagnosis::new(namespace, reason::DISCOVERY_FAILED, "can't be emptied while discovery fails");
+            blockers.push(blocker.evidence([failure.to_string()]).fix(fix));
+        }
+    }
+    blockers
+}
 
-    async fn unavailable(&self, api: &Object<ApiService>) -> Option<Blocker> {
-        let service = api.fields.spec.service.as_ref()?;
-        let condition = api.fields.status.find("Available");
-        if condition.is_some_and(|condition| condition.is("Available", "True")) {
-            return None;
-        }
-        let backend = self.backend(Some(service)).await;
-        let blocker = Cause::ApiServiceUnavailable
-            .of(&api.id, "is not available, so no namespace can finish terminating")
-            .evidence(condition.map(|condition| format!("{}: {}", condition.reason(), condition.message())))
-            .evidence(backend.evidence(Some(service)));
-        let commands = self.reader.commands(&api.id);
-        if backend != Backend::Missing {
-            let words = ["kubectl", "get", "pods", "-n", &service.namespace];
-            return Some(blocker.fix(commands.run("Restore the server of this API:", &words)));
-        }
-        let consequence =
-            "The cluster will no longer serve this API. Deleting a namespace will not delete what its server stored.";
-        let remedy = Remedy { action: Action::Delete, consequence: consequence.to_owned(), is_risky: true };
-        let fix =
-            commands.kubectl("Reinstall the server of this API or, if it was uninstalled on purpose:", "delete", &[]);
-        Some(Blocker { remedy: Some(remedy), ..blocker.fix(fix) })
+async fn unavailable(lookup: &Lookup<'_>, api: &Object<ApiService>) -> Option<Diagnosis> {
+    let service = api.fields.spec.service.as_ref()?;
+    let condition = api.fields.status.find("Available");
+    if condition.is_some_and(|condition| condition.is("Available", "True")) {
+        return None;
     }
+    let backend = service::backend(lookup, Some(service)).await;
+    let blocker = Diagnosis::new(
+        &api.id,
+        reason::API_SERVICE_UNAVAILABLE,
+        "is not available, so no namespace can finish terminating",
+    )
+    .evidence(condition.map(|condition| format!("{}: {}", condition.reason(), condition.message())))
+    .evidence(backend.evidence(Some(service)));
+    if backend != Backend::Missing {
+        let pods = Command::kubectl(&["get", "pods", "-n", &service.namespace]);
+        return Some(blocker.fix(reason::API_SERVICE_UNAVAILABLE.fix().inspect(pods)));
+    }
+    let consequence =
+        "The cluster will no longer serve this API. Deleting a namespace will not delete what its server stored.";
+    let fix = Fix::new("Reinstall the server of this API or, if it was uninstalled on purpose:")
+        .run(Command::on("delete", &api.id))
+        .remedy(Remedy { write: Write::Delete, consequence: consequence.to_owned(), is_risky: true });
+    Some(blocker.fix(fix))
+}
 
-    /// `waiting` is the namespace or the CRD that needs the list.
-    pub(super) async fn failed_list(&self, waiting: &ObjectRef, resource: &Resource, error: &Error) -> Blocker {
-        if is_on_our_side(error) {
-            self.note(&error.to_string());
-            return self.unknown(waiting, &format!("may wait for {resource}, which could not be listed"));
-        }
-        if let Some(blocker) = self.failing_conversion_webhook(resource, error).await {
-            return blocker;
-        }
-        let advice = if error.to_string().contains("invalid group/version") {
-            "Put the version that these objects are stored in back into the CRD's spec.versions."
-        } else {
-            "Fix the error that listing them returns. If objects can't be decrypted, restore the key before you delete anything."
-        };
-        let blocker = Cause::ListFailed.of(waiting, format!("can't be emptied, because {resource} can't be listed"));
-        blocker.evidence([error.to_string()]).fix(Fix::advice(advice))
+/// `waiting` is the namespace or the CRD that needs the list.
+pub async fn failed_list(lookup: &Lookup<'_>, waiting: &ObjectRef, resource: &Resource, error: &Error) -> Diagnosis {
+    if is_on_our_side(error) {
+        lookup.note(&error.to_string());
+        return unknown(waiting, &format!("may wait for {resource}, which could not be listed"));
     }
+    if let Some(blocker) = failing_conversion_webhook(lookup, resource, error).await {
+        return blocker;
+    }
+    let advice = if error.to_string().contains("invalid group/version") {
+        "Put the version that these objects are stored in back into the CRD's spec.versions."
+    } else {
+        reason::LIST_FAILED.help()
+    };
+    let blocker =
+        Diagnosis::new(waiting, reason::LIST_FAILED, format!("can't be emptied, because {resource} can't be listed"));
+    blocker.evidence([error.to_string()]).fix(Fix::new(advice))
+}
 
-    /// The CRD of `resource`, if its conversion webhook is why a read failed with `error`.
-    pub(super) async fn failing_conversion_webhook(&self, resource: &Resource, error: &Error) -> Option<Blocker> {
-        if is_on_our_side(error) {
-            return None;
-        }
-        let crd = self.reader.get::<Definition>(&CRDS, Name::cluster(resource.to_string())).await.ok()??;
-        let service = crd.fields.spec.conversion.as_ref()?.webhook.as_ref()?.client_config.service.as_ref();
-        let backend = self.backend(service).await;
-        if backend == Backend::MayAnswer && !error.to_string().contains("conversion webhook") {
-            return None;
-        }
-        let advice = "Restore the conversion webhook. Set spec.conversion.strategy to None only if you are deleting every instance:";
-        let blocker = Cause::ConversionWebhookUnavailable
-            .of(&crd.id, "has a conversion webhook that fails, so its objects can't be listed")
-            .evidence(backend.evidence(service))
-            .evidence([error.to_string()]);
-        Some(blocker.fix(self.reader.commands(&crd.id).kubectl(advice, "get", &["-o", "jsonpath={.spec.conversion}"])))
+/// The CRD of `resource`, if its conversion webhook is why a read failed with `error`.
+pub async fn failing_conversion_webhook(lookup: &Lookup<'_>, resource: &Resource, error: &Error) -> Option<Diagnosis> {
+    if is_on_our_side(error) {
+        return None;
     }
+    let crd = lookup.reader.get::<Definition>(&CRDS, Name::cluster(resource.to_string())).await.ok()??;
+    let service = crd.fields.spec.conversion.as_ref()?.webhook.as_ref()?.client_config.service.as_ref();
+    let backend = service::backend(lookup, service).await;
+    if backend == Backend::MayAnswer && !error.to_string().contains("conversion webhook") {
+        return None;
+    }
+    let blocker = Diagnosis::new(
+        &crd.id,
+        reason::CONVERSION_WEBHOOK_UNAVAILABLE,
+        "has a conversion webhook that fails, so its objects can't be listed",
+    )
+    .evidence(backend.evidence(service))
+    .evidence([error.to_string()]);
+    Some(
+        blocker.fix(
+            reason::CONVERSION_WEBHOOK_UNAVAILABLE
+                .fix()
+                .inspect(Command::on("get", &crd.id).args(&["-o", "jsonpath={.spec.conversion}"])),
+        ),
+    )
 }
 
 /// Such a failure does not show that the same read fails for the cluster's own controllers.
 fn is_on_our_side(error: &Error) -> bool {
-    matches!(error.cause, ErrorCause::MissingRight | ErrorCause::NotCaptured | ErrorCause::Unreachable)
+    matches!(error.cause, Cause::Forbidden | Cause::NotCaptured | Cause::Unreachable)
 }

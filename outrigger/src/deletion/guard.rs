@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use outrigger_common::{Fatal, Resource};
+use outrigger_common::{Diagnosis, Fatal, Finalizer, Resource, kinds};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Cause;
-use crate::tree::Blocker;
+use super::reason;
 
 const PLACEHOLDER: &str = "replace-me";
 
@@ -24,18 +23,17 @@ struct Operator<'a> {
 }
 
 /// YAML with a guard for each operator. `None` if no operator's finalizer is among `blockers`.
-pub fn manifests<'a>(blockers: impl IntoIterator<Item = &'a Blocker>) -> Result<Option<String>, Fatal> {
+pub fn manifests<'a>(blockers: impl IntoIterator<Item = &'a Diagnosis>) -> Result<Option<String>, Fatal> {
     let mut guards = BTreeMap::<_, BTreeMap<&Resource, BTreeSet<_>>>::new();
     for blocker in blockers {
-        let is_in_cluster = matches!(
-            Cause::parse(blocker.cause),
-            Some(Cause::ControllerMissing | Cause::ControllerDown | Cause::ControllerRunning)
-        );
+        let is_in_cluster =
+            matches!(blocker.reason, reason::CONTROLLER_MISSING | reason::CONTROLLER_DOWN | reason::CONTROLLER_RUNNING);
         let finalizer =
-            blocker.finalizer.as_deref().filter(|name| is_in_cluster && !finalizer_guard::is_protected(name));
-        let Some(finalizer) = finalizer else { continue };
-        let guardable =
-            blocker.workloads.iter().filter(|one| ["Deployment", "StatefulSet"].contains(&&*one.resource().kind));
+            blocker.finalizer.as_ref().filter(|it| is_in_cluster && !finalizer_guard::is_protected(&it.name));
+        let Some(Finalizer { name: finalizer, workloads }) = finalizer else { continue };
+        let guardable = workloads
+            .iter()
+            .filter(|one| [kinds::DEPLOYMENTS, kinds::STATEFUL_SETS].iter().any(|it| it.is(one.resource())));
         let operators = guardable.map(|one| Operator {
             kind: &one.resource().kind,
             namespace: one.namespace().unwrap_or(PLACEHOLDER),
@@ -43,7 +41,7 @@ pub fn manifests<'a>(blockers: impl IntoIterator<Item = &'a Blocker>) -> Result<
         });
         let operators: BTreeSet<_> = operators.collect();
         // If no workload is known, each finalizer may belong to a different operator.
-        let name = operators.first().map_or(finalizer, |operator| operator.name);
+        let name = operators.first().map_or(finalizer.as_str(), |operator| operator.name);
         guards.entry((name, operators)).or_default().entry(blocker.object.resource()).or_default().insert(finalizer);
     }
     let (mut documents, mut names) = (Vec::new(), BTreeSet::new());

@@ -1,17 +1,14 @@
 //! A pod that its kubelet has not confirmed as stopped.
 
-use outrigger_common::{Name, ObjectRef, Resource, duration};
+use outrigger_common::{
+    Command, Diagnosis, Fix, Name, ObjectRef, duration,
+    kinds::{NODES, ObservedCondition, or_default},
+};
 use serde::Deserialize;
 
-use super::{Cause, Investigation};
-use crate::{
-    fix::Fix,
-    reader::{Object, WithConditions, or_default},
-    tree::Blocker,
-};
-
-pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods");
-const NODES: Resource = Resource::new("", "v1", "Node", "nodes");
+use super::{reason, undecided::unknown};
+use crate::lookup::Lookup;
+use crate::reader::{Object, WithConditions};
 
 #[derive(Deserialize)]
 pub struct Pod {
@@ -50,54 +47,50 @@ pub fn uses(pod: &Object<Pod>, claim: &str) -> bool {
     pod.fields.spec.node_name.is_some() && pod.fields.spec.volumes.iter().any(names)
 }
 
-impl Investigation<'_> {
-    /// `None` if only finalizers hold the pod. The kubelet sets the grace period to 0 once the pod has stopped.
-    pub(super) async fn pod(&self, object: &Object) -> Option<Blocker> {
-        let (id, metadata) = (&object.id, &object.metadata);
-        if metadata.deletion_grace_period_seconds.unwrap_or_default() == 0 && !metadata.finalizers.is_empty() {
-            return None;
-        }
-        let left = duration::between(self.reader.now, metadata.deletion_timestamp?);
-        if !left.is_zero() && self.reader.may_be_later() {
-            let message = "may be past its grace period, but its age is unknown";
-            return Some(Cause::AgeUnknown.of(id, message).fix(Fix::pass_as_of()));
-        }
-        if !left.is_zero() {
-            let message = format!("has {} of its grace period left", duration::human(left));
-            return Some(Cause::InGracePeriod.of(id, message).fix(Fix::advice("Wait for the pod to stop.")));
-        }
-        let node = self.whole::<Pod>(id).await.and_then(|pod| pod.fields.spec.node_name.clone());
-        let cause = match node {
-            Some(node) => self.node(id, &node).await,
-            None => self.unknown(id, "is on a node that could not be read"),
-        };
-        Some(Cause::GracePeriodOver.of(id, "is past its grace period").blocked_by([cause]))
+/// `None` if only finalizers hold the pod. The kubelet sets the grace period to 0 once the pod has stopped.
+pub async fn explain(lookup: &Lookup<'_>, object: &Object) -> Option<Diagnosis> {
+    let (id, metadata) = (&object.id, &object.metadata);
+    if metadata.deletion_grace_period_seconds.unwrap_or_default() == 0 && !metadata.finalizers.is_empty() {
+        return None;
     }
+    let left = duration::between(lookup.reader.now, metadata.deletion_timestamp?);
+    if !left.is_zero() && lookup.reader.may_be_later() {
+        let message = "may be past its grace period, but its age is unknown";
+        return Some(Diagnosis::new(id, reason::AGE_UNKNOWN, message).fix(reason::AGE_UNKNOWN.fix()));
+    }
+    if !left.is_zero() {
+        let message = format!("has {} of its grace period left", duration::human(left));
+        return Some(Diagnosis::new(id, reason::IN_GRACE_PERIOD, message).fix(reason::IN_GRACE_PERIOD.fix()));
+    }
+    let node = lookup.whole::<Pod>(id).await.and_then(|pod| pod.fields.spec.node_name.clone());
+    let cause = match node {
+        Some(name) => self::node(lookup, id, &name).await,
+        None => unknown(id, "is on a node that could not be read"),
+    };
+    Some(Diagnosis::new(id, reason::GRACE_PERIOD_OVER, "is past its grace period").because([cause]))
+}
 
-    async fn node(&self, pod: &ObjectRef, name: &str) -> Blocker {
-        let id = ObjectRef::unborn(NODES, Name::cluster(name));
-        let node = match self.noted(self.reader.get::<WithConditions>(&NODES, id.key().clone()).await) {
-            Some(Some(node)) => node,
-            Some(None) => {
-                let advice = "kube-controller-manager deletes the pods of a missing node within minutes. If it does not, read its log.";
-                return Cause::NodeMissing.of(&id, "does not exist").fix(Fix::advice(advice));
-            }
-            None => return self.unknown(&id, "could not be read"),
-        };
-        let ready = node.fields.status.find("Ready");
-        if ready.is_some_and(|condition| condition.is("Ready", "True")) {
-            let advice =
-                "Look for FailedKillPod Events, and fix the container runtime, the CNI or the CSI driver on that node:";
-            let fix = self.reader.commands(pod).kubectl(advice, "describe", &[]);
-            return Cause::PodNotStopping.of(&id, "is Ready, but its kubelet has not stopped the pod").fix(fix);
+async fn node(lookup: &Lookup<'_>, pod: &ObjectRef, name: &str) -> Diagnosis {
+    let id = ObjectRef::named(NODES, Name::cluster(name));
+    let node = match lookup.get::<WithConditions>(&NODES, id.key().clone()).await {
+        Some(Some(node)) => node,
+        Some(None) => {
+            return Diagnosis::new(&id, reason::NODE_MISSING, "does not exist").fix(reason::NODE_MISSING.fix());
         }
-        let message = match ready.and_then(outrigger_common::ObservedCondition::last_transition_time) {
-            Some(time) => format!("has not been Ready for {}", self.reader.since(time)),
-            None => "is not Ready".to_owned(),
-        };
-        let taint = ["kubectl", "taint", "node", name, "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"];
-        let fix = self.reader.commands(&id).run(&format!("Make sure that {name} is powered off, then:"), &taint);
-        let evidence = ready.map(outrigger_common::ObservedCondition::message).filter(|message| !message.is_empty());
-        Cause::NodeNotReady.of(&id, message).evidence(evidence).fix(fix)
+        None => return unknown(&id, "could not be read"),
+    };
+    let ready = node.fields.status.find("Ready");
+    if ready.is_some_and(|condition| condition.is("Ready", "True")) {
+        let fix = reason::POD_NOT_STOPPING.fix().inspect(Command::on("describe", pod));
+        return Diagnosis::new(&id, reason::POD_NOT_STOPPING, "is Ready, but its kubelet has not stopped the pod")
+            .fix(fix);
     }
+    let message = match ready.and_then(ObservedCondition::last_transition_time) {
+        Some(time) => format!("has not been Ready for {}", lookup.reader.since(time)),
+        None => "is not Ready".to_owned(),
+    };
+    let taint = ["taint", "node", name, "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"];
+    let fix = Fix::new(format!("Make sure that {name} is powered off, then:")).run(Command::kubectl(&taint));
+    let evidence = ready.map(ObservedCondition::message).filter(|message| !message.is_empty());
+    Diagnosis::new(&id, reason::NODE_NOT_READY, message).evidence(evidence).fix(fix)
 }

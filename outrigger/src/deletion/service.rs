@@ -1,26 +1,12 @@
 //! The Service behind a webhook or an APIService.
 
-use outrigger_common::{Name, Resource, Source};
+use outrigger_common::{
+    Name, Source,
+    kinds::{ENDPOINT_SLICES, SERVICES, or_default, webhook::ServiceReference},
+};
 use serde::Deserialize;
 
-use super::Investigation;
-use crate::reader::or_default;
-
-const SERVICES: Resource = Resource::new("", "v1", "Service", "services");
-const SLICES: Resource = Resource::new("discovery.k8s.io", "v1", "EndpointSlice", "endpointslices");
-
-#[derive(Deserialize)]
-pub struct ServiceReference {
-    pub namespace: String,
-    pub name: String,
-    pub port: Option<i32>,
-}
-
-/// How the API server reaches a webhook or an aggregated API. It has a URL if it has no Service.
-#[derive(Default, Deserialize)]
-pub struct ClientConfig {
-    pub service: Option<ServiceReference>,
-}
+use crate::lookup::Lookup;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Backend {
@@ -59,23 +45,22 @@ struct EndpointConditions {
     ready: Option<bool>,
 }
 
-impl Investigation<'_> {
-    pub(super) async fn backend(&self, service: Option<&ServiceReference>) -> Backend {
-        let Some(ServiceReference { namespace, name, .. }) = service else { return Backend::MayAnswer };
-        match self.noted(self.reader.get::<Service>(&SERVICES, Name::namespaced(&**namespace, &**name)).await) {
-            Some(None) => return Backend::Missing,
-            Some(Some(found)) if found.fields.spec.external_name.is_none() => {}
-            _ => return Backend::MayAnswer,
-        }
-        let source = Source::in_namespace(SLICES, &**namespace).labelled(format!("kubernetes.io/service-name={name}"));
-        let slices = self.reader.list::<Slice>(source).await;
-        let mut endpoints = slices.objects.iter().flat_map(|slice| &slice.fields.endpoints);
-        let is_unknown = self.noted(slices.error.clone().map_or(Ok(()), Err)).is_none();
-        if is_unknown || endpoints.any(|endpoint| endpoint.conditions.ready != Some(false)) {
-            Backend::MayAnswer
-        } else {
-            Backend::NoEndpoints
-        }
+pub async fn backend(lookup: &Lookup<'_>, service: Option<&ServiceReference>) -> Backend {
+    let Some(ServiceReference { namespace, name, .. }) = service else { return Backend::MayAnswer };
+    match lookup.get::<Service>(&SERVICES, Name::namespaced(&**namespace, &**name)).await {
+        Some(None) => return Backend::Missing,
+        Some(Some(found)) if found.fields.spec.external_name.is_none() => {}
+        _ => return Backend::MayAnswer,
+    }
+    let source =
+        Source::in_namespace(ENDPOINT_SLICES, &**namespace).labelled(format!("kubernetes.io/service-name={name}"));
+    let slices = lookup.reader.list::<Slice>(source).await;
+    let mut endpoints = slices.objects.iter().flat_map(|slice| &slice.fields.endpoints);
+    let is_unknown = lookup.noted(slices.error.clone().map_or(Ok(()), Err)).is_none();
+    if is_unknown || endpoints.any(|endpoint| endpoint.conditions.ready != Some(false)) {
+        Backend::MayAnswer
+    } else {
+        Backend::NoEndpoints
     }
 }
 

@@ -6,13 +6,12 @@ use std::{
     sync::Arc,
 };
 
-use outrigger_common::{Name, ObjectRef, Resource};
+use outrigger_common::{Diagnosis, Finalizer, Name, ObjectRef, Reason, kinds};
 
-use super::{Cause, Investigation, UNKNOWN_AGE, is_stuck};
+use super::{UNKNOWN_AGE, explain, finalizer, is_stuck, reason};
 use crate::{
-    fix::Fix,
+    lookup::Lookup,
     reader::{Object, Reader},
-    tree::Blocker,
 };
 
 #[derive(Default)]
@@ -25,7 +24,7 @@ pub struct Survey {
 
 pub struct RootCause {
     /// The first of several similar blockers, such as the objects that have the same finalizer.
-    pub blocker: Blocker,
+    pub blocker: Diagnosis,
     /// The objects that wait for it, namespaces and CRDs first.
     pub waiting: Vec<ObjectRef>,
     seen: BTreeSet<Place>,
@@ -36,8 +35,12 @@ type Place = (String, Name);
 /// One operator is one cause, however many objects wait for it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
-    Controller(&'static str, String, Vec<Place>),
-    Object(&'static str, Place),
+    Controller(Reason, String, Vec<Place>),
+    Object(Reason, Place),
+}
+
+fn is_about_a_controller(reason: Reason) -> bool {
+    reason::CONTROLLERS.contains(&reason) || reason == reason::CONTROLLER_MANAGER_PENDING
 }
 
 fn place(object: &ObjectRef) -> Place {
@@ -50,30 +53,33 @@ pub async fn survey(reader: &Reader, namespaces: &[Arc<str>]) -> Survey {
     let objects = survey.list(reader, namespaces).await;
     let terminating = objects.iter().filter(|object| object.id.is_terminating());
     let (mut stuck, young): (Vec<_>, Vec<_>) = terminating.partition(|object| is_stuck(reader, object));
-    stuck.sort_by_key(|object| (object.id.namespace().is_some(), object.id.resource().kind != "Namespace"));
+    stuck.sort_by_key(|object| (object.id.namespace().is_some(), !object.id.resource().is(&kinds::NAMESPACES)));
     let mut explained = BTreeSet::new();
     for object in stuck {
         if !explained.contains(&place(&object.id)) {
-            let investigation = Investigation::new(reader, &object.id);
-            let root = investigation.tree(object).await;
+            let lookup = Lookup::new(reader, &object.id);
+            let root = explain(&lookup, object).await;
             explained.extend(root.deepest_first().iter().map(|blocker| place(&blocker.object)));
             survey.add(&root, &mut Vec::new());
-            survey.not_checked.extend(investigation.not_checked.take());
-            survey.skipped.extend(investigation.skipped.take());
+            survey.not_checked.extend(lookup.not_checked.take());
+            survey.skipped.extend(lookup.skipped.take());
         }
     }
     for object in young.into_iter().filter(|object| reader.may_be_later() && !explained.contains(&place(&object.id))) {
-        survey.add(&Cause::AgeUnknown.of(&object.id, UNKNOWN_AGE).fix(Fix::pass_as_of()), &mut Vec::new());
+        survey.add(
+            &Diagnosis::new(&object.id, reason::AGE_UNKNOWN, UNKNOWN_AGE).fix(reason::AGE_UNKNOWN.fix()),
+            &mut Vec::new(),
+        );
     }
 
-    let is_namespace = |object: &&Rc<Object>| object.id.resource().to_string() == "namespaces";
+    let is_namespace = |object: &&Rc<Object>| object.id.resource().is(&kinds::NAMESPACES);
     let existing: BTreeSet<_> = objects.iter().filter(is_namespace).map(|namespace| namespace.id.name()).collect();
     // If no Namespace could be listed, that is already reported.
     let can_tell = !existing.is_empty() || !namespaces.is_empty();
     for object in
         objects.iter().filter(|object| can_tell && object.id.namespace().is_some_and(|name| !existing.contains(name)))
     {
-        if let Some(missing) = Investigation::new(reader, &object.id).missing_namespace(&object.id).await {
+        if let Some(missing) = finalizer::missing_namespace(&Lookup::new(reader, &object.id), &object.id).await {
             survey.add(&missing, &mut vec![object.id.clone()]);
         }
     }
@@ -84,7 +90,7 @@ impl Survey {
     async fn list(&mut self, reader: &Reader, namespaces: &[Arc<str>]) -> Vec<Rc<Object>> {
         let mut objects = Vec::new();
         for name in namespaces {
-            match reader.get(&Resource::NAMESPACES, Name::cluster(name.clone())).await {
+            match reader.get(&kinds::NAMESPACES, Name::cluster(name.clone())).await {
                 Ok(namespace) => objects.extend(namespace),
                 Err(error) => self.not_checked.push(error.to_string()),
             }
@@ -102,13 +108,13 @@ impl Survey {
     }
 
     /// `above` are the objects that wait for `blocker`.
-    fn add(&mut self, blocker: &Blocker, above: &mut Vec<ObjectRef>) {
+    fn add(&mut self, blocker: &Diagnosis, above: &mut Vec<ObjectRef>) {
         if blocker.fix.is_some() {
             let key = match &blocker.finalizer {
-                Some(name) if blocker.cause.starts_with("Controller") => {
-                    Key::Controller(blocker.cause, name.clone(), blocker.workloads.iter().map(place).collect())
+                Some(Finalizer { name, workloads }) if is_about_a_controller(blocker.reason) => {
+                    Key::Controller(blocker.reason, name.clone(), workloads.iter().map(place).collect())
                 }
-                _ => Key::Object(blocker.cause, place(&blocker.object)),
+                _ => Key::Object(blocker.reason, place(&blocker.object)),
             };
             let index = *self.places.entry(key).or_insert(self.causes.len());
             if index == self.causes.len() {
@@ -120,7 +126,7 @@ impl Survey {
             }
         }
         above.push(blocker.object.clone());
-        blocker.blockers.iter().for_each(|below| self.add(below, above));
+        blocker.causes.iter().for_each(|below| self.add(below, above));
         above.pop();
     }
 }

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::{ConfigMap, Container, EnvVar, PodTemplateSpec};
-use outrigger_common::{Connection, Name, ObjectRef, Resource, Source, Variables};
+use outrigger_common::{Connection, Name, ObjectRef, Source, Variables, kinds::CONFIG_MAPS};
 
 use super::CONTROLLERS;
 
-const CONFIG_MAPS: Resource = Resource::new("", "v1", "ConfigMap", "configmaps");
 const PREFIX: &str = "OUTRIGGER_";
 
 pub struct Invocation {

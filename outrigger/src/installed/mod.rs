@@ -3,21 +3,16 @@
 mod container;
 
 use k8s_openapi::api::core::v1::PodTemplateSpec;
-use outrigger_common::{Cause, Connection, Error, Namespaces, ObjectRef, Resource, Source, parse_run};
+use outrigger_common::{Cause, Connection, Error, Namespaces, ObjectRef, Resource, Source, kinds, parse_run};
 use serde::Deserialize;
 
 use self::container::Invocation;
-use crate::tree::full_label;
+use crate::label::full_label;
 
 const CONTROLLERS: [&str; 5] = ["job-ttl-ctl", "netpol-ctl", "olm-csv-ctl", "scan-status-ctl", "finalizer-guard"];
 
 /// A controller is a Deployment of its own, a sidecar, or a CronJob with `run --once`.
-const WORKLOADS: [Resource; 4] = [
-    Resource::new("apps", "v1", "Deployment", "deployments"),
-    Resource::new("apps", "v1", "StatefulSet", "statefulsets"),
-    Resource::new("apps", "v1", "DaemonSet", "daemonsets"),
-    Resource::new("batch", "v1", "CronJob", "cronjobs"),
-];
+const WORKLOADS: [Resource; 4] = [kinds::DEPLOYMENTS, kinds::STATEFUL_SETS, kinds::DAEMON_SETS, kinds::CRON_JOBS];
 
 /// Every controller that was found in one cluster.
 #[derive(Default)]
@@ -65,7 +60,7 @@ impl Installed {
         let (mut installed, mut pods) = (Self::default(), Vec::new());
         for resource in WORKLOADS {
             let Err(error) = list(connection, &Source::all(resource.clone()), &mut pods).await else { continue };
-            if contents.is_some() || error.cause == Cause::MissingRight && !namespaces.is_all() {
+            if contents.is_some() || error.cause == Cause::Forbidden && !namespaces.is_all() {
                 let sources =
                     contents.map_or_else(|| namespaces.sources(&resource), |_| vec![Source::all(resource.clone())]);
                 for source in sources {
@@ -74,7 +69,7 @@ impl Installed {
                 }
             }
             let why = match error.cause {
-                Cause::MissingRight => format!("there is no permission to list {resource} in every namespace"),
+                Cause::Forbidden => format!("there is no permission to list {resource} in every namespace"),
                 _ => error.to_string(),
             };
             installed.error.get_or_insert(Error::new(error.cause, why));

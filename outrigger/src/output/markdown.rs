@@ -34,7 +34,8 @@ pub fn render(report: &Report, verbose: bool) -> String {
 
 fn cells(row: &Row) -> Vec<String> {
     let (finding, fix) = (row.example, &row.example.fix);
-    let texts = [finding.severity.as_str(), &row.cluster, &row.namespace, &row.object, finding.reason, &row.message];
+    let texts =
+        [finding.severity.as_str(), &row.cluster, &row.namespace, &row.object, finding.reason.as_str(), &row.message];
     let command = fix.command.as_deref().map(|command| format!(" {}", code(command))).unwrap_or_default();
     texts.into_iter().map(escaped).chain([escaped(&fix.advice) + &command]).collect()
 }

@@ -1,6 +1,8 @@
 //! Prints a report for a terminal, a ticket or a program.
 
-pub mod markdown;
+pub mod diagnosis;
+pub mod impact;
+mod markdown;
 mod rows;
 mod table;
 pub mod tree;

@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use outrigger_common::text::{counted, printable};
+use outrigger_common::{
+    Severity,
+    text::{counted, printable},
+};
 
-use crate::report::{ClusterReport, Coverage, Finding, Report, Severity, Status};
+use crate::report::{ClusterReport, Coverage, Finding, Report, Status};
 
 /// More similar findings than this become one row.
 const MOST_LIKE_ROWS: usize = 5;
@@ -55,7 +58,7 @@ pub fn findings(report: &Report, verbose: bool) -> Vec<Row<'_>> {
     let mut like = BTreeMap::<_, Vec<_>>::new();
     for (place, cluster) in report.clusters.iter().enumerate() {
         for finding in &cluster.findings {
-            let key = (finding.severity, place, &cluster.name, finding.check, finding.reason, &finding.kind);
+            let key = (finding.severity, place, &cluster.name, finding.check, finding.reason.as_str(), &finding.kind);
             like.entry(key).or_default().push(finding);
         }
     }

@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use outrigger_common::text::printable;
+use outrigger_common::{Severity, text::printable};
 
 use super::{
     BOLD, COMMAND, paint,
     rows::{self, Row, Summary},
 };
-use crate::report::{Report, Severity, Status};
+use crate::report::{Report, Status};
 
 const PLAIN: Style = Style::new();
 
@@ -55,7 +55,7 @@ impl Page {
             let severity = (row.example.severity.as_str().to_owned(), colour(row.example.severity));
             let [cluster, namespace, object] =
                 [&row.cluster, &row.namespace, &row.object].map(|text| (text.clone(), PLAIN));
-            vec![severity, cluster, namespace, object, (row.example.reason.to_owned(), BOLD)]
+            vec![severity, cluster, namespace, object, (row.example.reason.to_string(), BOLD)]
         });
         let mut lines = aligned(&std::iter::once(header.to_vec()).chain(cells).collect::<Vec<_>>()).into_iter();
         let _ = writeln!(self.text, "\n{}", lines.next().unwrap_or_default());

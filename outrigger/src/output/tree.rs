@@ -1,21 +1,25 @@
-//! An explanation for a terminal: the tree, and then the fixes in the order to apply them.
+//! A diagnosis for a terminal: the tree, and then the fixes in the order to apply them.
 
 use std::fmt::Write;
 
 use anstyle::Style;
+use outrigger_common::{Diagnosis, kinds};
 
 use super::{BOLD, COMMAND, paint};
-use crate::tree::{Blocker, Explanation, full_label, label};
+use crate::{
+    fix::PrintedFix,
+    label::{full_label, label},
+};
 
 /// Similar blockers or commands beyond this number are only counted.
 const MOST_ALIKE: usize = 3;
 
-pub fn render(Explanation { root, not_checked }: &Explanation) -> String {
+pub fn render(root @ Diagnosis { not_checked, .. }: &Diagnosis) -> String {
     let mut text = String::new();
-    let home = root.object.namespace().or((root.object.resource().kind == "Namespace").then(|| root.object.name()));
+    let home = root.object.namespace().or(root.object.resource().is(&kinds::NAMESPACES).then(|| root.object.name()));
     branch(&mut text, root, home, "", "");
-    let all = root.deepest_first();
-    for fixes in grouped(all.iter().filter_map(|blocker| blocker.fix.as_ref()), |fix| &fix.advice) {
+    let all: Vec<_> = root.deepest_first().into_iter().flat_map(|it| &it.fix).map(PrintedFix::from).collect();
+    for fixes in grouped(all.iter(), |fix| &fix.advice) {
         let _ = writeln!(text, "\n{}", fixes.first().map_or("", |fix| &fix.advice));
         let commands = grouped(fixes.iter().filter_map(|fix| fix.command.as_ref()), |command| *command);
         for command in commands.iter().filter_map(|same| same.first()).take(MOST_ALIKE) {
@@ -32,16 +36,16 @@ pub fn render(Explanation { root, not_checked }: &Explanation) -> String {
 }
 
 /// `lead` starts the blocker's own line, and `indent` the lines below it.
-fn branch(text: &mut String, blocker: &Blocker, home: Option<&str>, lead: &str, indent: &str) {
+fn branch(text: &mut String, blocker: &Diagnosis, home: Option<&str>, lead: &str, indent: &str) {
     let name = if blocker.object.namespace() == home { label(&blocker.object) } else { full_label(&blocker.object) };
-    let _ = writeln!(text, "{lead}{} {}", paint(&name, BOLD), blocker.message);
-    let rail = if blocker.blockers.is_empty() { ' ' } else { '│' };
+    let _ = writeln!(text, "{lead}{} {}", paint(&name, BOLD), blocker.state);
+    let rail = if blocker.causes.is_empty() { ' ' } else { '│' };
     for sentence in &blocker.evidence {
         let _ = writeln!(text, "{indent}{rail} {}", paint(sentence, Style::new().dimmed()));
     }
-    let groups = grouped(blocker.blockers.iter(), |child| {
-        let below: Vec<_> = child.blockers.iter().map(|below| below.cause).collect();
-        (child.cause, child.object.resource(), &child.finalizer, below)
+    let groups = grouped(blocker.causes.iter(), |child| {
+        let below: Vec<_> = child.causes.iter().map(|below| below.reason).collect();
+        (child.reason, child.object.resource(), child.finalizer.as_ref().map(|it| &it.name), below)
     });
     for (place, alike) in groups.iter().enumerate() {
         let is_last_group = place + 1 == groups.len();

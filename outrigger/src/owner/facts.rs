@@ -4,18 +4,15 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use k8s_openapi::api::rbac::v1::PolicyRule;
-use outrigger_common::{Error, ObjectRef};
+use outrigger_common::{Error, ObjectRef, kinds::is_built_in};
 
 use super::{
     catalogue::{self, Operator},
-    clues::{self, Definition, Lease, Managers},
     rbac::{self, Grant, Precision},
+    records::{self, Definition, Lease, Managers},
     workload::{self, Workload},
 };
-use crate::{
-    discovery::is_built_in,
-    reader::{Object, Reader},
-};
+use crate::reader::{Object, Reader};
 
 pub struct Facts<'a> {
     pub object: &'a ObjectRef,
@@ -55,14 +52,14 @@ impl<'a> Facts<'a> {
             object: &object.id,
             finalizer,
             now: reader.now,
-            managers: clues::managers(object, finalizer),
+            managers: records::managers(object, finalizer),
             operator,
             workloads: workload::all(reader, &mut failures).await,
             grants: rbac::grants(reader, |rule| rbac::precision(rule, resource), &mut failures).await,
             related_grants: rbac::grants(reader, related, &mut Vec::new()).await,
-            leases: clues::leases(reader, &mut failures).await,
-            crd: if is_custom { clues::definition(reader, resource, &mut failures).await } else { None },
-            csvs: clues::csvs(reader, resource, &mut failures).await,
+            leases: records::leases(reader, &mut failures).await,
+            crd: if is_custom { records::definition(reader, resource, &mut failures).await } else { None },
+            csvs: records::csvs(reader, resource, &mut failures).await,
             failures,
         }
     }

@@ -1,34 +1,33 @@
 //! Finds the controller that owns a finalizer, and whether it is running. Kubernetes does not record either.
 //!
 //! ```text
-//! managedFields, RBAC, Leases,  ──► ties ──► a workload?  yes ──► Running or Down
-//! OLM, Helm, the catalogue                                no  ──► doubts? ──► Unknown, or else Missing
+//! managedFields, RBAC, Leases,  ──► evidence for a workload?  yes ──► Running or Down
+//! OLM, Helm, the catalogue                                    no  ──► counter-evidence? ──► Unknown, or else Missing
 //! ```
 //!
-//! Only `Missing` lets `unstick` write. So one piece of evidence (a tie) is enough to find a workload, and one doubt is
-//! enough to say `Unknown`.
+//! Only `Missing` lets `unstick` write. So one piece of evidence is enough to find a workload, and any sign of a controller
+//! that was not found is enough to say `Unknown`.
 
 pub mod catalogue;
-mod clues;
-mod doubts;
+mod counter_evidence;
+mod evidence;
 mod facts;
 mod rbac;
-mod ties;
+mod records;
 mod workload;
 
 use std::cmp::Reverse;
 
-use outrigger_common::{Name, ObjectRef};
-
-pub use self::clues::{CRDS, LEASES, Lease};
-use self::{
-    facts::Facts,
-    rbac::Precision,
-    workload::{DEPLOYMENTS, STATEFUL_SETS, Workload},
+use outrigger_common::{
+    Name, ObjectRef,
+    kinds::{DEPLOYMENTS, STATEFUL_SETS},
 };
+
+pub use self::records::Lease;
+use self::{facts::Facts, rbac::Precision, workload::Workload};
 use crate::{
+    label::full_label,
     reader::{Object, Reader},
-    tree::full_label,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +49,7 @@ pub struct Owner {
 }
 
 pub async fn find(reader: &Reader, object: &Object, finalizer: &str) -> Owner {
-    let (id, managers) = (&object.id, clues::managers(object, finalizer));
+    let (id, managers) = (&object.id, records::managers(object, finalizer));
     // Thousands of objects can wait for one operator, and these are all that the answer depends on.
     let question =
         format!("{:?}", (id.resource().to_string(), id.namespace(), finalizer, managers.adder, managers.reaction));
@@ -69,9 +68,9 @@ impl Facts<'_> {
             owner.evidence.push(format!("{} owns the CRD, but its Deployment does not exist.", full_label(csv)));
             (owner.state, owner.workloads) = (State::Down, vec![csv.clone()]);
         } else {
-            let doubts = self.doubts();
-            owner.state = if doubts.is_empty() { State::Missing } else { State::Unknown };
-            owner.evidence.extend(if doubts.is_empty() { self.absence() } else { doubts });
+            let signs = self.counter_evidence();
+            owner.state = if signs.is_empty() { State::Missing } else { State::Unknown };
+            owner.evidence.extend(if signs.is_empty() { self.absence() } else { signs });
             owner.workloads = self.default_install();
         }
         owner
@@ -79,30 +78,30 @@ impl Facts<'_> {
 
     /// The workloads with the most evidence. A pod counts only if it belongs to none of them.
     fn candidates(&self) -> Vec<(&Workload, Vec<String>)> {
-        let tied = self.workloads.iter().map(|workload| (workload, self.ties(workload)));
-        let mut tied: Vec<_> = tied.filter(|(_, ties)| !ties.is_empty()).collect();
-        let parents: Vec<_> = tied.iter().map(|(workload, _)| *workload).filter(|one| !one.is_pod()).collect();
-        tied.retain(|(one, _)| {
+        let found = self.workloads.iter().map(|workload| (workload, self.evidence(workload)));
+        let mut found: Vec<_> = found.filter(|(_, evidence)| !evidence.is_empty()).collect();
+        let parents: Vec<_> = found.iter().map(|(workload, _)| *workload).filter(|one| !one.is_pod()).collect();
+        found.retain(|(one, _)| {
             let is_represented =
                 |parent: &&Workload| parent.id().namespace() == one.id().namespace() && parent.has_pod(one.id().name());
             !(one.is_pod() && parents.iter().any(is_represented))
         });
-        let most = tied.iter().map(|(_, ties)| ties.len()).max();
-        tied.retain(|(_, ties)| Some(ties.len()) == most);
+        let most = found.iter().map(|(_, evidence)| evidence.len()).max();
+        found.retain(|(_, evidence)| Some(evidence.len()) == most);
         // Others can run the same program as a sidecar, so the one that is named like it comes first.
         let adder = self.managers.adder.as_deref().unwrap_or_default();
         let likeness = |name: &str| if adder.contains(name) { name.len() } else { 0 };
-        tied.sort_by_key(|(workload, _)| (self.trouble(workload).is_some(), Reverse(likeness(workload.id().name()))));
-        tied
+        found.sort_by_key(|(workload, _)| (self.trouble(workload).is_some(), Reverse(likeness(workload.id().name()))));
+        found
     }
 
     fn describe(&self, candidates: &[(&Workload, Vec<String>)], owner: &mut Owner) {
         owner.workloads = candidates.iter().map(|(workload, _)| workload.id().clone()).collect();
         let is_running = candidates.iter().any(|(workload, _)| self.trouble(workload).is_none());
         owner.state = if is_running { State::Running } else { State::Down };
-        for (workload, ties) in candidates.iter().take(3) {
-            let state = self.trouble(workload).unwrap_or("is ready");
-            owner.evidence.push(format!("{} {state}: {}.", full_label(workload.id()), ties.join("; ")));
+        for (workload, evidence) in candidates.iter().take(3) {
+            let state = self.trouble(workload).unwrap_or_else(|| "is ready".to_owned());
+            owner.evidence.push(format!("{} {state}: {}.", full_label(workload.id()), evidence.join("; ")));
         }
         let mut permitted = self.holders(|grant, _| grant.reaches(self.object));
         owner.lacks_permission = self.failures.is_empty() && !permitted.any(|one| owner.workloads.contains(one.id()));
@@ -111,9 +110,11 @@ impl Facts<'_> {
         }
     }
 
-    fn trouble(&self, workload: &Workload) -> Option<&'static str> {
+    fn trouble(&self, workload: &Workload) -> Option<String> {
         let held: Vec<_> = self.leases_of(workload).map(|lease| lease.fields.is_held(self.now)).collect();
-        workload.trouble().or((!held.is_empty() && !held.contains(&true)).then_some("has stopped renewing its Lease"))
+        workload
+            .trouble()
+            .or((!held.is_empty() && !held.contains(&true)).then(|| "has stopped renewing its Lease".to_owned()))
     }
 
     fn absence(&self) -> Vec<String> {
@@ -139,7 +140,7 @@ impl Facts<'_> {
         let defaults = self.operator.iter().flat_map(|operator| &operator.workloads);
         let exact = defaults.filter(|default| !default.name.contains('*')).filter_map(|default| {
             let resource = [DEPLOYMENTS, STATEFUL_SETS].into_iter().find(|resource| resource.kind == default.kind)?;
-            Some(ObjectRef::unborn(resource, Name::namespaced(default.namespace.as_deref()?, &*default.name)))
+            Some(ObjectRef::named(resource, Name::namespaced(default.namespace.as_deref()?, &*default.name)))
         });
         exact.collect()
     }

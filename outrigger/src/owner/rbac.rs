@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
-use outrigger_common::{Error, Name, ObjectRef, Resource, Source};
+use outrigger_common::{Error, Name, ObjectRef, Resource, Source, kinds, kinds::or_default};
 use serde::Deserialize;
 
 use super::workload::Workload;
-use crate::reader::{Reader, or_default};
+use crate::reader::Reader;
 
 const GROUP: &str = "rbac.authorization.k8s.io";
-const ROLES: [Resource; 2] =
-    [Resource::new(GROUP, "v1", "ClusterRole", "clusterroles"), Resource::new(GROUP, "v1", "Role", "roles")];
+const ROLES: [Resource; 2] = [kinds::CLUSTER_ROLES, Resource::new(GROUP, "v1", "Role", "roles")];
 const BINDINGS: [Resource; 2] = [
     Resource::new(GROUP, "v1", "ClusterRoleBinding", "clusterrolebindings"),
     Resource::new(GROUP, "v1", "RoleBinding", "rolebindings"),

@@ -2,16 +2,16 @@
 
 use std::{collections::BTreeMap, iter, rc::Rc};
 
-use outrigger_common::{Error, ObjectRef, ObservedCondition, Resource, Source};
-use serde::Deserialize;
+use outrigger_common::{
+    Error, ObjectRef, Resource, Source,
+    kinds::{self, CRON_JOBS, DAEMON_SETS, DEPLOYMENTS, STATEFUL_SETS, or_default, pod, workload},
+};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::value::RawValue;
 
-use crate::reader::{Object, Reader, or_default};
+use crate::reader::{Object, Reader};
 
-pub const DEPLOYMENTS: Resource = Resource::new("apps", "v1", "Deployment", "deployments");
-pub const STATEFUL_SETS: Resource = Resource::new("apps", "v1", "StatefulSet", "statefulsets");
-const DAEMON_SETS: Resource = Resource::new("apps", "v1", "DaemonSet", "daemonsets");
-const CRON_JOBS: Resource = Resource::new("batch", "v1", "CronJob", "cronjobs");
-const PODS: Resource = Resource::new("", "v1", "Pod", "pods").page_size(500);
+const PODS: Resource = kinds::PODS.page_size(500);
 
 /// These may patch an operator's objects, and own none of its finalizers.
 const OUTRIGGER: [&str; 5] = ["finalizer-guard", "job-ttl-ctl", "netpol-ctl", "olm-csv-ctl", "scan-status-ctl"];
@@ -20,12 +20,45 @@ const OUTRIGGER: [&str; 5] = ["finalizer-guard", "job-ttl-ctl", "netpol-ctl", "o
 #[derive(Clone)]
 pub struct Workload(Rc<Object<Fields>>);
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+/// A cluster has many pods, so only the verdict on each status is kept.
+#[derive(Deserialize)]
+#[serde(try_from = "Unparsed")]
 struct Fields {
     metadata: Annotated,
     spec: Spec,
-    status: Status,
+    has_ended: bool,
+    /// What is wrong with it if it is a pod, and if it is of another kind.
+    pod_problem: Option<String>,
+    workload_problem: Option<workload::Problem>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Unparsed {
+    metadata: Annotated,
+    spec: Option<Box<RawValue>>,
+    status: Option<Box<RawValue>>,
+}
+
+impl TryFrom<Unparsed> for Fields {
+    type Error = serde_json::Error;
+
+    fn try_from(Unparsed { metadata, spec: raw_spec, status }: Unparsed) -> serde_json::Result<Self> {
+        fn parse<T: DeserializeOwned + Default>(json: Option<&RawValue>) -> serde_json::Result<T> {
+            json.map_or_else(|| Ok(T::default()), |json| serde_json::from_str(json.get()))
+        }
+
+        let (spec, of_pod): (Spec, pod::Status) = (parse(raw_spec.as_deref())?, parse(status.as_deref())?);
+        let pod_problem = if of_pod.conditions.iter().any(|condition| condition.is("Ready", "True")) {
+            None
+        } else {
+            let problems = pod::problems(&parse(raw_spec.as_deref())?, &of_pod);
+            Some(problems.first().map_or("is not ready".to_owned(), |(problem, _)| problem.to_string()))
+        };
+        let workload_problem = workload::problem(spec.replicas, &parse(status.as_deref())?);
+        let has_ended = matches!(&*of_pod.phase, "Succeeded" | "Failed");
+        Ok(Self { metadata, spec, has_ended, pod_problem, workload_problem })
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -83,16 +116,6 @@ impl Container {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Status {
-    #[serde(alias = "numberReady")]
-    ready_replicas: u32,
-    phase: Option<String>,
-    #[serde(deserialize_with = "or_default")]
-    conditions: Vec<ObservedCondition>,
-}
-
 /// Pods come last. A pod matters only if it belongs to no workload of the other kinds.
 pub async fn all(reader: &Reader, failures: &mut Vec<Error>) -> Vec<Workload> {
     let lists = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, CRON_JOBS, PODS]
@@ -100,8 +123,7 @@ pub async fn all(reader: &Reader, failures: &mut Vec<Error>) -> Vec<Workload> {
     let lists = futures::future::join_all(lists).await;
     failures.extend(lists.iter().filter_map(|listing| listing.error.clone()));
     let workloads = lists.iter().flat_map(|listing| &listing.objects).cloned().map(Workload);
-    let has_ended = |one: &Workload| matches!(one.0.fields.status.phase.as_deref(), Some("Succeeded" | "Failed"));
-    workloads.filter(|one| !has_ended(one) && !one.is_only_outrigger()).collect()
+    workloads.filter(|one| !one.0.fields.has_ended && !one.is_only_outrigger()).collect()
 }
 
 impl Workload {
@@ -110,7 +132,7 @@ impl Workload {
     }
 
     pub fn is_pod(&self) -> bool {
-        self.id().resource().kind == "Pod"
+        self.id().resource().is(&PODS)
     }
 
     /// Whether it is, or would create, a pod of this name.
@@ -150,16 +172,9 @@ impl Workload {
     }
 
     /// Why it is not running, as the end of a sentence.
-    pub fn trouble(&self) -> Option<&'static str> {
-        let Fields { spec, status, .. } = &self.0.fields;
-        if status.ready_replicas > 0 || (self.is_pod() && status.conditions.iter().any(|one| one.is("Ready", "True"))) {
-            None
-        } else if self.id().is_terminating() {
-            Some("is terminating")
-        } else if spec.replicas == Some(0) {
-            Some("is scaled to zero")
-        } else {
-            Some(if self.is_pod() { "is not ready" } else { "has no ready pod" })
-        }
+    pub fn trouble(&self) -> Option<String> {
+        let Fields { pod_problem, workload_problem, .. } = &self.0.fields;
+        let problem = if self.is_pod() { pod_problem.clone()? } else { workload_problem.as_ref()?.to_string() };
+        Some(if self.id().is_terminating() { "is terminating".to_owned() } else { problem })
     }
 }

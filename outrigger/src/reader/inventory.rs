@@ -6,10 +6,9 @@ use std::{
 };
 
 use futures::{StreamExt, stream};
-use outrigger_common::{Cause, Error, Resource, text::counted};
+use outrigger_common::{Cause, Error, Resource, discovery::REQUESTS_AT_ONCE, kinds::is_built_in, text::counted};
 
 use super::{Listing, Object, Reader, within};
-use crate::discovery::{REQUESTS_AT_ONCE, is_built_in};
 
 #[derive(Default)]
 pub struct Inventory {
@@ -43,7 +42,7 @@ impl Reader {
         }
         // Events are many, and nothing waits for one.
         let wanted = self.discovery.resources.iter().filter(|served| {
-            let is_event = served.resource.plural == "events" && served.is_built_in();
+            let is_event = served.resource.plural == "events" && is_built_in(&served.resource.group);
             served.supports("list") && served.supports("delete") && !is_event && (served.namespaced || key.is_none())
         });
         let lists = stream::iter(wanted).map(async |served| {
@@ -76,8 +75,8 @@ impl Reader {
             inventory.objects.extend(new.cloned());
             let Some(error) = &listing.error else { continue };
             match error.cause {
-                Cause::MissingRight if may_be_skipped(resource) => _ = inventory.skipped.insert(resource.to_string()),
-                Cause::MissingRight => forbidden.push(resource.to_string()),
+                Cause::Forbidden if may_be_skipped(resource) => _ = inventory.skipped.insert(resource.to_string()),
+                Cause::Forbidden => forbidden.push(resource.to_string()),
                 Cause::NotCaptured if !error.to_string().starts_with("cannot parse") => {
                     missing.push(resource.to_string());
                 }

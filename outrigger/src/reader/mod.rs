@@ -15,17 +15,15 @@ use std::{
 };
 
 use jiff::Timestamp;
-use outrigger_common::{Cause, Connection, Error, Name, ObjectRef, Resource, Source, duration, text};
+use outrigger_common::{
+    Cause, Connection, Error, Name, ObjectRef, Resource, Source, discovery::Discovery, duration, text,
+};
+use outrigger_snapshot::{Snapshot, TakenAt};
 use serde::de::DeserializeOwned;
 
 pub use self::{
     inventory::{Inventory, may_be_skipped, skipped},
-    object::{Conditions, Listing, Object, WithConditions, or_default},
-};
-use crate::{
-    discovery::Discovery,
-    fix::Commands,
-    snapshot::{Snapshot, TakenAt},
+    object::{Conditions, Listing, Object, WithConditions},
 };
 
 /// What a reader reads.
@@ -64,7 +62,7 @@ impl Origin {
 
 impl Reader {
     pub async fn open(origin: &Origin) -> Result<Self, Error> {
-        let discovery = Discovery::read(origin.partial().as_ref().unwrap_or(&origin.connection)).await?;
+        let discovery = origin.partial().as_ref().unwrap_or(&origin.connection).discovery(None).await?;
         Ok(Self::new(origin, Rc::new(discovery)))
     }
 
@@ -131,10 +129,6 @@ impl Reader {
     pub fn since(&self, time: Timestamp) -> String {
         let age = duration::human(duration::between(time, self.now));
         if self.may_be_later() { format!("at least {age}") } else { age }
-    }
-
-    pub fn commands<'a>(&'a self, object: &'a ObjectRef) -> Commands<'a> {
-        Commands { object, cluster_flags: &self.origin.cluster_flags }
     }
 }
 

@@ -4,9 +4,12 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ManagedFieldsEntry;
-use outrigger_common::{Error, ObjectRef, ObservedCondition};
+use outrigger_common::{
+    Error, ObjectRef,
+    kinds::{ObservedCondition, or_default},
+};
 use serde::{
-    Deserialize, Deserializer,
+    Deserialize,
     de::{DeserializeOwned, IgnoredAny},
 };
 use serde_json::value::RawValue;
@@ -83,9 +86,4 @@ impl Conditions {
     pub fn find(&self, type_: &str) -> Option<&ObservedCondition> {
         self.conditions.iter().find(|condition| condition.type_() == type_)
     }
-}
-
-/// Reads `null` as a field that was left out, as Kubernetes does. Go writes `null` for some empty lists.
-pub fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
-    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }

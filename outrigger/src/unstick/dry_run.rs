@@ -15,9 +15,9 @@ pub async fn rehearse(reader: &Reader, steps: &[Step]) -> Result<(), Fatal> {
     for step in steps {
         let mut writes = Writes::new(reader, None);
         for object in &step.objects {
-            let write = plan::describe(&step.remedy.action, object);
+            let write = plan::describe(&step.remedy.write, object);
             say(&if step.is_ready {
-                let answer = writes.make(&step.remedy.action, object).await;
+                let answer = writes.make(&step.remedy.write, object).await;
                 answer.map_or_else(|error| format!("Would fail to {write}: {error}"), |()| format!("Would {write}."))
             } else {
                 format!("Would then {write}. This step can't be tested until the earlier steps have been applied.")

@@ -17,17 +17,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use outrigger_common::{Cause as ErrorCause, Fatal, ObjectRef, duration};
+use outrigger_common::{Cause, Diagnosis, Fatal, ObjectRef, Write, duration};
 
 use self::{
     plan::{Step, listed},
     write::Writes,
 };
 use crate::{
-    deletion::{self, Cause},
+    deletion::{self, reason},
+    label::{full_label, label},
+    lookup::Lookup,
     output::{self, say},
     reader::{Object, Reader},
-    tree::{Action, Blocker, Explanation, full_label, label},
 };
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -54,7 +55,7 @@ struct Run<'a> {
     /// What the API server said to the writes that failed.
     errors: Vec<String>,
     /// The controllers whose finalizers were removed.
-    freed: Vec<Blocker>,
+    freed: Vec<Diagnosis>,
     created_namespaces: Vec<ObjectRef>,
 }
 
@@ -72,10 +73,11 @@ pub async fn unstick(first_look: Reader, wanted: &ObjectRef, options: &Options) 
 
 /// A namespace whose finalizers were emptied is gone, but its objects may not be.
 async fn report_absent(reader: &Reader, wanted: &ObjectRef) -> Result<bool, Fatal> {
-    let Some(leftovers) = deletion::explain_missing(reader, wanted).await else {
+    let lookup = Lookup::new(reader, wanted);
+    let Some(leftovers) = deletion::leftovers(&lookup).await else {
         return say(&format!("There is no {}.", full_label(wanted))).map(|()| true);
     };
-    output::print(&output::tree::render(&leftovers))?;
+    output::print(&output::tree::render(&lookup.finish(leftovers)))?;
     say("\nNothing was changed. To finish deleting an object that is left in it, run unstick on that object.")
         .map(|()| false)
 }
@@ -95,18 +97,21 @@ impl Run<'_> {
                 }
                 (Some(now), first) => (now, first.is_none()),
             };
-            let explanation = deletion::explain(&reader, &object, &self.errors).await;
+            let lookup = Lookup::new(&reader, wanted);
+            lookup.refusals.replace(self.errors.clone());
+            let diagnosis = deletion::explain(&lookup, &object).await;
+            let diagnosis = lookup.finish(diagnosis);
             if is_first {
-                output::print(&output::tree::render(&explanation))?;
+                output::print(&output::tree::render(&diagnosis))?;
             }
             if !object.id.is_terminating() {
                 return say("\nNothing was changed, because nobody has deleted it.").map(|()| false);
             }
             first.get_or_insert(object);
-            if let Some(why) = self.advance(&reader, &explanation).await? {
+            if let Some(why) = self.advance(&reader, &diagnosis).await? {
                 say(&format!("\n{why}"))?;
                 if !is_first {
-                    output::print(&format!("\n{}", output::tree::render(&explanation)))?;
+                    output::print(&format!("\n{}", output::tree::render(&diagnosis)))?;
                 }
                 return Ok(false);
             }
@@ -115,11 +120,11 @@ impl Run<'_> {
     }
 
     /// Makes the next step, or waits. Returns why it has to stop, if it has to.
-    async fn advance(&mut self, reader: &Reader, explanation: &Explanation) -> Result<Option<String>, Fatal> {
-        let mut steps = plan::steps(&explanation.root);
+    async fn advance(&mut self, reader: &Reader, diagnosis: &Diagnosis) -> Result<Option<String>, Fatal> {
+        let mut steps = plan::steps(diagnosis);
         for Step { remedy, objects, .. } in &mut steps {
             objects.retain(|one| {
-                self.failures.get(&plan::describe(&remedy.action, one)).is_none_or(|count| *count < ATTEMPTS)
+                self.failures.get(&plan::describe(&remedy.write, one)).is_none_or(|count| *count < ATTEMPTS)
             });
         }
         steps.retain(|step| !step.objects.is_empty());
@@ -147,8 +152,8 @@ impl Run<'_> {
             )));
         }
         let Some(next) = next else {
-            let mut causes = explanation.root.deepest_first().into_iter().filter(|blocker| blocker.fix.is_some());
-            let is_lasting = |blocker: &Blocker| !Cause::parse(blocker.cause).is_some_and(Cause::may_pass);
+            let mut causes = diagnosis.deepest_first().into_iter().filter(|blocker| blocker.fix.is_some());
+            let is_lasting = |blocker: &Diagnosis| !reason::MAY_PASS.contains(&blocker.reason);
             if !std::mem::take(&mut self.has_just_written) && causes.any(is_lasting) {
                 return Ok(refusal());
             }
@@ -156,7 +161,7 @@ impl Run<'_> {
             return Ok(None);
         };
         let writes =
-            allowed.iter().flat_map(|step| step.objects.iter().map(|one| plan::describe(&step.remedy.action, one)));
+            allowed.iter().flat_map(|step| step.objects.iter().map(|one| plan::describe(&step.remedy.write, one)));
         let unseen: Vec<_> = writes.filter(|write| !self.shown.contains(write)).collect();
         if !unseen.is_empty() {
             say(&format!(
@@ -170,7 +175,7 @@ impl Run<'_> {
                 return Ok((!self.ask()?).then(|| "Stopped, as you asked.".to_owned()));
             }
         }
-        self.make(reader, next, &explanation.root).await.map(|()| None)
+        self.make(reader, next, diagnosis).await.map(|()| None)
     }
 
     fn ask(&mut self) -> Result<bool, Fatal> {
@@ -184,8 +189,8 @@ impl Run<'_> {
         Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
     }
 
-    async fn make(&mut self, reader: &Reader, step: &Step, root: &Blocker) -> Result<(), Fatal> {
-        let action = &step.remedy.action;
+    async fn make(&mut self, reader: &Reader, step: &Step, root: &Diagnosis) -> Result<(), Fatal> {
+        let action = &step.remedy.write;
         let mut writes = Writes::new(reader, Some(&self.options.backup_dir));
         let deadline = self.deadline;
         for object in step.objects.iter().take_while(|_| Instant::now() < deadline) {
@@ -193,14 +198,14 @@ impl Run<'_> {
             // If a write is needed twice, someone has undone it, and repeating it would not help.
             let made = if self.made.contains(&write) {
                 Err(outrigger_common::Error::new(
-                    ErrorCause::WriteLoop,
+                    Cause::WriteLoop,
                     "this step was already applied, and something has undone it",
                 ))
             } else {
                 writes.make(action, object).await
             };
             if let Err(error) = made {
-                if error.cause != ErrorCause::Conflict {
+                if error.cause != Cause::Conflict {
                     let count = self.failures.entry(write.clone()).or_default();
                     *count += if error.is_terminal() { ATTEMPTS } else { 1 };
                     if *count >= ATTEMPTS {
@@ -218,16 +223,16 @@ impl Run<'_> {
             self.made.insert(write);
             self.has_just_written = true;
             match action {
-                Action::Delete => self.failures.clear(),
-                Action::CreateNamespace => self.created_namespaces.push(object.clone()),
-                Action::RemoveFinalizer(_) if Some(object) == step.objects.first() => {
+                Write::Delete => self.failures.clear(),
+                Write::CreateNamespace => self.created_namespaces.push(object.clone()),
+                Write::RemoveFinalizer(_) if Some(object) == step.objects.first() => {
                     let cleared = root
                         .deepest_first()
                         .into_iter()
-                        .filter(|one| one.object == *object && one.remedy.as_ref() == Some(&step.remedy));
+                        .filter(|one| one.object == *object && plan::remedy(one) == Some(&step.remedy));
                     self.freed.extend(cleared.cloned());
                 }
-                Action::RemoveFinalizer(_) => {}
+                Write::RemoveFinalizer(_) => {}
             }
         }
         Ok(())

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use outrigger_common::{ObjectRef, text::printable};
+use outrigger_common::{Diagnosis, ObjectRef, Remedy, Write, text::printable};
 
-use crate::tree::{Action, Blocker, Remedy, full_label};
+use crate::label::full_label;
 
 /// One remedy, for one object or for like ones.
 pub struct Step {
@@ -15,14 +15,14 @@ pub struct Step {
 }
 
 /// Leaves out a step that would be blocked anyway by something that `unstick` can't remove.
-pub fn steps(root: &Blocker) -> Vec<Step> {
+pub fn steps(root: &Diagnosis) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
     for blocker in root.deepest_first() {
-        let can_be_cleared = blocker.blockers.iter().all(|obstacle| obstacle.remedy.is_some());
-        let Some(remedy) = blocker.remedy.as_ref().filter(|_| can_be_cleared) else { continue };
-        let is_ready = blocker.blockers.is_empty();
+        let can_be_cleared = blocker.causes.iter().all(|obstacle| remedy(obstacle).is_some());
+        let Some(remedy) = remedy(blocker).filter(|_| can_be_cleared) else { continue };
+        let is_ready = blocker.causes.is_empty();
         let is_alike = |step: &&mut Step| {
-            let is_for_many = matches!(remedy.action, Action::RemoveFinalizer(_));
+            let is_for_many = matches!(remedy.write, Write::RemoveFinalizer(_));
             let is_same = |first: &ObjectRef| {
                 first.resource().plural == blocker.object.resource().plural
                     && (is_for_many || first.key() == blocker.object.key())
@@ -38,12 +38,16 @@ pub fn steps(root: &Blocker) -> Vec<Step> {
     steps
 }
 
+pub fn remedy(diagnosis: &Diagnosis) -> Option<&Remedy> {
+    diagnosis.fix.as_ref()?.remedy.as_ref()
+}
+
 /// As in `remove the finalizer example.com/cleanup from widget/blue in namespace shop`.
-pub fn describe(action: &Action, object: &ObjectRef) -> String {
+pub fn describe(action: &Write, object: &ObjectRef) -> String {
     match action {
-        Action::Delete => format!("delete {}", full_label(object)),
-        Action::CreateNamespace => format!("create {} again", full_label(object)),
-        Action::RemoveFinalizer(name) => {
+        Write::Delete => format!("delete {}", full_label(object)),
+        Write::CreateNamespace => format!("create {} again", full_label(object)),
+        Write::RemoveFinalizer(name) => {
             format!("remove the finalizer {} from {}", printable(name), full_label(object))
         }
     }
@@ -52,7 +56,7 @@ pub fn describe(action: &Action, object: &ObjectRef) -> String {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some((first, others)) = self.objects.split_first() else { return Ok(()) };
-        write!(f, "{}", describe(&self.remedy.action, first))?;
+        write!(f, "{}", describe(&self.remedy.write, first))?;
         if !others.is_empty() {
             write!(f, ", and from {} more", others.len())?;
         }

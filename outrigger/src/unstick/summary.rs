@@ -1,15 +1,15 @@
 //! What is left for the user at the end of a run.
 
-use outrigger_common::{Fatal, ObjectRef};
+use outrigger_common::{Command, Diagnosis, Fatal, ObjectRef};
 
 use crate::{
     deletion::guard,
+    label::label,
     output::say,
     reader::{self, Origin, Reader},
-    tree::{Blocker, label},
 };
 
-pub async fn print(origin: &Origin, created_namespaces: &[ObjectRef], freed: &[Blocker]) -> Result<(), Fatal> {
+pub async fn print(origin: &Origin, created_namespaces: &[ObjectRef], freed: &[Diagnosis]) -> Result<(), Fatal> {
     for namespace in created_namespaces {
         let reader = Reader::open(origin).await?;
         let inventory = reader.inventory(Some(namespace.name())).await;
@@ -17,7 +17,7 @@ pub async fn print(origin: &Origin, created_namespaces: &[ObjectRef], freed: &[B
             inventory.gaps.iter().cloned().chain(reader::skipped(&inventory.skipped)).map(|gap| format!("({gap})")),
         );
         let left = left.reduce(|all, one| format!("{all}\n  {one}")).unwrap_or_else(|| "nothing".to_owned());
-        let delete = reader.commands(namespace).kubectl("", "delete", &[]).command.unwrap_or_default();
+        let delete = Command::on("delete", namespace).args(&origin.cluster_flags);
         say(&format!(
             "\n{} exists again, and contains:\n  {left}\nOnce nothing in it is needed:\n  {delete}",
             label(namespace)

@@ -6,14 +6,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use outrigger_common::{Cause, Error, ObjectRef, Writer};
+use outrigger_common::{Cause, Error, ObjectRef, Write, Writer};
 use serde_json::{json, value::RawValue};
 
 use super::backup;
 use crate::{
     owner::{self, State},
     reader::{Object, Reader},
-    tree::Action,
 };
 
 /// Finding a finalizer's controller lists every workload, so the result is reused for one second.
@@ -35,15 +34,15 @@ impl<'a> Writes<'a> {
     }
 
     /// A conflict means that the cluster is no longer as the plan saw it.
-    pub async fn make(&mut self, action: &Action, planned: &ObjectRef) -> Result<(), Error> {
+    pub async fn make(&mut self, action: &Write, planned: &ObjectRef) -> Result<(), Error> {
         let writer = Writer::standalone(self.lookups.origin.connection.clone(), self.backup_dir.is_none());
         match action {
-            Action::CreateNamespace => writer.create(planned, &json!({})).await,
-            Action::Delete => {
+            Write::CreateNamespace => writer.create(planned, &json!({})).await,
+            Write::Delete => {
                 self.save(&writer, planned).await?;
                 writer.delete(planned).await
             }
-            Action::RemoveFinalizer(finalizer) => {
+            Write::RemoveFinalizer(finalizer) => {
                 let object = self.still_abandoned(planned, finalizer).await?;
                 self.save(&writer, &object.id).await?;
                 let before = &object.metadata.finalizers;

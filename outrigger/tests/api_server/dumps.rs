@@ -36,12 +36,12 @@ fn stage<S: Scenario>(cluster: &Cluster) -> BTreeSet<(String, String)> {
 fn comparable(report: &Value) -> Vec<Value> {
     let findings = report["clusters"][0]["findings"].as_array().unwrap().iter();
     let findings = findings.map(|finding| {
-        let fields = ["check", "severity", "apiVersion", "kind", "namespace", "name", "reason", "action", "detail"];
+        let fields = ["check", "severity", "apiVersion", "kind", "namespace", "name", "reason", "action"];
         let without_numbers = finding["message"].as_str().unwrap().replace(char::is_numeric, "");
         json!([
             fields.map(|field| &finding[field]),
             without_numbers,
-            finding["fix"].as_str().unwrap().replace(" --context=testkit", "")
+            ["fix", "detail"].map(|field| finding[field].to_string().replace(" --context=testkit", ""))
         ])
     });
     findings.collect()

@@ -1,6 +1,6 @@
-//! Whole reports, as users see them. `UPDATE_GOLDEN=1` writes the files in `tests/golden/` again.
+//! Whole reports, as users see them. `UPDATE_GOLDEN=1` writes the expected files again.
 
-use std::{env, fs};
+use std::{env, fs, path::Path};
 
 use testkit::tools;
 
@@ -8,12 +8,22 @@ use crate::{command, run};
 
 #[track_caller]
 fn assert_golden(file: &str, args: &str, code: i32) {
+    assert_prints(&tools::repo("outrigger/tests/golden").join(file), args, code);
+}
+
+#[track_caller]
+fn assert_prints(path: &Path, args: &str, code: i32) {
     let ran = run(&mut command(&args.split(' ').collect::<Vec<_>>()));
-    let path = tools::repo("outrigger/tests/golden").join(file);
     if env::var_os("UPDATE_GOLDEN").is_some() {
-        fs::write(&path, &ran.stdout).unwrap();
+        fs::write(path, &ran.stdout).unwrap();
     }
-    assert!(ran.stdout == fs::read_to_string(path).unwrap(), "{file} is now:\n{}{}", ran.stdout, ran.stderr);
+    assert!(
+        ran.stdout == fs::read_to_string(path).unwrap(),
+        "{} is now:\n{}{}",
+        path.display(),
+        ran.stdout,
+        ran.stderr
+    );
     assert_eq!(ran.code, code, "{}", ran.stderr);
 }
 
@@ -48,4 +58,18 @@ fn the_impact_of_a_default_deny() {
     let args = "impact --from shop -f ../../../netpol-ctl/examples/tenant-default-deny.yaml";
     assert_golden("impact.txt", args, 1);
     assert_golden("impact.md", &format!("{args} -o markdown"), 1);
+}
+
+/// The first line of a case is a comment with its command. `CASE.txt` has the output.
+#[test]
+fn each_case_of_why() {
+    let mut cases = tools::files_in(&tools::repo("outrigger/tests/why"));
+    cases.retain(|file| file.extension().is_some_and(|extension| extension == "yaml"));
+    assert!(!cases.is_empty());
+    for case in cases {
+        let (text, name) = (fs::read_to_string(&case).unwrap(), case.file_name().unwrap().display());
+        let asked = text.lines().next().unwrap().strip_prefix("# outrigger ").unwrap();
+        let args = format!("{asked} --from ../why/{name} --assume-complete --as-of {}", crate::NOW);
+        assert_prints(&case.with_extension("txt"), &args, 0);
+    }
 }

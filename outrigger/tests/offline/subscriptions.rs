@@ -32,7 +32,7 @@ subscription/bar is blocked by a fault elsewhere in its namespace
 ";
     let ran = why(&scene, "bar", &["--assume-complete"]);
     assert!(ran.stdout.starts_with(tree), "{}{}", ran.stdout, ran.stderr);
-    assert!(ran.stdout.contains("\n  kubectl patch installplan/plan -n shop "), "{}", ran.stdout);
+    assert!(ran.stdout.contains("\n  kubectl patch installplans.operators.coreos.com/plan -n shop "), "{}", ran.stdout);
 
     let root: Value = serde_json::from_str(&why(&scene, "foo", &["--assume-complete", "-o=json"]).stdout).unwrap();
     let last = &root["blockers"][0]["blockers"][0];
@@ -72,7 +72,7 @@ fn a_fault_has_the_controllers_fix_and_its_cautions_once() {
     let [message, advice, fix] = ["message", "advice", "fix"].map(|field| finding[field].as_str().unwrap());
     assert!(message.ends_with("OLM does not reinstall it"), "{message}");
     assert!(advice.starts_with("Reset the Subscription's status") && advice.contains("does not help"), "{advice}");
-    assert!(fix.starts_with("kubectl patch subscription.operators.coreos.com/foo -n shop "), "{fix}");
+    assert!(fix.starts_with("kubectl patch subscriptions.operators.coreos.com/foo -n shop "), "{fix}");
     assert!(!finding["detail"].to_string().contains("kubectl patch"), "{finding}");
 }
 
@@ -96,6 +96,6 @@ fn a_pending_approval_is_info() {
     assert_eq!((code, &finding["severity"], &finding["reason"]), (0, &"info".into(), &"ApprovalPending".into()));
     assert_eq!(
         finding["fix"],
-        r#"kubectl patch installplan/plan -n shop --type=merge -p '{"spec":{"approved":true}}'"#
+        r#"kubectl patch installplans.operators.coreos.com/plan -n shop --type=merge -p '{"spec":{"approved":true}}'"#
     );
 }

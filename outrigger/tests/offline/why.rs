@@ -133,6 +133,33 @@ fn check_reports_a_deletion_after_five_minutes_and_one_operator_once() {
 }
 
 #[test]
+fn check_reports_a_stopped_controller_manager_once() {
+    let claim = |name| deleted(object("v1", "PersistentVolumeClaim", name), "kubernetes.io/pvc-protection");
+    let dump = folder(&[("dump.json", list([crate::namespace("shop"), claim("a"), claim("b")]))]);
+    let ran = check(dump.path(), &["--only=deletions", "--assume-complete", "-o=json", "--as-of", crate::NOW]);
+    let findings = serde_json::from_str::<Value>(&ran.stdout).unwrap()["clusters"][0]["findings"].take();
+    assert_eq!((findings.as_array().unwrap().len(), &findings[0]["reason"]), (1, &json!("ControllerManagerPending")));
+}
+
+#[test]
+fn a_printed_command_names_one_resource_although_its_kind_is_the_plural_of_another() {
+    let crd = |kind: &str, plural: &str| {
+        json!({
+            "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+            "metadata": {"name": format!("{plural}.a.io")},
+            "spec": {
+                "group": "a.io", "scope": "Namespaced", "names": {"kind": kind, "plural": plural},
+                "versions": [{"name": "v1", "served": true, "storage": true}],
+            },
+        })
+    };
+    let stuck = deleted(object("a.io/v1", "Setting", "x"), "a.io/cleanup");
+    let objects = [crd("Setting", "settings"), crd("Settings", "settingsets"), stuck];
+    let tree = why("settings.a.io/x", &objects, &["--assume-complete"]).to_string();
+    assert!(tree.contains("outrigger unstick settings.a.io/x -n shop"), "{tree}");
+}
+
+#[test]
 fn a_type_or_a_name_that_does_not_select_exactly_one_object_is_refused() {
     let dump = folder(&[("dump.json", list(["a.io/v1", "b.io/v1"].map(|version| object(version, "Widget", "blue"))))]);
     let cases = [

@@ -1,7 +1,6 @@
 //! A Deployment in the operator's namespace: a result server, a parser or the operator itself.
 
-use jiff::Timestamp;
-use outrigger_common::ObservedCondition;
+use outrigger_common::kinds::workload;
 use serde::Deserialize;
 
 use super::Workload;
@@ -13,12 +12,7 @@ pub const OPERATOR: &str = "compliance-operator";
 #[serde(from = "Wire")]
 pub struct Deployment {
     pub role: Role,
-    /// Why the API server refuses its pod, and since when.
-    pub refusal: Option<(String, Option<Timestamp>)>,
-    pub is_available: bool,
-    /// When its Available condition became False. Scaling to zero leaves that condition True.
-    pub unavailable_since: Option<Timestamp>,
-    pub is_scaled_to_zero: bool,
+    pub problem: Option<workload::Problem>,
 }
 
 /// What its pod template shows it to be, whatever its name.
@@ -34,7 +28,7 @@ pub enum Role {
 #[serde(default)]
 struct Wire {
     spec: Spec,
-    status: Status,
+    status: workload::Status,
 }
 
 #[derive(Default, Deserialize)]
@@ -94,23 +88,8 @@ impl Template {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Status {
-    available_replicas: u32,
-    conditions: Vec<ObservedCondition>,
-}
-
 impl From<Wire> for Deployment {
     fn from(Wire { spec, status }: Wire) -> Self {
-        let refusal = status.conditions.iter().find(|condition| condition.is("ReplicaFailure", "True"));
-        let unavailable = status.conditions.iter().find(|condition| condition.is("Available", "False"));
-        Self {
-            role: spec.template.role(),
-            refusal: refusal.map(|refusal| (refusal.message().to_owned(), refusal.last_transition_time())),
-            is_available: status.available_replicas > 0,
-            unavailable_since: unavailable.and_then(ObservedCondition::last_transition_time),
-            is_scaled_to_zero: spec.replicas == Some(0),
-        }
+        Self { role: spec.template.role(), problem: workload::problem(spec.replicas, &status) }
     }
 }

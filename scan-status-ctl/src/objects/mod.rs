@@ -1,9 +1,7 @@
 //! The fields that we cache for each kind of object.
 
 mod check;
-mod container;
 mod deployment;
-mod metadata;
 mod node;
 mod pod;
 mod result;
@@ -14,11 +12,10 @@ mod storage;
 mod suite;
 
 pub use check::{Check, CheckStatus, Severity};
-pub use container::Crash;
 pub use deployment::{Deployment, OPERATOR, Role};
-pub use metadata::Lifetime;
 pub use node::{Node, Readiness};
-use outrigger_common::Resource;
+pub use outrigger_common::kinds::{CLAIMS, DEPLOYMENTS, NODES, PODS};
+use outrigger_common::{Resource, kinds};
 pub use pod::{LOG_COLLECTOR, Pod, RESOURCE_COLLECTOR, Trouble, Workload};
 pub use result::ScanResult;
 pub use scan::{NodeTarget, Phase, Scan};
@@ -38,11 +35,7 @@ pub const SCAN_SETTINGS: Resource = Resource::new(GROUP, "v1alpha1", "ScanSettin
 pub const BUNDLES: Resource = Resource::new(GROUP, "v1alpha1", "ProfileBundle", "profilebundles");
 pub const PROFILES: Resource = Resource::new(GROUP, "v1alpha1", "Profile", "profiles").metadata_only();
 pub const TAILORED_PROFILES: Resource = Resource::new(GROUP, "v1alpha1", "TailoredProfile", "tailoredprofiles");
-pub const DEPLOYMENTS: Resource = Resource::new("apps", "v1", "Deployment", "deployments");
-pub const NODES: Resource = Resource::new("", "v1", "Node", "nodes");
-pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods");
-pub const RAW_RESULTS: Resource = Resource::new("", "v1", "ConfigMap", "configmaps").metadata_only();
-pub const CLAIMS: Resource = Resource::new("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
+pub const RAW_RESULTS: Resource = kinds::CONFIG_MAPS.metadata_only();
 
 /// The only link from a pod or a ConfigMap to its scan.
 #[derive(Default, serde::Deserialize)]

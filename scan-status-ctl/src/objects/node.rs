@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use outrigger_common::ObservedCondition;
+use outrigger_common::kinds::ObservedCondition;
 use serde::Deserialize;
 
 #[derive(Debug, PartialEq, Deserialize)]

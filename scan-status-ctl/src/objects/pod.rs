@@ -1,15 +1,13 @@
 //! One of the operator's pods, and what is wrong with it.
 
-use std::cmp::Reverse;
+use std::fmt;
 
 use jiff::Timestamp;
-use outrigger_common::{ManagedFields, ObservedCondition};
-use serde::Deserialize;
-
-use super::{
-    Lifetime,
-    container::{ContainerStatus, Crash},
+use outrigger_common::kinds::{
+    Lifetime, ManagedFields,
+    pod::{self, ContainerStatus, Problem},
 };
+use serde::Deserialize;
 
 /// The init container in which a Platform scan does much of its work.
 pub const RESOURCE_COLLECTOR: &str = "api-resource-collector";
@@ -52,32 +50,12 @@ type Dated = (Trouble, Option<Timestamp>);
 
 #[derive(Debug, PartialEq)]
 pub enum Trouble {
-    Failed {
-        reason: Option<String>,
-    },
-    Unschedulable {
-        message: String,
-    },
-    ImagePull {
-        image: String,
-    },
-    Init {
-        container: String,
-    },
-    Crash(Crash),
-    NotCreated {
-        container: String,
-        reason: String,
-        message: String,
-    },
-    /// It is Pending, and neither the scheduler nor a kubelet has said why.
-    NotStarted,
+    /// What can be wrong with any pod.
+    Common(Problem),
     /// The scanner has exited, and its collector is still running.
     Uploading,
     /// No container is doing the pod's work, and the status gives no reason.
     NotRunning,
-    /// The phase is Unknown, so the container statuses are out of date.
-    StateUnknown,
     Terminating {
         finalizers: Vec<String>,
     },
@@ -85,7 +63,23 @@ pub enum Trouble {
 
 impl Trouble {
     fn recovers_at(&self) -> Option<Timestamp> {
-        if let Self::Crash(crash) = self { crash.recovers_at } else { None }
+        if let Self::Common(problem) = self { problem.recovers_at() } else { None }
+    }
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Common(problem) => problem.fmt(f),
+            Self::Uploading => {
+                write!(f, "has finished scanning, but container \"{LOG_COLLECTOR}\" has not finished its upload")
+            }
+            Self::NotRunning => write!(f, "has not finished, and no container is doing its work"),
+            Self::Terminating { finalizers } if finalizers.is_empty() => write!(f, "is still terminating"),
+            Self::Terminating { finalizers } => {
+                write!(f, "is still terminating, and waits for {}", finalizers.join(", "))
+            }
+        }
     }
 }
 
@@ -107,7 +101,11 @@ impl Pod {
 
     /// What the scheduler says, if it finds no node.
     pub fn scheduling_failure(&self) -> Option<&str> {
-        if let Some(Trouble::Unschedulable { message }) = self.trouble() { Some(message) } else { None }
+        if let Some(Trouble::Common(Problem::Unschedulable { message })) = self.trouble() {
+            Some(message)
+        } else {
+            None
+        }
     }
 }
 
@@ -115,8 +113,8 @@ impl Pod {
 #[serde(default)]
 struct Wire {
     metadata: Metadata,
-    spec: Spec,
-    status: Status,
+    spec: pod::Spec,
+    status: pod::Status,
 }
 
 #[derive(Default, Deserialize)]
@@ -139,135 +137,44 @@ struct Labels {
     target_node: Option<Box<str>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Spec {
-    node_name: Option<Box<str>>,
-    init_containers: Vec<Container>,
-    containers: Vec<Container>,
+/// The pod's problems, judged by what the operator's containers do. `updated` is the time of the last write to the status.
+fn troubles(
+    spec: &pod::Spec,
+    status: &pod::Status,
+    created: Option<Timestamp>,
+    updated: Option<Timestamp>,
+) -> Vec<Dated> {
+    let is_collecting = status.containers().any(|it| it.name == RESOURCE_COLLECTOR && it.is_running());
+    let mut problems = pod::problems(spec, status);
+    problems.retain(|(problem, _)| match problem {
+        Problem::Init { container } => container != RESOURCE_COLLECTOR || !is_collecting,
+        Problem::Sidecar { .. } => false,
+        _ => true,
+    });
+    // The collector comes first in the list, but gives up when the scanner beside it keeps failing.
+    problems.sort_by_key(|(problem, _)| match problem {
+        Problem::Crash(crash) => (false, !crash.oom_killed, crash.container == LOG_COLLECTOR),
+        _ => (true, false, false),
+    });
+    let is_scheduled = !matches!(problems[..], [(Problem::Unschedulable { .. }, _)]);
+    let may_run = is_scheduled && !["Succeeded", "Failed", "Unknown"].contains(&&*status.phase);
+    let idle = idleness(status).filter(|_| may_run).map(|idle| (idle, status.idle_since().or(created)));
+    let dated = problems.into_iter().map(|(problem, since)| {
+        let since = if problem == Problem::StateUnknown { since.max(updated) } else { since.or(created) };
+        (Trouble::Common(problem), since)
+    });
+    dated.chain(idle).collect()
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Container {
-    name: String,
-    resources: Resources,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Resources {
-    limits: Limits,
-}
-
-#[derive(Default, Deserialize)]
-struct Limits {
-    memory: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Status {
-    phase: String,
-    reason: Option<String>,
-    start_time: Option<Timestamp>,
-    conditions: Vec<ObservedCondition>,
-    init_container_statuses: Vec<ContainerStatus>,
-    container_statuses: Vec<ContainerStatus>,
-}
-
-impl Spec {
-    fn memory_limit(&self, name: &str) -> Option<&str> {
-        let container = self.init_containers.iter().chain(&self.containers).find(|container| container.name == name)?;
-        container.resources.limits.memory.as_deref()
+/// A collector runs for as long as its pod does, so it is no sign of progress.
+fn idleness(status: &pod::Status) -> Option<Trouble> {
+    let is_collector = |it: &&ContainerStatus| it.name == LOG_COLLECTOR && status.container_statuses.len() > 1;
+    if status.containers().any(|container| container.is_running() && !is_collector(&container)) {
+        return None;
     }
-}
-
-impl Status {
-    fn containers(&self) -> impl Iterator<Item = &ContainerStatus> {
-        self.init_container_statuses.iter().chain(&self.container_statuses)
-    }
-
-    fn ended(&self) -> Option<Timestamp> {
-        let transitions = self.conditions.iter().filter_map(ObservedCondition::last_transition_time);
-        self.containers().filter_map(ContainerStatus::finished_at).chain(transitions).max()
-    }
-
-    /// The troubles, and when each began. `updated` is the time of the last write to the status.
-    fn troubles(&self, spec: &Spec, created: Option<Timestamp>, updated: Option<Timestamp>) -> Vec<Dated> {
-        let dated = |trouble, since: Option<Timestamp>| (trouble, since.or(created));
-        match &*self.phase {
-            "Succeeded" => return Vec::new(),
-            "Failed" => return vec![dated(Trouble::Failed { reason: self.reason.clone() }, self.ended())],
-            "Unknown" => {
-                // The phase has no time of its own, and a Ready condition that is still True is from before it.
-                let is_unready = self.conditions.iter().any(|it| it.type_() == "Ready" && !it.is("Ready", "True"));
-                return vec![(Trouble::StateUnknown, updated.max(self.ended().filter(|_| is_unready)))];
-            }
-            _ => {}
-        }
-        if let Some(refusal) = self.conditions.iter().find(|one| one.is("PodScheduled", "False")) {
-            let message = refusal.message().to_owned();
-            return vec![dated(Trouble::Unschedulable { message }, refusal.last_transition_time())];
-        }
-        // A container's turn comes when the init container before it has succeeded.
-        let passed = self.init_container_statuses.iter().filter(|container| container.has_succeeded());
-        let since = passed.filter_map(ContainerStatus::finished_at).max().or(self.start_time);
-        let of_containers = self.container_troubles(spec).into_iter().map(|trouble| dated(trouble, since));
-        of_containers.chain(self.idleness().map(|idle| dated(idle, self.ended().max(self.start_time)))).collect()
-    }
-
-    fn idleness(&self) -> Option<Trouble> {
-        if self.is_working() {
-            return None;
-        }
-        let (collectors, scanners): (Vec<_>, Vec<_>) =
-            self.container_statuses.iter().partition(|container| self.is_collector(container));
-        let is_uploading = collectors.iter().any(|collector| collector.is_running())
-            && scanners.iter().all(|scanner| scanner.has_succeeded());
-        Some(if is_uploading { Trouble::Uploading } else { Trouble::NotRunning })
-    }
-
-    /// A collector runs for as long as its pod does, so it is no sign of progress.
-    fn is_working(&self) -> bool {
-        self.containers().any(|container| container.is_running() && !self.is_collector(container))
-    }
-
-    fn is_collector(&self, container: &ContainerStatus) -> bool {
-        container.name == LOG_COLLECTOR && self.container_statuses.len() > 1
-    }
-
-    fn container_troubles(&self, spec: &Spec) -> Vec<Trouble> {
-        if let Some(container) = self.containers().find(|container| container.cannot_pull()) {
-            return vec![Trouble::ImagePull { image: container.image.clone() }];
-        }
-        let crash = |container: &ContainerStatus, is_init| container.crash(is_init, spec.memory_limit(&container.name));
-        if let Some(init) = self.init_container_statuses.iter().find(|container| !container.has_succeeded()) {
-            let is_working = init.name == RESOURCE_COLLECTOR && init.is_running();
-            let stuck = (!is_working).then(|| Trouble::Init { container: init.name.clone() });
-            return crash(init, true).map(Trouble::Crash).into_iter().chain(stuck).collect();
-        }
-        // The collector comes first in the list, but gives up when the scanner beside it keeps failing.
-        let mut crashes: Vec<_> =
-            self.container_statuses.iter().filter_map(|container| crash(container, false)).collect();
-        crashes.sort_by_key(|crash| Reverse((crash.oom_killed, crash.container != LOG_COLLECTOR)));
-        crashes.into_iter().map(Trouble::Crash).chain(self.not_created()).collect()
-    }
-
-    fn not_created(&self) -> Option<Trouble> {
-        let has_not_run = |container: &&ContainerStatus| {
-            container.waiting().is_some_and(|waiting| waiting.reason != "CrashLoopBackOff")
-        };
-        let waiting = self.container_statuses.iter().filter(has_not_run).find_map(|it| Some((it, it.waiting()?)));
-        match waiting {
-            Some((container, waiting)) => Some(Trouble::NotCreated {
-                container: container.name.clone(),
-                reason: waiting.reason.clone(),
-                message: waiting.message.clone(),
-            }),
-            None => (self.phase == "Pending" && self.containers().next().is_none()).then_some(Trouble::NotStarted),
-        }
-    }
+    let (collectors, scanners): (Vec<_>, Vec<_>) = status.container_statuses.iter().partition(is_collector);
+    let is_uploading = collectors.iter().any(|it| it.is_running()) && scanners.iter().all(|it| it.has_succeeded());
+    Some(if is_uploading { Trouble::Uploading } else { Trouble::NotRunning })
 }
 
 impl From<Wire> for Pod {
@@ -277,7 +184,7 @@ impl From<Wire> for Pod {
         let troubles = if deleted.is_some() && !succeeded {
             vec![(Trouble::Terminating { finalizers }, deleted)]
         } else {
-            status.troubles(&spec, created, managed_fields.last_status_update())
+            troubles(&spec, &status, created, managed_fields.last_status_update())
         };
         let since = troubles.first().and_then(|(_, since)| *since);
         Self {
@@ -288,7 +195,7 @@ impl From<Wire> for Pod {
             created: created.or(status.start_time),
             succeeded,
             troubles: troubles.into(),
-            since: since.or(status.ended().filter(|_| succeeded)).or(created),
+            since: since.or(status.last_change().filter(|_| succeeded)).or(created),
         }
     }
 }

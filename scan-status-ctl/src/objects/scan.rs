@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use outrigger_common::{ObjectRef, Present};
+use outrigger_common::{
+    ObjectRef,
+    kinds::{Lifetime, Present},
+};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Lifetime, Node, ScanResult, settings::Settings};
+use super::{Node, ScanResult, settings::Settings};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]

@@ -1,7 +1,7 @@
 //! The objects from which the operator makes a suite: a binding, its profiles and its ScanSetting.
 
 use jiff::Timestamp;
-use outrigger_common::ObservedCondition;
+use outrigger_common::kinds::ObservedCondition;
 use serde::Deserialize;
 
 /// A ScanSettingBinding.

@@ -1,7 +1,7 @@
 //! Where a run leaves its output: a ConfigMap from each scanner, and a volume for the reports.
 
 use jiff::Timestamp;
-use outrigger_common::Present;
+use outrigger_common::kinds::Present;
 use serde::Deserialize;
 
 use super::ScanLabel;

@@ -1,11 +1,11 @@
 //! A ComplianceSuite.
 
 use jiff::Timestamp;
-use outrigger_common::{ObservedCondition, Present};
+use outrigger_common::kinds::{Lifetime, ObservedCondition, Present};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Lifetime, Phase, Reference, ScanResult};
+use super::{Phase, Reference, ScanResult};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]

@@ -1,12 +1,9 @@
 //! The fixes that several causes share.
 
-use outrigger_common::{ObjectRef, Readable, Stored, text::shell_word};
+use outrigger_common::{Command, Fix, ObjectRef, Readable, Stored, text::valid_name};
 use serde_json::{Value, json};
 
-use super::{
-    fix::{self, Fix, Step},
-    run::Run,
-};
+use super::run::Run;
 use crate::{
     objects::{SCAN_SETTINGS, Suite},
     state::beside,
@@ -37,22 +34,19 @@ impl<'a> Run<'a> {
         ))
     }
 
-    pub fn rescan(self) -> Step {
-        fix::kubectl_with("annotate", self.object, "--overwrite compliance.openshift.io/rescan=")
+    pub fn rescan(self) -> Command {
+        Command::on("annotate", self.object).args(&["--overwrite", "compliance.openshift.io/rescan="])
     }
 
     /// The operator acts on the annotation only in a DONE scan. Unlike a delete, this keeps the results and the volume.
-    pub fn restart(self) -> [Step; 2] {
-        let done = r#"--subresource=status --type=merge -p '{"status":{"phase":"DONE"}}'"#;
-        [self.rescan(), fix::kubectl_with("patch", self.object, done)]
+    pub fn restart(self) -> [Command; 2] {
+        [self.rescan(), Command::patch_status(self.object, &json!({"phase": "DONE"}))]
     }
 
     /// Without its scanner pods a scan goes back to LAUNCHING, which alone creates the claim and the result server.
-    pub fn relaunch(self) -> Step {
-        let (scan, namespace) = (shell_word(self.object.name()), &self.view.flags.operator_namespace);
-        Step::Kubectl(format!(
-            "delete pods -n {namespace} -l compliance.openshift.io/scan-name={scan},workload=scanner"
-        ))
+    pub fn relaunch(self) -> Command {
+        let selector = format!("compliance.openshift.io/scan-name={},workload=scanner", valid_name(self.object.name()));
+        Command::kubectl(&["delete", "pods", "-n", &self.view.flags.operator_namespace, "-l", &selector])
     }
 
     /// Sets a field of the spec, such as `["rawResultStorage", "size"]`, on the scan and where the scan has it from.
@@ -62,24 +56,24 @@ impl<'a> Run<'a> {
             Origin::Suite(suite, index) => {
                 let entry = format!("/spec/scans/{index}");
                 let name =
-                    json!({"op": "test", "path": format!("{entry}/name"), "value": shell_word(self.object.name())});
+                    json!({"op": "test", "path": format!("{entry}/name"), "value": valid_name(self.object.name())});
                 let add = json!({"op": "add", "path": format!("{entry}/{}", path.join("/")), "value": value});
-                Some(fix::patch(suite, &json!([name, add])))
+                Some(Command::patch(suite, &json!([name, add])))
             }
-            Origin::ScanSetting(setting) => Some(fix::patch(&setting, &nested)),
+            Origin::ScanSetting(setting) => Some(Command::patch(&setting, &nested)),
             Origin::Scan | Origin::Binding(_) => None,
         };
-        self.change(advice).steps(at_origin).step(fix::patch(self.object, &json!({"spec": nested})))
+        self.change(advice).run_all(at_origin).run(Command::patch(self.object, &json!({"spec": nested})))
     }
 
     /// Like [`set`](Self::set), for a value that only the user can choose.
     pub fn edit(self, advice: &str) -> Fix {
         let at_origin = match self.origin() {
-            Origin::Suite(suite, _) => Some(fix::kubectl("edit", suite)),
-            Origin::ScanSetting(setting) => Some(fix::kubectl("edit", &setting)),
+            Origin::Suite(suite, _) => Some(Command::on("edit", suite)),
+            Origin::ScanSetting(setting) => Some(Command::on("edit", &setting)),
             Origin::Scan | Origin::Binding(_) => None,
         };
-        self.change(advice).steps(at_origin).step(fix::kubectl("edit", self.object))
+        self.change(advice).run_all(at_origin).run(Command::on("edit", self.object))
     }
 
     /// The scan's limits, with one of them replaced.
@@ -87,7 +81,7 @@ impl<'a> Run<'a> {
         let settings = &self.scan.settings;
         let kept = ["cpu", "memory"]
             .into_iter()
-            .filter_map(|name| Some((name, shell_word(&settings.limit(name)?).to_owned())));
+            .filter_map(|name| Some((name, valid_name(&settings.limit(name)?).to_owned())));
         let limits: Value = kept.chain([(resource, limit.to_owned())]).collect();
         self.set(&format!("raise scanLimits.{resource} to {limit}"), &["scanLimits"], &limits)
     }
@@ -114,7 +108,7 @@ impl<'a> Run<'a> {
         };
         let known = self.view.state.bindings.get(&beside(object, binding)).and_then(Stored::readable);
         match known.and_then(|binding| binding.value.setting.as_ref()) {
-            Some(setting) => Origin::ScanSetting(ObjectRef::unborn(SCAN_SETTINGS, beside(object, setting))),
+            Some(setting) => Origin::ScanSetting(ObjectRef::named(SCAN_SETTINGS, beside(object, setting))),
             None => Origin::Binding(binding),
         }
     }

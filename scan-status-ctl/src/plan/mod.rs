@@ -1,35 +1,28 @@
-//! All the rules: one module for each repair, `stalls` for scans that hang or fail, and `setup` for those that
-//! never start.
-//!
-//! Every write makes the operator reconcile. So each repair first finds what is wrong, then looks for a
-//! [`Blocker`], and only without one proposes a write, which waits for `--settle`.
+//! All the rules. [`repair`] has those that write, and [`diagnose`] has those that only report. The other modules serve
+//! both.
 
 mod advice;
 mod blocker;
-mod count;
-mod diagnosis;
-mod fix;
+mod detail;
+pub mod diagnose;
 mod operator;
-mod orphans;
-mod pods;
-mod reason;
+pub mod reason;
+mod repair;
+mod replacement;
 mod run;
-mod setup;
-pub mod stalls;
-mod suite;
+mod stall;
 #[cfg(test)]
 mod tests;
-mod trouble;
 
-use std::hash::Hash;
+use jiff::Timestamp;
+use outrigger_common::{Context, Diagnosis, Name, ObjectRef, Store, Stored, Timer};
 
-use outrigger_common::{Context, Due, Name, ObjectRef, Store, Stored, Timer};
-
-use self::{blocker::Blocker, run::Run};
-pub use self::{
-    diagnosis::{Diagnosis, Link, Onset},
-    fix::{Fix, Step},
-    reason::{Category, Reason},
+pub use self::detail::detail;
+use self::{
+    diagnose::setup,
+    repair::{count, orphans, pods, suite},
+    run::Run,
+    stall::{Onset, Stall},
 };
 use crate::{
     action::Action,
@@ -41,18 +34,10 @@ type Finding = outrigger_common::Finding<Action>;
 
 /// All that a rule may look at.
 #[derive(Clone, Copy)]
-struct View<'a> {
+pub(crate) struct View<'a> {
     flags: &'a Flags,
     state: &'a State,
     context: &'a Context<'a>,
-}
-
-/// Something that is wrong, and the write that would fix it.
-struct Fault<'a> {
-    object: &'a ObjectRef,
-    reason: Reason,
-    message: String,
-    action: Action,
 }
 
 pub fn plan(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec<Finding> {
@@ -60,10 +45,10 @@ pub fn plan(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec<F
     match key {
         Key::Scan(name) => parsed(state.scans.get(name), |object, scan| {
             let run = Run { view, object, scan };
-            [count::plan(run)].into_iter().chain(pods::plan(run)).chain(stalls::of_scan(run)).collect()
+            [count::plan(run)].into_iter().chain(pods::plan(run)).chain(diagnose::of_scan(run)).collect()
         }),
         Key::Suite(name) => parsed(state.suites.get(name), |object, suite| {
-            let stalls = view.warnings(object, stalls::suite::diagnose(view, object, suite));
+            let stalls = view.warnings(object, diagnose::suite::diagnose(view, object, suite));
             [suite::plan(view, object, suite)].into_iter().chain(stalls).collect()
         }),
         Key::Setup => {
@@ -97,10 +82,16 @@ pub fn timers(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec
     times.filter(|time| *time > context.now).min().map(Timer::at).into_iter().collect()
 }
 
-/// Every cause that holds up one scan, however recent.
-pub fn diagnose(flags: &Flags, state: &State, scan: &Name, context: &Context) -> Vec<Diagnosis> {
+/// Every cause that holds up one scan, however recent, and when it began if that is known.
+pub fn causes(flags: &Flags, state: &State, scan: &Name, context: &Context) -> Vec<(Diagnosis, Option<Timestamp>)> {
     let Some(scan) = state.scans.get(scan).and_then(Stored::readable) else { return Vec::new() };
-    stalls::diagnose(Run { view: View { flags, state, context }, object: scan.object, scan: scan.value }).0
+    let (stalls, _) =
+        diagnose::stalls(Run { view: View { flags, state, context }, object: scan.object, scan: scan.value });
+    let dated = |stall: Stall| {
+        let since = if let Onset::At(time) = stall.onset { Some(time) } else { None };
+        (stall.into_diagnosis(), since)
+    };
+    stalls.into_iter().map(dated).collect()
 }
 
 fn parsed<T>(stored: Option<&Stored<T>>, plan: impl FnOnce(&ObjectRef, &T) -> Vec<Finding>) -> Vec<Finding> {
@@ -112,29 +103,8 @@ fn parsed<T>(stored: Option<&Stored<T>>, plan: impl FnOnce(&ObjectRef, &T) -> Ve
 }
 
 impl View<'_> {
-    fn diagnose_all<T>(self, store: &Store<T>, diagnose: fn(View, &ObjectRef, &T) -> Vec<Diagnosis>) -> Vec<Finding> {
+    fn diagnose_all<T>(self, store: &Store<T>, diagnose: fn(View, &ObjectRef, &T) -> Vec<Stall>) -> Vec<Finding> {
         let plan = |stored| parsed(Some(stored), |object, value| self.warnings(object, diagnose(self, object, value)));
         store.all().flat_map(plan).collect()
-    }
-
-    /// A repair, or a report if it is off or blocked. The wait starts over when a blocker clears or `truth` changes.
-    fn propose(self, fault: Fault, truth: impl Hash, safe: Result<(), Blocker>) -> Finding {
-        let Fault { object, reason, message, action } = fault;
-        let reason = reason.as_str();
-        let is_on = self.flags.repairs(action.repair());
-        // The flag is named last, so that naming it means that the repair would be made.
-        let wanted =
-            if is_on { Ok(()) } else { blocker::blocked_by(format!("--repair does not list {}", action.repair())) };
-        let finding = match safe.and(wanted) {
-            Ok(()) => Finding::notice(object, reason, message)
-                .past_tense(action.past_tense())
-                .action(action.verb(), action)
-                .about(truth),
-            Err(blocker) => {
-                let report = Finding::notice(object, reason, format!("{message}; left alone, because {blocker}"));
-                if is_on && matches!(blocker, Blocker::Unknown(_)) { report.blocked() } else { report }
-            }
-        };
-        finding.due(Due::After(self.flags.settle))
     }
 }

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use outrigger_common::{Name, ObjectRef, Readable, Resource, Source, Stored, duration};
+use outrigger_common::{
+    Command, Diagnosis, Fix, Name, ObjectRef, Readable, Reason, Resource, Source, Stored, duration, kinds::workload,
+};
 
 use super::{
-    View,
-    diagnosis::{Diagnosis, Link, Onset},
-    fix::{self, Fix, Step},
-    reason::Reason,
+    View, reason,
+    stall::{Onset, Stall},
 };
 use crate::objects::{DEPLOYMENTS, Deployment, OPERATOR, Role};
 
@@ -24,7 +24,7 @@ impl<'a> View<'a> {
 
     /// An object in the operator's namespace, which need not exist.
     pub(super) fn named(self, resource: Resource, name: &str) -> ObjectRef {
-        ObjectRef::unborn(resource, Name::namespaced(self.flags.operator_namespace.clone(), name))
+        ObjectRef::named(resource, Name::namespaced(self.flags.operator_namespace.clone(), name))
     }
 
     pub(super) fn deployment(self, name: &str) -> Option<Readable<'a, Deployment>> {
@@ -35,7 +35,7 @@ impl<'a> View<'a> {
     pub(super) fn operator(self) -> Option<Readable<'a, Deployment>> {
         let candidates =
             self.state.deployments.readable().filter(|it| it.name() == OPERATOR || it.role == Role::Operator);
-        candidates.max_by_key(|it| (it.is_available, it.name() == OPERATOR))
+        candidates.max_by_key(|it| (it.problem.is_none(), it.name() == OPERATOR))
     }
 
     /// A list without any Deployment comes from a dump that left them out.
@@ -46,37 +46,35 @@ impl<'a> View<'a> {
             && self.operator().is_none()
     }
 
-    pub(super) fn operator_log(self) -> Step {
+    pub(super) fn operator_log(self) -> Command {
         if self.lacks_operator() {
             return find_operator();
         }
         let operator = self.operator().map_or_else(|| self.named(DEPLOYMENTS, OPERATOR), |it| it.object.clone());
-        fix::kubectl_with("logs", &operator, "--tail=200")
+        Command::on("logs", &operator).args(&["--tail=200"])
     }
 
     /// Only a result server or a parser shows that the operator ran in this namespace, and not in another.
-    fn deleted_operator(self) -> Option<Diagnosis> {
+    fn deleted_operator(self) -> Option<Stall> {
         let ran_here = self.state.deployments.readable().any(|deployment| deployment.role == Role::Operand);
         (ran_here && self.lacks_operator()).then(|| {
             let fix = Fix::new("install the operator again or, if it has moved, set --operator-namespace");
-            let cause = Link::new(&self.named(DEPLOYMENTS, OPERATOR), "does not exist");
-            Diagnosis::new(Reason::OperatorUnavailable, cause, fix.step(find_operator()))
+            let cause = Diagnosis::waiting(&self.named(DEPLOYMENTS, OPERATOR), "does not exist");
+            Stall::new(reason::OPERATOR_UNAVAILABLE, cause, fix.inspect(find_operator()))
         })
     }
 
     /// The operator's Deployment, if it is gone or has no pod that could do the work.
-    pub(super) fn unavailable_operator(self) -> Option<Diagnosis> {
+    pub(super) fn unavailable_operator(self) -> Option<Stall> {
         let Some(operator) = self.operator() else { return self.deleted_operator() };
-        if operator.is_available {
-            return None;
-        }
-        let (state, step) = if operator.is_scaled_to_zero {
-            ("is scaled to zero", fix::kubectl_with("scale", operator.object, "--replicas=1"))
-        } else {
-            ("has no available pod", fix::kubectl("describe", operator.object))
+        let problem = operator.value.problem.as_ref()?;
+        let fix = Fix::new("get the operator running again");
+        let fix = match problem {
+            workload::Problem::ScaledToZero => fix.run(Command::on("scale", operator.object).args(&["--replicas=1"])),
+            _ => fix.inspect(Command::on("describe", operator.object)),
         };
-        let (cause, fix) = (Link::new(operator.object, state), Fix::new("get the operator running again").step(step));
-        Some(Diagnosis::new(Reason::OperatorUnavailable, cause, fix).since(operator.unavailable_since))
+        let cause = Diagnosis::waiting(operator.object, problem.to_string());
+        Some(Stall::new(reason::OPERATOR_UNAVAILABLE, cause, fix).since(problem.since()))
     }
 
     /// Says whether the operator has done anything after `since`.
@@ -92,18 +90,18 @@ impl<'a> View<'a> {
     }
 
     /// For an object that waits for the operator, and shows no cause of its own.
-    pub(super) fn waiting_for_operator(self, reason: Reason, waiting: Link, since: Option<Timestamp>) -> Diagnosis {
+    pub(super) fn waiting_for_operator(self, reason: Reason, waiting: Diagnosis, since: Option<Timestamp>) -> Stall {
         // A wait of unknown age is not blamed on what may be a rollout.
-        let is_recent = |operator: &Diagnosis| matches!(operator.onset, Onset::At(time) if self.context.now < duration::later(time, self.flags.stall_after));
+        let is_recent = |operator: &Stall| matches!(operator.onset, Onset::At(time) if self.context.now < duration::later(time, self.flags.stall_after));
         if let Some(operator) = self.unavailable_operator().filter(|operator| since.is_some() || !is_recent(operator)) {
             let onset = since.map_or(operator.onset, Onset::At);
-            return Diagnosis { onset, ..operator.holding_up(waiting) };
+            return Stall { onset, ..operator.holding_up(waiting) };
         }
         let fix = Fix::new(format!("no cause is visible; {}", self.suspicion(since)));
-        Diagnosis::new(reason, waiting, fix.step(self.operator_log())).since(since)
+        Stall::new(reason, waiting, fix.inspect(self.operator_log())).since(since)
     }
 }
 
-fn find_operator() -> Step {
-    Step::Kubectl("get deployments --all-namespaces".to_owned())
+fn find_operator() -> Command {
+    Command::kubectl(&["get", "deployments", "--all-namespaces"])
 }

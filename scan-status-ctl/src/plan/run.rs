@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use outrigger_common::{Name, ObjectRef, Readable, duration};
+use outrigger_common::{Name, ObjectRef, Readable, duration, kinds::pod::Problem};
 
 use super::{
     View,
@@ -62,11 +62,13 @@ impl<'a> Run<'a> {
         let is_passed_over = move |pod: &Readable<Pod>| match (workload, pod.trouble()) {
             // Its Deployment replaces it.
             (Workload::ResultServer, trouble) => {
-                pod.succeeded || pod.object.is_terminating() || matches!(trouble, Some(Trouble::Failed { .. }))
+                pod.succeeded
+                    || pod.object.is_terminating()
+                    || matches!(trouble, Some(Trouble::Common(Problem::Failed { .. })))
             }
             _ if knows_nodes && self.has_abandoned(pod) => true,
             // The operator has noted it in the node's result ConfigMap, and moved on.
-            (Workload::Scanner, Some(Trouble::Unschedulable { .. })) => {
+            (Workload::Scanner, Some(Trouble::Common(Problem::Unschedulable { .. }))) => {
                 pod.target_node.is_some() && self.raw_results().any(|raw| raw.node == pod.target_node)
             }
             _ => false,

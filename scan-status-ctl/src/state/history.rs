@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use outrigger_common::{ObjectRef, Readable};
+use outrigger_common::{ObjectRef, Readable, Reason};
 
 use super::results::ResultCounts;
 use crate::objects::{CheckStatus, Phase, Scan, Severity};
@@ -16,7 +16,7 @@ pub struct History {
     pub last_run: Option<LastRun>,
     pub last_success: Option<Timestamp>,
     /// The stalls that were active at the last plan: a message by reason.
-    pub stalls: BTreeMap<&'static str, String>,
+    pub stalls: BTreeMap<Reason, String>,
     /// The scan's latest step and, unless we found it there, when it took that step.
     step: Option<(Step, Option<Timestamp>)>,
     /// The run that `deleted` is about.
@@ -75,7 +75,7 @@ impl History {
     }
 
     /// Once the last stall has cleared, the operator needs time to notice.
-    pub fn note_stalls(&mut self, stalls: BTreeMap<&'static str, String>, now: Timestamp) {
+    pub fn note_stalls(&mut self, stalls: BTreeMap<Reason, String>, now: Timestamp) {
         if let Some((_, time)) = self.step.as_mut().filter(|_| stalls.is_empty() && !self.stalls.is_empty()) {
             *time = Some(now);
         }

@@ -50,7 +50,7 @@ pub enum Key {
     Unreadable,
 }
 
-pub enum Seen {
+pub enum Event {
     Scan(Change<Scan>),
     Suite(Change<Suite>),
     Result(Change<Check>),
@@ -68,27 +68,27 @@ pub enum Seen {
 }
 
 impl State {
-    pub fn observe(&mut self, seen: Seen) -> Vec<Key> {
-        match seen {
-            Seen::Scan(change) => {
+    pub fn observe(&mut self, event: Event) -> Vec<Key> {
+        match event {
+            Event::Scan(change) => {
                 let (object, gone) = (change.object.clone(), change.value.is_none());
                 if self.scans.apply(change).is_some_and(|old| gone || old.object.uid() != object.uid()) {
                     self.histories.remove(object.key());
                 }
                 self.with_neighbours(Key::Scan(object.key().clone()), &object)
             }
-            Seen::Suite(change) => {
+            Event::Suite(change) => {
                 let object = change.object.clone();
                 self.suites.apply(change);
                 self.with_neighbours(Key::Suite(object.key().clone()), &object)
             }
-            Seen::Result(change) => {
+            Event::Result(change) => {
                 let unreadable =
                     matches!(change.value, Some(Err(_))) || self.results.unreadable.get(change.object.key()).is_some();
                 let scans = self.results.apply(change);
                 if unreadable { self.keys() } else { scans.into_iter().map(Key::Scan).collect() }
             }
-            Seen::Pod(change) => {
+            Event::Pod(change) => {
                 let stored = self.pods.get(change.object.key()).map(|old| &old.value);
                 let pods = stored.into_iter().chain(&change.value).flatten();
                 let owners: Vec<_> = pods.map(|pod| pod.owner.clone()).collect();
@@ -102,16 +102,16 @@ impl State {
                 });
                 keys
             }
-            Seen::Node(change) => self.replace(|state| &mut state.nodes, change),
-            Seen::RawResult(change) => self.replace(|state| &mut state.raw_results, change),
-            Seen::Claim(change) => self.replace(|state| &mut state.claims, change),
-            Seen::ScanName(change) => self.replace(|state| &mut state.scan_names, change.map(drop)),
-            Seen::Deployment(change) => self.replace(|state| &mut state.deployments, change),
-            Seen::Binding(change) => self.replace(|state| &mut state.bindings, change),
-            Seen::ScanSetting(change) => self.replace(|state| &mut state.scan_settings, change),
-            Seen::Bundle(change) => self.replace(|state| &mut state.bundles, change),
-            Seen::Profile(change) => self.replace(|state| &mut state.profiles, change),
-            Seen::TailoredProfile(change) => self.replace(|state| &mut state.tailored_profiles, change),
+            Event::Node(change) => self.replace(|state| &mut state.nodes, change),
+            Event::RawResult(change) => self.replace(|state| &mut state.raw_results, change),
+            Event::Claim(change) => self.replace(|state| &mut state.claims, change),
+            Event::ScanName(change) => self.replace(|state| &mut state.scan_names, change.map(drop)),
+            Event::Deployment(change) => self.replace(|state| &mut state.deployments, change),
+            Event::Binding(change) => self.replace(|state| &mut state.bindings, change),
+            Event::ScanSetting(change) => self.replace(|state| &mut state.scan_settings, change),
+            Event::Bundle(change) => self.replace(|state| &mut state.bundles, change),
+            Event::Profile(change) => self.replace(|state| &mut state.profiles, change),
+            Event::TailoredProfile(change) => self.replace(|state| &mut state.tailored_profiles, change),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Scans that never start, and the permissions of version 0.1.0.
+//! Scans that never start, and a controller that may not read why.
 
 use testkit::{
     fixtures::compliance::{
@@ -46,7 +46,7 @@ fn what_keeps_scans_from_starting_is_named_and_counted() {
 }
 
 #[test]
-fn with_the_released_permissions_it_repairs_as_before_and_says_what_it_cannot_see() {
+fn without_permission_for_bindings_and_deployments_it_repairs_and_says_what_it_cannot_see() {
     let tenant @ Tenant { cluster, name: ns } = &stage();
     let (group, core) = ("compliance.openshift.io", ["nodes", "pods", "configmaps", "persistentvolumeclaims"]);
     let account = cluster.account_with_cluster_role(json!([
@@ -57,12 +57,12 @@ fn with_the_released_permissions_it_repairs_as_before_and_says_what_it_cannot_se
         {"apiGroups": [""], "resources": core, "verbs": ["list", "watch"]},
         {"apiGroups": ["events.k8s.io"], "resources": ["events"], "verbs": ["create"]},
     ]));
-    let released = tenant.controller().account(account);
+    let limited = tenant.controller().account(account);
     create_all(cluster, results(ns, "a", 2));
     let uncounted = scan(ns, "a").create(cluster);
-    let finished = released.once(&["--settle=0s"]);
+    let finished = limited.once(&["--settle=0s"]);
     assert_eq!((finished.code, check_count(&uncounted)), (0, json!("2")));
     assert!(finished.stderr.contains("a binding that creates no scans is not reported"));
-    assert_eq!(summary(&released.check(&[])), [("pending", "NoProgress", None)]);
-    released.run(&[]).stop();
+    assert_eq!(summary(&limited.check(&[])), [("pending", "NoProgress", None)]);
+    limited.run(&[]).stop();
 }

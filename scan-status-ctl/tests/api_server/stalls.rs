@@ -44,7 +44,7 @@ fn stage(tenant: &Tenant) -> Vec<(Object, &'static str, String)> {
     let stuck = [
         (aggregating("aggregator"), "AggregatorPodFailed", "aggregator-pod-aggregator"),
         (running("cordoned").on_pool(&pool("cordoned")), "NodeCordoned", &cordoned),
-        (aggregating("half").on_pool(ns), "AggregatorPodFailed", "do not delete"),
+        (aggregating("half").on_pool(ns), "AggregatorPodFailed", "Do not delete"),
         (running("image"), "ImagePullFailing", "image-api-checks-pod"),
         (running("init"), "InitContainerStuck", "init-api-checks-pod"),
         (aggregating("joined").on_pool(&pool("joined")), "ResultConfigMapMissing", &joined),

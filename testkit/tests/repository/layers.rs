@@ -10,6 +10,8 @@ use crate::{
 /// A module may use those in its own row and in the rows above.
 const COMMON: &[&[&str]] = &[
     &["text", "duration", "backoff"],
+    &["object"],
+    &["diagnosis", "kinds"],
     &["types"],
     &["metrics", "manifest", "report"],
     &["client"],
@@ -17,7 +19,7 @@ const COMMON: &[&[&str]] = &[
     &["writer"],
     &["controller"],
     &["engine"],
-    &["shell"],
+    &["app"],
 ];
 
 /// The modules that are not listed are wiring, which may use anything.
@@ -45,7 +47,7 @@ fn members() -> impl Iterator<Item = &'static str> {
 #[test]
 fn no_modules_import_each_other() {
     let mut found = Vec::new();
-    for member in members().chain(["outrigger"]) {
+    for member in members().chain(["outrigger", "outrigger-impact", "outrigger-snapshot"]) {
         let dependencies = dependencies(&Source::of(member));
         let cycles = cycles(&dependencies).into_iter();
         found.extend(cycles.map(|(user, used)| format!("{member}: {} uses {}", user.join("::"), used.join("::"))));
@@ -62,6 +64,18 @@ fn no_module_imports_from_a_later_layer() {
     let mut found = upward_imports("common", COMMON);
     found.extend(CONTROLLERS.iter().flat_map(|controller| upward_imports(controller, CONTROLLER)));
     assert_eq!(found, [""; 0]);
+}
+
+/// A diagnosis that called a repair could carry an action, although the docs say that it only reports.
+#[test]
+fn no_diagnosis_uses_a_repair() {
+    for controller in ["olm-csv-ctl", "scan-status-ctl"] {
+        let dependencies = dependencies(&Source::of(controller));
+        let is_in = |module: &[String], name: &str| module.starts_with(&["plan".to_owned(), name.to_owned()]);
+        let used: Vec<_> = dependencies.iter().filter(|(user, _)| is_in(user, "diagnose")).collect();
+        assert!(!used.is_empty(), "{controller}");
+        assert_eq!(used.iter().find(|(_, used)| is_in(used, "repair") || used[0] == "action"), None, "{controller}");
+    }
 }
 
 #[test]

@@ -7,5 +7,5 @@ mod layers;
 mod modules;
 mod mutants;
 mod source;
-mod surface;
+mod stored;
 mod tools_script;

@@ -26,7 +26,7 @@ async fn a_warning_with_a_new_identity_in_every_plan_backs_off_too() {
     let (server, plans) = (Server::with(["a"]), Cell::new(0));
     let controller = Scripted::new(move |thing, _| {
         assert!(plans.get() < 1000, "the engine spins");
-        vec![Finding::warning(thing, "Odd", "it is odd").about(plans.replace(plans.get() + 1))]
+        vec![Finding::warning(thing, BROKEN, "it is odd").about(plans.replace(plans.get() + 1))]
     });
     controller.run(&server, false, sleep(MINUTE)).await;
     assert!((2..=20).contains(&server.requests(Verb::Event).len()), "{:?}", server.pauses(Verb::Event));
@@ -36,7 +36,7 @@ async fn a_warning_with_a_new_identity_in_every_plan_backs_off_too() {
 async fn separate_findings_about_one_object_do_not_slow_each_other() {
     let server = Server::with(["a"]);
     let warnings =
-        |thing: &ObjectRef| (0..30).map(|subject| Finding::warning(thing, "Odd", "").about(subject)).collect();
+        |thing: &ObjectRef| (0..30).map(|subject| Finding::warning(thing, BROKEN, "").about(subject)).collect();
     Scripted::new(move |thing, _| warnings(thing)).run(&server, false, sleep(SECOND)).await;
     assert_eq!(server.requests(Verb::Event).len(), 30);
 }

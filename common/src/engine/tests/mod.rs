@@ -83,21 +83,21 @@ impl Scripted {
 }
 
 fn repair(thing: &ObjectRef, action: Action) -> Finding<Action> {
-    Finding::notice(thing, "Broken", "it is broken").action("repair", action)
+    Finding::notice(thing, BROKEN, "it is broken").action("repair", action)
 }
 
 impl Controller for Scripted {
     type Key = Name;
-    type Seen = Change<IgnoredAny>;
+    type Event = Change<IgnoredAny>;
     type State = Store<IgnoredAny>;
     type Action = Action;
 
-    fn watches(&self, _: &Self::State) -> Vec<Watch<Self::Seen>> {
+    fn watches(&self, _: &Self::State) -> Vec<Watch<Self::Event>> {
         let watch = Watch::new(Source::all(THINGS), |change| change);
         vec![if self.is_optional { watch.optional().or_else("things are not repaired") } else { watch }]
     }
 
-    fn observe(&self, state: &mut Self::State, change: Self::Seen) -> Vec<Name> {
+    fn observe(&self, state: &mut Self::State, change: Self::Event) -> Vec<Name> {
         let key = change.object.key().clone();
         self.observed.borrow_mut().push(format!("{}{key}", if change.value.is_some() { '+' } else { '-' }));
         state.apply(change);
@@ -143,3 +143,5 @@ impl Controller for Scripted {
         }
     }
 }
+
+const BROKEN: crate::Reason = crate::Reason::new(&("Broken", crate::Severity::Error, "Repair it."));

@@ -121,6 +121,12 @@ impl Server {
         }
     }
 
+    pub fn send_line_to_watches(&self, line: &str) {
+        for (_, watch) in &self.storage().watches {
+            let _ = watch.unbounded_send(Ok(format!("{line}\n")));
+        }
+    }
+
     pub fn send_to_watches(&self, event: &Value) {
         self.storage().broadcast(u64::MAX, event);
     }

@@ -150,6 +150,19 @@ async fn an_event_that_does_not_parse_is_not_skipped_in_silence() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_event_that_is_cut_short_is_asked_for_again() {
+    let (server, controller) = (Server::with(["a"]), Scripted::idle());
+    let cut_short = async {
+        sleep(SECOND).await;
+        server.send_line_to_watches(r#"{"type": "DELETED", "object": {"metadata": {}"#);
+        sleep(SECOND).await;
+    };
+    controller.run(&server, false, cut_short).await;
+    let versions = versions_watched(&server);
+    assert!(matches!(&versions[..], [first, second] if first == second), "{versions:?}");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_watch_that_is_refused_as_expired_leads_to_a_new_list() {
     let server = Server::with(["a"]);
     server.fail(Verb::Watch, 1, Fault::Status(410));

@@ -8,8 +8,8 @@ use crate::{
         Kind::{Deployment, StatefulSet},
     },
     state::{
+        Event,
         Origin::{Cluster, File},
-        Seen,
     },
 };
 
@@ -45,8 +45,9 @@ fn a_workload_that_may_be_the_operator_stops_the_strips_while_it_exists() {
         let (namespace, name) = other.split_once('/').unwrap();
         let other = Name::namespaced(namespace, name);
         world.0.ignored_workloads.extend(traits.contains("ignored").then(|| other.clone()));
-        let show =
-            |exists: bool| Seen::Workload(kind, change(GUARDS, other.clone(), metadata(&[], false).filter(|_| exists)));
+        let show = |exists: bool| {
+            Event::Workload(kind, change(GUARDS, other.clone(), metadata(&[], false).filter(|_| exists)))
+        };
         let mut entry = json!({"group": "example.com", "resource": "widgets", "finalizers": [LISTED]});
         if traits.contains("limited") {
             entry["namespaces"] = json!(["shop"]);
@@ -64,7 +65,7 @@ fn a_workload_that_may_be_the_operator_stops_the_strips_while_it_exists() {
         world.operator("keda", metadata(&[], false).filter(|_| traits.contains("seen")));
         world.operator("keda", None);
         let stuck = change(GUARDS, Name::namespaced("shop", "stuck"), metadata(&[LISTED], true));
-        world.see(Seen::Object(widgets(), stuck));
+        world.see(Event::Object(widgets(), stuck));
 
         let found = (world.report(&context).0, world.due(&context).is_empty());
         assert_eq!(found, (reason, reason != "Releasing"), "{origin:?} {traits} {kind:?} {other}");
@@ -78,7 +79,7 @@ fn a_hold_ends_without_a_strip_when_the_operator_has_moved() {
     let (mut world, context) = (World::new(), Context::at(NOW));
     world.guard("a", &json!({"hold": true, "release": "All"}));
     world.widget("alive", metadata(&[LISTED], false));
-    world.see(Seen::Workload(Deployment, change(GUARDS, Name::namespaced("new", "a"), metadata(&[], false))));
+    world.see(Event::Workload(Deployment, change(GUARDS, Name::namespaced("new", "a"), metadata(&[], false))));
     world.operator("a", metadata(&[HOLD], false));
     assert_eq!((world.report(&context).0, &*world.due(&context)), ("Guarding", ""));
     world.operator("a", metadata(&[HOLD], true));

@@ -1,4 +1,4 @@
 mod lookalikes;
+mod related;
 mod releases;
-mod surroundings;
 mod world;

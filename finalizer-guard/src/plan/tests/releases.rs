@@ -6,7 +6,7 @@ use crate::{
     action::Action,
     api::{GUARDS, Phase},
     plan::{Finding, operator, plan, report},
-    state::{Guard, GuardsFrom, Key, Origin, Seen, Stage},
+    state::{Event, Guard, GuardsFrom, Key, Origin, Stage},
 };
 
 #[test]
@@ -87,7 +87,7 @@ fn a_guard_that_does_not_parse_protects_the_resources_that_it_may_list() {
         assert_eq!(world.due(&context).is_empty(), protects, "{resources}");
         assert_eq!(world.findings(&context)[0].message.contains("guard b does not parse"), protects);
         assert_eq!(report::of(&world.0, &world.0.guards["a"], &context).unwrap().phase == Phase::Blocked, protects);
-        world.see(Seen::Guard(Box::new(change(GUARDS, Name::cluster("b"), None))));
+        world.see(Event::Guard(Box::new(change(GUARDS, Name::cluster("b"), None))));
         assert_eq!(world.due(&context), "strip stuck");
     }
 }
@@ -122,7 +122,7 @@ fn a_guard_from_a_file_stops_while_the_installed_guard_with_its_name_is_stopped(
             "spec": world.0.guards["a"].spec,
             "status": {"putBack": {"object": "Widget ns/stuck", "generation": 1}},
         });
-        world.see(Seen::Guard(Box::new(change(GUARDS, Name::cluster("a"), Some(namesake)))));
+        world.see(Event::Guard(Box::new(change(GUARDS, Name::cluster("a"), Some(namesake)))));
         assert_eq!(world.due(&context), due, "generation {generation}");
     }
 }
@@ -176,7 +176,7 @@ fn a_finalizer_that_an_etcd_restore_brings_back_does_not_stop_the_guard() {
             let name = Name::namespaced("ns", "one");
             let mut seen = change(GUARDS, name.clone(), metadata(finalizers, false));
             seen.object = ObjectRef::stored(GUARDS, name, "uid", version);
-            world.see(Seen::Object(widgets(), seen));
+            world.see(Event::Object(widgets(), seen));
         }
         assert_eq!(world.0.guards["a"].put_back.is_some(), stops, "{version}");
     }

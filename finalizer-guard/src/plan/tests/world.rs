@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::{
     api::{GUARDS, GroupResource, Kind},
     plan::{Finding, operator, plan},
-    state::{Key, Seen, State, SurroundingsChange},
+    state::{Event, Key, RelatedChange, State},
 };
 
 pub const NOW: Timestamp = Timestamp::UNIX_EPOCH;
@@ -38,13 +38,13 @@ impl World {
         world.crd(false);
         for name in ["ns", "shop"] {
             let namespace = change(GUARDS, Name::cluster(name), metadata(&[], false));
-            world.see(Seen::Surroundings(SurroundingsChange::Namespace(namespace)));
+            world.see(Event::Related(RelatedChange::Namespace(namespace)));
         }
         world
     }
 
-    pub fn see(&mut self, seen: Seen) {
-        self.0.observe(seen);
+    pub fn see(&mut self, event: Event) {
+        self.0.observe(event);
         for name in self.0.guards.keys().cloned().collect::<Vec<_>>() {
             let (operator, _) = operator::assess(&self.0, &self.0.guards[&name], &Context::at(NOW));
             self.0.set_operator_state(&name, operator);
@@ -59,16 +59,16 @@ impl World {
         });
         spec.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
         let guard = json!({"metadata": {"generation": 1}, "spec": spec});
-        self.see(Seen::Guard(Box::new(change(GUARDS, Name::cluster(name), Some(guard)))));
+        self.see(Event::Guard(Box::new(change(GUARDS, Name::cluster(name), Some(guard)))));
     }
 
     pub fn operator(&mut self, name: &str, value: Option<Value>) {
-        self.see(Seen::Workload(Kind::Deployment, change(GUARDS, Name::namespaced("ns", name), value)));
+        self.see(Event::Workload(Kind::Deployment, change(GUARDS, Name::namespaced("ns", name), value)));
     }
 
     pub fn pod(&mut self, name: &str, exists: bool) {
         let pod = json!({"metadata": {"generateName": format!("{name}-x-"), "labels": {"pod-template-hash": "x"}}});
-        self.see(Seen::Pod(change(GUARDS, Name::namespaced("ns", name), exists.then_some(pod))));
+        self.see(Event::Pod(change(GUARDS, Name::namespaced("ns", name), exists.then_some(pod))));
     }
 
     pub fn crd(&mut self, terminating: bool) {
@@ -76,17 +76,17 @@ impl World {
         let versions = [("v1", true), ("v2", false)]
             .map(|(name, storage)| json!({"name": name, "served": true, "storage": storage}));
         crd["spec"] = json!({"names": {"kind": "Widget"}, "scope": "Namespaced", "versions": versions});
-        self.see(Seen::Crd(change(GUARDS, Name::cluster("widgets.example.com"), Some(crd))));
+        self.see(Event::Crd(change(GUARDS, Name::cluster("widgets.example.com"), Some(crd))));
     }
 
     pub fn widget(&mut self, name: &str, value: Option<Value>) {
-        self.see(Seen::Object(widgets(), change(GUARDS, Name::namespaced("ns", name), value)));
+        self.see(Event::Object(widgets(), change(GUARDS, Name::namespaced("ns", name), value)));
     }
 
     /// The reason and the message of guard `a`.
     pub fn report(&self, context: &Context) -> (&'static str, String) {
         let finding = plan(&self.0, &Key::Report("a".into()), context).remove(0);
-        (finding.reason, finding.message)
+        (finding.reason.as_str(), finding.message)
     }
 
     pub fn findings(&self, context: &Context) -> Vec<Finding> {

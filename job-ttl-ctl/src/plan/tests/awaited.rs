@@ -64,8 +64,8 @@ fn a_job_is_kept_if_an_init_container_names_it_or_selects_it() {
 fn a_job_is_kept_until_the_workloads_have_been_read() {
     let with = |workload_watch| Case { workload_watch, ..Case::succeeded() }.findings().remove(0);
     assert_eq!(with(WatchStatus::Syncing).due, Due::Expiry(Timestamp::MAX));
-    let forbidden = with(WatchStatus::Failing(Error::new(Cause::MissingRight, "grant the rule")));
-    assert_eq!((forbidden.reason, forbidden.blocked, &forbidden.action), ("WorkloadsUnknown", true, &None));
+    let forbidden = with(WatchStatus::Failing(Error::new(Cause::Forbidden, "grant the rule")));
+    assert_eq!((forbidden.reason.as_str(), forbidden.blocked, &forbidden.action), ("WorkloadsUnknown", true, &None));
     assert!(forbidden.message.ends_with("grant the rule"), "{}", forbidden.message);
     assert_eq!(beside("team", &json!({"args": "wait job/migrate"})).fate(), Stays("WorkloadsUnknown"));
 }

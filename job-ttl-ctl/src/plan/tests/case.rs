@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use clap::Parser;
 use jiff::Timestamp;
-use outrigger_common::{Context, Controller, Finding, Name, Resource, Source, Watch, WatchStatus};
+use outrigger_common::{Context, Controller, Finding, Name, Resource, Source, Watch, WatchStatus, kinds};
 use serde_json::{Value, json};
 
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
         waiter::{JOBS_AS_WORKLOADS, WORKLOADS},
     },
     state::{Key, State},
-    watches::Seen,
+    watches::Event,
 };
 
 pub const FINISH: &str = "2030-01-01T00:00:00Z";
@@ -33,7 +33,7 @@ impl Fate {
     pub fn of(finding: &Finding<Action>) -> Self {
         let finish: Timestamp = FINISH.parse().unwrap();
         let delete = finding.action.as_ref().and_then(Action::as_delete);
-        delete.map_or(Stays(finding.reason), |delete| Goes(delete.due.as_second() - finish.as_second()))
+        delete.map_or(Stays(finding.reason.as_str()), |delete| Goes(delete.due.as_second() - finish.as_second()))
     }
 }
 
@@ -118,13 +118,13 @@ impl Case {
             controller.observe(&mut state, watch.parse(&object.to_string()).unwrap());
         }
         for (resource, workload) in &self.workloads {
-            let watch = Watch::new(Source::all(resource.clone()), Seen::Workload);
+            let watch = Watch::new(Source::all(resource.clone()), Event::Workload);
             controller.observe(&mut state, watch.parse(&workload.to_string()).unwrap());
         }
         let workloads =
             WORKLOADS.into_iter().chain([JOBS_AS_WORKLOADS]).map(|it| (Source::all(it), self.workload_watch.clone()));
         let watches: BTreeMap<_, _> =
-            workloads.chain([(Source::all(Resource::NAMESPACES), self.namespace_watch.clone())]).collect();
+            workloads.chain([(Source::all(kinds::NAMESPACES.metadata_only()), self.namespace_watch.clone())]).collect();
         let mut context = Context::at(FINISH.parse().unwrap()).with_watches(&watches);
         context.explain = explain;
         let keys = [

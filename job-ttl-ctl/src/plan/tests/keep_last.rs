@@ -9,8 +9,9 @@ use super::case::{Case, FINISH, Fate::Stays, controller};
 use crate::{
     controller::JobTtl,
     objects::job::JOBS,
+    plan::reason,
     state::{Key, State},
-    watches::Seen,
+    watches::Event,
 };
 
 #[derive(Clone, Copy)]
@@ -37,7 +38,7 @@ impl Member {
         self.label.is_some() && self.condition != "Suspended" && !self.has_ttl && !self.is_terminating
     }
 
-    fn seen(self, name: &Name, controller: &JobTtl) -> Seen {
+    fn seen(self, name: &Name, controller: &JobTtl) -> Event {
         let time = format!("2020-01-01T00:00:0{}Z", self.second);
         let job = json!({
             "metadata": {
@@ -61,7 +62,7 @@ fn exactly_the_newest_of_each_group_are_kept_and_every_change_requeues_those_tha
         let name = Name::namespaced(random.choice(["one", "two"]).unwrap(), format!("job-{}", random.u8(..16)));
         let seen = if random.u8(..5) == 0 {
             jobs.remove(&name);
-            Seen::Job(Change::gone(ObjectRef::unborn(JOBS, name)))
+            Event::Job(Change::gone(ObjectRef::named(JOBS, name)))
         } else {
             jobs.insert(name.clone(), Member::random(&mut random));
             jobs[&name].seen(&name, &controller)
@@ -76,7 +77,7 @@ fn exactly_the_newest_of_each_group_are_kept_and_every_change_requeues_those_tha
                     && (other.second, *other_name) > (job.second, name)
             });
             let stays = job.counts() && newer.count() < 2;
-            assert_eq!(reasons[&Key::Job(name.clone())] == Some("KeptLast"), stays, "{name}");
+            assert_eq!(reasons[&Key::Job(name.clone())] == Some(reason::KEPT_LAST), stays, "{name}");
             kept += usize::from(stays);
         }
     }

@@ -61,8 +61,8 @@ fn a_namespace_that_is_unknown_keeps_its_jobs_unless_we_may_not_read_it() {
     assert_fates([
         (watch(WatchStatus::Syncing), Stays("NamespaceUnknown")),
         (failing(Cause::Unavailable), Stays("NamespaceUnknown")),
-        (failing(Cause::MissingRight), Stays("NamespaceUnknown")),
-        (failing(Cause::MissingRight).annotation(KEEP_FOR, "0s"), Stays("NamespaceUnknown")),
+        (failing(Cause::Forbidden), Stays("NamespaceUnknown")),
+        (failing(Cause::Forbidden).annotation(KEEP_FOR, "0s"), Stays("NamespaceUnknown")),
     ]);
 }
 

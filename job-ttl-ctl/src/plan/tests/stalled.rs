@@ -36,7 +36,7 @@ fn findings(case: &Case, objects: &[(usize, Value)]) -> Vec<Finding<Action>> {
 }
 
 fn reasons(case: &Case, objects: &[(usize, Value)]) -> Vec<&'static str> {
-    findings(case, objects).iter().map(|finding| finding.reason).collect()
+    findings(case, objects).iter().map(|finding| finding.reason.as_str()).collect()
 }
 
 fn pod(job_uid: &str, status: &Value) -> (usize, Value) {
@@ -70,9 +70,18 @@ fn a_job_is_stalled_whoever_manages_it_but_not_while_it_is_young_or_suspended() 
 fn the_cause_comes_from_the_jobs_own_pods_and_events() {
     let waiting = |reason| json!([{"name": "a", "image": "b:1", "state": {"waiting": {"reason": reason, "message": "no secret"}}}]);
     let beside_proxy = |code| json!([{"name": "a", "state": {"terminated": {"exitCode": code}}}, {"name": "proxy", "state": {"running": {}}}]);
+    let with_sidecar = |(kind, mut pod): (usize, Value)| {
+        pod["spec"]["initContainers"] = json!([{"name": "proxy", "restartPolicy": "Always"}]);
+        (kind, pod)
+    };
     let unschedulable = json!([{"type": "PodScheduled", "status": "False", "message": "0/3 nodes"}]);
     let cases = [
-        (pod("1", &json!({"containerStatuses": waiting("ErrImagePull")})), "StalledImagePull", "the image b:1"),
+        (pod("1", &json!({"containerStatuses": waiting("ErrImagePull")})), "StalledImagePull", "cannot pull b:1"),
+        (
+            pod("1", &json!({"containerStatuses": waiting("InvalidImageName")})),
+            "StalledImagePull",
+            "(InvalidImageName)",
+        ),
         (pod("1", &json!({"initContainerStatuses": waiting("ImagePullBackOff")})), "StalledImagePull", "pod job-x"),
         (
             pod("1", &json!({"containerStatuses": waiting("CreateContainerConfigError")})),
@@ -82,27 +91,27 @@ fn the_cause_comes_from_the_jobs_own_pods_and_events() {
         (pod("1", &json!({"conditions": unschedulable})), "StalledUnschedulable", "0/3 nodes"),
         (pod("1", &json!({"containerStatuses": beside_proxy(0)})), "StalledSidecar", r#""proxy", although "a""#),
         (pod("1", &json!({"containerStatuses": beside_proxy(1)})), "Stalled", "no cause"),
-        (pod("1", &json!({"initContainerStatuses": beside_proxy(0)})), "Stalled", "no cause"),
-        (pod("1", &json!({"containerStatuses": waiting("CrashLoopBackOff")})), "Stalled", "keeps restarting"),
-        (pod("1", &json!({"containerStatuses": waiting("ContainerCreating")})), "Stalled", "has not started"),
+        (with_sidecar(pod("1", &json!({"initContainerStatuses": beside_proxy(0)}))), "Stalled", "no cause"),
+        (pod("1", &json!({"containerStatuses": waiting("CrashLoopBackOff")})), "Stalled", "is in CrashLoopBackOff"),
+        (pod("1", &json!({"containerStatuses": waiting("ContainerCreating")})), "Stalled", "(ContainerCreating)"),
         (
             pod(
                 "1",
                 &json!({"initContainerStatuses": beside_proxy(0), "containerStatuses": waiting("PodInitializing")}),
             ),
             "Stalled",
-            r#"still runs the init container "proxy""#,
+            r#"has not finished init container "proxy""#,
         ),
         (
-            pod(
+            with_sidecar(pod(
                 "1",
                 &json!({
                     "conditions": [{"type": "Initialized", "status": "True"}],
                     "initContainerStatuses": beside_proxy(0), "containerStatuses": waiting("ContainerCreating"),
                 }),
-            ),
+            )),
             "Stalled",
-            "has not started",
+            "(ContainerCreating)",
         ),
         (pod("1", &json!({"phase": "Pending"})), "Stalled", "is Pending"),
         (pod("earlier", &json!({"containerStatuses": waiting("ErrImagePull")})), "Stalled", "no cause"),

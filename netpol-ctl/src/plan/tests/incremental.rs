@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use outrigger_common::{Change, Name, ObjectRef, Resource};
+use outrigger_common::{Change, Name, ObjectRef, kinds};
 use serde_json::{Value, json};
 
 use super::world::{NAMESPACE_WATCH, World, random_entry};
@@ -27,7 +27,7 @@ fn change_something(world: &mut World, random: &mut Rng) {
     let (namespace, set) = (random.choice(NAMESPACES).unwrap(), random.choice(["a", "b", "c"]).unwrap());
     match random.u8(..8) {
         0 => {
-            let gone = Change::gone(ObjectRef::unborn(Resource::NAMESPACES, Name::cluster(namespace)));
+            let gone = Change::gone(ObjectRef::named(kinds::NAMESPACES.metadata_only(), Name::cluster(namespace)));
             world.woken.extend(world.state.observe_namespace(gone));
         }
         1 => {

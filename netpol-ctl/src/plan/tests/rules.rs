@@ -1,6 +1,6 @@
 //! Which policies are created, restored and deleted.
 
-use outrigger_common::{Change, Controller, Level, Mode, Name, ObjectRef, Resource};
+use outrigger_common::{Change, Controller, Level, Mode, Name, ObjectRef, kinds};
 use serde_json::json;
 
 use super::world::{World, context, random_entry};
@@ -79,7 +79,7 @@ fn a_deleted_policy_goes_back_to_the_set_that_had_it() {
     world.set("a", &["p"], &json!({}));
     world.set("b", &["p"], &json!({}));
     assert_eq!(world.reasons("app"), ["Conflict", "AsDeclared"]);
-    world.state.observe_policy(Change::gone(ObjectRef::unborn(POLICIES, Name::namespaced("app", "p"))));
+    world.state.observe_policy(Change::gone(ObjectRef::named(POLICIES, Name::namespaced("app", "p"))));
     assert_eq!(world.next_write().unwrap().set.name(), "b");
 }
 
@@ -101,7 +101,9 @@ fn planning_every_key_takes_a_namespace_that_is_gone_out_of_the_status() {
     let mut world = World::new();
     world.set("a", &["p"], &json!({}));
     world.reasons("app");
-    world.state.observe_namespace(Change::gone(ObjectRef::unborn(Resource::NAMESPACES, Name::cluster("app"))));
+    world
+        .state
+        .observe_namespace(Change::gone(ObjectRef::named(kinds::NAMESPACES.metadata_only(), Name::cluster("app"))));
     for key in world.state.keys() {
         world.plan(&key);
     }

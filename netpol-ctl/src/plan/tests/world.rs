@@ -106,7 +106,7 @@ impl World {
     }
 
     pub fn reasons(&mut self, namespace: &str) -> Vec<&'static str> {
-        self.plan(&Key::Namespace(namespace.into())).iter().map(|finding| finding.reason).collect()
+        self.plan(&Key::Namespace(namespace.into())).iter().map(|finding| finding.reason.as_str()).collect()
     }
 
     pub fn next_write(&mut self) -> Option<Write> {

@@ -1,5 +1,6 @@
 //! Advice that would do harm, or mislead, in a state that looks like the one that it is for.
 
+use outrigger_common::{Fix, Severity};
 use testkit::ago;
 
 use super::*;
@@ -8,13 +9,15 @@ fn finding(scene: &Scene, reason: &str) -> (String, Fix) {
     let world = World::new(scene, "");
     let found = world.plan().into_iter().filter(is_reported).find(|finding| finding.reason == reason);
     let found = found.unwrap_or_else(|| panic!("no {reason} in {:?}", world.told()));
-    (found.message, Explanation::from_detail(&found.detail).fix)
+    (found.note(), found.fix().unwrap().clone())
 }
 
 #[test]
 fn a_reinstall_is_offered_only_if_its_preconditions_hold() {
     let lacking = || healthy().set(V1, &["status", "phase"], "Pending").without_service_account(V1);
-    assert!(finding(&lacking(), "RequirementsNotMet").1.commands[0].contains("--cascade=orphan"));
+    assert!(
+        finding(&lacking(), "RequirementsNotMet").1.commands().next().unwrap().to_string().contains("--cascade=orphan")
+    );
     let cases = [
         (lacking().manual("foo"), "Manual approval"),
         (lacking().healthy_neighbour().manual("bar"), "Subscription bar has Manual approval"),
@@ -29,7 +32,7 @@ fn a_reinstall_is_offered_only_if_its_preconditions_hold() {
     ];
     for (scene, obstacle) in cases {
         let (_, fix) = finding(&scene, "RequirementsNotMet");
-        assert!(fix.commands.is_empty() && fix.advice.contains(obstacle), "{obstacle}: {fix:?}");
+        assert!(fix.commands().next().is_none() && fix.advice.contains(obstacle), "{obstacle}: {fix:?}");
     }
     let young = lacking().planned("foo", "Installing").set(V1, &["metadata", "creationTimestamp"], ago(150));
     assert_eq!(World::new(&young, "").told(), "");
@@ -40,8 +43,10 @@ fn deleting_the_new_csv_of_an_upgrade_is_offered_only_if_its_preconditions_hold(
     let lost = || Scene::upgrade(NS, "Pending").without_service_account(V2).planned("foo", "Failed").without("plan");
     for scene in [lost(), lost().set("foo", &["spec", "startingCSV"], "foo.v0")] {
         let (_, fix) = finding(&scene, "UpgradeWedged");
-        assert!(fix.commands[0].ends_with("foo.v2.0.0 -n ns --cascade=orphan"), "{fix:?}");
-        assert!(["a newer one", "cluster-wide RBAC"].iter().all(|words| fix.cautions.concat().contains(words)));
+        assert!(fix.commands().next().unwrap().to_string().ends_with("foo.v2.0.0 -n ns --cascade=orphan"), "{fix:?}");
+        assert!(
+            ["a newer one", "cluster-wide RBAC"].iter().all(|words| fix.cautions().collect::<String>().contains(words))
+        );
     }
     let cases = [
         (lost().manual("foo"), "Manual approval"),
@@ -54,7 +59,7 @@ fn deleting_the_new_csv_of_an_upgrade_is_offered_only_if_its_preconditions_hold(
     ];
     for (scene, obstacle) in cases {
         let (_, fix) = finding(&scene, "UpgradeWedged");
-        assert!(fix.commands.is_empty() && fix.advice.contains(obstacle), "{obstacle}: {fix:?}");
+        assert!(fix.commands().next().is_none() && fix.advice.contains(obstacle), "{obstacle}: {fix:?}");
     }
 }
 
@@ -69,10 +74,15 @@ fn new_targets_are_offered_only_if_every_csv_supports_them() {
     };
     let (own, all) = ("OwnNamespace", "AllNamespaces");
     for fix in [advised(&[own], &[all]), advised(&[all], &[own]), advised(&["SingleNamespace"], &[all])] {
-        assert!(fix.commands.is_empty() && fix.advice.contains("another namespace, because CSV bar.v1.0.0"), "{fix:?}");
+        assert!(
+            fix.commands().next().is_none() && fix.advice.contains("another namespace, because CSV bar.v1.0.0"),
+            "{fix:?}"
+        );
     }
-    assert!(advised(&[own], &[own, all]).commands[0].contains(r#""targetNamespaces":["ns"]"#));
-    assert!(advised(&[own, all], &[all]).commands[0].contains(r#""targetNamespaces":null"#));
+    assert!(
+        advised(&[own], &[own, all]).commands().next().unwrap().to_string().contains(r#""targetNamespaces":["ns"]"#)
+    );
+    assert!(advised(&[own, all], &[all]).commands().next().unwrap().to_string().contains(r#""targetNamespaces":null"#));
 }
 
 #[test]
@@ -81,8 +91,8 @@ fn an_upgrade_whose_new_csv_was_deleted_is_pointed_back_at_the_old_one() {
     assert_eq!(World::new(&scene, "").told(), "foo InstalledCsvGone");
     let (message, fix) = finding(&scene, "InstalledCsvGone");
     assert!(message.contains(r#"installedCSV names "foo.v2.0.0", which was deleted"#), "{message}");
-    assert!(fix.commands[0].contains(r#""installedCSV":"foo.v1.0.0""#), "{fix:?}");
-    assert!(fix.cautions[0].starts_with("Do not delete CSV foo.v1.0.0"), "{fix:?}");
+    assert!(fix.commands().next().unwrap().to_string().contains(r#""installedCSV":"foo.v1.0.0""#), "{fix:?}");
+    assert!(fix.cautions().next().unwrap().starts_with("Do not delete CSV foo.v1.0.0"), "{fix:?}");
 }
 
 #[test]
@@ -101,7 +111,7 @@ fn check_says_whether_a_stale_condition_is_within_the_grace_period() {
         let world = World::new(&scene.set(V2, &["status", "lastTransitionTime"], ago(succeeded)), "");
         let findings = plan(&world.flags, &world.state, NS, &world.context().with_mode(Mode::Check));
         let stale = findings.iter().find(|finding| finding.reason == "StaleCondition").unwrap();
-        assert_eq!(Explanation::from_detail(&stale.detail).grace_ends.is_some(), is_within, "{stale:?}");
+        assert_eq!(stale.severity == Severity::Info, is_within, "{stale:?}");
     }
 }
 
@@ -114,7 +124,7 @@ fn a_message_from_before_an_edit_is_not_held_against_the_new_spec() {
         ("from catalog old in namespace ns", r#"spec.source is now "catalog""#),
     ] {
         let scene = healthy().message(&format!("no operators found {what} referenced by subscription foo"));
-        let message = World::new(&scene, "").only().message;
+        let message = World::new(&scene, "").only().note();
         assert!(message.contains(r#""old" was not found"#) && message.contains(words), "{message}");
         assert_eq!(World::new(&scene.set("foo", &["status", "lastUpdated"], ago(2)), "").told(), "");
     }

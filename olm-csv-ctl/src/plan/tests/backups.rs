@@ -18,7 +18,7 @@ fn after_deletes(hours_ago: &[i64]) -> World {
 }
 
 fn discarded(world: &World) -> Vec<String> {
-    let chores = world.plan().into_iter().filter(|finding| finding.level == Level::Chore);
+    let chores = world.plan().into_iter().filter(|finding| finding.level == Level::Internal);
     chores.map(|chore| chore.object.name().to_owned()).collect()
 }
 

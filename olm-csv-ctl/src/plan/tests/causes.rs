@@ -3,7 +3,7 @@
 use super::*;
 
 const REFERENCED: &str = "in the catalog referenced by subscription foo, subscription foo exists";
-const RETRY_PLAN: &str = r#"kubectl patch installplan/plan -n ns --subresource=status --type=merge -p '{"status":{"conditions":null,"phase":"Installing","startTime":null}}'"#;
+const RETRY_PLAN: &str = r#"kubectl patch installplans.operators.coreos.com/plan -n ns --subresource=status --type=merge -p '{"status":{"conditions":null,"phase":"Installing","startTime":null}}'"#;
 
 /// A scene, what is told, and words that the message or the detail must have.
 #[track_caller]
@@ -12,7 +12,7 @@ fn assert_explained(cases: &[(Scene, &str, &[&str])]) {
         let world = World::new(scene, "");
         assert_eq!(world.told(), *told, "row {row}");
         let shown = world.plan().into_iter().filter(is_reported);
-        let text = shown.flat_map(|one| [vec![one.message], one.detail].concat()).collect::<Vec<_>>().join("\n");
+        let text = shown.flat_map(|one| [vec![one.note()], one.detail].concat()).collect::<Vec<_>>().join("\n");
         for word in *words {
             assert!(text.contains(word), "row {row} lacks {word:?}:\n{text}");
         }
@@ -92,12 +92,12 @@ fn the_operator_groups_are_named() {
         (
             crowded.clone(),
             "foo NotOneOperatorGroup",
-            &["Run: kubectl delete operatorgroup/second -n ns", "Blocks: bar"],
+            &["Run: kubectl delete operatorgroups.operators.coreos.com/second -n ns", "Blocks: bar"],
         ),
         (
             crowded.set("group", &["metadata", "creationTimestamp"], testkit::ago(0)),
             "foo NotOneOperatorGroup",
-            &["Run: kubectl delete operatorgroup/group -n ns"],
+            &["Run: kubectl delete operatorgroups.operators.coreos.com/group -n ns"],
         ),
         (failed("TooManyOperatorGroups", ""), "foo CsvUnhealthy", &["TooManyOperatorGroups"]),
         (
@@ -131,7 +131,11 @@ fn an_install_plan_that_failed_or_is_gone_is_the_cause() {
             "foo InstallPlanFailed",
             &["(why)"],
         ),
-        (lost(wedged()), "foo UpgradeWedged", &["delete clusterserviceversion/foo.v2.0.0 -n ns --cascade=orphan", old]),
+        (
+            lost(wedged()),
+            "foo UpgradeWedged",
+            &["delete clusterserviceversions.operators.coreos.com/foo.v2.0.0 -n ns --cascade=orphan", old],
+        ),
         (lost(pending()), "foo InstallPlanMissing", &[old]),
         (lost(healthy()).condition("foo", "InstallPlanMissing", "", ""), "", &[]),
         (healthy().install_plan("plan", "Failed"), "", &[]),
@@ -144,8 +148,11 @@ fn an_install_plan_that_failed_or_is_gone_is_the_cause() {
         (healthy().annotation("foo", "olm.generated-by", "plan").install_plan("plan", "Complete"), "", &[]),
     ]);
     let crashing = lost(Scene::upgrade(NS, "Installing").because(V2, "InstallWaiting", ""));
-    let fix = Explanation::from_detail(&World::new(&crashing, "").only().detail).fix;
-    assert!(fix.commands.is_empty() && fix.cautions[0].contains("Do not delete CSV foo.v2.0.0"), "{fix:?}");
+    let fix = World::new(&crashing, "").only().fix().unwrap().clone();
+    assert!(
+        fix.commands().next().is_none() && fix.cautions().next().unwrap().contains("Do not delete CSV foo.v2.0.0"),
+        "{fix:?}"
+    );
 }
 
 #[test]
@@ -170,7 +177,7 @@ fn a_csv_that_is_gone_or_unhealthy_is_explained() {
         (
             failed("", "").requiring(V1, [api]),
             "foo RequirementsNotMet",
-            &[r#"Baz "v1.g" is NotPresent"#, "annotate clusterserviceversion/foo.v1.0.0"],
+            &[r#"Baz "v1.g" is NotPresent"#, "annotate clusterserviceversions.operators.coreos.com/foo.v1.0.0"],
         ),
         (failed("", "").without_service_account(V1), "foo RequirementsNotMet", &["--cascade=orphan", reset]),
         (failed("Odd", &"é".repeat(5000)), "foo CsvUnhealthy", &["OLM tries again"]),
@@ -216,8 +223,11 @@ fn a_pending_approval_is_no_fault_and_hides_none() {
         let mut world = World::new(&scene, "");
         world.wait(Duration::from_hours(1000));
         let [finding] = &world.plan()[..] else { panic!("{}", world.told()) };
-        assert_eq!((finding.reason, finding.level, finding.action.is_some()), ("ApprovalPending", Level::Fine, false));
-        assert!(finding.message.contains(words), "{finding:?}");
+        assert_eq!(
+            (finding.reason.as_str(), finding.level, finding.action.is_some()),
+            ("ApprovalPending", Level::Fine, false)
+        );
+        assert!(finding.note().contains(words), "{finding:?}");
     }
     assert_eq!(World::new(&pending(healthy()), "").state.namespaces_in_doubt(), [NS.into()]);
     let approved = pending(healthy()).set("plan", &["spec", "approved"], true);
@@ -240,6 +250,6 @@ fn a_long_list_of_blocked_subscriptions_stays_whole_in_the_detail() {
     let scene = names.iter().fold(new(), |scene, name| scene.subscription(name, name));
     let finding = World::new(&scene.message(&format!("no operators found in package foo {REFERENCED}")), "").only();
     assert!(finding.message.ends_with("This blocks 40 other Subscriptions"), "{finding:?}");
-    let explanation = Explanation::from_detail(&finding.detail);
-    assert_eq!((&explanation.blocks, explanation.detail()), (&names, finding.detail));
+    let listed: Vec<_> = finding.detail.iter().filter_map(|line| line.strip_prefix("Blocks: ")).collect();
+    assert_eq!(listed.join(", "), names.join(", "));
 }

@@ -16,11 +16,11 @@ use outrigger_common::{Change, Due, Mode, Name, ObjectRef, Resource, Source, Wat
 use serde_json::{Value, json};
 use testkit::fixtures::olm::{Scene, V1, V2};
 
-use super::{diagnosis::is_reported, *};
+use super::{fault::is_reported, *};
 use crate::{
     action::Step,
     objects::{BACKUPS, CATALOGS, CSVS, INSTALL_PLANS, OPERATOR_GROUPS, SUBSCRIPTIONS},
-    state::Seen,
+    state::Event,
 };
 
 const NS: &str = "ns";
@@ -66,7 +66,7 @@ impl World {
     }
 
     fn lose_csv(&mut self, name: &str) {
-        self.state.observe(Seen::Csv(Change::gone(reference(CSVS, name))));
+        self.state.observe(Event::Csv(Change::gone(reference(CSVS, name))));
     }
 
     fn wait(&mut self, time: Duration) {
@@ -103,7 +103,7 @@ impl World {
 
     /// The finding about the orphan, whatever else is wrong in its namespace.
     fn remedy(&self) -> Finding {
-        self.plan().into_iter().find(|finding| finding.message.contains(" and unreferenced")).unwrap()
+        self.plan().into_iter().find(|finding| finding.note().contains(" and unreferenced")).unwrap()
     }
 
     /// Makes the first change to annotations that the plan asks for, and returns `scene` with it.
@@ -127,19 +127,19 @@ impl World {
 }
 
 /// An object's UID is its name, unless it has one.
-fn seen(object: &Value) -> Seen {
+fn seen(object: &Value) -> Event {
     let mut object = object.clone();
     if object["metadata"]["uid"].is_null() {
         object["metadata"]["uid"] = object["metadata"]["name"].clone();
     }
     object["metadata"]["resourceVersion"] = "1".into();
     let watch = match object["kind"].as_str().unwrap() {
-        "Subscription" => Watch::new(Source::all(SUBSCRIPTIONS), Seen::Subscription),
-        "ClusterServiceVersion" => Watch::new(Source::all(CSVS), Seen::Csv),
-        "CatalogSource" => Watch::new(Source::all(CATALOGS), Seen::Catalog),
-        "OperatorGroup" => Watch::new(Source::all(OPERATOR_GROUPS), Seen::OperatorGroup),
-        "InstallPlan" => Watch::new(Source::all(INSTALL_PLANS), Seen::InstallPlan),
-        _ => Watch::new(Source::all(BACKUPS), Seen::Backup),
+        "Subscription" => Watch::new(Source::all(SUBSCRIPTIONS), Event::Subscription),
+        "ClusterServiceVersion" => Watch::new(Source::all(CSVS), Event::Csv),
+        "CatalogSource" => Watch::new(Source::all(CATALOGS), Event::Catalog),
+        "OperatorGroup" => Watch::new(Source::all(OPERATOR_GROUPS), Event::OperatorGroup),
+        "InstallPlan" => Watch::new(Source::all(INSTALL_PLANS), Event::InstallPlan),
+        _ => Watch::new(Source::all(BACKUPS), Event::Backup),
     };
     watch.parse(&object.to_string()).unwrap()
 }

@@ -113,18 +113,21 @@ fn every_subscription_without_its_csv_is_reported() {
         world.wait(Duration::from_mins(6));
         assert_explain_only_adds_fine_findings(&world);
         let shown: Vec<_> = world.plan().into_iter().filter(is_reported).collect();
-        let explanations: Vec<_> = shown.iter().map(|finding| Explanation::from_detail(&finding.detail)).collect();
+        let blocked: Vec<_> = shown.iter().flat_map(|finding| &finding.diagnosis).flat_map(|it| &it.affects).collect();
         for subscription in world.state.subscriptions.readable() {
             let is_named = shown.iter().any(|finding| finding.object == *subscription.object)
-                || explanations.iter().any(|one| one.blocks.iter().any(|name| name == subscription.name()));
+                || blocked.contains(&subscription.object);
             let is_fine = world.state.is_succeeded(subscription.object, subscription.desired_csv())
                 && subscription.conditions.shared().is_none();
             assert!(is_named || is_fine, "{} in {}", subscription.name(), json!(scene.objects));
         }
-        for (finding, Explanation { fix, .. }) in shown.iter().zip(&explanations) {
+        for finding in &shown {
+            let fix = finding.fix().unwrap();
             reasons.insert(finding.reason);
-            assert!(!fix.advice.is_empty() && !finding.message.ends_with("..."), "{finding:?}");
-            assert!(fix.commands.iter().chain(&fix.inspections).all(|one| !one.contains("rm -rf")), "{finding:?}");
+            assert!(!fix.advice.is_empty() && !finding.note().ends_with("..."), "{finding:?}");
+            let mut commands =
+                finding.detail.iter().filter(|line| line.starts_with("Run: ") || line.starts_with("Inspect: "));
+            assert!(commands.all(|line| shlex::split(line).unwrap().iter().all(|word| word != "rm")), "{finding:?}");
         }
     }
     assert!(reasons.len() >= 18, "{reasons:?}");

@@ -36,8 +36,8 @@ fn a_csv_that_is_not_back_and_succeeded_in_five_minutes_is_a_warning_for_any_lat
         assert!(world.wakes_in(MINUTE));
         for wait in [MINUTE, Duration::from_hours(100)] {
             world.wait(wait);
-            let Finding { reason, level, blocked, message, .. } = world.only();
-            assert_eq!((reason, level, blocked), ("ReinstallFailed", Level::Warning, true));
+            let (Finding { reason, level, blocked, .. }, message) = (world.only(), world.only().note());
+            assert_eq!((reason.as_str(), level, blocked), ("ReinstallFailed", Level::Warning, true));
             assert!(message.contains(words), "{message}");
             assert_eq!(message.ends_with("kubectl apply --server-side -f -`"), words.starts_with("has not"));
         }
@@ -108,7 +108,7 @@ fn edited_annotations_neither_hide_the_warning_nor_reach_its_command() {
     let edited = gone.annotation("foo", "outrigger.dev/deleted-csv-at", "yesterday");
     let finding =
         World::new(&edited.annotation("foo", "outrigger.dev/deleted-csv-backup", "ns/csv-backup-a b"), "").only();
-    assert!(finding.reason == "ReinstallFailed" && !finding.message.contains("kubectl"), "{finding:?}");
+    assert!(finding.reason == "ReinstallFailed" && !finding.note().contains("kubectl"), "{finding:?}");
 }
 
 #[test]

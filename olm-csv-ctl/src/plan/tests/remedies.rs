@@ -19,7 +19,7 @@ fn assert_deletes_or_relinks(cases: &[(Scene, &str)]) {
         let finding = World::new(scene, "").remedy();
         let expected = if *without_relink == BACKUP { "backup" } else { "relink" };
         assert_eq!(finding.verb, expected, "row {row}");
-        let is_explained = finding.message.contains("It is not deleted, because");
+        let is_explained = finding.note().contains("It is not deleted, because");
         assert_eq!(is_explained, ![BACKUP, "foo RelinkNotAllowed"].contains(without_relink), "row {row}");
     }
 }
@@ -44,7 +44,7 @@ fn by_default_no_csv_is_deleted() {
 #[test]
 fn whatever_leads_to_a_reinstall_says_what_it_resets_and_is_not_offered_under_a_scoped_group() {
     const RESETS: &str = "resets the bundle's ConfigMaps, Secrets and ServiceAccounts";
-    assert!(World::new(&broken(), "").only().message.contains(RESETS));
+    assert!(World::new(&broken(), "").only().note().contains(RESETS));
     let relinked = || healthy().set(V1, &["status", "phase"], "Pending").without_service_account(V1);
     let advice = |scene: Scene| World::with_only(&scene, "").only().detail.join("\n");
     let (plain, scoped) = (advice(relinked()), advice(scoped(relinked(), "installer")));
@@ -179,7 +179,7 @@ fn what_is_forbidden_leads_to_a_relink_and_a_temporary_failure_is_waited_for() {
     let failing = |cause| WatchStatus::Failing(Error::new(cause, "no"));
     for (kind, unknown) in &kinds {
         for (status, expected) in [
-            (failing(Cause::MissingRight), "LinkLost"),
+            (failing(Cause::Forbidden), "LinkLost"),
             (failing(Cause::Unreachable), unknown),
             (WatchStatus::Syncing, "Syncing"),
         ] {

@@ -65,8 +65,12 @@ fn progress_is_left_alone_until_it_has_taken_too_long() {
         assert!(!waiting.is_empty() && waiting.iter().all(|one| !is_reported(one) && !one.blocked), "row {row}");
         world.wait(Duration::from_secs(11));
         let finding = world.only();
-        assert_eq!((finding.object.name(), finding.reason, finding.blocked), ("foo", reason, true), "row {row}");
-        assert!(finding.message.contains(words), "row {row}: {}", finding.message);
+        assert_eq!(
+            (finding.object.name(), finding.reason.as_str(), finding.blocked),
+            ("foo", reason, true),
+            "row {row}"
+        );
+        assert!(finding.note().contains(words), "row {row}: {}", finding.note());
     }
 }
 
@@ -122,7 +126,7 @@ fn what_cannot_be_read_is_said_and_never_taken_for_missing() {
         (down, Some(("CatalogNotReady", "its state is unknown (denied)"))),
         (generated, None),
     ];
-    let denied = WatchStatus::Failing(Error::new(Cause::MissingRight, "denied"));
+    let denied = WatchStatus::Failing(Error::new(Cause::Forbidden, "denied"));
     let watches: BTreeMap<_, _> =
         [CATALOGS, OPERATOR_GROUPS, INSTALL_PLANS].map(|kind| (Source::all(kind), denied.clone())).into();
     for (mut scene, expected) in cases {

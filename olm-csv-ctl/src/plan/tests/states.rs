@@ -107,7 +107,7 @@ fn a_condition_that_names_a_deleted_subscription_gets_one_nudge() {
     let scene = healthy().message(said);
     let mut world = World::new(&scene, "--remedy relink");
     assert_eq!((&*world.told(), world.only().due), ("foo StaleCondition nudge", GRACE));
-    assert!(world.only().message.contains("Subscription typo, which no longer exists"));
+    assert!(world.only().note().contains("Subscription typo, which no longer exists"));
     world.annotate(scene.clone());
     assert_eq!(world.told(), "foo AwaitingResolution");
     assert_told(&[(scene.subscription("typo", "typo").set("typo", &["spec", "name"], 7), "typo Unreadable")]);

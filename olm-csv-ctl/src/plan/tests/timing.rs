@@ -5,7 +5,7 @@ use super::*;
 /// The engine keeps a finding's clock while its object, reason and subject stay the same.
 fn identity(mut finding: Finding) -> String {
     (finding.message, finding.action, finding.verb, finding.blocked) = (String::new(), None, "", false);
-    finding.detail.clear();
+    (finding.detail, finding.diagnosis, finding.advice) = Default::default();
     format!("{:?}", finding.past_tense(""))
 }
 

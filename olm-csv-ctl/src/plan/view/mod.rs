@@ -5,17 +5,16 @@ mod deadlines;
 mod orphan;
 
 use outrigger_common::{
-    Context, Due, IfAbsent, Mode, Name, ObjectRef, Readable, Resource, Source, Store, Stored, WatchStatus,
+    Context, Diagnosis, Due, Fix, IfAbsent, Mode, Name, ObjectRef, Readable, Reason, Resource, Source, Store, Stored,
+    WatchStatus,
 };
 
 pub use self::{catalogs::CatalogState, orphan::Orphan};
-use super::{
-    Finding, Reason,
-    explanation::{Cause, Fix},
-};
+use super::Finding;
 use crate::{
     flags::Flags,
     objects::{Backup, Conflict, Csv, INSTALL_PLANS, InstallPlan, OPERATOR_GROUPS, PlanPhase, Subscription},
+    plan::detail,
     state::State,
 };
 
@@ -93,8 +92,8 @@ impl<'a> View<'a> {
 
     /// A fault that only a person can resolve, and that needs no more time to show itself.
     pub fn blocked(&self, at_fault: &ObjectRef, reason: Reason, problem: &str, fix: Fix) -> Finding {
-        let finding = Finding::warning(at_fault, reason.as_str(), format!("{problem}. {}", fix.advice));
-        finding.detail(fix.detail()).due(Due::After(self.flags.grace)).blocked()
+        let finding = Finding::warning(at_fault, reason, problem).advice(&fix.advice);
+        detail::explained(finding, None, fix).due(Due::After(self.flags.grace)).blocked()
     }
 
     pub fn name(&self, name: &str) -> Name {
@@ -128,8 +127,8 @@ impl<'a> View<'a> {
             || subscription.link.installed.as_deref().is_some_and(|name| self.csv_named(name).is_some())
     }
 
-    pub fn cause_in(csv: &Readable<Csv>) -> Cause {
-        Cause::new("ClusterServiceVersion", csv.object.key(), format!("is {}", csv.state()))
+    pub fn cause_in(csv: &Readable<Csv>) -> Diagnosis {
+        Diagnosis::waiting(csv.object, format!("is {}", csv.state()))
     }
 
     pub fn install_plan_of(&self, subscription: &Subscription) -> Option<Readable<'a, InstallPlan>> {

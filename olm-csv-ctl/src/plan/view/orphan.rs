@@ -1,15 +1,11 @@
 //! An orphaned CSV, and how findings speak of it.
 
-use outrigger_common::Readable;
+use outrigger_common::{Diagnosis, Fix, Readable, Reason};
 
 use super::View;
 use crate::{
     objects::{Conflict, Csv, Subscription},
-    plan::{
-        Finding, Reason,
-        explanation::{Cause, Explanation, Fix},
-        kubectl,
-    },
+    plan::{Finding, commands, detail},
 };
 
 /// The only CSV of its package, which no Subscription references and exactly one subscribes to.
@@ -23,18 +19,17 @@ impl Orphan<'_> {
     pub fn blocked(&self, view: &View, reason: Reason, why: &str, fix: Fix) -> Finding {
         let finding =
             view.blocked(self.subscription.object, reason, &format!("{}, but {why}", self.describe()), fix.clone());
-        finding.about(self.csv.object.uid()).detail(self.detail(fix))
+        self.explained(finding, fix).about(self.csv.object.uid())
     }
 
-    pub fn detail(&self, fix: Fix) -> Vec<String> {
+    pub fn explained(&self, finding: Finding, fix: Fix) -> Finding {
         let state = format!("is {}, and no Subscription references it", self.csv.state());
-        let causes = vec![Cause::new("ClusterServiceVersion", self.csv.object.key(), state)];
-        Explanation { causes, fix, ..Explanation::default() }.detail()
+        detail::explained(finding, Diagnosis::waiting(self.csv.object, state), fix)
     }
 
     /// Restoring the link by hand is as safe as our own relink.
     pub fn relink_by_hand(&self, advice: &str) -> Fix {
-        Fix::new(advice).run([kubectl::relink(self.subscription, self.csv.name())])
+        Fix::new(advice).run(commands::relink(self.subscription, self.csv.name()))
     }
 
     pub fn describe(&self) -> String {

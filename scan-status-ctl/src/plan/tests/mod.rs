@@ -36,7 +36,7 @@ use crate::{
         BINDINGS, BUNDLES, CLAIMS, DEPLOYMENTS, NODES, PODS, PROFILES, RAW_RESULTS, RESULTS, SCAN_NAMES, SCAN_SETTINGS,
         SCANS, SUITES, TAILORED_PROFILES,
     },
-    state::{Seen, State},
+    state::{Event, State},
 };
 
 const NS: &str = "openshift-compliance";
@@ -65,25 +65,25 @@ impl World {
     /// Adds or replaces objects.
     fn with(mut self, manifests: impl IntoIterator<Item = Manifest>) -> Self {
         for manifest in manifests {
-            let seen = match manifest.0["kind"].as_str().unwrap() {
+            let event = match manifest.0["kind"].as_str().unwrap() {
                 "ComplianceScan" => {
-                    self.state.observe(seen(SCAN_NAMES, Seen::ScanName, &manifest));
-                    seen(SCANS, Seen::Scan, &manifest)
+                    self.state.observe(seen(SCAN_NAMES, Event::ScanName, &manifest));
+                    seen(SCANS, Event::Scan, &manifest)
                 }
-                "ComplianceSuite" => seen(SUITES, Seen::Suite, &manifest),
-                "ComplianceCheckResult" => seen(RESULTS, Seen::Result, &manifest),
-                "Node" => seen(NODES, Seen::Node, &manifest),
-                "Pod" => seen(PODS, Seen::Pod, &manifest),
-                "ConfigMap" => seen(RAW_RESULTS, Seen::RawResult, &manifest),
-                "Deployment" => seen(DEPLOYMENTS, Seen::Deployment, &manifest),
-                "ScanSettingBinding" => seen(BINDINGS, Seen::Binding, &manifest),
-                "ScanSetting" => seen(SCAN_SETTINGS, Seen::ScanSetting, &manifest),
-                "ProfileBundle" => seen(BUNDLES, Seen::Bundle, &manifest),
-                "Profile" => seen(PROFILES, Seen::Profile, &manifest),
-                "TailoredProfile" => seen(TAILORED_PROFILES, Seen::TailoredProfile, &manifest),
-                _ => seen(CLAIMS, Seen::Claim, &manifest),
+                "ComplianceSuite" => seen(SUITES, Event::Suite, &manifest),
+                "ComplianceCheckResult" => seen(RESULTS, Event::Result, &manifest),
+                "Node" => seen(NODES, Event::Node, &manifest),
+                "Pod" => seen(PODS, Event::Pod, &manifest),
+                "ConfigMap" => seen(RAW_RESULTS, Event::RawResult, &manifest),
+                "Deployment" => seen(DEPLOYMENTS, Event::Deployment, &manifest),
+                "ScanSettingBinding" => seen(BINDINGS, Event::Binding, &manifest),
+                "ScanSetting" => seen(SCAN_SETTINGS, Event::ScanSetting, &manifest),
+                "ProfileBundle" => seen(BUNDLES, Event::Bundle, &manifest),
+                "Profile" => seen(PROFILES, Event::Profile, &manifest),
+                "TailoredProfile" => seen(TAILORED_PROFILES, Event::TailoredProfile, &manifest),
+                _ => seen(CLAIMS, Event::Claim, &manifest),
             };
-            self.state.observe(seen);
+            self.state.observe(event);
         }
         for scan in self.state.scans.names().cloned().collect::<Vec<_>>() {
             self.state.remember(&scan);
@@ -104,7 +104,7 @@ impl World {
     }
 
     fn reasons(&self) -> Vec<&'static str> {
-        self.findings().iter().map(|finding| finding.reason).collect()
+        self.findings().iter().map(|finding| finding.reason.as_str()).collect()
     }
 
     #[track_caller]
@@ -115,19 +115,20 @@ impl World {
         found.remove(0)
     }
 
-    /// Checks that the finding has no action, and has `words` in its message.
+    /// Checks that the finding has no action, and has `words` in its note, whether or not they start a sentence there.
     #[track_caller]
     fn assert_reports(&self, reason: &str, words: &str) {
         let finding = self.finding(reason);
-        assert!(finding.action.is_none() && finding.message.contains(words), "{words:?}: {finding:#?}");
+        let note = finding.note();
+        assert!(finding.action.is_none() && note.to_lowercase().contains(&words.to_lowercase()), "{words:?}: {note}");
     }
 }
 
 fn seen<T: DeserializeOwned + 'static>(
     resource: Resource,
-    wrap: fn(Change<T>) -> Seen,
+    wrap: fn(Change<T>) -> Event,
     Manifest(json): &Manifest,
-) -> Seen {
+) -> Event {
     let mut json = json.clone();
     if json["metadata"]["uid"].is_null() {
         json["metadata"]["uid"] = "uid".into();
@@ -137,7 +138,7 @@ fn seen<T: DeserializeOwned + 'static>(
 }
 
 fn forbidden() -> WatchStatus {
-    WatchStatus::Failing(Error::new(Cause::MissingRight, "grant the rule"))
+    WatchStatus::Failing(Error::new(Cause::Forbidden, "grant the rule"))
 }
 
 fn node_scan(phase: &str) -> Manifest {

@@ -20,7 +20,7 @@ fn advice_that_leads_to_a_new_aggregator_warns_if_the_old_one_was_half_done() {
     ];
     for (objects, reason) in cases {
         let world = aggregating(objects);
-        assert!(!world.finding(reason).message.contains("corrupt"), "{reason}");
+        assert!(!world.finding(reason).note().contains("corrupt"), "{reason}");
         let half = world.with([node("n2", "workers"), raw_result(NS, "a", Some("n2")).annotation(PROCESSED, "")]);
         half.assert_reports(
             reason,
@@ -39,7 +39,7 @@ fn a_deleted_node_is_named_in_place_of_its_symptoms() {
         (World::new(&[], only_node), "it has no node left, because node n1 no longer exists"),
         (
             aggregating([aggregator(NS, "a").working(9000).spec("nodeName", "gone").terminating(&[], 900)]),
-            "node gone no longer exists; no kubelet is left",
+            "node gone no longer exists. No kubelet is left",
         ),
         (
             running([server().spec("nodeName", "gone"), n1_scanner().succeeded(900).with_collector()]),

@@ -42,8 +42,8 @@ fn an_operator_is_recognised_under_another_name() {
     for renamed in templates.map(|template| available("co", template)) {
         assert_eq!(running([operand(), renamed.clone()]).reasons(), [""; 0]);
         let waiting = started("PENDING", [renamed.clone()]).finding("NoProgress");
-        assert!(waiting.detail[0].starts_with("kubectl logs deployment/co "), "{waiting:?}");
-        running([renamed.status("availableReplicas", 0)]).assert_reports("OperatorUnavailable", "/co has no available");
+        assert!(waiting.detail[0].starts_with("kubectl logs deployments.apps/co "), "{waiting:?}");
+        running([renamed.status("availableReplicas", 0)]).assert_reports("OperatorUnavailable", "/co has no ready");
     }
 }
 

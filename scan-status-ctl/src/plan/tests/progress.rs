@@ -9,7 +9,11 @@ use testkit::{
 };
 
 use super::{NS, World, forbidden, n1_scanner, node_scan, operator_down, running, started, with_rescan_request};
-use crate::{objects::PODS, plan::timers, state::Key};
+use crate::{
+    objects::PODS,
+    plan::{reason, timers},
+    state::Key,
+};
 
 fn deleted(manifest: Manifest, finalizer: &str, age: i64) -> Manifest {
     manifest.metadata("deletionTimestamp", ago(age)).metadata("finalizers", json!([finalizer]))
@@ -28,7 +32,7 @@ fn every_standstill(age: i64) -> Vec<(World, &'static str, &'static str)> {
     vec![
         (started("", [new(node_scan(""))]), "NoProgress", "has had no status since 20"),
         (started("", [since("PENDING")]), "NoProgress", "has been PENDING since 20"),
-        (started("", [since("LAUNCHING")]), "PodMissing", "node n1 has no scanner pod; Pod Security"),
+        (started("", [since("LAUNCHING")]), "PodMissing", "node n1 has no scanner pod. Pod Security"),
         (started("", [platform]), "PodMissing", "a-api-checks-pod does not exist"),
         (started("", [since("LAUNCHING"), n1_scanner().working(0)]), "NoProgress", "LAUNCHING"),
         (started("", [since("LATER")]), "NoProgress", "unknown phase"),
@@ -56,7 +60,9 @@ fn each_standstill_is_one_warning_once_it_has_lasted_and_names_an_operator_that_
         world.assert_reports(reason, words);
         let world = world.with([deployment(NS, "compliance-operator", 0)]);
         assert_eq!(world.reasons(), ["OperatorUnavailable"], "{words}");
-        assert!(world.finding("OperatorUnavailable").detail[0].starts_with("kubectl scale deployment/compliance-"));
+        assert!(
+            world.finding("OperatorUnavailable").detail[0].starts_with("kubectl scale deployments.apps/compliance-")
+        );
     }
     for (world, _, words) in every_standstill(240) {
         assert_eq!(world.reasons(), [""; 0], "{words}");
@@ -76,7 +82,7 @@ fn a_scan_is_planned_again_when_it_reaches_its_timeout() {
 fn a_rescan_request_without_managed_fields_is_not_given_an_age() {
     let requested = |ended| started("", [scan(NS, "a").annotation(RESCAN, "").status("endTimestamp", ago(ended))]);
     let finding = requested(86400).finding("NoProgress");
-    assert!(finding.message.contains("of unknown age") && !finding.message.contains("since"), "{finding:?}");
+    assert!(finding.note().contains("of unknown age") && !finding.note().contains("since"), "{finding:?}");
     assert!(matches!(finding.due, Due::After(_)), "{finding:?}");
     assert_eq!(requested(0).finding("NoProgress").due, finding.due);
     assert_eq!(requested(86400).with([operator_down(12)]).finding("NoProgress").due, finding.due);
@@ -85,7 +91,7 @@ fn a_rescan_request_without_managed_fields_is_not_given_an_age() {
 
 #[test]
 fn the_operator_is_suspected_only_while_no_scan_makes_progress() {
-    let suspects = |world: &World| world.finding("NoProgress").message.contains("check that the operator runs");
+    let suspects = |world: &World| world.finding("NoProgress").note().contains("check that the operator runs");
     let world = started("PENDING", []);
     assert!(suspects(&world));
     assert!(!suspects(&world.with([scan(NS, "b").counted(0).status("endTimestamp", ago(60))])));
@@ -114,7 +120,7 @@ fn a_step_that_we_have_just_seen_starts_the_wait_again() {
 fn a_cause_that_has_just_cleared_starts_the_wait_again() {
     let (name, now, mut world) = (Name::namespaced(NS, "a"), Timestamp::now(), started("PENDING", []));
     world.state.note_step(&name, now);
-    for stalls in [vec![("NodeCordoned", String::new())], vec![]] {
+    for stalls in [vec![(reason::NODE_CORDONED, String::new())], vec![]] {
         world.state.histories.get_mut(&name).unwrap().note_stalls(stalls.into_iter().collect(), now);
         assert_eq!(world.reasons(), [""; 0]);
     }
@@ -126,7 +132,7 @@ fn a_deletion_names_what_it_waits_for() {
     let world = started("", [deleted(bad_size, "scan.finalizers.compliance.openshift.io", 900)]);
     world.assert_reports("InvalidSetting", "set the size to 1Gi on the scan; do not remove the finalizer");
     let foreign = started("", [deleted(scan(NS, "a"), "example.com/backup", 900)]);
-    foreign.assert_reports("DeletionStuck", "on example.com/backup; the operator has removed its finalizer");
+    foreign.assert_reports("DeletionStuck", "on example.com/backup. The operator has removed its finalizer");
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn explain_adds_only_fine_findings() {
                 context.explain = explain;
                 let mut findings = plan(&world.flags, &world.state, &key, &context);
                 findings.retain(|finding| finding.level > Level::Fine);
-                reasons.extend(findings.iter().map(|finding| finding.reason));
+                reasons.extend(findings.iter().map(|finding| finding.reason.as_str()));
                 format!("{findings:?}")
             });
             assert_eq!(terse, explained);

@@ -33,7 +33,7 @@ fn every_stall(age: i64) -> Vec<(World, &'static str, &'static str)> {
     let launching = || node_scan("LAUNCHING").status("startTimestamp", ago(age));
     vec![
         (running([n1_scanner().evicted(age)]), "ScannerPodFailed", "a-n1-pod has Failed (Evicted)"),
-        (aggregating([aggregator(NS, "a").evicted(age)]), "AggregatorPodFailed", "ever; delete the pod"),
+        (aggregating([aggregator(NS, "a").evicted(age)]), "AggregatorPodFailed", "ever. Delete the pod"),
         (running([node("n1", "workers").cordoned(age)]), "NodeCordoned", "node n1"),
         (running([lost_node(age), n1_scanner().working(9000).spec("nodeName", "n1")]), "NodeNotReady", "node n1"),
         (started("", [launching(), lost_node(9000)]), "NodeNotReady", "cannot launch its scanners, because node n1"),
@@ -118,7 +118,7 @@ fn what_does_not_block_a_scan_is_not_reported() {
 #[test]
 fn a_pod_whose_node_is_gone_is_reported_only_if_the_nodes_are_known() {
     let stranded = || aggregator(NS, "a").working(9000).spec("nodeName", "gone");
-    aggregating([stranded()]).assert_reports("NodeMissing", "node gone no longer exists; delete the pod");
+    aggregating([stranded()]).assert_reports("NodeMissing", "node gone no longer exists. Delete the pod");
     assert_eq!(aggregating([stranded()]).watch(NODES, forbidden()).reasons(), ["StallsUnknown"]);
     let without_nodes = World::new(&[], [scan(NS, "a").in_phase("AGGREGATING"), raw_result(NS, "a", None), stranded()]);
     assert_eq!(without_nodes.reasons(), [""; 0]);
@@ -141,7 +141,7 @@ fn nobody_is_told_to_delete_a_pod_that_we_would_keep() {
             (aggregating([aggregator(NS, "a").evicted(900)]), "AggregatorPodFailed"),
         ];
         for (world, reason) in worlds {
-            let message = world.with([obstacle.clone()]).finding(reason).message;
+            let message = world.with([obstacle.clone()]).finding(reason).note();
             assert!(message.contains(why) && !message.contains("delete the pod"), "{message}");
         }
     }
@@ -183,10 +183,10 @@ fn one_cause_is_one_finding() {
     ];
     for (world, reason) in cases {
         assert_eq!(world.reasons(), [reason]);
-        assert!(!world.finding(reason).message.contains("more like it"));
+        assert!(!world.finding(reason).note().contains("more like it"));
     }
     let blind = started("RUNNING", [n1_scanner().working(900), unbound()]).watch(CLAIMS, forbidden());
-    assert!(!blind.finding("PodUnschedulable").message.contains("tolerations"));
+    assert!(!blind.finding("PodUnschedulable").note().contains("tolerations"));
 }
 
 #[test]

@@ -1,0 +1,69 @@
+//! Whether a Deployment, a StatefulSet or a DaemonSet has a pod that runs, and if not, why.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::metadata::{ObservedCondition, or_default};
+use crate::text::excerpt;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Status {
+    #[serde(alias = "numberReady")]
+    ready_replicas: u32,
+    available_replicas: u32,
+    #[serde(deserialize_with = "or_default")]
+    conditions: Vec<ObservedCondition>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Problem {
+    ScaledToZero,
+    /// A quota or an admission policy refuses its pods.
+    PodsRefused {
+        message: String,
+        since: Option<Timestamp>,
+    },
+    NoReadyPod {
+        since: Option<Timestamp>,
+    },
+}
+
+/// `replicas` is from the spec. One ready pod is enough to have no problem.
+pub fn problem(replicas: Option<u32>, status: &Status) -> Option<Problem> {
+    let condition = |type_, value| status.conditions.iter().find(|condition| condition.is(type_, value));
+    if status.ready_replicas.max(status.available_replicas) > 0 {
+        None
+    } else if replicas == Some(0) {
+        Some(Problem::ScaledToZero)
+    } else if let Some(refusal) = condition("ReplicaFailure", "True") {
+        Some(Problem::PodsRefused { message: refusal.message().to_owned(), since: refusal.last_transition_time() })
+    } else {
+        Some(Problem::NoReadyPod {
+            since: condition("Available", "False").and_then(ObservedCondition::last_transition_time),
+        })
+    }
+}
+
+impl Problem {
+    /// Scaling to zero changes no condition, so it has no time.
+    pub fn since(&self) -> Option<Timestamp> {
+        match self {
+            Self::ScaledToZero => None,
+            Self::PodsRefused { since, .. } | Self::NoReadyPod { since } => *since,
+        }
+    }
+}
+
+/// Completes a sentence that starts with the workload.
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ScaledToZero => write!(f, "is scaled to zero"),
+            Self::PodsRefused { message, .. } => write!(f, "cannot create its pod: {}", excerpt(message)),
+            Self::NoReadyPod { .. } => write!(f, "has no ready pod"),
+        }
+    }
+}

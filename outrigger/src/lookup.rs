@@ -1,0 +1,114 @@
+//! The reads behind one diagnosis. A read that fails is recorded, so that the diagnosis says what it could not check.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeSet,
+    rc::Rc,
+};
+
+use outrigger_common::{Diagnosis, Error, Name, ObjectRef, Resource, Source, text::printable};
+use serde::de::DeserializeOwned;
+
+use crate::{
+    fix,
+    reader::{self, Inventory, Object, Reader},
+};
+
+/// Owner references can form a graph in which the paths multiply.
+const MOST_FOLLOWED: usize = 50_000;
+const DEEPEST: usize = 32;
+
+pub struct Lookup<'a> {
+    pub reader: &'a Reader,
+    /// The object that the user asked about.
+    pub root: &'a ObjectRef,
+    /// Errors that the API server returned for writes. They show failures that a read can't reveal.
+    pub refusals: RefCell<Vec<String>>,
+    pub not_checked: RefCell<Vec<String>>,
+    /// The resources that were skipped. Unlike `not_checked`, they do not make a check incomplete.
+    pub skipped: RefCell<BTreeSet<String>>,
+    /// The objects from the root down to the one at hand.
+    path: RefCell<Vec<ObjectRef>>,
+    followed: Cell<usize>,
+}
+
+/// Why an object was not followed.
+pub enum Limit {
+    Cycle,
+    TooLarge,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(reader: &'a Reader, root: &'a ObjectRef) -> Self {
+        let (refusals, not_checked, skipped, path, followed) = Default::default();
+        Self { reader, root, refusals, not_checked, skipped, path, followed }
+    }
+
+    /// Runs `explain` for an object that another one waits for.
+    pub async fn follow<T>(&self, id: &ObjectRef, explain: impl Future<Output = T>) -> Result<T, Limit> {
+        let is_same = |above: &ObjectRef| {
+            (above.uid(), above.key()) == (id.uid(), id.key()) && above.resource().is(id.resource())
+        };
+        if self.path.borrow().iter().any(is_same) {
+            return Err(Limit::Cycle);
+        }
+        self.followed.set(self.followed.get() + 1);
+        if self.path.borrow().len() >= DEEPEST || self.followed.get() > MOST_FOLLOWED {
+            return Err(Limit::TooLarge);
+        }
+        self.path.borrow_mut().push(id.clone());
+        let explained = explain.await;
+        self.path.borrow_mut().pop();
+        Ok(explained)
+    }
+
+    /// Completes the diagnosis of the root with what could not be read, and with the cluster's flags.
+    pub fn finish(self, mut root: Diagnosis) -> Diagnosis {
+        root.not_checked = self.not_checked.take();
+        root.not_checked.extend(reader::skipped(&self.skipped.take()).as_deref().map(printable));
+        fix::all_on_cluster(&mut root, &self.reader.origin.cluster_flags);
+        root
+    }
+
+    /// `Some(None)` is proof that the object does not exist.
+    pub async fn get<T: DeserializeOwned + 'static>(
+        &self,
+        resource: &Resource,
+        name: Name,
+    ) -> Option<Option<Rc<Object<T>>>> {
+        self.noted(self.reader.get(resource, name).await)
+    }
+
+    /// `None` if it is gone or can't be read.
+    pub async fn whole<T: DeserializeOwned + 'static>(&self, id: &ObjectRef) -> Option<Rc<Object<T>>> {
+        self.get(id.resource(), id.key().clone()).await.flatten()
+    }
+
+    pub async fn list<T: DeserializeOwned + 'static>(&self, source: Source) -> Vec<Rc<Object<T>>> {
+        let listing = self.reader.list(source).await;
+        self.noted(listing.error.clone().map_or(Ok(()), Err));
+        listing.objects.clone()
+    }
+
+    pub async fn inventory(&self, namespace: Option<&str>) -> Rc<Inventory> {
+        let inventory = self.reader.inventory(namespace).await;
+        inventory.gaps.iter().for_each(|gap| self.note(gap));
+        self.skipped.borrow_mut().extend(inventory.skipped.iter().cloned());
+        inventory
+    }
+
+    pub fn noted<T>(&self, read: Result<T, Error>) -> Option<T> {
+        read.inspect_err(|error| self.note(&error.to_string())).ok()
+    }
+
+    pub fn note(&self, gap: &str) {
+        let (mut not_checked, gap) = (self.not_checked.borrow_mut(), printable(gap));
+        if !not_checked.contains(&gap) {
+            not_checked.push(gap);
+        }
+    }
+
+    pub fn has_read_all(&self) -> bool {
+        self.not_checked.borrow().is_empty()
+    }
+}
