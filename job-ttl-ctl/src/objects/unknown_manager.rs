@@ -12,6 +12,10 @@ const OWNERSHIP: [&str; 8] =
 /// These count only as the whole name, because every Job has a `controller-uid`.
 const WHOLE_NAMES: [&str; 2] = ["controller", "heritage"];
 
+/// These name no manager, and to look through them again for every Job is slow.
+const OF_EVERY_JOB: [&str; 4] =
+    ["controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"];
+
 /// Values that deny having a manager.
 const NOBODY: [&str; 5] = ["", "false", "no", "none", "disabled"];
 
@@ -19,7 +23,8 @@ const NOBODY: [&str; 5] = ["", "false", "no", "none", "disabled"];
 const LAUNCHERS: [&str; 5] = ["dagster", "kubectl", "kustomize", "spinnaker", "trivy-operator"];
 
 pub fn marker(metadata: &Metadata, selectors: &[String]) -> Option<Marker> {
-    let (kind, key) = metadata.keys().find(|(kind, key)| {
+    let mut keys = metadata.keys().filter(|(_, key)| !OF_EVERY_JOB.contains(&key.as_str()));
+    let (kind, key) = keys.find(|(kind, key)| {
         names_an_owner(key)
             && metadata.map(*kind).get(*key).is_some_and(|value| {
                 let is_selected = *kind == KeyKind::Label && selectors.iter().any(|it| selects(it, key, value));

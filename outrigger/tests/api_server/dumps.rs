@@ -38,11 +38,8 @@ fn comparable(report: &Value) -> Vec<Value> {
     let findings = findings.map(|finding| {
         let fields = ["check", "severity", "apiVersion", "kind", "namespace", "name", "reason", "action"];
         let without_numbers = finding["message"].as_str().unwrap().replace(char::is_numeric, "");
-        json!([
-            fields.map(|field| &finding[field]),
-            without_numbers,
-            ["fix", "detail"].map(|field| finding[field].to_string().replace(" --context=testkit", ""))
-        ])
+        let texts = ["fix", "detail"].map(|field| finding[field].to_string().replace(" --context=testkit", ""));
+        json!([fields.map(|field| &finding[field]), without_numbers, texts])
     });
     findings.collect()
 }

@@ -67,7 +67,7 @@ pub const MUTANTS: &[Mutant] = &[
         name: "plan-after-live-read",
         file: "engine/worker.rs",
         original: "self.decide_again(key, finding.id(), &evidence)",
-        replacement: "Some(std::mem::replace(finding, Finding::fine(&finding.object, \"\", \"\")))",
+        replacement: "Some(std::mem::replace(finding, Finding::fine(&finding.object, finding.reason, \"\")))",
         controller: "finalizer-guard",
         fault: "StaleView",
     },
