@@ -1,6 +1,8 @@
 //! The one trait.
 
-use crate::{Context, Error, Finding, Source, Timer, Watch, Writer, metrics::Gauges};
+use futures::future::LocalBoxFuture;
+
+use crate::{Connection, Context, Error, Finding, Source, Timer, Watch, Writer, metrics::Gauges};
 
 /// A controller's rules. `self` holds its flags; all that changes is in `State`.
 ///
@@ -34,6 +36,18 @@ pub trait Controller {
     /// with the plan's context. A finding's own [`due`](Finding::due) time needs no timer.
     fn timers(&self, _state: &Self::State, _key: &Self::Key, _context: &Context) -> Vec<Timer> {
         Vec::new()
+    }
+
+    /// Starts a one-off read of what no watch covers, in every mode. Its result is observed like any change, and the
+    /// key is then planned again. Called after [`timers`](Self::timers), unless the key has a read in flight.
+    fn read(
+        &self,
+        _state: &mut Self::State,
+        _key: &Self::Key,
+        _context: &Context,
+        _connection: &Connection,
+    ) -> Option<Read<Self::Event>> {
+        None
     }
 
     /// The watched objects to read live just before `action`. It is then taken only if the plan
@@ -78,6 +92,9 @@ pub trait Controller {
     /// Sets the controller's own gauges for one scrape of the leader.
     fn measure(&self, _state: &Self::State, _gauges: &mut Gauges) {}
 }
+
+/// A [one-off read](Controller::read). It reports a failure in its event.
+pub type Read<Event> = LocalBoxFuture<'static, Event>;
 
 /// How an action ended.
 #[derive(Clone, Debug, PartialEq, Eq)]

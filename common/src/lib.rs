@@ -29,9 +29,9 @@ mod writer;
 pub use app::{
     App, CheckOptions, Namespaces, RunOptions, Variables, cumulative, enum_flag, main, namespace_name, parse_run,
 };
-pub use client::{Connection, discovery, kubeconfig};
-pub use controller::{Controller, Outcome};
-pub use diagnosis::{Command, Diagnosis, Finalizer, Fix, Reason, Remedy, Severity, Step, Write};
+pub use client::{CachedReads, Connection, Listing, discovery, kubeconfig};
+pub use controller::{Controller, Outcome, Read};
+pub use diagnosis::{Command, Diagnosis, Finalizer, Fix, Reason, Remedy, Severity, Step, Write, label};
 pub use engine::{check, load};
 pub use object::{Name, ObjectRef, Resource};
 pub use report::{FailedWatch, Report};

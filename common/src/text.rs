@@ -41,6 +41,24 @@ pub fn without_value(message: &str) -> String {
     parts().unwrap_or_else(|| message.to_owned())
 }
 
+/// Whether `text` matches a pattern in which `*` stands for any text.
+pub fn glob(pattern: &str, text: &str) -> bool {
+    let Some((prefix, rest)) = pattern.split_once('*') else { return pattern == text };
+    let Some(text) = text.strip_prefix(prefix) else { return false };
+    (0..=text.len()).filter_map(|start| text.get(start..)).any(|tail| glob(rest, tail))
+}
+
+/// `a, b and 3 more`, which names the first `most`.
+pub fn enumerated(names: impl IntoIterator<Item = String>, most: usize) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<_> = names.by_ref().take(most).collect();
+    shown.extend(Some(names.count()).filter(|rest| *rest > 0).map(|rest| format!("{rest} more")));
+    match shown.pop() {
+        Some(last) if !shown.is_empty() => format!("{} and {last}", shown.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
 /// `1 Job`, `2 Jobs`.
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
@@ -77,7 +95,8 @@ pub fn typos_between(one: &str, other: &str) -> Option<usize> {
     has_similar_length.then(|| strsim::osa_distance(one, other)).filter(|typos| *typos <= MOST_TYPOS)
 }
 
-fn shorten(mut text: String, limit: usize) -> String {
+/// At most `limit` bytes, which end in `...` if some were cut off.
+pub fn shorten(mut text: String, limit: usize) -> String {
     if text.len() > limit {
         text.truncate(text.floor_char_boundary(limit - "...".len()));
         text.push_str("...");

@@ -51,6 +51,30 @@ rules:
 - apiGroups: [""]
   resources: [pods]
   verbs: [list, watch]
+# Once the operator is gone, see whether another workload could be the operator, before a finalizer is removed.
+- apiGroups: [apps]
+  resources: [daemonsets, replicasets]
+  verbs: [list]
+# The same, for the workloads that run only at times.
+- apiGroups: [batch]
+  resources: [cronjobs, jobs]
+  verbs: [list]
+# See which of them, and which users, may update the guarded objects.
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterrolebindings, clusterroles, rolebindings, roles]
+  verbs: [list]
+# See whether a leader of that operator still runs.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [list]
+# See whether OLM is about to bring the operator back.
+- apiGroups: [operators.coreos.com]
+  resources: [clusterserviceversions]
+  verbs: [list]
+# Learn which controller a guarded Ingress or Gateway has chosen.
+- apiGroups: [networking.k8s.io, gateway.networking.k8s.io]
+  resources: [ingressclasses, gatewayclasses]
+  verbs: [list]
 # Learn the storage version.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
@@ -63,6 +87,10 @@ rules:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   verbs: [list, watch]
+# Optional, to record an Event that names the objects.
+- apiGroups: [events.k8s.io]
+  resources: [events]
+  verbs: [create]
 # Remove the finalizers. `finalizer-guard rbac -f guard.yaml` prints this rule.
 - apiGroups: [example.com]
   resources: [widgets]

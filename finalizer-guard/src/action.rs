@@ -1,13 +1,13 @@
 //! The writes.
 
-use std::sync::Arc;
+use std::{slice, sync::Arc};
 
 use outrigger_common::{Cause, Error, Name, ObjectRef, Source, Writer, text};
 use serde_json::json;
 
 use crate::{
-    api::{Phase, Status},
-    state::ObjectKey,
+    api::{Phase, Removal, Status},
+    state::{Batch, MOST_NAMED, ObjectKey},
 };
 
 #[derive(Debug)]
@@ -27,7 +27,7 @@ pub enum Action {
     },
     Summarise {
         guard: ObjectRef,
-        stripped: usize,
+        batches: Vec<Batch>,
     },
 }
 
@@ -35,6 +35,7 @@ pub enum Action {
 pub struct Strip {
     pub key: ObjectKey,
     pub edit: Edit,
+    pub removal: Removal,
     /// Every guard that lists one of the removed finalizers.
     pub guards: Vec<Arc<str>>,
     pub evidence: Vec<Source>,
@@ -85,13 +86,26 @@ impl Action {
                     writer.event(guard, phase.as_str(), message).await;
                 }
             }
-            Self::Summarise { guard, stripped } => {
-                let objects = text::counted(*stripped, "object", "objects");
-                writer
-                    .event(guard, "Stripped", &format!("removed finalizers from {objects}; the log names each"))
-                    .await;
+            Self::Summarise { guard, batches } => {
+                // The Event of a guard is in the namespace default, where the owners of the objects do not look.
+                for batch in batches {
+                    let Some(first) = batch.first_objects.first().filter(|it| it.namespace().is_some()) else {
+                        continue;
+                    };
+                    let note = format!("guard {} {}", guard.name(), removed_from(slice::from_ref(batch)));
+                    writer.event(first, "FinalizersRemoved", &note).await;
+                }
+                writer.event(guard, "Stripped", &removed_from(batches)).await;
             }
         }
         Ok(())
     }
+}
+
+fn removed_from(batches: &[Batch]) -> String {
+    let count = batches.iter().map(|batch| batch.count).sum();
+    let named: Vec<_> =
+        batches.iter().flat_map(|it| &it.first_objects).take(MOST_NAMED).map(ToString::to_string).collect();
+    let rest = if named.len() < count { "; the log names the rest" } else { "" };
+    format!("removed finalizers from {}: {}{rest}", text::counted(count, "object", "objects"), named.join(", "))
 }

@@ -1,16 +1,17 @@
 //! Connects the watches, the plans and the writes.
 
 use outrigger_common::{
-    Context, Controller, Error, Fatal, Outcome, Source, Timer, Watch, Writer, manifest::Manifest, metrics::Gauges,
+    Connection, Context, Controller, Error, Fatal, Outcome, Read, Source, Timer, Watch, Writer, manifest::Manifest,
+    metrics::Gauges,
 };
 
 use crate::{
     action::Action,
     api::{self, GuardManifest},
     flags::Flags,
-    metrics,
+    inquiry, metrics,
     plan::{self, Finding, operator, report},
-    state::{Event, Guard, GuardsFrom, Key, Origin, State},
+    state::{Answer, Event, Guard, GuardsFrom, Key, Origin, State},
     watches,
 };
 
@@ -62,6 +63,7 @@ impl Controller for Guards {
             guards_from: self.from,
             scope: self.flags.namespaces.clone(),
             ignored_workloads: self.flags.ignore_workload.clone(),
+            ignored_users: self.flags.ignore_user.clone(),
             guards: guards.map(|guard| (guard.name().clone(), guard)).collect(),
             ..State::default()
         }
@@ -111,6 +113,13 @@ impl Controller for Guards {
         plan::timers(state, key, context)
     }
 
+    fn read(&self, state: &mut State, key: &Key, context: &Context, connection: &Connection) -> Option<Read<Event>> {
+        let Key::Operator(name) = key else { return None };
+        let answer = inquiry::run(plan::inquiry::due(state, state.guards.get(name)?, context)?, connection.clone());
+        let (name, number) = (name.clone(), state.guards.get_mut(name)?.inquiries.start());
+        Some(Box::pin(async move { Event::Answer(name, Answer { number, obstacle: answer.await }.into()) }))
+    }
+
     fn evidence(&self, _: &State, action: &Action) -> Vec<Source> {
         action.evidence().to_vec()
     }
@@ -123,10 +132,15 @@ impl Controller for Guards {
         match action {
             Action::Strip(strip) => {
                 metrics::count_strips(&strip.key.resource, u64::from(*outcome == Outcome::Changed));
-                return state.stripped(&strip.key, &strip.guards, outcome);
+                return state.stripped(&strip.key, &strip.guards, (&strip.edit.object, &strip.removal), outcome);
             }
-            Action::Summarise { guard, stripped } if let Some(guard) = state.guards.get_mut(guard.name()) => {
-                guard.unreported = guard.unreported.saturating_sub(*stripped);
+            Action::Summarise { guard, batches } if let Some(guard) = state.guards.get_mut(guard.name()) => {
+                guard.removals.announced(batches);
+            }
+            Action::Record { guard, after, .. }
+                if let (Some(guard), Outcome::Changed) = (state.guards.get_mut(guard.name()), outcome) =>
+            {
+                guard.removals.recorded(&after.removals);
             }
             _ => {}
         }

@@ -12,9 +12,12 @@ pub struct Flags {
     pub files: Files,
     #[command(flatten)]
     pub namespaces: Namespaces,
-    /// Do not treat this workload as a guard's operator, although its name is the same or similar. Can be repeated
+    /// Do not treat this workload as a guard's operator, whatever the evidence. Can be repeated
     #[arg(long, value_name = "NAMESPACE/NAME", value_delimiter = ',', value_parser = workload_name)]
     pub ignore_workload: Vec<Name>,
+    /// Do not treat this user or group as an operator outside the cluster, whatever its permissions. Can be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub ignore_user: Vec<String>,
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]

@@ -6,15 +6,17 @@ mod action;
 mod api;
 mod controller;
 mod flags;
+mod inquiry;
 mod manifests;
 mod metrics;
 mod objects;
+pub mod owner;
 mod plan;
 mod state;
 mod watches;
 
 pub use self::{
-    api::is_protected,
+    api::{PLACEHOLDER, is_protected},
     controller::Guards,
     flags::{Files, Flags},
     manifests::{print_crd, print_roles},

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::object::Object;
 
 /// The fields that the checks select on. The API server reads each of these from the path of the same name.
-const FIELDS: [&str; 4] = ["metadata.name", "status.phase", "involvedObject.kind", "reason"];
+const FIELDS: [&str; 5] = ["metadata.name", "metadata.namespace", "status.phase", "involvedObject.kind", "reason"];
 
 struct Field {
     path: &'static str,

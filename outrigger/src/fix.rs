@@ -24,22 +24,42 @@ pub struct PrintedFix {
     pub advice: String,
     /// The commands up to the first that has to wait for a person. The later ones are in the advice.
     pub command: Option<String>,
+    /// The same, for a terminal.
+    pub paragraphs: Vec<Paragraph>,
+}
+
+/// Sentences, and the line to paste after them.
+pub type Paragraph = (String, Option<String>);
+
+fn paragraphs(fix: &Fix) -> Vec<Paragraph> {
+    let mut paragraphs = vec![(printable(&fix.advice), None)];
+    let is_command = |step: &Step| matches!(step, Step::Inspect(_) | Step::Run(_));
+    let (cautions, steps): (Vec<_>, Vec<_>) = fix.steps.iter().cloned().partition(|it| matches!(it, Step::Caution(_)));
+    for steps in [steps, cautions].concat().chunk_by(|one, next| is_command(one) && is_command(next)) {
+        match (steps, paragraphs.last_mut()) {
+            ([Step::Note(text) | Step::Caution(text)], Some((sentences, None))) => {
+                *sentences = format!("{sentences} {}", printable(text))
+            }
+            ([Step::Note(text) | Step::Caution(text)], _) => paragraphs.push((printable(text), None)),
+            (_, Some((_, command))) => *command = Some(line(steps)),
+            (_, None) => {}
+        }
+    }
+    paragraphs
 }
 
 impl From<&Fix> for PrintedFix {
     fn from(fix: &Fix) -> Self {
-        let (mut sentences, mut command) = (vec![printable(&fix.advice)], None);
-        let is_command = |step: &Step| matches!(step, Step::Inspect(_) | Step::Run(_));
-        let steps: Vec<_> = fix.steps.iter().filter(|step| !matches!(step, Step::Caution(_))).cloned().collect();
-        for steps in steps.chunk_by(|one, next| is_command(one) && is_command(next)) {
-            match steps {
-                [Step::Note(note)] => sentences.push(printable(note)),
-                _ if command.is_none() => command = Some(line(steps)),
-                _ => sentences.push(line(steps)),
-            }
-        }
-        sentences.extend(fix.cautions().map(printable));
-        Self { advice: sentences.join(" "), command }
+        let paragraphs = paragraphs(fix);
+        let first = paragraphs.iter().position(|(_, command)| command.is_some());
+        let sentences =
+            paragraphs.iter().enumerate().map(|(place, (text, command))| match (command, text.strip_suffix(':')) {
+                (Some(command), _) if Some(place) != first => format!("{text} {command}"),
+                (Some(_), Some(text)) if place + 1 < paragraphs.len() => format!("{text}."),
+                _ => text.clone(),
+            });
+        let advice = sentences.collect::<Vec<_>>().join(" ");
+        Self { advice, command: paragraphs.iter().find_map(|(_, command)| command.clone()), paragraphs }
     }
 }
 
@@ -74,7 +94,7 @@ mod tests {
 
     fn printed(mut fix: Fix, flag: &str) -> (String, Option<String>) {
         on_cluster(&mut fix, &[flag.to_owned()]);
-        let PrintedFix { advice, command } = (&fix).into();
+        let PrintedFix { advice, command, .. } = (&fix).into();
         (advice, command)
     }
 

@@ -21,7 +21,6 @@ mod documented_reasons;
 mod fix;
 mod fleet;
 mod installed;
-mod label;
 mod lookup;
 mod output;
 mod owner;
@@ -32,3 +31,4 @@ mod unstick;
 mod why;
 
 pub use commands::main;
+use outrigger_common::label;

@@ -1,6 +1,7 @@
 //! The connection to the API server: deadlines, the rate limit, its clock and request metrics.
 
 mod body;
+mod cached;
 mod clock;
 mod credentials;
 pub mod discovery;
@@ -17,6 +18,7 @@ use jiff::{SignedDuration, Timestamp};
 use kube::{Client, Config, client::Body};
 use tokio::time::Instant;
 
+pub use self::cached::{CachedReads, Listing};
 pub(crate) use self::{
     body::BodyReader,
     pager::{Listed, Pager},

@@ -1,6 +1,7 @@
 //! What a person should do, in words and in commands.
 
 use super::command::Command;
+use crate::ObjectRef;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
@@ -30,8 +31,8 @@ pub struct Remedy {
     pub write: Write,
     /// What that skips or risks, in sentences.
     pub consequence: String,
-    /// Whether it needs `--accept-risk`.
-    pub is_risky: bool,
+    /// What the garbage collector deletes as a result.
+    pub collected: Vec<ObjectRef>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +40,12 @@ pub enum Write {
     Delete,
     CreateNamespace,
     RemoveFinalizer(String),
+}
+
+impl Remedy {
+    pub fn new(write: Write, consequence: &str) -> Self {
+        Self { write, consequence: consequence.to_owned(), collected: Vec::new() }
+    }
 }
 
 impl Fix {

@@ -2,9 +2,12 @@
 
 mod command;
 mod fix;
+pub mod label;
 mod reason;
 
 use std::iter;
+
+use jiff::Timestamp;
 
 pub use self::{
     command::Command,
@@ -42,6 +45,8 @@ pub struct Diagnosis {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finalizer {
     pub name: String,
+    /// When the object was deleted.
+    pub since: Option<Timestamp>,
     /// Where its controller runs, or would run.
     pub workloads: Vec<ObjectRef>,
 }

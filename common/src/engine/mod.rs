@@ -104,7 +104,7 @@ impl<'c, C: Controller> Engine<'c, C> {
     pub async fn run(&self, stop: impl Future<Output = ()>) -> End {
         let mut stop = pin!(stop);
         let mut watches = Watches::new();
-        let mut tasks = FuturesUnordered::new();
+        let (mut tasks, mut reads) = (FuturesUnordered::new(), FuturesUnordered::new());
         loop {
             self.start_watches(&mut watches);
             if let Some(watch) = self.fatal_failure() {
@@ -116,6 +116,9 @@ impl<'c, C: Controller> Engine<'c, C> {
             {
                 tasks.push(task);
             }
+            for (key, read) in std::mem::take(&mut self.model.borrow_mut().new_reads) {
+                reads.push(read.map(move |event| (key, event)));
+            }
             if self.is_finished() {
                 return End::Finished;
             }
@@ -123,6 +126,7 @@ impl<'c, C: Controller> Engine<'c, C> {
             tokio::select! {
                 () = &mut stop => break,
                 Some(()) = tasks.next() => {}
+                Some((key, event)) = reads.next() => self.model.borrow_mut().finish_read(key, event),
                 Some(first) = watches.next() => self.take_updates(first, &mut watches),
                 () = self.next_timer() => {}
                 () = self.poke.notified() => {}

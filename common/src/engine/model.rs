@@ -17,7 +17,7 @@ use super::{
     scheduler::{Scheduler, Task},
 };
 use crate::{
-    Connection, Context, Controller, Finding, Mode, Source, WatchStatus,
+    Connection, Context, Controller, Finding, Mode, Read, Source, WatchStatus,
     metrics::{SHARED, WorkQueue},
     types::{Clock, History},
     watch::Update,
@@ -40,6 +40,9 @@ pub(super) struct Model<'c, C: Controller> {
     ready: Queue<C::Key>,
     /// Keys with a task in flight, and when it started.
     processing: BTreeMap<C::Key, Instant>,
+    /// Keys with a one-off read in flight, and the reads that the loop has yet to poll.
+    reading: BTreeSet<C::Key>,
+    pub new_reads: Vec<(C::Key, Read<C::Event>)>,
     /// The key that was claimed last, until something is observed or another plan changes the state.
     just_planned: Option<C::Key>,
     pub queue_metrics: WorkQueue,
@@ -66,6 +69,8 @@ impl<'c, C: Controller> Model<'c, C> {
             dirty: Queue::new(),
             ready: Queue::new(),
             processing: BTreeMap::new(),
+            reading: BTreeSet::new(),
+            new_reads: Vec::new(),
             just_planned: None,
             leading: false,
             watches_may_differ: true,
@@ -131,6 +136,13 @@ impl<'c, C: Controller> Model<'c, C> {
             self.watches_may_differ = true;
             self.wake(keys, priority);
         }
+    }
+
+    pub fn finish_read(&mut self, key: C::Key, event: C::Event) {
+        self.reading.remove(&key);
+        self.cache.deltas.push(event);
+        self.wake(vec![key], Priority::Urgent);
+        self.observe(Priority::Urgent);
     }
 
     pub fn wake(&mut self, keys: Vec<C::Key>, priority: Priority) {
@@ -202,6 +214,12 @@ impl<'c, C: Controller> Model<'c, C> {
         let findings = self.controller.plan(&self.state, key, &context);
         let dependants = self.controller.planned(&mut self.state, key, &findings, &context);
         let timers = self.controller.timers(&self.state, key, &context);
+        if !self.reading.contains(key)
+            && let Some(read) = self.controller.read(&mut self.state, key, &context, &self.connection)
+        {
+            self.reading.insert(key.clone());
+            self.new_reads.push((key.clone(), read));
+        }
         if !dependants.is_empty() {
             (self.watches_may_differ, self.just_planned) = (true, None);
             self.wake(dependants, Priority::Urgent);
@@ -263,7 +281,7 @@ impl<'c, C: Controller> Model<'c, C> {
     pub fn is_settled(&self) -> bool {
         let syncing = self.cache.statuses.values().any(|status| *status == WatchStatus::Syncing);
         let pending = self.plan_everything || self.has_more_to_plan() || !self.ready.is_empty();
-        self.can_plan() && !syncing && !pending && self.processing.is_empty()
+        self.can_plan() && !syncing && !pending && self.processing.is_empty() && self.reading.is_empty()
     }
 }
 

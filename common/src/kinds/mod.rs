@@ -23,8 +23,11 @@ pub const LEASES: Resource = Resource::new("coordination.k8s.io", "v1", "Lease",
 pub const NAMESPACES: Resource = Resource::new("", "v1", "Namespace", "namespaces");
 pub const NODES: Resource = Resource::new("", "v1", "Node", "nodes");
 pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods");
+pub const REPLICA_SETS: Resource = Resource::new("apps", "v1", "ReplicaSet", "replicasets");
+pub const SERVICE_ACCOUNTS: Resource = Resource::new("", "v1", "ServiceAccount", "serviceaccounts");
 pub const SERVICES: Resource = Resource::new("", "v1", "Service", "services");
 pub const STATEFUL_SETS: Resource = Resource::new("apps", "v1", "StatefulSet", "statefulsets");
+pub const VOLUMES: Resource = Resource::new("", "v1", "PersistentVolume", "persistentvolumes");
 
 /// Whether every cluster serves this API group.
 pub fn is_built_in(group: &str) -> bool {

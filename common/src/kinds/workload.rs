@@ -14,8 +14,21 @@ pub struct Status {
     #[serde(alias = "numberReady")]
     ready_replicas: u32,
     available_replicas: u32,
+    phase: Option<String>,
     #[serde(deserialize_with = "or_default")]
     conditions: Vec<ObservedCondition>,
+}
+
+impl Status {
+    /// Whether this condition is True.
+    pub fn has(&self, type_: &str) -> bool {
+        self.conditions.iter().any(|condition| condition.is(type_, "True"))
+    }
+
+    /// Whether it is that of a Job or a pod which will not run again.
+    pub fn has_ended(&self) -> bool {
+        self.has("Complete") || self.has("Failed") || matches!(self.phase.as_deref(), Some("Succeeded" | "Failed"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

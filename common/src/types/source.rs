@@ -27,6 +27,11 @@ impl Source {
         Self { namespace: Some(namespace.into()), ..Self::all(resource) }
     }
 
+    /// `None` is for the whole cluster.
+    pub fn within(resource: Resource, namespace: Option<&str>) -> Self {
+        Self { namespace: namespace.map(Into::into), ..Self::all(resource) }
+    }
+
     /// One object. Where we may `get` it but not `watch` it, a watch of it polls.
     pub fn one(resource: Resource, name: Name) -> Self {
         Self { namespace: name.namespace, name: Some(name.name), ..Self::all(resource) }

@@ -9,7 +9,7 @@ use kube::api::{ObjectMeta, PostParams};
 use serde::Deserialize;
 
 use super::{Writer, loops::MOST_REPAIRS};
-use crate::{Error, ObjectRef, Resource, Source, client, text};
+use crate::{Cause, Error, ObjectRef, Resource, Source, client, text};
 
 const EVENTS: Resource = Resource::new("events.k8s.io", "v1", "Event", "events");
 
@@ -30,6 +30,8 @@ impl Writer {
         }
         match self.while_leading(self.create_event(type_, about, reason, note)).await {
             Ok(()) => self.limiter.events_failing.set(false),
+            // A namespace that is terminating, or has just gone, takes no Events.
+            Err(error) if error.cause == Cause::NotFound || error.to_string().contains("is being terminated") => {}
             Err(error) if self.limiter.events_failing.replace(true) => tracing::debug!("no Event on {about}: {error}"),
             Err(error) => tracing::warn!("cannot emit the Event {reason} on {about}: {error}"),
         }

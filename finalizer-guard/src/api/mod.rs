@@ -16,7 +16,7 @@ pub use self::{
     installed::{Found, Installed, UnreadableGuard},
     resource::GroupResource,
     spec::{FinalizerGuard, GUARDS, Guarded, Release, Spec},
-    status::{Phase, PutBack, Sighting, Status},
-    validate::FieldError,
+    status::{Phase, PutBack, Removal, Sighting, Status},
+    validate::{FieldError, PLACEHOLDER},
     workload::{Kind, Workload},
 };

@@ -25,6 +25,9 @@ pub struct Status {
     pub operators: Vec<Sighting>,
     /// Set if a listed finalizer was added to an object after the operator was gone.
     pub put_back: Option<PutBack>,
+    /// The latest removals of finalizers, up to 20, with the latest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removals: Vec<Removal>,
     /// The conditions Armed and Ready.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
@@ -78,4 +81,19 @@ pub struct PutBack {
     pub object: String,
     /// The guard's metadata.generation at the time. No finalizer is removed until that changes.
     pub generation: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Removal {
+    /// When the finalizers were removed.
+    pub time: String,
+    /// The object's resource and API group, such as scaledobjects.keda.sh.
+    pub resource: String,
+    /// The object's namespace, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    /// The object's name.
+    pub name: String,
+    /// The finalizers that were removed.
+    pub finalizers: Vec<String>,
 }

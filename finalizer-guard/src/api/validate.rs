@@ -6,6 +6,9 @@ use outrigger_common::{duration, namespace_name, text};
 
 use super::spec::{Guarded, Spec};
 
+/// What `outrigger why -o guard` prints for a workload that it does not know.
+pub const PLACEHOLDER: &str = "replace-me";
+
 /// The field at fault, and what is wrong with it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{field}: {problem}")]
@@ -28,6 +31,10 @@ impl Spec {
         require(text::is_dns_subdomain(name), "metadata.name", name, NO_NAME)?;
         within(self.operators.len(), 32, "spec.operators")?;
         for (index, operator) in self.operators.iter().enumerate() {
+            for (field, value) in [("namespace", &operator.namespace), ("name", &operator.name)] {
+                let problem = "is a placeholder; name the operator's own workload";
+                require(&**value != PLACEHOLDER, &format!("spec.operators[{index}].{field}"), value, problem)?;
+            }
             require_namespace(&operator.namespace, &format!("spec.operators[{index}].namespace"))?;
             require(
                 text::is_dns_subdomain(&operator.name),

@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use outrigger_common::{Name, Resource, Source, kinds, text::typos_between};
+use outrigger_common::{Name, Resource, Source, kinds};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -57,14 +57,6 @@ impl Workload {
 
     pub fn has_kind_and_name_of(&self, other: &Self) -> bool {
         self.kind == other.kind && self.name == other.name
-    }
-
-    pub fn is_named_like(&self, other: &Self) -> bool {
-        typos_between(&self.name, &other.name).is_some()
-    }
-
-    pub fn has_namespace_like(&self, other: &Self) -> bool {
-        typos_between(&self.namespace, &other.namespace).is_some()
     }
 
     /// Every pod in its namespace: the selector goes with the workload.

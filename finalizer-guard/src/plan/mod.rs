@@ -2,15 +2,17 @@
 //!
 //! ```text
 //! workloads, pods, CRDs ──► operator ─┬─► strip    one for each object
-//!                           per guard ├─► hold     one for each workload
+//! inquiry ────────────────► per guard ├─► hold     one for each workload
 //!                                     └─► report   phase, status and Events
 //! ```
 
 pub mod finding;
 mod hold;
+pub mod inquiry;
 mod notes;
 mod obstacle;
 pub mod operator;
+mod other_operator;
 pub mod reason;
 pub mod report;
 mod strip;
@@ -34,7 +36,9 @@ pub fn plan(state: &State, key: &Key, context: &Context) -> Vec<Finding> {
 
 pub fn timers(state: &State, key: &Key, context: &Context) -> Vec<Timer> {
     match key {
-        Key::Operator(name) if let Some(guard) = state.guards.get(name) => operator::assess(state, guard, context).1,
+        Key::Operator(name) if let Some(guard) = state.guards.get(name) => {
+            [operator::assess(state, guard, context).1, inquiry::timers(guard, context)].concat()
+        }
         Key::Report(name) if let Some(guard) = state.guards.get(name) => {
             Vec::from_iter(notes::timer(state, guard, context))
         }

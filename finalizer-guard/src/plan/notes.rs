@@ -40,7 +40,7 @@ pub fn timer(state: &State, guard: &Guard, context: &Context) -> Option<Timer> {
 
 /// The wait starts again after each strip.
 fn namespace_timer(guard: &Guard) -> TimerId {
-    TimerId::new(guard.unreported)
+    TimerId::new(guard.removals.total)
 }
 
 /// Whether the namespace controller may yet finish, or delete objects that we then have to strip.
@@ -115,7 +115,7 @@ fn matches(state: &State, guard: &Guard, report: &Report) -> Option<Finding> {
             reason::NOTHING_MATCHED,
             "; nothing matched, so if something is stuck, compare its finalizers with spec.resources",
         ),
-        Phase::Guarding | Phase::Released if guard.unreported == 0 => {
+        Phase::Guarding | Phase::Released if guard.removals.total == 0 => {
             (reason::MATCHED, "; no finalizer is due to be removed, and check --verbose says why")
         }
         _ => (reason::MATCHED, ""),

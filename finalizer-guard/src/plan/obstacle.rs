@@ -2,12 +2,12 @@
 
 use outrigger_common::{Cause, Condition, Context, Error, Mode, Reason, WatchStatus};
 
-use super::{finding::Obstacle, webhook};
+use super::{finding::Obstacle, other_operator, webhook};
 use crate::{
     action,
     api::GroupResource,
     plan::reason,
-    state::{Guard, Lookalike, ObjectKey, Origin, State},
+    state::{Guard, ObjectKey, Stage, State},
 };
 
 /// The first thing that blocks the guard.
@@ -23,9 +23,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
         );
         return Some(Obstacle { reason: reason::FINALIZER_PUT_BACK, message });
     }
-    if let Some(lookalike) = &guard.operator.lookalike {
-        return Some(of_lookalike(guard, lookalike));
-    }
+    let other = guard.inquiries.obstacle().filter(|_| guard.operator.stage == Stage::Ambiguous);
     let shared = |resource| Some((state.unreadable_guard(&resource)?, resource));
     if let Some((other, resource)) = guard.resources().into_iter().find_map(shared) {
         let message = format!(
@@ -35,6 +33,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
     }
     let unreadable = guard.resources().iter().find_map(|resource| of_resource(state, guard, resource, context));
     unreadable
+        .or_else(|| Some(other_operator::obstacle(guard, other?)))
         .or_else(|| of_strips(state, guard))
         .or_else(|| of_holds(guard))
         .or_else(|| foreseen(state, guard, context))
@@ -85,23 +84,6 @@ fn of_resource(state: &State, guard: &Guard, resource: &GroupResource, context: 
         }
         _ => None,
     }
-}
-
-fn of_lookalike(guard: &Guard, Lookalike { listed, found }: &Lookalike) -> Obstacle {
-    let pass = if guard.origin == Origin::File { "pass" } else { "run the controller with" };
-    let ignore = format!("If it is unrelated, {pass} --ignore-workload={}", found.key());
-    if found.has_kind_and_name_of(listed) && !guard.spec.limits_namespaces() {
-        let message = format!(
-            "{listed} is gone, but {found} exists, so no finalizer is removed. If that is the operator, put it in \
-             spec.operators. If it is another instance, set namespaces in each entry of spec.resources. {ignore}"
-        );
-        return Obstacle { reason: reason::OPERATOR_MOVED, message };
-    }
-    let message = format!(
-        "{listed} was never seen, but {found} exists, so no finalizer is removed. If you meant that one, correct \
-         spec.operators. {ignore}"
-    );
-    Obstacle { reason: reason::SIMILAR_NAME, message }
 }
 
 fn of_strips(state: &State, guard: &Guard) -> Option<Obstacle> {

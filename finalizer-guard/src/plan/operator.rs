@@ -4,13 +4,11 @@ use std::{collections::BTreeSet, hash::Hash, time::Duration};
 
 use outrigger_common::{Context, Timer, TimerId, duration};
 
+use super::inquiry;
 use crate::{
     api::{GroupResource, Workload},
-    state::{Guard, Lookalike, OperatorState, Origin, Stage, State, Wait},
+    state::{Guard, OperatorState, Stage, State, WATCH_LAG, Wait},
 };
-
-/// How long we allow for the watch of an object to trail that of the pods.
-const WATCH_LAG: Duration = Duration::from_secs(5);
 
 /// The operator's state, and the timers that are running. A timer that is left out is cancelled.
 pub fn assess(state: &State, guard: &Guard, context: &Context) -> (OperatorState, Vec<Timer>) {
@@ -33,11 +31,13 @@ pub fn assess(state: &State, guard: &Guard, context: &Context) -> (OperatorState
         return (OperatorState { stage: Stage::Unarmed, ..operator }, Vec::new());
     }
     let is_deleted = |listed| state.workloads.get(listed).is_none_or(|workload| workload.object.is_terminating());
-    if guard.awaited().all(is_deleted)
-        && let Some(lookalike) = lookalike(state, guard, &operator.seen)
-    {
-        return (OperatorState { stage: Stage::Ambiguous, lookalike: Some(lookalike), ..operator }, Vec::new());
+    if guard.awaited().all(|listed| !state.workloads.contains_key(listed) && !state.has_pods(listed)) {
+        operator.gone_since = guard.operator.gone_since.or(Some(context.now));
     }
+    if guard.awaited().all(is_deleted) && guard.inquiries.obstacle().is_some() {
+        return (OperatorState { stage: Stage::Ambiguous, ..operator }, Vec::new());
+    }
+    operator.cleared_by = inquiry::clearance(guard, context);
     operator.stage = departure(state, guard, grace, &mut operator.was_held, &mut timers);
     operator.long_gone = matches!(operator.stage, Stage::Gone(_))
         && state.sees_all(guard, context)
@@ -62,29 +62,6 @@ fn sightings(state: &State, guard: &Guard) -> BTreeSet<Workload> {
             || (is_same_list && recorded.iter().any(|sighting| sighting.seen && sighting.workload == **operator))
     };
     guard.spec.operators.iter().filter(was_seen).cloned().collect()
-}
-
-/// A workload that may be a listed operator, either moved to another namespace or spelt correctly.
-fn lookalike(state: &State, guard: &Guard, seen: &BTreeSet<Workload>) -> Option<Lookalike> {
-    let pairs = || guard.awaited().flat_map(|listed| guard.lookalikes.iter().map(move |found| (listed, found)));
-    let has_moved = |(listed, found): &(&Workload, &Workload)| {
-        found.has_kind_and_name_of(listed) && !guard.spec.limits_namespaces()
-    };
-    let is_misspelt = |(listed, found): &(&Workload, &Workload)| {
-        let is_near = found.has_namespace_like(listed) || guard.spec.namespaces().any(|it| *it == *found.namespace);
-        let counts = match guard.origin {
-            // Elsewhere, the same name is another instance, which is what `namespaces` is for.
-            Origin::File => is_near || !found.has_kind_and_name_of(listed),
-            // A guard in the cluster lives for years, so an unrelated workload in another namespace would sooner or
-            // later have a similar name. A workload that another guard lists is known to be another operator.
-            Origin::Cluster | Origin::Bystander => {
-                is_near && state.guards.values().all(|other| !other.spec.operators.contains(found))
-            }
-        };
-        counts && guard.spec.operators.contains(listed) && !seen.contains(*listed) && found.is_named_like(listed)
-    };
-    let (listed, found) = pairs().find(has_moved).or_else(|| pairs().find(is_misspelt))?;
-    Some(Lookalike { listed: listed.clone(), found: found.clone() })
 }
 
 fn departure(state: &State, guard: &Guard, grace: Duration, was_held: &mut bool, timers: &mut Timers) -> Stage {

@@ -44,6 +44,7 @@ outrigger_common::reasons! {
         FINALIZER_PUT_BACK: Error "FinalizerPutBack" MAY_STILL_RUN;
         OPERATOR_MOVED: Error "OperatorMoved" MAY_STILL_RUN;
         SIMILAR_NAME: Error "SimilarName" MAY_STILL_RUN;
+        OPERATOR_UNKNOWN: Error "OperatorUnknown" "Find out whether the operator still runs, perhaps outside the cluster.";
         NAMESPACE_MISSING: Error "NamespaceMissing"
             "Create the namespace that the message names, and delete it once its objects are gone.";
     }

@@ -39,6 +39,11 @@ pub fn plan(guard: &Guard, report: Report, context: &Context) -> Vec<Finding> {
         }
         _ => Finding::fine(object, report.reason, &report.message),
     }];
+    if guard.removals.has_unannounced() && guard.counts.all_tried() {
+        let summarise = Action::Summarise { guard: object.clone(), batches: guard.removals.unannounced() };
+        let due = if context.is_once() { Due::Now } else { Due::After(SUMMARY_DELAY) };
+        findings.push(Finding::internal(object, reason::SUMMARY, summarise).due(due));
+    }
     if guard.origin == Origin::File {
         return findings;
     }
@@ -54,10 +59,6 @@ pub fn plan(guard: &Guard, report: Report, context: &Context) -> Vec<Finding> {
             Finding::internal(object, reason::STATUS, record).about(is_progress.then(|| object.version())).due(due),
         );
     }
-    if guard.unreported > 0 && guard.counts.all_tried() {
-        let summarise = Action::Summarise { guard: object.clone(), stripped: guard.unreported };
-        findings.push(Finding::internal(object, reason::SUMMARY, summarise).due(Due::After(SUMMARY_DELAY)));
-    }
     findings
 }
 
@@ -71,6 +72,7 @@ pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
     let obstacle = match guard.operator.stage {
         Stage::Unknown => return None,
         _ if is_listing && guard.grace.is_ok() => return None,
+        _ if guard.needs_answer() && guard.inquiries.answer.is_none() => return None,
         Stage::Unarmed => None,
         _ => obstacle::find(state, guard, context),
     };
@@ -176,6 +178,7 @@ fn status(guard: &Guard, report: &Report, context: &Context) -> Status {
         pending: count(guard.counts.due()),
         operators: guard.spec.operators.iter().map(sighting).collect(),
         put_back: guard.put_back.clone(),
+        removals: guard.removals.latest(&guard.status.removals),
         conditions: vec![armed, condition("Ready", ready, report.reason.as_str(), &report.message)],
     }
 }

@@ -7,7 +7,7 @@ use outrigger_common::{Context, Source};
 use super::{finding::Finding, report};
 use crate::{
     action::{Action, Edit, Strip},
-    api::Workload,
+    api::{Removal, Workload},
     plan::reason,
     state::{Claims, Guard, ObjectKey, Origin, Stage, State, Wait},
 };
@@ -39,9 +39,18 @@ fn strip(claims: &Claims, wait: Wait, context: &Context) -> Option<Finding> {
             before: claims.finalizers.names.clone(),
             after: staying.into_iter().map(Box::from).collect(),
         },
+        removal: Removal {
+            time: format!("{:.0}", context.now),
+            resource: claims.key.resource.to_string(),
+            namespace: claims.object.namespace().map(Into::into),
+            name: claims.object.name().to_owned(),
+            finalizers: going.into_iter().map(Into::into).collect(),
+        },
         guards: guards.iter().map(|guard| guard.name().clone()).collect(),
         evidence: evidence(claims, &guards, context),
     };
+    let is_unanswered = wait == Wait::Over && !guards.iter().all(|guard| claims.is_cleared_by(guard));
+    let wait = if is_unanswered { Wait::Indefinite } else { wait };
     let due = wait.due(guard.grace.clone().unwrap_or(Duration::ZERO), context.now);
     let finding = Finding::notice(claims.object, reason, message).action("strip", Action::Strip(strip));
     Some(finding.past_tense("removed finalizers from").due(due))
@@ -92,7 +101,7 @@ fn spare(claims: &Claims, explain: bool) -> Option<Finding> {
     let why = match keeper.operator.stage {
         Stage::Unknown => return None,
         Stage::Guarding => "lists an operator that still exists",
-        Stage::Ambiguous => "has stopped, because another workload may be its operator",
+        Stage::Ambiguous => "has stopped, because something else may be its operator",
         Stage::Invalid => "is invalid",
         Stage::Unarmed => "has never seen its operator",
         Stage::Held(_) | Stage::Leaving | Stage::Gone(_) => "has stopped, because a finalizer was added again",

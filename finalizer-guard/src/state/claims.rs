@@ -33,9 +33,9 @@ impl<'a> Claims<'a> {
     /// When the guard stops protecting the object. `None` if that time is not known yet.
     pub fn lapse(&self, guard: &Guard) -> Option<Wait> {
         let departure = match guard.operator.stage {
-            Stage::Held(_) if guard.stripped_once.contains(self.key) => Some(Wait::ForPods),
+            Stage::Held(_) if guard.stripped_once.contains(self.key) => Some(Wait::Indefinite),
             Stage::Held(wait) | Stage::Gone(wait) => Some(wait),
-            Stage::Leaving => Some(Wait::ForPods),
+            Stage::Leaving => Some(Wait::Indefinite),
             Stage::Unknown | Stage::Invalid | Stage::Unarmed | Stage::Guarding | Stage::Ambiguous => None,
         };
         departure.into_iter().chain(self.crd_wait(guard)).min().filter(|_| guard.put_back.is_none())
@@ -44,6 +44,13 @@ impl<'a> Claims<'a> {
     /// Deleting a CRD deletes all its objects, and then the operator can't put a finalizer back.
     pub fn crd_wait(&self, guard: &Guard) -> Option<Wait> {
         guard.operator.crd_waits.get(&*self.key.resource).copied().filter(|_| self.object.is_terminating())
+    }
+
+    /// Whether the guard has found no other operator since the object fell due. A deleted CRD needs no such answer.
+    pub fn is_cleared_by(&self, guard: &Guard) -> bool {
+        let is_answered =
+            guard.operator.cleared_by > guard.counts.due_after(self.key) && !guard.inquiries.is_outdated();
+        is_answered || guard.origin == Origin::Bystander || self.crd_wait(guard) == Some(Wait::Over)
     }
 
     pub fn is_wanted_by(&self, guard: &Guard) -> bool {
@@ -65,7 +72,7 @@ impl<'a> Claims<'a> {
 pub fn object_state(state: &State, guard: &Guard, key: &ObjectKey) -> Option<ObjectState> {
     let claims = Claims::on(state, key).filter(|claims| guard.lists_any(key, claims.finalizers))?;
     let due = claims.finalizers.iter().any(|name| guard.lists(key, name) && claims.fate(name) == Some(Wait::Over));
-    Some(ObjectState { terminating: claims.object.is_terminating(), due })
+    Some(ObjectState { terminating: claims.object.is_terminating(), due_after: due.then(|| guard.inquiries.started()) })
 }
 
 /// Whether a guard whose operator may be running lists the finalizer.

@@ -37,6 +37,8 @@ pub struct State {
     pub scope: Namespaces,
     /// From `--ignore-workload`.
     pub ignored_workloads: Vec<Name>,
+    /// From `--ignore-user`.
+    pub ignored_users: Vec<String>,
     pub guards: BTreeMap<Arc<str>, Guard>,
     pub unreadable_guards: BTreeMap<Arc<str>, (ObjectRef, UnreadableGuard)>,
     /// For `unhold`, the installed guards that have `hold: true`.

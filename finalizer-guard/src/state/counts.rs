@@ -12,6 +12,7 @@ pub struct Counts {
     states: BTreeMap<ObjectKey, ObjectState>,
     terminating: usize,
     due: usize,
+    newest_due: u32,
     /// Why the last strip of an object that is still due failed.
     failures: BTreeMap<ObjectKey, Error>,
 }
@@ -20,17 +21,23 @@ pub struct Counts {
 #[derive(Clone, Copy, Debug)]
 pub struct ObjectState {
     pub terminating: bool,
-    pub due: bool,
+    /// If a finalizer is due to be removed, how many inquiries had been started when it fell due.
+    pub due_after: Option<u32>,
 }
 
 impl Counts {
     pub fn set(&mut self, key: &ObjectKey, state: Option<ObjectState>) {
+        let known = self.due_after(key);
+        let state =
+            state.map(|state| ObjectState { due_after: state.due_after.and(known.or(state.due_after)), ..state });
+        self.newest_due = self.newest_due.max(state.and_then(|state| state.due_after).unwrap_or_default());
         let old = match state {
             Some(state) => self.states.insert(key.clone(), state),
             None => self.states.remove(key),
         };
-        let count =
-            |state: Option<ObjectState>| state.map_or((0, 0), |state| (state.terminating.into(), state.due.into()));
+        let count = |state: Option<ObjectState>| {
+            state.map_or((0, 0), |state| (state.terminating.into(), state.due_after.is_some().into()))
+        };
         let (old, new): ((usize, usize), (usize, usize)) = (count(old), count(state));
         self.terminating = self.terminating + new.0 - old.0;
         self.due = self.due + new.1 - old.1;
@@ -46,7 +53,16 @@ impl Counts {
     }
 
     fn is_due(&self, key: &ObjectKey) -> bool {
-        self.states.get(key).is_some_and(|state| state.due)
+        self.due_after(key).is_some()
+    }
+
+    pub fn due_after(&self, key: &ObjectKey) -> Option<u32> {
+        self.states.get(key)?.due_after
+    }
+
+    /// The highest `due_after` that an object has had.
+    pub fn newest_due(&self) -> u32 {
+        self.newest_due
     }
 
     /// The objects of one resource, in one namespace or in all.

@@ -10,8 +10,10 @@ use outrigger_common::{Error, ObjectRef};
 
 use super::{
     counts::{Counts, ObjectState},
+    inquiries::Inquiries,
     key::ObjectKey,
     operator::{OperatorState, Stage},
+    removals::Removals,
 };
 use crate::{
     api::{FieldError, GroupResource, Guarded, Installed, Phase, PutBack, Release, Spec, Status, Workload},
@@ -40,8 +42,7 @@ pub struct Guard {
     pub namesake_operators: Vec<Workload>,
 
     pub operator: OperatorState,
-    /// The workloads that are not listed, and whose name is the same as or similar to that of one that is.
-    pub lookalikes: BTreeSet<Workload>,
+    pub inquiries: Inquiries,
     pub counts: Counts,
     pub phase: Option<Phase>,
     pub put_back: Option<PutBack>,
@@ -49,8 +50,7 @@ pub struct Guard {
     pub seen_bare: BTreeSet<ObjectKey>,
     /// Objects stripped during a hold. The pods that still run may put the finalizer back.
     pub stripped_once: BTreeSet<ObjectKey>,
-    /// Strips that no Event has reported yet.
-    pub unreported: usize,
+    pub removals: Removals,
     /// For a guard from a file, the namespaces in which an object has carried a listed finalizer.
     pub matched_in: BTreeSet<Option<Arc<str>>>,
     pub hold_failures: BTreeMap<Workload, Error>,
@@ -67,13 +67,13 @@ impl Guard {
             status: Status::default(),
             namesake_operators: Vec::new(),
             operator: OperatorState::default(),
-            lookalikes: BTreeSet::new(),
+            inquiries: Inquiries::default(),
             counts: Counts::default(),
             phase: None,
             put_back: None,
             seen_bare: BTreeSet::new(),
             stripped_once: BTreeSet::new(),
-            unreported: 0,
+            removals: Removals::default(),
             matched_in: BTreeSet::new(),
             hold_failures: BTreeMap::new(),
         }
@@ -89,6 +89,7 @@ impl Guard {
             }
             (self.operator.stage, self.operator.long_gone) = (Stage::Unknown, false);
             self.operator.crd_waits.clear();
+            self.inquiries.forget();
             (self.counts, self.put_back, self.seen_bare) = Default::default();
         }
         let recorded = status.put_back_at(metadata.generation);
@@ -103,7 +104,10 @@ impl Guard {
     pub fn inherit_from(&mut self, namesake: Option<Installed>) {
         let own = self.put_back.take().filter(|put_back| put_back.generation == self.generation);
         self.put_back = own.or(namesake.as_ref().and_then(|it| it.status.put_back_at(it.metadata.generation)));
-        self.namesake_operators = namesake.map(|it| it.spec.operators).unwrap_or_default();
+        let operators = namesake.map(|it| it.spec.operators).unwrap_or_default();
+        if std::mem::replace(&mut self.namesake_operators, operators) != self.namesake_operators {
+            self.inquiries.forget();
+        }
     }
 
     pub fn name(&self) -> &Arc<str> {
@@ -165,13 +169,11 @@ impl Guard {
             }
     }
 
-    /// Keeps `workload` among the lookalikes while it exists and is named like an operator. Returns
-    /// whether that changed them.
-    pub fn compare_with(&mut self, workload: &Workload, exists: bool) -> bool {
-        let is_like = exists
-            && self.awaited().all(|operator| operator != workload)
-            && self.awaited().any(|operator| operator.is_named_like(workload));
-        if is_like { self.lookalikes.insert(workload.clone()) } else { self.lookalikes.remove(workload) }
+    /// Whether all its operators are deleted, so that it matters who else could be one.
+    pub fn needs_answer(&self) -> bool {
+        let is_deleted =
+            matches!(self.operator.stage, Stage::Held(_) | Stage::Leaving | Stage::Gone(_) | Stage::Ambiguous);
+        is_deleted && self.origin != Origin::Bystander
     }
 
     /// Its objects in one namespace that carry a listed finalizer.

@@ -4,17 +4,21 @@ mod claims;
 mod cluster;
 mod counts;
 mod guard;
+mod inquiries;
 mod key;
 mod observe;
 mod operator;
 mod related;
+mod removals;
 
 pub use self::{
     claims::Claims,
     cluster::{GuardsFrom, State},
     guard::{Guard, Origin},
+    inquiries::Answer,
     key::{Key, ObjectKey},
     observe::Event,
-    operator::{Lookalike, OperatorState, Stage, Wait},
+    operator::{OperatorState, Stage, WATCH_LAG, Wait},
     related::RelatedChange,
+    removals::{Batch, MOST_NAMED},
 };

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use outrigger_common::{Change, Error, Outcome, Stored};
+use outrigger_common::{Change, Error, ObjectRef, Outcome, Stored};
 
 use super::{
     claims,
     cluster::{GuardsFrom, State},
     guard::{Guard, Origin},
+    inquiries::Answer,
     key::{Key, ObjectKey},
     operator::{OperatorState, Stage},
     related::RelatedChange,
 };
 use crate::{
-    api::{Found, GroupResource, Kind, PutBack, Workload},
+    api::{Found, GroupResource, Kind, PutBack, Removal, Workload},
     objects::{Crd, Discovery, Finalizers, Pod},
 };
 
@@ -25,6 +26,8 @@ pub enum Event {
     Discovery(Change<Discovery>),
     Object(Arc<GroupResource>, Change<Finalizers>),
     Related(RelatedChange),
+    /// The answer to an inquiry of the guard with this name.
+    Answer(Arc<str>, Box<Answer>),
 }
 
 impl State {
@@ -33,16 +36,16 @@ impl State {
             Event::Guard(change) => self.observe_guard(*change),
             Event::Workload(kind, Change { object, value }) => {
                 let workload = Workload::new(kind, object.key());
-                let counts = value.is_some() && !self.ignored_workloads.contains(object.key());
-                match value {
-                    Some(value) => self.workloads.insert(workload.clone(), Stored { object, value }),
-                    None => self.workloads.remove(&workload),
+                let is_new = if let Some(value) = value {
+                    self.workloads.insert(workload.clone(), Stored { object, value }).is_none()
+                } else {
+                    self.workloads.remove(&workload);
+                    false
                 };
                 let mut keys = self.keys_of_guards(|guard| guard.awaited().any(|operator| *operator == workload));
-                for (name, guard) in &mut self.guards {
-                    if guard.compare_with(&workload, counts) {
-                        keys.extend([Key::Operator(name.clone()), Key::Report(name.clone())]);
-                    }
+                for (name, guard) in self.guards.iter_mut().filter(|(_, guard)| is_new && guard.needs_answer()) {
+                    guard.inquiries.note_new_workload();
+                    keys.push(Key::Operator(name.clone()));
                 }
                 keys.push(Key::Workload(workload.into()));
                 keys
@@ -64,6 +67,12 @@ impl State {
                 self.related.apply(change);
                 let concerned = self.guards.iter().filter(|(_, guard)| guard.needs_related());
                 concerned.map(|(name, _)| Key::Report(name.clone())).collect()
+            }
+            Event::Answer(name, answer) => {
+                if let Some(guard) = self.guards.get_mut(&name) {
+                    guard.inquiries.finish(*answer);
+                }
+                self.keys_of_guards(|guard| *guard.name() == name)
             }
             Event::Object(_, change) if !self.is_in_scope(change.object.key()) => Vec::new(),
             Event::Object(resource, change) => {
@@ -92,7 +101,6 @@ impl State {
         }
         if let Some(guard) = self.guards.get_mut(&name).filter(|guard| guard.origin == Origin::File) {
             guard.inherit_from(installed);
-            self.find_lookalikes(&name);
             return self.reconsider();
         }
         let known = self.guards.remove(&name).filter(|guard| guard.object.uid() == object.uid());
@@ -104,16 +112,8 @@ impl State {
             if !matters {
                 return vec![Key::Operator(name.clone()), Key::Report(name)];
             }
-            self.find_lookalikes(&name);
         }
         self.reconsider()
-    }
-
-    fn find_lookalikes(&mut self, name: &str) {
-        let Some(guard) = self.guards.get_mut(name) else { return };
-        for (workload, stored) in &self.workloads {
-            guard.compare_with(workload, !self.ignored_workloads.contains(stored.object.key()));
-        }
     }
 
     fn observe_object(&mut self, key: &ObjectKey, change: Change<Finalizers>) -> Vec<Key> {
@@ -156,14 +156,23 @@ impl State {
             guard.stripped_once.clear();
         }
         guard.operator = operator;
+        if !guard.needs_answer() {
+            guard.inquiries.forget();
+        }
         self.reconsider()
     }
 
-    pub fn stripped(&mut self, key: &ObjectKey, guards: &[Arc<str>], outcome: &Outcome) -> Vec<Key> {
+    pub fn stripped(
+        &mut self,
+        key: &ObjectKey,
+        guards: &[Arc<str>],
+        removal: (&ObjectRef, &Removal),
+        outcome: &Outcome,
+    ) -> Vec<Key> {
         for guard in self.guards.values_mut().filter(|guard| guards.contains(guard.name())) {
             match outcome {
                 Outcome::Changed => {
-                    guard.unreported += 1;
+                    guard.removals.add(removal.0, removal.1.clone());
                     if matches!(guard.operator.stage, Stage::Held(_)) {
                         guard.stripped_once.insert(key.clone());
                     }

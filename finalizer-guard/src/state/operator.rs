@@ -10,11 +10,16 @@ use outrigger_common::{Due, duration};
 
 use crate::api::{GroupResource, Workload};
 
+/// How long we allow for the watch of an object to trail that of the pods.
+pub const WATCH_LAG: Duration = Duration::from_secs(5);
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct OperatorState {
     pub stage: Stage,
-    /// Why the stage is `Ambiguous`.
-    pub lookalike: Option<Lookalike>,
+    /// The number of the inquiry that found no other operator, while its answer is valid.
+    pub cleared_by: Option<u32>,
+    /// When we first saw that its workloads and their pods were gone.
+    pub gone_since: Option<Timestamp>,
     /// The operators that have existed since the list of them last changed.
     pub seen: BTreeSet<Workload>,
     /// This uninstall met a hold, so its grace counts from the deletion and not from the last pod.
@@ -36,7 +41,7 @@ pub enum Stage {
     Unarmed,
     /// An operator exists, and nobody has deleted it.
     Guarding,
-    /// All are deleted or were never seen, but another workload may be one of them.
+    /// All are deleted or were never seen, but something else may be the operator, or we could not find out.
     Ambiguous,
     /// All are deleted, and our hold keeps one running.
     Held(Wait),
@@ -45,19 +50,13 @@ pub enum Stage {
     Gone(Wait),
 }
 
-/// A workload that may be the operator that a guard lists.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lookalike {
-    pub listed: Workload,
-    pub found: Workload,
-}
-
 /// From the shortest to the longest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wait {
     Over,
     Until(Timestamp),
-    ForPods,
+    /// Until the pods have gone, or an inquiry has been answered.
+    Indefinite,
 }
 
 impl Wait {
@@ -66,7 +65,7 @@ impl Wait {
         match self {
             Self::Over => Due::Now,
             Self::Until(end) => Due::At(end.max(duration::later(now, Duration::from_secs(1)))),
-            Self::ForPods => Due::At(duration::later(now, grace.max(Duration::from_secs(10)))),
+            Self::Indefinite => Due::At(duration::later(now, grace.max(Duration::from_secs(10)))),
         }
     }
 }

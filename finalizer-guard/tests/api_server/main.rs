@@ -4,9 +4,9 @@
 mod blocked;
 mod files;
 mod holds;
-mod lookalikes;
 mod manifests;
 mod namespaces;
+mod other_operators;
 mod proxies;
 mod releases;
 mod restarts;
@@ -89,6 +89,7 @@ impl Scene {
             {"apiGroups": ["outrigger.dev"], "resources": ["finalizerguards/status"], "verbs": ["patch"]},
             {"apiGroups": ["apps"], "resources": ["deployments", "statefulsets"], "verbs": read},
             {"apiGroups": [""], "resources": ["pods"], "verbs": ["list", "watch"]},
+            {"apiGroups": ["apps", "batch", "coordination.k8s.io", "rbac.authorization.k8s.io"], "resources": ["*"], "verbs": ["list"]},
             {"apiGroups": ["apiextensions.k8s.io"], "resources": ["customresourcedefinitions"], "verbs": read},
             {"apiGroups": ["events.k8s.io"], "resources": ["events"], "verbs": ["create"]},
             {"apiGroups": [self.group()], "resources": ["widgets"], "verbs": ["get", "list", "watch", "patch"]},

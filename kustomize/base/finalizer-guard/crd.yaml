@@ -271,6 +271,35 @@ spec:
                 - generation
                 - object
                 type: object
+              removals:
+                description: The latest removals of finalizers, up to 20, with the latest first.
+                items:
+                  properties:
+                    finalizers:
+                      description: The finalizers that were removed.
+                      items:
+                        type: string
+                      type: array
+                    name:
+                      description: The object's name.
+                      type: string
+                    namespace:
+                      description: The object's namespace, if it has one.
+                      nullable: true
+                      type: string
+                    resource:
+                      description: The object's resource and API group, such as scaledobjects.keda.sh.
+                      type: string
+                    time:
+                      description: When the finalizers were removed.
+                      type: string
+                  required:
+                  - finalizers
+                  - name
+                  - resource
+                  - time
+                  type: object
+                type: array
               terminating:
                 description: How many of those objects are terminating.
                 format: uint32

@@ -20,10 +20,34 @@ rules:
 - apiGroups: [apps]
   resources: [deployments, statefulsets]
   verbs: [get, list, watch]
-# See whether its pods have gone. Only metadata is asked for.
+# See whether its pods have gone, and whether another pod could be the operator.
 - apiGroups: [""]
   resources: [pods]
   verbs: [list, watch]
+# Once the operator is gone, see whether another workload could be the operator, before a finalizer is removed.
+- apiGroups: [apps]
+  resources: [daemonsets, replicasets]
+  verbs: [list]
+# The same, for the workloads that run only at times.
+- apiGroups: [batch]
+  resources: [cronjobs, jobs]
+  verbs: [list]
+# See which of them, and which users, may update the guarded objects.
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterrolebindings, clusterroles, rolebindings, roles]
+  verbs: [list]
+# See whether a leader of that operator still runs.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [list]
+# See whether OLM is about to bring the operator back.
+- apiGroups: [operators.coreos.com]
+  resources: [clusterserviceversions]
+  verbs: [list]
+# Learn which controller a guarded Ingress or Gateway has chosen.
+- apiGroups: [networking.k8s.io, gateway.networking.k8s.io]
+  resources: [ingressclasses, gatewayclasses]
+  verbs: [list]
 # Learn a guarded kind's storage version, and whether its CRD is being deleted.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
@@ -36,7 +60,7 @@ rules:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   verbs: [list, watch]
-# Record Events on the guard, about removed finalizers and what blocks it.
+# Record Events about removed finalizers, and about what blocks a guard.
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]

@@ -20,8 +20,9 @@ pub async fn judge(run: &Run<'_>, installs: Installs<Flags>) -> Result<Judged, F
         .map(|install| Flags { files: Files::default(), ..install.flags.clone() })
         .unwrap_or_default();
     let namespaces = flags.namespaces.only.iter().map(|namespace| format!("--namespace={namespace}"));
-    let words =
-        namespaces.chain(flags.ignore_workload.iter().map(|name| format!("--ignore-workload={name}"))).collect();
+    let workloads = flags.ignore_workload.iter().map(|name| format!("--ignore-workload={name}"));
+    let users = flags.ignore_user.iter().map(|name| format!("--ignore-user={name}"));
+    let words = namespaces.chain(workloads).chain(users).collect();
     Ok(Judged::by_first(check(&Guards::new(&flags)?, run.connection, run.now).await, installs, words))
 }
 
@@ -37,7 +38,7 @@ fn assess(subject @ Subject { finding, .. }: &Subject) -> Option<(Severity, Fix)
             return Some((if_stuck, subject.run_once("finalizer-guard")));
         }
         reason::HOLD_MISSING | reason::HOLD_UNNEEDED => subject.run_once("finalizer-guard"),
-        reason::STUCK | reason::GUARD_UNREADABLE => {
+        reason::STUCK | reason::GUARD_UNREADABLE | reason::OPERATOR_UNKNOWN => {
             fix.inspect(Command::kubectl(&["get", "finalizerguards.outrigger.dev", "-o", "wide"]))
         }
         reason::UNARMED

@@ -1,23 +1,29 @@
 //! `outrigger unstick`
 
-use std::{path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+    process::ExitCode,
+    time::Duration,
+};
 
 use etcetera::base_strategy::{BaseStrategy, Xdg};
-use outrigger_common::Fatal;
+use outrigger_common::{Fatal, duration};
 
 use super::subject::{ObjectFlags, deadline};
 use crate::{
     contexts::ConnectionFlags,
     fleet,
     reader::Reader,
-    unstick::{Options, unstick},
+    unstick::{Confirmation, Options, unstick},
 };
 
 pub const EXAMPLES: &str = "\
 Examples:
   outrigger unstick namespace/shop
   outrigger unstick crd/widgets.example.com --accept-risk --dry-run
-  outrigger unstick widget blue -n shop --yes --backup-dir ~/backups
+  outrigger unstick widget blue -n shop --yes --accept-risk --backup-dir ~/backups
+  outrigger unstick namespace/fleet --controller-gone controller.cattle.io/namespace-auth
 
 Exit codes:
   0  The object is gone
@@ -34,9 +40,18 @@ pub struct Flags {
     /// Send the writes with dryRun=All, so that the API server checks them and stores nothing
     #[arg(long)]
     dry_run: bool,
-    /// Allow the steps that can leak something outside the cluster, lose data or affect other objects
+    /// Accept what each step skips or risks. A yes at the prompt does that only for the removal of a finalizer
     #[arg(long)]
     accept_risk: bool,
+    /// Remove this finalizer although its controller is unknown, because you know that it is gone. Can be repeated
+    #[arg(long, value_name = "FINALIZER", value_delimiter = ',')]
+    controller_gone: Vec<String>,
+    /// Leave an object alone until it has been terminating for this long
+    #[arg(long, default_value = "5m", value_parser = duration::parse, value_name = "DURATION")]
+    min_age: Duration,
+    /// With guard, end with the FinalizerGuard that would have removed the same finalizers
+    #[arg(short, long, value_name = "FORMAT", value_parser = ["guard"])]
+    output: Option<String>,
     /// The directory in which to back up each object before it is changed [default: ~/.local/state/outrigger/backups]
     #[arg(long, value_name = "FOLDER")]
     backup_dir: Option<PathBuf>,
@@ -46,16 +61,24 @@ pub struct Flags {
 }
 
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
-    let Flags { object, yes, dry_run, accept_risk, backup_dir, timeout } = flags;
+    let Flags { object, yes, dry_run, accept_risk, controller_gone, min_age, output, backup_dir, timeout } = flags;
     object.parts()?;
     // A backup may be a Secret, and `git add .` would pick it up from the working directory.
     let in_state_folder = || Some(Xdg::new().ok()?.state_dir()?.join("outrigger").join("backups"));
     let backup_dir = backup_dir.or_else(in_state_folder).ok_or("there is no home directory; pass --backup-dir")?;
+    let confirmation = match (yes, io::stdin().is_terminal()) {
+        (true, _) => Confirmation::Given,
+        (false, true) => Confirmation::AtThePrompt,
+        (false, false) => Confirmation::Impossible,
+    };
+    let prints_guard = output.is_some();
+    let options =
+        Options { confirmation, dry_run, accept_risk, backup_dir, timeout, min_age, controller_gone, prints_guard };
     let is_gone = fleet::block_on(async {
         let (origin, namespace) = super::connect(connection).await?;
         let reader = Reader::open(&origin).await?;
         let wanted = object.resolve(&reader.discovery, &namespace)?;
-        unstick(reader, &wanted, &Options { yes, dry_run, accept_risk, backup_dir, timeout }).await
+        unstick(reader, &wanted, &options).await
     })?;
     Ok(ExitCode::from(u8::from(!is_gone)))
 }

@@ -79,5 +79,5 @@ async fn fix(lookup: &Lookup<'_>, configuration: &Object<Configuration>) -> Fix 
     let consequence = "Its webhooks will no longer validate or mutate objects anywhere in the cluster.";
     Fix::new("Reinstall the webhook's server or, if it was uninstalled on purpose:")
         .run(Command::on("delete", &configuration.id))
-        .remedy(Remedy { write: Write::Delete, consequence: consequence.to_owned(), is_risky: true })
+        .remedy(Remedy::new(Write::Delete, consequence))
 }

@@ -85,7 +85,7 @@ async fn unavailable(lookup: &Lookup<'_>, api: &Object<ApiService>) -> Option<Di
         "The cluster will no longer serve this API. Deleting a namespace will not delete what its server stored.";
     let fix = Fix::new("Reinstall the server of this API or, if it was uninstalled on purpose:")
         .run(Command::on("delete", &api.id))
-        .remedy(Remedy { write: Write::Delete, consequence: consequence.to_owned(), is_risky: true });
+        .remedy(Remedy::new(Write::Delete, consequence));
     Some(blocker.fix(fix))
 }
 

@@ -1,7 +1,7 @@
 //! The finalizers of Kubernetes itself. Each protects something, so the fix is never to remove it.
 
 use outrigger_common::{
-    Command, Diagnosis, Fix, Name, ObjectRef,
+    Command, Diagnosis, Fix, Name, ObjectRef, Source,
     kinds::{CLAIMS, PODS, webhook::Operation},
     text::counted,
 };
@@ -13,11 +13,7 @@ use super::{
     reason,
     undecided::{pending, unknown},
 };
-use crate::{
-    label::full_label,
-    lookup::Lookup,
-    reader::{Object, within},
-};
+use crate::{label::full_label, lookup::Lookup, reader::Object};
 
 /// The finalizers whose cause only Events show, with what each waits for and the advice.
 const EXPLAINED: [(&str, &str, &str); 7] = [
@@ -83,7 +79,7 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> O
 }
 
 async fn claim(lookup: &Lookup<'_>, id: &ObjectRef) -> Diagnosis {
-    let pods = lookup.reader.list::<Pod>(within(PODS, id.namespace())).await;
+    let pods = lookup.reader.list::<Pod>(Source::within(PODS, id.namespace())).await;
     let mut users = Vec::new();
     for pod in pods.objects.iter().filter(|pod| pod::uses(pod, id.name())) {
         users.extend(
@@ -132,7 +128,7 @@ async fn user(lookup: &Lookup<'_>, id: &ObjectRef, message: &str, advice: &str) 
 /// In the foreground, the garbage collector deletes the dependents. Otherwise it removes their references.
 async fn dependents(lookup: &Lookup<'_>, id: &ObjectRef, is_foreground: bool) -> Diagnosis {
     let inventory = lookup.inventory(id.namespace()).await;
-    let dependents = inventory.objects.iter().filter(|object| {
+    let dependents = inventory.dependents_of(id).iter().filter(|object| {
         let mut owners = object.metadata.owner_references.iter();
         owners.any(|owner| owner.uid == id.uid() && (!is_foreground || owner.block_owner_deletion == Some(true)))
     });

@@ -20,13 +20,14 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> V
             let fix = reason::GUARD_HOLD.fix().inspect(Command::client("finalizer-guard", &["check"]));
             Diagnosis::new(id, reason::GUARD_HOLD, format!("has finalizer-guard's finalizer {finalizer}")).fix(fix)
         }
-        None if finalizer_guard::is_protected(finalizer) && catalogue::by_name(finalizer).next().is_none() => {
+        None if finalizer_guard::is_protected(finalizer) && catalogue::find(id.resource(), finalizer).is_none() => {
             let fix = reason::KUBERNETES_FINALIZER.fix().inspect(Command::on("describe", id));
             Diagnosis::new(id, reason::KUBERNETES_FINALIZER, format!("waits for the finalizer {finalizer}")).fix(fix)
         }
         None => operator::explain(lookup, object, finalizer).await,
     };
-    diagnosis.finalizer.get_or_insert_with(|| Finalizer { name: finalizer.to_owned(), workloads: Vec::new() });
+    let since = object.metadata.deleted_at();
+    diagnosis.finalizer.get_or_insert_with(|| Finalizer { name: finalizer.to_owned(), since, workloads: Vec::new() });
     let obstacles = match missing_namespace(lookup, id).await {
         Some(namespace) => vec![namespace],
         None => admission::webhooks(lookup, object, Operation::Update).await,
@@ -44,7 +45,7 @@ pub async fn missing_namespace(lookup: &Lookup<'_>, id: &ObjectRef) -> Option<Di
     let fix = reason::NAMESPACE_MISSING
         .fix()
         .run(Command::kubectl(&["create", "namespace", namespace.name()]))
-        .remedy(Remedy { write: Write::CreateNamespace, consequence: consequence.to_owned(), is_risky: true });
+        .remedy(Remedy::new(Write::CreateNamespace, consequence));
     let state = "no longer exists, so the objects left in it can't be updated";
     Some(Diagnosis::new(&namespace, reason::NAMESPACE_MISSING, state).fix(fix))
 }

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use finalizer_guard::PLACEHOLDER;
 use outrigger_common::{Diagnosis, Fatal, Finalizer, Resource, kinds};
 use serde::Serialize;
 use serde_json::json;
 
 use super::reason;
-
-const PLACEHOLDER: &str = "replace-me";
 
 const PREFACE: &str = "\
 # Apply this while the operator is installed, and check first that spec.operators names all its workloads.
@@ -26,11 +25,13 @@ struct Operator<'a> {
 pub fn manifests<'a>(blockers: impl IntoIterator<Item = &'a Diagnosis>) -> Result<Option<String>, Fatal> {
     let mut guards = BTreeMap::<_, BTreeMap<&Resource, BTreeSet<_>>>::new();
     for blocker in blockers {
-        let is_in_cluster =
-            matches!(blocker.reason, reason::CONTROLLER_MISSING | reason::CONTROLLER_DOWN | reason::CONTROLLER_RUNNING);
+        let is_in_cluster = match blocker.reason {
+            reason::CONTROLLER_UNKNOWN => blocker.finalizer.as_ref().is_some_and(|it| !it.workloads.is_empty()),
+            other => reason::CONTROLLERS.contains(&other),
+        };
         let finalizer =
             blocker.finalizer.as_ref().filter(|it| is_in_cluster && !finalizer_guard::is_protected(&it.name));
-        let Some(Finalizer { name: finalizer, workloads }) = finalizer else { continue };
+        let Some(Finalizer { name: finalizer, workloads, .. }) = finalizer else { continue };
         let guardable = workloads
             .iter()
             .filter(|one| [kinds::DEPLOYMENTS, kinds::STATEFUL_SETS].iter().any(|it| it.is(one.resource())));

@@ -19,6 +19,7 @@ pub mod guard;
 mod operator;
 mod pod;
 pub mod reason;
+pub mod removal;
 mod service;
 pub mod stuck;
 mod undecided;
@@ -75,9 +76,7 @@ fn terminating(reader: &Reader, object: &Object) -> Diagnosis {
     if reader.may_be_later() && !is_stuck(reader, object) {
         return Diagnosis::new(&object.id, reason::TERMINATING, UNKNOWN_AGE);
     }
-    let grace = jiff::SignedDuration::from_secs(object.metadata.deletion_grace_period_seconds.unwrap_or_default());
-    let deleted_at = object.metadata.deletion_timestamp.and_then(|time| time.checked_sub(grace).ok());
-    let age = reader.since(deleted_at.unwrap_or(reader.now));
+    let age = reader.since(object.metadata.deleted_at().unwrap_or(reader.now));
     Diagnosis::new(&object.id, reason::TERMINATING, format!("has been terminating for {age}"))
 }
 

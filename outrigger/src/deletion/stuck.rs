@@ -111,7 +111,7 @@ impl Survey {
     fn add(&mut self, blocker: &Diagnosis, above: &mut Vec<ObjectRef>) {
         if blocker.fix.is_some() {
             let key = match &blocker.finalizer {
-                Some(Finalizer { name, workloads }) if is_about_a_controller(blocker.reason) => {
+                Some(Finalizer { name, workloads, .. }) if is_about_a_controller(blocker.reason) => {
                     Key::Controller(blocker.reason, name.clone(), workloads.iter().map(place).collect())
                 }
                 _ => Key::Object(blocker.reason, place(&blocker.object)),

@@ -64,10 +64,11 @@ impl Page {
             for detail in row.example.detail.iter().filter(|_| verbose) {
                 let _ = writeln!(self.text, "    {detail}");
             }
-            let fix = &row.example.fix;
-            let _ = writeln!(self.text, "  Fix: {}", fix.advice);
-            if let Some(command) = &fix.command {
-                let _ = writeln!(self.text, "    {}", paint(command, COMMAND));
+            for (place, (sentences, command)) in row.example.fix.paragraphs.iter().enumerate() {
+                let _ = writeln!(self.text, "  {}{sentences}", if place == 0 { "Fix: " } else { "" });
+                if let Some(command) = command {
+                    let _ = writeln!(self.text, "    {}", paint(command, COMMAND));
+                }
             }
         }
     }

@@ -18,15 +18,19 @@ pub fn render(root @ Diagnosis { not_checked, .. }: &Diagnosis) -> String {
     let mut text = String::new();
     let home = root.object.namespace().or(root.object.resource().is(&kinds::NAMESPACES).then(|| root.object.name()));
     branch(&mut text, root, home, "", "");
-    let all: Vec<_> = root.deepest_first().into_iter().flat_map(|it| &it.fix).map(PrintedFix::from).collect();
-    for fixes in grouped(all.iter(), |fix| &fix.advice) {
-        let _ = writeln!(text, "\n{}", fixes.first().map_or("", |fix| &fix.advice));
-        let commands = grouped(fixes.iter().filter_map(|fix| fix.command.as_ref()), |command| *command);
-        for command in commands.iter().filter_map(|same| same.first()).take(MOST_ALIKE) {
-            let _ = writeln!(text, "  {}", paint(command, COMMAND));
-        }
-        if commands.len() > MOST_ALIKE {
-            let _ = writeln!(text, "  # and {} more, which -o json lists", commands.len() - MOST_ALIKE);
+    let all: Vec<_> =
+        root.deepest_first().into_iter().flat_map(|it| &it.fix).map(|fix| PrintedFix::from(fix).paragraphs).collect();
+    for alike in grouped(all.iter(), |paragraphs| paragraphs.iter().map(|(text, _)| text).collect::<Vec<_>>()) {
+        text.push('\n');
+        for (place, (sentences, _)) in alike.first().into_iter().copied().flatten().enumerate() {
+            let _ = writeln!(text, "{sentences}");
+            let commands = grouped(alike.iter().filter_map(|it| it.get(place)?.1.as_ref()), |command| *command);
+            for command in commands.iter().filter_map(|same| same.first()).take(MOST_ALIKE) {
+                let _ = writeln!(text, "  {}", paint(command, COMMAND));
+            }
+            if commands.len() > MOST_ALIKE {
+                let _ = writeln!(text, "  # and {} more, which -o json lists", commands.len() - MOST_ALIKE);
+            }
         }
     }
     if !not_checked.is_empty() {

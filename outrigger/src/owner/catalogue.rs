@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use outrigger_common::Resource;
+use finalizer_guard::owner::{Hints, KnownWorkload};
+use outrigger_common::{Resource, text::glob};
 use serde::Deserialize;
 
 /// A test makes sure that the file parses.
@@ -10,39 +11,37 @@ static OPERATORS: LazyLock<Vec<Operator>> = LazyLock::new(|| parse().unwrap_or_d
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct Operator {
-    pub name: String,
-    pub workloads: Vec<DefaultWorkload>,
+struct Operator {
+    name: String,
+    workloads: Vec<KnownWorkload>,
+    #[serde(default)]
+    components: Vec<KnownWorkload>,
     #[serde(default)]
     may_run_outside: bool,
-    pub note: Option<String>,
-    #[serde(default)]
-    unchecked: Vec<String>,
-    pub finalizers: Vec<Entry>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct DefaultWorkload {
-    pub kind: String,
-    pub namespace: Option<String>,
-    pub name: String,
-    #[serde(default)]
-    pub labels: BTreeMap<String, String>,
+    #[serde(default, rename = "unchecked")]
+    _unchecked: Vec<String>,
+    finalizers: Vec<Entry>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+struct Entry {
     names: Vec<String>,
     /// By API group.
-    pub kinds: BTreeMap<String, Vec<String>>,
-    cleans_up: String,
+    kinds: BTreeMap<String, Vec<String>>,
+    removed_by: Option<Vec<String>>,
+    #[serde(flatten)]
+    cleanup: Cleanup,
+    caution: Option<String>,
     risk: Risk,
-    #[serde(default)]
-    destructive: bool,
-    #[serde(default)]
-    unchecked: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Cleanup {
+    CleansUp(String),
+    /// It deletes workloads or data, so bringing the operator back is not harmless either.
+    Deletes(String),
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +50,16 @@ enum Risk {
     Harmless,
     LeavesObjects,
     LeaksExternal,
+    Outage,
     DataLoss,
+}
+
+/// What the catalogue has on one finalizer.
+#[derive(Clone, Copy)]
+pub struct Known {
+    operator: &'static Operator,
+    /// `None` if the finalizer is known only on other kinds.
+    entry: Option<&'static Entry>,
 }
 
 fn parse() -> Result<Vec<Operator>, serde_saphyr::Error> {
@@ -63,57 +71,60 @@ fn parse() -> Result<Vec<Operator>, serde_saphyr::Error> {
     serde_saphyr::from_str(include_str!("../../data/finalizers.yaml")).map(|file: File| file.operators)
 }
 
-/// The entries with this finalizer, on whichever kind.
-pub fn by_name(finalizer: &str) -> impl Iterator<Item = (&'static Operator, &'static Entry)> {
-    let entries = OPERATORS.iter().flat_map(|operator| operator.finalizers.iter().map(move |entry| (operator, entry)));
-    entries.filter(move |(_, entry)| entry.names.iter().any(|name| glob(name, finalizer)))
-}
-
-/// The entry for this finalizer on this kind. Of several, it is the one with the worst risk.
-pub fn entry(resource: &Resource, finalizer: &str) -> Option<(&'static Operator, &'static Entry)> {
+/// Of several entries for this finalizer on this kind, it takes the one with the worst risk.
+pub fn find(resource: &Resource, finalizer: &str) -> Option<Known> {
     let is_for_kind = |(group, kinds): (&String, &Vec<String>)| {
         glob(group, &resource.group) && kinds.iter().any(|kind| glob(kind, &resource.kind))
     };
-    by_name(finalizer).filter(|(_, entry)| entry.kinds.iter().any(is_for_kind)).max_by_key(|(_, entry)| entry.risk)
+    let entries = OPERATORS.iter().flat_map(|operator| operator.finalizers.iter().map(move |entry| (operator, entry)));
+    let named = entries.filter(|(_, entry)| entry.names.iter().any(|name| glob(name, finalizer)));
+    let known =
+        named.map(|(operator, it)| Known { operator, entry: Some(it).filter(|it| it.kinds.iter().any(is_for_kind)) });
+    known.max_by_key(|known| known.entry.map(|entry| entry.risk))
 }
 
-/// What removing the finalizer skips, and whether that needs `--accept-risk`.
-pub fn consequence(resource: &Resource, finalizer: &str) -> (String, bool) {
-    let Some((operator, entry)) = entry(resource, finalizer) else {
-        return (
-            "The catalogue does not know this finalizer on this kind, so its cleanup could be anything.".to_owned(),
-            true,
-        );
+/// What removing the finalizer does, in sentences.
+pub fn effect_of_removal(known: Option<Known>) -> String {
+    let Some(Known { operator, entry: Some(entry) }) = known else {
+        return "Removing this finalizer skips its cleanup, which is unknown and could be anything.".to_owned();
+    };
+    let effect = match &entry.cleanup {
+        Cleanup::CleansUp(work) => {
+            format!("Removing this finalizer skips the cleanup of {}, which {work}.", operator.name)
+        }
+        Cleanup::Deletes(what) => format!("Removing this finalizer keeps {what}."),
     };
     let risk = match entry.risk {
-        Risk::Harmless => "Skipping that leaves nothing behind.",
-        Risk::LeavesObjects => "Skipping that leaves objects in the cluster.",
-        Risk::LeaksExternal => "Skipping that leaves something behind outside the cluster.",
-        Risk::DataLoss => "Skipping that can lose data.",
+        Risk::Harmless | Risk::LeavesObjects => None,
+        Risk::LeaksExternal => Some("What stays behind can be outside this cluster, and can cost money."),
+        Risk::Outage => Some("This can cause an outage."),
+        Risk::DataLoss => Some("This can lose data."),
     };
-    // A workload of any kind in any namespace can match, so only its name and its labels matter.
-    let is_checked = |field: &str| !operator.unchecked.iter().any(|unchecked| unchecked == field);
-    let can_be_found =
-        is_checked("name") || (is_checked("labels") && operator.workloads.iter().all(|one| !one.labels.is_empty()));
-    let is_certain = entry.unchecked.is_empty() && can_be_found;
-    let destructive = if entry.destructive { " The cleanup itself deletes workloads or data." } else { "" };
-    let doubt = if is_certain { "" } else { " Parts of this catalogue entry have not been verified." };
-    let text = format!("The cleanup of {}: {} {risk}{destructive}{doubt}", operator.name, entry.cleans_up);
-    (text, entry.risk >= Risk::LeaksExternal || !is_certain)
+    [Some(&*effect), entry.caution.as_deref(), risk].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-impl Operator {
-    /// Whether the operator may be running even if no workload is found.
-    pub fn may_be_unseen(&self) -> bool {
-        self.may_run_outside || self.workloads.is_empty()
+impl Known {
+    /// What the controller deletes once it runs, if that is a workload or data.
+    pub fn deletes(self) -> Option<&'static str> {
+        match &self.entry?.cleanup {
+            Cleanup::Deletes(what) => Some(what),
+            Cleanup::CleansUp(_) => None,
+        }
     }
-}
 
-/// `*` matches any text.
-pub fn glob(pattern: &str, text: &str) -> bool {
-    let Some((prefix, rest)) = pattern.split_once('*') else { return pattern == text };
-    let Some(text) = text.strip_prefix(prefix) else { return false };
-    (0..=text.len()).filter_map(|start| text.get(start..)).any(|tail| glob(rest, tail))
+    pub fn hints(self) -> Hints {
+        let Operator { name, workloads, components, may_run_outside, .. } = self.operator;
+        let removed_by = self.entry.and_then(|entry| entry.removed_by.as_ref());
+        let removes_it = |workload: &KnownWorkload| removed_by.is_none_or(|names| names.contains(&workload.name));
+        let (controllers, siblings): (Vec<_>, Vec<_>) = workloads.iter().cloned().partition(removes_it);
+        Hints {
+            operator: name.clone(),
+            controllers,
+            components: [siblings, components.clone()].concat(),
+            may_run_outside: *may_run_outside || workloads.is_empty(),
+            ..Hints::default()
+        }
+    }
 }
 
 #[cfg(test)]
@@ -121,28 +132,33 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_file_parses() {
-        assert!(parse().unwrap().len() >= 46);
+    fn the_file_parses_and_each_finalizer_is_removed_by_a_listed_workload() {
+        let operators = parse().unwrap();
+        assert!(operators.len() >= 50);
+        for Operator { workloads, finalizers, .. } in &operators {
+            let removers = finalizers.iter().flat_map(|entry| entry.removed_by.iter().flatten());
+            assert_eq!(removers.into_iter().find(|name| workloads.iter().all(|it| it.name != **name)), None);
+        }
     }
 
     #[test]
-    fn only_a_checked_entry_whose_cleanup_stays_in_the_cluster_needs_no_accept_risk() {
+    fn the_effect_of_a_removal_includes_other_clusters_and_the_garbage_collector() {
         let cases = [
-            ("keda.sh", "ScaledJob", "finalizer.keda.sh", false),
-            ("keda.sh", "ScaledObject", "finalizer.keda.sh", false),
-            ("install.istio.io", "IstioOperator", "istio-finalizer.install.istio.io", false),
-            // Not on this kind, and not in the catalogue.
-            ("", "ConfigMap", "finalizer.keda.sh", true),
-            ("keda.sh", "ScaledJob", "example.com/cleanup", true),
-            // External, and data loss by a pattern.
-            ("acme.cert-manager.io", "Challenge", "acme.cert-manager.io/finalizer", true),
-            ("ceph.rook.io", "CephCluster", "cephcluster.ceph.rook.io", true),
-            // The cleanup is unchecked, and the workloads are.
-            ("", "Pod", "kueue.x-k8s.io/managed", true),
-            ("kiali.io", "Kiali", "kiali.io/finalizer", true),
+            (
+                "argoproj.io",
+                "Application",
+                "resources-finalizer.argocd.argoproj.io",
+                "keeps what the Application deployed",
+            ),
+            ("helm.toolkit.fluxcd.io", "HelmRelease", "finalizers.fluxcd.io", "outside this cluster"),
+            ("operator.tigera.io", "Installation", "tigera.io/operator-cleanup", "deletes calico-node"),
+            ("rabbitmq.com", "RabbitmqCluster", "deletion.finalizers.rabbitmqclusters.rabbitmq.com", "can lose data"),
+            ("", "ConfigMap", "finalizer.keda.sh", "could be anything"),
+            ("keda.sh", "ScaledJob", "example.com/cleanup", "could be anything"),
         ];
-        for (group, kind, finalizer, is_risky) in cases {
-            assert_eq!(consequence(&Resource::discovered(group, "v1", kind, ""), finalizer).1, is_risky, "{finalizer}");
+        for (group, kind, finalizer, expected) in cases {
+            let effect = effect_of_removal(find(&Resource::discovered(group, "v1", kind, ""), finalizer));
+            assert!(effect.contains(expected), "{effect}");
         }
     }
 }

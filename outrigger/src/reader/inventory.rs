@@ -1,14 +1,16 @@
 //! The metadata of every object that can be deleted.
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeSet, HashMap, HashSet, VecDeque},
     rc::Rc,
 };
 
 use futures::{StreamExt, stream};
-use outrigger_common::{Cause, Error, Resource, discovery::REQUESTS_AT_ONCE, kinds::is_built_in, text::counted};
+use outrigger_common::{
+    Cause, Error, ObjectRef, Resource, Source, discovery::REQUESTS_AT_ONCE, kinds::is_built_in, text::counted,
+};
 
-use super::{Listing, Object, Reader, within};
+use super::{Listing, Object, Reader};
 
 #[derive(Default)]
 pub struct Inventory {
@@ -19,6 +21,34 @@ pub struct Inventory {
     pub gaps: Vec<String>,
     /// The resources that this user may not list, and that [may be skipped](may_be_skipped).
     pub skipped: BTreeSet<String>,
+    /// The objects that have an owner reference to each UID.
+    dependents: HashMap<String, Vec<Rc<Object>>>,
+}
+
+impl Inventory {
+    pub fn dependents_of(&self, owner: &ObjectRef) -> &[Rc<Object>] {
+        self.dependents.get(owner.uid()).map_or(&[], Vec::as_slice)
+    }
+
+    /// What the garbage collector deletes once `owner` is gone: each object that has no other owner left.
+    pub fn collected_after<'a>(&'a self, owner: &'a ObjectRef) -> Vec<&'a Rc<Object>> {
+        let (mut gone, mut waiting, mut collected) =
+            (HashSet::from([owner.uid()]), VecDeque::from([owner]), Vec::new());
+        while let Some(owner) = waiting.pop_front() {
+            for dependent in self.dependents_of(owner) {
+                let mut owners = dependent.metadata.owner_references.iter();
+                if owners.all(|owner| gone.contains(&*owner.uid)) && gone.insert(dependent.id.uid()) {
+                    waiting.push_back(&dependent.id);
+                    collected.push(dependent);
+                }
+            }
+        }
+        collected
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.gaps.is_empty() && self.failed.is_empty() && self.skipped.is_empty()
+    }
 }
 
 /// Secrets hold credentials, and any custom or aggregated resource may. A user should not need to read those.
@@ -56,13 +86,13 @@ impl Reader {
     /// Once the whole cluster is listed, a namespace takes no further request.
     async fn metadata_of(&self, resource: Resource, namespace: Option<&str>) -> Rc<Listing> {
         if self.inventories.borrow().contains_key(&None) {
-            let all: Rc<Listing> = self.list(within(resource.clone(), None)).await;
+            let all: Rc<Listing> = self.list(Source::within(resource.clone(), None)).await;
             if all.error.is_none() {
                 let objects = all.objects.iter().filter(|object| object.id.namespace() == namespace).cloned().collect();
                 return Rc::new(Listing { objects, error: None });
             }
         }
-        self.list(within(resource, namespace)).await
+        self.list(Source::within(resource, namespace)).await
     }
 
     fn merge(&self, lists: &[(&Resource, Rc<Listing>)]) -> Inventory {
@@ -82,6 +112,11 @@ impl Reader {
                 }
                 Cause::NotCaptured | Cause::Unreachable => inventory.gaps.push(error.to_string()),
                 _ => inventory.failed.push(((*resource).clone(), error.clone())),
+            }
+        }
+        for object in &inventory.objects {
+            for owner in object.metadata.owner_references.iter().filter(|owner| !owner.uid.is_empty()) {
+                inventory.dependents.entry(owner.uid.clone()).or_default().push(object.clone());
             }
         }
         inventory.gaps.dedup();

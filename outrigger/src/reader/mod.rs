@@ -6,18 +6,11 @@
 mod inventory;
 mod object;
 
-use std::{
-    any::{Any, TypeId},
-    cell::RefCell,
-    collections::BTreeMap,
-    rc::Rc,
-    sync::Arc,
-};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc, sync::Arc};
 
+use finalizer_guard::owner::Owners;
 use jiff::Timestamp;
-use outrigger_common::{
-    Cause, Connection, Error, Name, ObjectRef, Resource, Source, discovery::Discovery, duration, text,
-};
+use outrigger_common::{CachedReads, Connection, Error, Name, Resource, Source, discovery::Discovery, duration};
 use outrigger_snapshot::{Snapshot, TakenAt};
 use serde::de::DeserializeOwned;
 
@@ -40,9 +33,9 @@ pub struct Reader {
     pub origin: Origin,
     pub discovery: Rc<Discovery>,
     pub now: Timestamp,
-    listings: RefCell<BTreeMap<(Source, TypeId), Rc<dyn Any>>>,
+    pub reads: Rc<CachedReads>,
+    pub owners: Owners,
     inventories: RefCell<BTreeMap<Option<String>, Rc<Inventory>>>,
-    answers: RefCell<BTreeMap<String, Box<dyn Any>>>,
 }
 
 impl Origin {
@@ -73,23 +66,14 @@ impl Reader {
 
     fn new(origin: &Origin, discovery: Rc<Discovery>) -> Self {
         let now = origin.snapshot.as_ref().map_or_else(|| origin.connection.now(), |(_, time)| time.earliest());
-        let (listings, inventories, answers) = Default::default();
-        Self { origin: origin.clone(), discovery, now, listings, inventories, answers }
+        let reads = Rc::new(CachedReads::new(origin.connection.clone(), origin.partial()));
+        let owners = Owners::new(reads.clone(), now);
+        Self { origin: origin.clone(), discovery, now, reads, owners, inventories: RefCell::default() }
     }
 
     /// A resource that is not served has no objects.
     pub async fn list<T: DeserializeOwned + 'static>(&self, source: Source) -> Rc<Listing<T>> {
-        let key = (source, TypeId::of::<T>());
-        if let Some(listing) = self.listings.borrow().get(&key).and_then(|listing| listing.clone().downcast().ok()) {
-            return listing;
-        }
-        let mut listing = read(&self.origin.connection, &key.0).await;
-        if let Some(partial) = listing.error.as_ref().and_then(|_| self.origin.partial()) {
-            listing.objects = read(&partial, &key.0).await.objects;
-        }
-        let listing = Rc::new(listing);
-        self.listings.borrow_mut().insert(key, listing.clone());
-        listing
+        self.reads.list(source, Object::parse).await
     }
 
     /// The whole object. `None` is proof that it does not exist.
@@ -101,16 +85,6 @@ impl Reader {
         let whole = Resource::discovered(&resource.group, &resource.version, &resource.kind, &resource.plural);
         let listing = self.list(Source::one(whole, name)).await;
         listing.error.clone().map_or_else(|| Ok(listing.objects.first().cloned()), Err)
-    }
-
-    /// Runs `work` only the first time that this reader is asked `question`.
-    pub async fn remembered<T: Clone + 'static>(&self, question: String, work: impl Future<Output = T>) -> T {
-        if let Some(answer) = self.answers.borrow().get(&question).and_then(|answer| answer.downcast_ref::<T>()) {
-            return answer.clone();
-        }
-        let answer = work.await;
-        self.answers.borrow_mut().insert(question, Box::new(answer.clone()));
-        answer
     }
 
     /// Whether the real time may be later than `now`, so that every age is a lower bound.
@@ -129,26 +103,5 @@ impl Reader {
     pub fn since(&self, time: Timestamp) -> String {
         let age = duration::human(duration::between(time, self.now));
         if self.may_be_later() { format!("at least {age}") } else { age }
-    }
-}
-
-async fn read<T: DeserializeOwned>(connection: &Connection, source: &Source) -> Listing<T> {
-    let mut listing = Listing { objects: Vec::new(), error: None };
-    let each = |id: ObjectRef, json: &str| match Object::parse(id.clone(), json) {
-        Ok(object) => listing.objects.push(Rc::new(object)),
-        Err(why) => {
-            let why = text::without_value(&why.to_string());
-            listing.error = Some(Error::new(Cause::Refused, format!("{id} does not parse: {why}")));
-        }
-    };
-    let failure = connection.read_json(source, each).await.err().filter(|error| error.cause != Cause::NotServed);
-    Listing { error: failure.or(listing.error), ..listing }
-}
-
-/// `None` is for the whole cluster.
-pub fn within(resource: Resource, namespace: Option<&str>) -> Source {
-    match namespace {
-        Some(namespace) => Source::in_namespace(resource, namespace),
-        None => Source::all(resource),
     }
 }

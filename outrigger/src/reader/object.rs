@@ -1,11 +1,10 @@
 //! An object as `why` reads it: its metadata, and the other fields that the caller asks for.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::collections::BTreeMap;
 
-use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ManagedFieldsEntry;
+use jiff::{SignedDuration, Timestamp};
 use outrigger_common::{
-    Error, ObjectRef,
+    ObjectRef,
     kinds::{ObservedCondition, or_default},
 };
 use serde::{
@@ -57,11 +56,7 @@ pub struct Conditions {
     pub conditions: Vec<ObservedCondition>,
 }
 
-/// The objects that could be read, and why there may be more.
-pub struct Listing<T = IgnoredAny> {
-    pub objects: Vec<Rc<Object<T>>>,
-    pub error: Option<Error>,
-}
+pub type Listing<T = IgnoredAny> = outrigger_common::Listing<Object<T>>;
 
 impl<T: DeserializeOwned> Object<T> {
     pub(super) fn parse(id: ObjectRef, json: &str) -> serde_json::Result<Self> {
@@ -77,8 +72,15 @@ impl<T: DeserializeOwned> Object<T> {
 }
 
 impl Metadata {
-    pub fn managed_fields(&self) -> Vec<ManagedFieldsEntry> {
-        self.managed_fields.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+    /// When it was deleted, which for a pod is before its deletionTimestamp.
+    pub fn deleted_at(&self) -> Option<Timestamp> {
+        let grace = SignedDuration::from_secs(self.deletion_grace_period_seconds.unwrap_or_default());
+        self.deletion_timestamp?.checked_sub(grace).ok()
+    }
+
+    /// The JSON of that list.
+    pub fn managed_fields(&self) -> Option<&str> {
+        self.managed_fields.as_deref().map(RawValue::get)
     }
 }
 

@@ -3,13 +3,13 @@
 use std::{
     fs,
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use outrigger_common::ObjectRef;
 
 /// Each version of an object has a file of its own, so a second run loses nothing of the first.
-pub fn save(folder: &Path, object: &ObjectRef, json: &str) -> io::Result<()> {
+pub fn save(folder: &Path, object: &ObjectRef, json: &str) -> io::Result<PathBuf> {
     let resource = object.resource().to_string();
     let parts = [&resource, object.namespace().unwrap_or("cluster"), object.name(), object.uid(), object.version()];
     let is_safe = |letter: &char| letter.is_ascii_alphanumeric() || "-.".contains(*letter);
@@ -23,6 +23,7 @@ pub fn save(folder: &Path, object: &ObjectRef, json: &str) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     writeln!(file, "{}", json.trim_end())?;
     file.as_file().sync_all()?;
-    file.persist(folder.join(name + ".json"))?;
-    Ok(())
+    let path = folder.join(name + ".json");
+    file.persist(&path)?;
+    Ok(path)
 }

@@ -3,22 +3,23 @@
 use outrigger_common::Fatal;
 
 use super::{
+    options::Options,
     plan::{self, Step, listed},
     write::Writes,
 };
 use crate::{output::say, reader::Reader};
 
-pub async fn rehearse(reader: &Reader, steps: &[Step]) -> Result<(), Fatal> {
+pub async fn rehearse(reader: &Reader, steps: &[Step], options: &Options) -> Result<(), Fatal> {
     if !steps.is_empty() {
         say(&format!("\nSteps:{}\n", listed(steps)))?;
     }
     for step in steps {
-        let mut writes = Writes::new(reader, None);
+        let mut writes = Writes::new(reader, options);
         for object in &step.objects {
             let write = plan::describe(&step.remedy.write, object);
             say(&if step.is_ready {
                 let answer = writes.make(&step.remedy.write, object).await;
-                answer.map_or_else(|error| format!("Would fail to {write}: {error}"), |()| format!("Would {write}."))
+                answer.map_or_else(|error| format!("Would fail to {write}: {error}"), |_| format!("Would {write}."))
             } else {
                 format!("Would then {write}. This step can't be tested until the earlier steps have been applied.")
             })?;

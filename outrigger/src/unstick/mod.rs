@@ -5,26 +5,30 @@
 
 mod backup;
 mod dry_run;
+mod options;
 mod plan;
+mod refusal;
 mod summary;
 mod write;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    io::{self, IsTerminal},
-    path::PathBuf,
+    io,
     rc::Rc,
     time::{Duration, Instant},
 };
 
 use outrigger_common::{Cause, Diagnosis, Fatal, ObjectRef, Write, duration};
 
+pub use self::options::{Confirmation, Options};
 use self::{
     plan::{Step, listed},
+    refusal::Refusals,
+    summary::Summary,
     write::Writes,
 };
 use crate::{
-    deletion::{self, reason},
+    deletion,
     label::{full_label, label},
     lookup::Lookup,
     output::{self, say},
@@ -34,14 +38,6 @@ use crate::{
 const PAUSE: Duration = Duration::from_secs(1);
 /// The API server goes on calling a webhook for a moment after its configuration is deleted.
 const ATTEMPTS: u32 = 3;
-
-pub struct Options {
-    pub yes: bool,
-    pub dry_run: bool,
-    pub accept_risk: bool,
-    pub backup_dir: PathBuf,
-    pub timeout: Duration,
-}
 
 struct Run<'a> {
     options: &'a Options,
@@ -54,20 +50,17 @@ struct Run<'a> {
     failures: BTreeMap<String, u32>,
     /// What the API server said to the writes that failed.
     errors: Vec<String>,
-    /// The controllers whose finalizers were removed.
-    freed: Vec<Diagnosis>,
-    created_namespaces: Vec<ObjectRef>,
+    summary: Summary,
 }
 
 /// Returns whether the object is gone.
 pub async fn unstick(first_look: Reader, wanted: &ObjectRef, options: &Options) -> Result<bool, Fatal> {
-    let (shown, made, failures, errors, freed, created_namespaces) = Default::default();
+    let (shown, made, failures, errors, summary) = Default::default();
     let deadline = Instant::now() + options.timeout;
-    let mut run =
-        Run { options, deadline, has_just_written: false, shown, made, failures, errors, freed, created_namespaces };
+    let mut run = Run { options, deadline, has_just_written: false, shown, made, failures, errors, summary };
     let origin = first_look.origin.clone();
     let is_gone = run.until_done(first_look, wanted).await;
-    summary::print(&origin, &run.created_namespaces, &run.freed).await?;
+    run.summary.print(&origin, options).await?;
     is_gone
 }
 
@@ -107,8 +100,8 @@ impl Run<'_> {
             if !object.id.is_terminating() {
                 return say("\nNothing was changed, because nobody has deleted it.").map(|()| false);
             }
-            first.get_or_insert(object);
-            if let Some(why) = self.advance(&reader, &diagnosis).await? {
+            first.get_or_insert(object.clone());
+            if let Some(why) = self.advance(&reader, &object, &diagnosis).await? {
                 say(&format!("\n{why}"))?;
                 if !is_first {
                     output::print(&format!("\n{}", output::tree::render(&diagnosis)))?;
@@ -120,30 +113,27 @@ impl Run<'_> {
     }
 
     /// Makes the next step, or waits. Returns why it has to stop, if it has to.
-    async fn advance(&mut self, reader: &Reader, diagnosis: &Diagnosis) -> Result<Option<String>, Fatal> {
-        let mut steps = plan::steps(diagnosis);
+    async fn advance(
+        &mut self,
+        reader: &Reader,
+        root: &Object,
+        diagnosis: &Diagnosis,
+    ) -> Result<Option<String>, Fatal> {
+        let mut steps = plan::steps(diagnosis, self.options);
         for Step { remedy, objects, .. } in &mut steps {
             objects.retain(|one| {
                 self.failures.get(&plan::describe(&remedy.write, one)).is_none_or(|count| *count < ATTEMPTS)
             });
         }
-        steps.retain(|step| !step.objects.is_empty());
-        let (allowed, risky): (Vec<_>, Vec<_>) =
-            steps.into_iter().partition(|step| self.options.accept_risk || !step.remedy.is_risky);
-        let next = allowed.iter().find(|step| step.is_ready);
-        let refusal = || {
-            let stop =
-                "unstick does not change the remaining blockers. Apply the fixes that are shown above.".to_owned();
-            Some(if risky.is_empty() { stop } else { format!("These steps need --accept-risk:{}", listed(&risky)) })
-        };
-
+        let refusal = Refusals::take_from(&mut steps, root, diagnosis, reader.now, self.options).explain(self.options);
+        let shortfall = || refusal::foresee(diagnosis, &steps).filter(|_| !steps.is_empty());
         if self.options.dry_run {
-            return dry_run::rehearse(reader, &allowed).await.map(|()| {
-                let end = "This was a dry run, so nothing has changed.";
-                Some(
-                    refusal().filter(|_| !risky.is_empty()).map_or(end.to_owned(), |risky| format!("{risky}\n\n{end}")),
-                )
-            });
+            dry_run::rehearse(reader, &steps, self.options).await?;
+            let end = "This was a dry run, so nothing has changed.".to_owned();
+            return Ok([shortfall(), refusal, Some(end)]
+                .into_iter()
+                .flatten()
+                .reduce(|all, one| format!("{all}\n\n{one}")));
         }
         if Instant::now() >= self.deadline {
             return Ok(Some(format!(
@@ -151,26 +141,24 @@ impl Run<'_> {
                 duration::human(self.options.timeout)
             )));
         }
-        let Some(next) = next else {
-            let mut causes = diagnosis.deepest_first().into_iter().filter(|blocker| blocker.fix.is_some());
-            let is_lasting = |blocker: &Diagnosis| !reason::MAY_PASS.contains(&blocker.reason);
-            if !std::mem::take(&mut self.has_just_written) && causes.any(is_lasting) {
-                return Ok(refusal());
+        let Some(next) = steps.iter().find(|step| step.is_ready) else {
+            if !std::mem::take(&mut self.has_just_written) && !plan::remaining(diagnosis, &[]).is_empty() {
+                let stop = "unstick does not change the remaining blockers. Apply the fixes that are shown above.";
+                return Ok(refusal.or(Some(stop.to_owned())));
             }
             tokio::time::sleep(PAUSE).await;
             return Ok(None);
         };
-        let writes =
-            allowed.iter().flat_map(|step| step.objects.iter().map(|one| plan::describe(&step.remedy.write, one)));
-        let unseen: Vec<_> = writes.filter(|write| !self.shown.contains(write)).collect();
+        let unseen: Vec<_> = steps.iter().flat_map(Step::writes).filter(|write| !self.shown.contains(write)).collect();
         if !unseen.is_empty() {
             say(&format!(
                 "\nSteps, each after a backup in {}:{}\n",
                 self.options.backup_dir.display(),
-                listed(&allowed)
+                listed(&steps)
             ))?;
+            shortfall().map_or(Ok(()), |shortfall| say(&format!("{shortfall}\n")))?;
             self.shown.extend(unseen);
-            if !self.options.yes {
+            if self.options.confirmation != Confirmation::Given {
                 // The cluster may change while the user decides, so read it again after the confirmation.
                 return Ok((!self.ask()?).then(|| "Stopped, as you asked.".to_owned()));
             }
@@ -179,7 +167,7 @@ impl Run<'_> {
     }
 
     fn ask(&mut self) -> Result<bool, Fatal> {
-        if !io::stdin().is_terminal() {
+        if self.options.confirmation == Confirmation::Impossible {
             return Err("there is no terminal on which to ask for confirmation; pass --yes".into());
         }
         output::print("Continue? [y/N] ")?;
@@ -191,7 +179,7 @@ impl Run<'_> {
 
     async fn make(&mut self, reader: &Reader, step: &Step, root: &Diagnosis) -> Result<(), Fatal> {
         let action = &step.remedy.write;
-        let mut writes = Writes::new(reader, Some(&self.options.backup_dir));
+        let mut writes = Writes::new(reader, self.options);
         let deadline = self.deadline;
         for object in step.objects.iter().take_while(|_| Instant::now() < deadline) {
             let write = plan::describe(action, object);
@@ -204,6 +192,9 @@ impl Run<'_> {
             } else {
                 writes.make(action, object).await
             };
+            if let Ok(backup) = &made {
+                self.summary.backups.extend(backup.clone());
+            }
             if let Err(error) = made {
                 if error.cause != Cause::Conflict {
                     let count = self.failures.entry(write.clone()).or_default();
@@ -224,13 +215,12 @@ impl Run<'_> {
             self.has_just_written = true;
             match action {
                 Write::Delete => self.failures.clear(),
-                Write::CreateNamespace => self.created_namespaces.push(object.clone()),
+                Write::CreateNamespace => self.summary.created_namespaces.push(object.clone()),
                 Write::RemoveFinalizer(_) if Some(object) == step.objects.first() => {
-                    let cleared = root
-                        .deepest_first()
-                        .into_iter()
-                        .filter(|one| one.object == *object && plan::remedy(one) == Some(&step.remedy));
-                    self.freed.extend(cleared.cloned());
+                    let cleared = root.deepest_first().into_iter().filter(|one| {
+                        one.object == *object && plan::remedy(one, self.options).is_some_and(|it| it.write == *action)
+                    });
+                    self.summary.freed.extend(cleared.cloned());
                 }
                 Write::RemoveFinalizer(_) => {}
             }

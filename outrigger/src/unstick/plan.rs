@@ -1,10 +1,15 @@
 //! The writes that a tree calls for, in the order to make them.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
+use finalizer_guard::owner::State;
 use outrigger_common::{Diagnosis, ObjectRef, Remedy, Write, text::printable};
 
-use crate::label::full_label;
+use super::options::Options;
+use crate::{
+    deletion::{reason, removal},
+    label::full_label,
+};
 
 /// One remedy, for one object or for like ones.
 pub struct Step {
@@ -15,31 +20,46 @@ pub struct Step {
 }
 
 /// Leaves out a step that would be blocked anyway by something that `unstick` can't remove.
-pub fn steps(root: &Diagnosis) -> Vec<Step> {
-    let mut steps: Vec<Step> = Vec::new();
+pub fn steps(root: &Diagnosis, options: &Options) -> Vec<Step> {
+    let (mut steps, mut seen) = (Vec::<Step>::new(), HashSet::new());
     for blocker in root.deepest_first() {
-        let can_be_cleared = blocker.causes.iter().all(|obstacle| remedy(obstacle).is_some());
-        let Some(remedy) = remedy(blocker).filter(|_| can_be_cleared) else { continue };
+        let can_be_cleared = blocker.causes.iter().all(|obstacle| remedy(obstacle, options).is_some());
+        let Some(remedy) = remedy(blocker, options).filter(|_| can_be_cleared) else { continue };
+        if !seen.insert((blocker.object.resource().to_string(), describe(&remedy.write, &blocker.object))) {
+            continue;
+        }
         let is_ready = blocker.causes.is_empty();
         let is_alike = |step: &&mut Step| {
-            let is_for_many = matches!(remedy.write, Write::RemoveFinalizer(_));
-            let is_same = |first: &ObjectRef| {
-                first.resource().plural == blocker.object.resource().plural
-                    && (is_for_many || first.key() == blocker.object.key())
-            };
-            step.remedy == *remedy && step.is_ready == is_ready && step.objects.first().is_some_and(is_same)
+            matches!(remedy.write, Write::RemoveFinalizer(_))
+                && (&step.remedy.write, step.is_ready) == (&remedy.write, is_ready)
+                && step.objects.first().is_some_and(|first| first.resource().is(blocker.object.resource()))
         };
         match steps.iter_mut().find(is_alike) {
-            Some(step) if step.objects.contains(&blocker.object) => {}
-            Some(step) => step.objects.push(blocker.object.clone()),
+            Some(step) => {
+                step.objects.push(blocker.object.clone());
+                step.remedy.collected.extend_from_slice(&remedy.collected);
+            }
             None => steps.push(Step { remedy: remedy.clone(), objects: vec![blocker.object.clone()], is_ready }),
         }
     }
     steps
 }
 
-pub fn remedy(diagnosis: &Diagnosis) -> Option<&Remedy> {
-    diagnosis.fix.as_ref()?.remedy.as_ref()
+pub fn remedy<'a>(diagnosis: &'a Diagnosis, options: &Options) -> Option<&'a Remedy> {
+    let is_allowed = diagnosis.reason != reason::CONTROLLER_UNKNOWN
+        || diagnosis.finalizer.as_ref().is_some_and(|it| options.counts_as_gone(State::Unknown, &it.name));
+    diagnosis.fix.as_ref()?.remedy.as_ref().filter(|_| is_allowed)
+}
+
+/// The causes that will not pass by themselves, and for which there is no step among `steps`.
+pub fn remaining<'a>(root: &'a Diagnosis, steps: &[Step]) -> Vec<&'a Diagnosis> {
+    let planned: HashSet<_> = steps.iter().flat_map(Step::writes).collect();
+    let has_step = |blocker: &Diagnosis| {
+        let remedy = blocker.fix.as_ref().and_then(|fix| fix.remedy.as_ref());
+        remedy.is_some_and(|remedy| planned.contains(&describe(&remedy.write, &blocker.object)))
+    };
+    let causes = root.deepest_first().into_iter().filter(|blocker| blocker.fix.is_some());
+    causes.filter(|blocker| !reason::MAY_PASS.contains(&blocker.reason) && !has_step(blocker)).collect()
 }
 
 /// As in `remove the finalizer example.com/cleanup from widget/blue in namespace shop`.
@@ -53,6 +73,12 @@ pub fn describe(action: &Write, object: &ObjectRef) -> String {
     }
 }
 
+impl Step {
+    pub fn writes(&self) -> impl Iterator<Item = String> {
+        self.objects.iter().map(|object| describe(&self.remedy.write, object))
+    }
+}
+
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some((first, others)) = self.objects.split_first() else { return Ok(()) };
@@ -60,7 +86,12 @@ impl fmt::Display for Step {
         if !others.is_empty() {
             write!(f, ", and from {} more", others.len())?;
         }
-        write!(f, "\n    {}", self.remedy.consequence)
+        write!(f, "\n    {}", self.remedy.consequence)?;
+        if !self.remedy.collected.is_empty() {
+            let collected = removal::listed(&self.remedy.collected, first.namespace());
+            write!(f, "\n    The garbage collector will then delete {collected}.")?;
+        }
+        Ok(())
     }
 }
 

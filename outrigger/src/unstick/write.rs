@@ -1,7 +1,7 @@
 //! Makes one write. It reads the object again, backs it up, and then writes with preconditions.
 
 use std::{
-    path::Path,
+    path::PathBuf,
     rc::Rc,
     time::{Duration, Instant},
 };
@@ -9,9 +9,9 @@ use std::{
 use outrigger_common::{Cause, Error, ObjectRef, Write, Writer};
 use serde_json::{json, value::RawValue};
 
-use super::backup;
+use super::{backup, options::Options};
 use crate::{
-    owner::{self, State},
+    owner,
     reader::{Object, Reader},
 };
 
@@ -21,34 +21,33 @@ const SHARED_LOOKUP_LASTS: Duration = Duration::from_secs(1);
 
 /// The writes of one step.
 pub struct Writes<'a> {
-    /// `None` in a dry run, which stores nothing.
-    backup_dir: Option<&'a Path>,
+    options: &'a Options,
     lookups: Reader,
     looked_at: Instant,
     count: usize,
 }
 
 impl<'a> Writes<'a> {
-    pub fn new(reader: &Reader, backup_dir: Option<&'a Path>) -> Self {
-        Self { backup_dir, lookups: reader.again(), looked_at: Instant::now(), count: 0 }
+    pub fn new(reader: &Reader, options: &'a Options) -> Self {
+        Self { options, lookups: reader.again(), looked_at: Instant::now(), count: 0 }
     }
 
-    /// A conflict means that the cluster is no longer as the plan saw it.
-    pub async fn make(&mut self, action: &Write, planned: &ObjectRef) -> Result<(), Error> {
-        let writer = Writer::standalone(self.lookups.origin.connection.clone(), self.backup_dir.is_none());
+    /// Returns the backup, if there is one. A conflict means that the cluster is no longer as the plan saw it.
+    pub async fn make(&mut self, action: &Write, planned: &ObjectRef) -> Result<Option<PathBuf>, Error> {
+        let writer = Writer::standalone(self.lookups.origin.connection.clone(), self.options.dry_run);
         match action {
-            Write::CreateNamespace => writer.create(planned, &json!({})).await,
+            Write::CreateNamespace => writer.create(planned, &json!({})).await.map(|()| None),
             Write::Delete => {
-                self.save(&writer, planned).await?;
-                writer.delete(planned).await
+                let backup = self.save(&writer, planned).await?;
+                writer.delete(planned).await.map(|()| backup)
             }
             Write::RemoveFinalizer(finalizer) => {
                 let object = self.still_abandoned(planned, finalizer).await?;
-                self.save(&writer, &object.id).await?;
+                let backup = self.save(&writer, &object.id).await?;
                 let before = &object.metadata.finalizers;
                 let after: Vec<_> = before.iter().filter(|name| *name != finalizer).collect();
                 let views = [json!({"metadata": {"finalizers": before}}), json!({"metadata": {"finalizers": after}})];
-                writer.patch(&object.id, &views[0], &views[1]).await.map(drop)
+                writer.patch(&object.id, &views[0], &views[1]).await.map(|_| backup)
             }
         }
     }
@@ -63,18 +62,22 @@ impl<'a> Writes<'a> {
         if is_stale {
             self.lookups = self.lookups.again();
         }
-        let is_missing = owner::find(&self.lookups, &object, finalizer).await.state == State::Missing;
+        let state = owner::find(&self.lookups, &object, finalizer).await.state;
         if is_stale {
             self.looked_at = Instant::now();
         }
         let has_it = object.metadata.finalizers.iter().any(|name| name == finalizer);
-        if is_missing && has_it { Ok(object) } else { Err(changed()) }
+        if self.options.counts_as_gone(state, finalizer) && has_it { Ok(object) } else { Err(changed()) }
     }
 
-    async fn save(&self, writer: &Writer, object: &ObjectRef) -> Result<(), Error> {
-        let Some(folder) = self.backup_dir else { return Ok(()) };
+    async fn save(&self, writer: &Writer, object: &ObjectRef) -> Result<Option<PathBuf>, Error> {
+        if self.options.dry_run {
+            return Ok(None);
+        }
+        let folder = &self.options.backup_dir;
         let whole: Box<RawValue> = writer.fetch(object).await?;
         backup::save(folder, object, whole.get())
+            .map(Some)
             .map_err(|error| Error::new(Cause::Refused, format!("cannot save it in {}: {error}", folder.display())))
     }
 }

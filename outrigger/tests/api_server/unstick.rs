@@ -13,7 +13,7 @@ use testkit::{
 
 use crate::{as_admin, each, read_json, wait_for_causes};
 
-const FORCE: [&str; 2] = ["--yes", "--accept-risk"];
+const FORCE: [&str; 3] = ["--yes", "--accept-risk", "--min-age=0s"];
 
 fn unstick(outrigger: &Launcher, object: &Object, backups: &Path, flags: &[&str]) -> Finished {
     let group = object.collection.strip_prefix("/apis/").and_then(|rest| rest.split('/').next()).unwrap_or_default();
@@ -51,15 +51,15 @@ fn a_namespace_is_unblocked_step_by_step_and_only_with_confirmation() {
         &["ApiServiceUnavailable", "NotDeleted", "WebhookUnavailable"],
     );
 
-    let cautious = unstick(&outrigger, &namespace, &backups, &["--yes"]);
+    let cautious = unstick(&outrigger, &namespace, &backups, &["--yes", "--min-age=0s"]);
     assert!(cautious.code == 1 && cautious.stdout.contains("These steps need --accept-risk"));
-    let unasked = unstick(&outrigger, &namespace, &backups, &["--accept-risk"]);
+    let unasked = unstick(&outrigger, &namespace, &backups, &["--accept-risk", "--min-age=0s"]);
     unasked.assert_refused(&["--yes"]);
     assert_eq!([cautious.writes(), unasked.writes()].concat(), []);
-    let rehearsal = unstick(&outrigger, &namespace, &backups, &["--accept-risk", "--dry-run"]);
+    let rehearsal = unstick(&outrigger, &namespace, &backups, &["--accept-risk", "--min-age=0s", "--dry-run"]);
     assert_eq!((rehearsal.code, writes(&rehearsal).len(), backups.exists()), (1, 2, false));
 
-    let freed = unstick(&outrigger, &namespace, &backups, &FORCE);
+    let freed = unstick(&outrigger, &namespace, &backups, &[&FORCE[..], &["-o=guard"]].concat());
     assert_eq!(writes(&freed), ["delete apiservices", "delete validatingwebhookconfigurations", "patch widgets"]);
     assert_eq!((freed.code, namespace.exists(), finalizers(&bystander)), (0, false, vec![FINALIZER.to_owned()]));
     let saved = tools::files_in(&backups);
@@ -71,7 +71,7 @@ fn a_namespace_is_unblocked_step_by_step_and_only_with_confirmation() {
     );
 
     cluster.install_overlay("finalizer-guard", &[]);
-    let guard = freed.stdout.split_once("prevented the problem:").unwrap().1;
+    let guard = freed.stdout.split_once("\n---\n").unwrap().1;
     cluster.try_kubectl(&["create", "--dry-run=server", "-f", "-"], guard).unwrap();
     assert_eq!(unstick(&outrigger, &namespace, &backups, &FORCE).code, 0);
 }
@@ -94,12 +94,24 @@ fn only_the_finalizer_whose_controller_is_missing_is_removed() {
     job.delete();
 
     cluster.create_all(permission(&name, "keda.sh", "scaledjobs"));
-    let renamed = cluster.create(workload("Deployment", &name, "renamed", 0));
-    assert_eq!(attempt(backups.path(), &FORCE), 0, "its controller is only down");
+    let renamed = cluster.create(workload("Deployment", &name, "renamed-keda-operator", 0));
+    let insisting = [&FORCE[..], &["--controller-gone=finalizer.keda.sh", "--dry-run"]].concat();
+    assert!(
+        !unstick(&outrigger, &job, backups.path(), &insisting)
+            .stdout
+            .contains("Would remove the finalizer finalizer.keda.sh")
+    );
     renamed.delete();
     assert_eq!(attempt(Path::new(&cluster.file("no-folder", "")), &FORCE), 0, "it can't be saved");
-    assert_eq!((attempt(backups.path(), &["--yes"]), finalizers(&job)), (1, others.map(str::to_owned).to_vec()));
-    assert_eq!((attempt(backups.path(), &FORCE), finalizers(&job)), (1, vec![others[1].to_owned()]));
+    assert_eq!(attempt(backups.path(), &["--yes", "--min-age=0s"]), 0, "the catalogue calls it harmless");
+    assert_eq!(attempt(backups.path(), &["--yes", "--accept-risk"]), 0, "it was deleted a moment ago");
+    let partial = unstick(&outrigger, &job, backups.path(), &FORCE);
+    assert_eq!((writes(&partial).len(), finalizers(&job)), (2, vec![others[1].to_owned()]));
+    let (before, _) = partial.stdout.split_once("Done:").unwrap();
+    assert!(
+        before.contains("will not finish the deletion") && !partial.stdout.contains("kind: FinalizerGuard"),
+        "{before}"
+    );
 }
 
 #[test]
@@ -166,4 +178,41 @@ fn backups_go_to_the_state_folder_by_default() {
         let modes: Vec<_> = modes.map(|path| path.metadata().unwrap().permissions().mode() & 0o777).collect();
         assert_eq!(modes, [0o700, 0o600]);
     }
+}
+
+#[test]
+fn a_finalizer_whose_controller_is_unknown_goes_by_either_printed_command_and_the_backup_restores_it() {
+    let cluster = Cluster::shared();
+    let (outrigger, name, backups) =
+        (as_admin(&cluster), cluster.namespace("cattle").name, tempfile::tempdir().unwrap());
+    let finalizer = "controller.cattle.io/auth";
+    let secret = cluster.create(json!({
+        "apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": name, "name": "a", "finalizers": [finalizer]},
+        "data": {"key": "dmFsdWU="},
+    }));
+    secret.delete();
+    assert_eq!(unstick(&outrigger, &secret, backups.path(), &FORCE).writes(), []);
+    let run_printed = |text: &str, start: &str| {
+        let line = text.lines().map(str::trim).find(|line| line.starts_with(start)).unwrap();
+        let words = shlex::split(line).unwrap();
+        let words = words
+            .iter()
+            .skip(1)
+            .map(String::as_str)
+            .filter(|word| !word.starts_with("--kubeconfig") && !word.starts_with("--context"));
+        cluster.kubectl(&Vec::from_iter(words))
+    };
+
+    let flag = format!("--controller-gone={finalizer}");
+    let freed = unstick(&outrigger, &secret, backups.path(), &[&FORCE[..], &[&flag]].concat());
+    assert_eq!((freed.code, secret.exists(), freed.stdout.contains(&flag)), (0, false, true));
+    run_printed(&freed.stdout, "kubectl create");
+    assert_eq!(
+        (secret.field("/data/key"), secret.field("/metadata/deletionTimestamp")),
+        (json!("dmFsdWU="), Value::Null)
+    );
+
+    secret.delete();
+    run_printed(&outrigger.output(&["why", "secret/a", "-n", &name]).stdout, "kubectl patch");
+    assert!(!secret.exists());
 }

@@ -4,6 +4,7 @@
 mod ages;
 mod archives;
 mod coverage;
+mod crowds;
 mod gathers;
 mod golden;
 mod impact;

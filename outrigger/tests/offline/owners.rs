@@ -6,7 +6,7 @@ use testkit::{
     json,
 };
 
-use crate::{NOW, causes, deleted, object, why, with};
+use crate::{NOW, causes, deleted, namespace, object, why, with};
 
 const FINALIZER: &str = "acme.example.com/cleanup";
 
@@ -56,7 +56,7 @@ fn rbac_finds_a_renamed_install_and_broad_roles_find_nothing() {
         ("nothing", vec![widget(), ready("other")], "Missing"),
         ("renamed", with_role(&role, ready("renamed")), "Running"),
         ("scaled to zero", with_role(&role, workload("StatefulSet", "tools", "renamed", 0)), "Down"),
-        ("a bare pod", with_role(&role, pod.clone()), "Down"),
+        ("a bare pod", with_role(&role, pod.clone()), "Unknown"),
         ("a pod that ended", with_role(&role, with(pod, "status.phase", "Succeeded")), "Missing"),
         (
             "another account",
@@ -83,8 +83,8 @@ fn a_controller_that_exists_in_an_unusual_form_is_not_missing() {
     let group = with(binding.clone(), "subjects", json!([{"kind": "Group", "name": "widget-controllers"}]));
     let short = deleted(object("adm.io/v1", "Gizmo", "blue"), "adm.io/cleanup");
     assert_owners([
-        ("our sidecar", with_role(with(ready("a"), "spec.template.spec.containers", containers)), "Running"),
-        ("a CronJob", with_role(cron_job), "Down"),
+        ("our sidecar", with_role(with(ready("a"), "spec.template.spec.containers", containers)), "Unknown"),
+        ("a CronJob", with_role(cron_job), "Unknown"),
         ("another CronJob", with_role(of_another_account), "Missing"),
         ("a group", vec![widget(), with(role.clone(), "rules.0.resources.0", "widgets/status"), group], "Unknown"),
         ("its binding is gone", vec![widget(), ready("widget-operator")], "Unknown"),
@@ -99,7 +99,7 @@ fn a_controller_that_exists_in_an_unusual_form_is_not_missing() {
 }
 
 #[test]
-fn managed_fields_leases_olm_and_helm_each_find_a_workload() {
+fn managed_fields_leases_and_csvs_name_a_controller_and_a_release_only_a_suspect() {
     let long_ago = "2026-01-01T00:00:00Z";
     let helm = json!({"meta.helm.sh/release-name": "acme", "meta.helm.sh/release-namespace": "tools"});
     let olm = json!({"operators.coreos.com/acme.tools": ""});
@@ -124,12 +124,12 @@ fn managed_fields_leases_olm_and_helm_each_find_a_workload() {
         (
             "OLM's label",
             vec![widget(), crd(&json!({"labels": olm})), with(ready("a"), "metadata.labels", olm)],
-            "Running",
+            "Unknown",
         ),
         (
             "Helm",
             vec![widget(), crd(&json!({"annotations": helm})), with(ready("a"), "metadata.annotations", helm)],
-            "Running",
+            "Unknown",
         ),
     ]);
 }
@@ -148,8 +148,8 @@ fn the_catalogue_knows_default_installs_and_what_runs_outside() {
         ("another controller", vec![route, ready("controller")], "Missing"),
         ("managed", vec![service("gke.networking.io/l4-ilb-v2")], "Unknown"),
         ("may be managed", vec![service("service.k8s.aws/resources")], "Unknown"),
-        ("a built-in kind, by the finalizer's group", granted("acme.example.com", "widgets"), "Running"),
-        ("a built-in kind that others update", granted("", "services"), "Unknown"),
+        ("a built-in kind, by the finalizer's group", granted("acme.example.com", "widgets"), "Unknown"),
+        ("a built-in kind that others update", granted("", "services"), "Missing"),
     ]);
 }
 
@@ -165,4 +165,144 @@ fn an_operator_is_named_before_a_workload_that_runs_its_program_as_a_sidecar() {
 #[test]
 fn a_lookup_that_fails_proves_nothing() {
     assert_eq!(causes(&why("widget/blue", &[widget()], &[])), ["ControllerUnknown"]);
+}
+
+/// A role with these rules, bound to the ServiceAccount `default` of `tools`.
+fn granted(rules: Value) -> Vec<Value> {
+    let [role, binding] = permission("tools", "", "");
+    vec![with(role, "rules", rules), binding]
+}
+
+fn rule(group: &str, resources: &[&str]) -> Value {
+    json!({"apiGroups": [group], "resources": resources, "verbs": ["patch"]})
+}
+
+#[test]
+fn rbac_is_evaluated_as_the_authorizer_does() {
+    let group = "acme.example.com";
+    let limited = |name| granted(json!([with(rule(group, &["widgets"]), "resourceNames", json!([name]))]));
+    let mut user = granted(json!([rule(group, &["widgets", "*/status"])]));
+    user[1]["subjects"] = json!([{"kind": "User", "name": "hub"}]);
+    let mut person = granted(json!([rule(group, &["widgets"])]));
+    person[1]["subjects"] = json!([{"kind": "Group", "name": "developers"}]);
+    let mut aggregated = granted(json!([]));
+    let part = with(
+        granted(json!([rule(group, &["widgets"])])).remove(0),
+        "metadata",
+        json!({"name": "part", "labels": {"a": "b"}}),
+    );
+    aggregated[0]["aggregationRule"] = json!({"clusterRoleSelectors": [{"matchLabels": {"a": "b"}}]});
+    let case = |objects: &[Vec<Value>]| [vec![widget(), ready("renamed")], objects.concat()].concat();
+    assert_owners([
+        ("this name", case(&[limited("blue")]), "Running"),
+        ("another name", case(&[limited("green")]), "Missing"),
+        ("the status of every resource", case(&[user]), "Unknown"),
+        ("people who edit Widgets", case(&[person]), "Missing"),
+        (
+            "another kind of the group",
+            case(&[granted(json!([rule(group, &["gadgets", "gadgets/status"])]))]),
+            "Missing",
+        ),
+        ("an aggregated role", case(&[aggregated.clone(), vec![part]]), "Running"),
+        ("nothing to aggregate", case(&[aggregated]), "Missing"),
+    ]);
+}
+
+#[test]
+fn a_suspect_needs_permission_and_a_tie() {
+    let admin = granted(json!([rule("*", &["*"])]));
+    let own = granted(json!([rule("acme.example.com", &["widgets", "widgets/status"])]));
+    let manager = with(ready("platform"), "spec.template.spec.containers.0.name", "manager");
+    let added = |manager| vec![added_by(manager, "2026-01-01T00:00:00Z")];
+    let of_kind =
+        |version: &str, kind: &str, replicas| with(workload(kind, "tools", "new", replicas), "apiVersion", version);
+    let done =
+        with(of_kind("batch/v1", "Job", 1), "status.conditions", json!([{"type": "Complete", "status": "True"}]));
+    assert_owners([
+        ("an admin runs the program", [added("manager"), admin.clone(), vec![manager.clone()]].concat(), "Unknown"),
+        ("an admin runs another", [added("widgetd"), admin, vec![manager]].concat(), "Missing"),
+        ("a ReplicaSet", [vec![widget(), of_kind("apps/v1", "ReplicaSet", 1)], own.clone()].concat(), "Unknown"),
+        ("an old revision", [vec![widget(), of_kind("apps/v1", "ReplicaSet", 0)], own.clone()].concat(), "Missing"),
+        ("a Job", [vec![widget(), of_kind("batch/v1", "Job", 1)], own.clone()].concat(), "Unknown"),
+        ("a finished Job", [vec![widget(), done], own].concat(), "Missing"),
+    ]);
+}
+
+#[test]
+fn only_the_implementation_that_the_object_chooses_is_its_controller() {
+    let gateways = "gateway.networking.k8s.io";
+    let class = deleted(
+        object(&format!("{gateways}/v1"), "GatewayClass", "blue"),
+        &format!("gateway-exists-finalizer.{gateways}"),
+    );
+    let volume = deleted(object("v1", "PersistentVolume", "blue"), "external-attacher/disk-acme-test");
+    let ingress = deleted(object("networking.k8s.io/v1", "Ingress", "blue"), "acme.test/cleanup");
+    let ingress_class =
+        with(object("networking.k8s.io/v1", "IngressClass", "edge"), "spec.controller", "acme.test/ingress");
+    let service = deleted(object("v1", "Service", "blue"), "acme.test/cleanup");
+    let cluster_scoped = |object| with(object, "metadata.namespace", Value::Null);
+    let cases = [
+        (vec![cluster_scoped(with(class, "spec.controllerName", "acme.test/a"))], "--controller-name=acme.test/", "a"),
+        (vec![cluster_scoped(with(volume, "spec.csi.driver", "disk.acme.test"))], "--drivername=", "disk.acme.test"),
+        (
+            vec![with(ingress, "spec.ingressClassName", "edge"), cluster_scoped(ingress_class)],
+            "--ingress-class=",
+            "edge",
+        ),
+        (vec![with(service, "spec.loadBalancerClass", "acme.test/a")], "--load-balancer-class=acme.test/", "a"),
+    ];
+    let role = granted(json!([
+        rule(gateways, &["*"]),
+        rule("", &["*"]),
+        rule("networking.k8s.io", &["*"]),
+        rule("acme.test", &["*"])
+    ]));
+    for (objects, flag, value) in cases {
+        let serving = |workload, value: &str| {
+            with(workload, "spec.template.spec.containers.0.args", json!([flag.to_owned() + value]))
+        };
+        let others = [objects, role.clone(), vec![serving(ready("theirs"), "other")]].concat();
+        let beside = |ours| [others.clone(), vec![serving(ours, value)]].concat();
+        assert_owners([
+            (flag, beside(ready("ours")), "Running"),
+            (flag, beside(workload("Deployment", "tools", "ours", 0)), "Down"),
+            (flag, others.clone(), "Unknown"),
+        ]);
+    }
+}
+
+#[test]
+fn the_advice_says_what_each_choice_does_and_what_the_garbage_collector_deletes() {
+    let release = deleted(object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "blue"), "finalizers.fluxcd.io");
+    let owned = |kind, name, owners: &[&str]| {
+        with(
+            object("v1", kind, name),
+            "metadata.ownerReferences",
+            Value::from_iter(owners.iter().map(|uid| json!({"uid": uid}))),
+        )
+    };
+    let dependents = [
+        owned("Service", "web", &["blue"]),
+        owned("PersistentVolumeClaim", "data", &["web"]),
+        owned("Pod", "shared", &["blue", "other"]),
+    ];
+    let blocker = |more: &[Value]| {
+        why("helmrelease/blue", &[&[release.clone()], more].concat(), &["--assume-complete"])["blockers"][0].take()
+    };
+    let plain = blocker(&dependents);
+    assert_eq!(
+        plain["evidence"][1],
+        "Once it is gone, the garbage collector deletes persistentvolumeclaim/data and service/web."
+    );
+    let advice = plain["advice"].as_str().unwrap();
+    assert!(advice.starts_with("Removing this finalizer keeps the Helm release"), "{advice}");
+    assert!(advice.contains("Reinstalling the operator would delete the Helm release"), "{advice}");
+
+    let crd = with(crd(&json!({})), "metadata.name", "helmreleases.helm.toolkit.fluxcd.io");
+    let crd = with(with(crd, "spec.names.kind", "HelmRelease"), "spec.versions.0.name", "v2");
+    for terminating in [crd, namespace("flux-system")] {
+        let blocker = blocker(&[deleted(terminating, "a"), namespace("shop")]);
+        let advice = blocker["advice"].as_str().unwrap();
+        assert!(advice.contains("is terminating") && !advice.contains("Reinstalling"), "{advice}");
+    }
 }

@@ -28,6 +28,6 @@ pub(super) fn show(cluster: &Cluster, binary: &Path) {
 
     say("KEDA's webhook would refuse the patch, so it has to go first.");
     let backups = cluster.plane().scratch.path("backups").display().to_string();
-    show(&["unstick", "namespace/checkout", "--accept-risk", "--yes", "--backup-dir", &backups]);
+    show(&["unstick", "namespace/checkout", "--accept-risk", "--yes", "--min-age=0s", "--backup-dir", &backups]);
     assert!(!namespace.exists(), "the namespace is still there");
 }

@@ -46,6 +46,8 @@ tests:
   - {series: 'outrigger_guard_phase{namespace="any", guard="blocked", phase="Unarmed"}', values: 0x90}
   - {series: 'outrigger_guard_phase{namespace="any", guard="typo", phase="Blocked"}', values: 0x90}
   - {series: 'outrigger_guard_phase{namespace="any", guard="typo", phase="Unarmed"}', values: 1x90}
+  - {series: 'outrigger_guard_strips_total{namespace="any", group="g", resource="freed"}', values: 0x60 3x30}
+  - {series: 'outrigger_guard_strips_total{namespace="any", group="g", resource="earlier"}', values: 3x90}
   promql_expr_test:
   - {eval_time: 4m, expr: 'ALERTS{alertstate="firing"}', exp_samples: []}
   - eval_time: 70m
@@ -68,3 +70,4 @@ tests:
     - {value: 1, labels: '{alertname="OutriggerSuiteStalled", namespace="any", target_namespace="n", suite="stalled", reason="a"}'}
     - {value: 1, labels: '{alertname="OutriggerGuardBlocked", namespace="any", guard="blocked"}'}
     - {value: 1, labels: '{alertname="OutriggerGuardUnarmed", namespace="any", guard="typo"}'}
+    - {value: 1, labels: '{alertname="OutriggerFinalizersRemoved", namespace="any", group="g", resource="freed"}'}

@@ -23,7 +23,7 @@ const COMMON: &[&[&str]] = &[
 ];
 
 /// The modules that are not listed are wiring, which may use anything.
-const CONTROLLER: &[&[&str]] = &[&["api", "objects", "flags"], &["state", "action"], &["plan"]];
+const CONTROLLER: &[&[&str]] = &[&["api", "objects", "flags", "owner"], &["state", "action"], &["plan"]];
 
 /// The ways to a clock, a log or I/O.
 const IMPURE: [&str; 10] =

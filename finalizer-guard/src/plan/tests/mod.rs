@@ -1,4 +1,4 @@
-mod lookalikes;
+mod inquiries;
 mod related;
 mod releases;
 mod world;

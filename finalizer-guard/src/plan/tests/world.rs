@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use crate::{
     api::{GUARDS, GroupResource, Kind},
-    plan::{Finding, operator, plan},
-    state::{Event, Key, RelatedChange, State},
+    owner::Owner,
+    plan::{Finding, inquiry, operator, plan},
+    state::{Answer, Event, Key, RelatedChange, State},
 };
 
 pub const NOW: Timestamp = Timestamp::UNIX_EPOCH;
@@ -18,7 +19,8 @@ pub const LISTED: &str = "example.com/cleanup";
 pub const HOLD: &str = "guard.outrigger.dev/a";
 
 /// A state that takes changes as the engine gives it. Each guard's operator has the guard's name.
-pub struct World(pub State);
+/// Each inquiry is answered at once, with the second field.
+pub struct World(pub State, pub Option<Owner>);
 
 pub fn change<T: DeserializeOwned>(resource: Resource, name: Name, value: Option<Value>) -> Change<T> {
     let Some(mut object) = value else { return Change::gone(ObjectRef::stored(resource, name, "uid", "1")) };
@@ -34,7 +36,7 @@ pub fn metadata(finalizers: &[&str], terminating: bool) -> Option<Value> {
 
 impl World {
     pub fn new() -> Self {
-        let mut world = Self(State::default());
+        let mut world = Self(State::default(), None);
         world.crd(false);
         for name in ["ns", "shop"] {
             let namespace = change(GUARDS, Name::cluster(name), metadata(&[], false));
@@ -45,10 +47,24 @@ impl World {
 
     pub fn see(&mut self, event: Event) {
         self.0.observe(event);
+        self.assess(&Context::at(NOW));
         for name in self.0.guards.keys().cloned().collect::<Vec<_>>() {
-            let (operator, _) = operator::assess(&self.0, &self.0.guards[&name], &Context::at(NOW));
+            if inquiry::due(&self.0, &self.0.guards[&name], &Context::at(NOW)).is_some() {
+                self.answer(&name);
+            }
+        }
+    }
+
+    pub fn assess(&mut self, context: &Context) {
+        for name in self.0.guards.keys().cloned().collect::<Vec<_>>() {
+            let (operator, _) = operator::assess(&self.0, &self.0.guards[&name], context);
             self.0.set_operator_state(&name, operator);
         }
+    }
+
+    pub fn answer(&mut self, name: &str) {
+        let number = self.0.guards.get_mut(name).unwrap().inquiries.start();
+        self.see(Event::Answer(name.into(), Answer { number, obstacle: self.1.clone() }.into()));
     }
 
     pub fn guard(&mut self, name: &str, fields: &Value) {

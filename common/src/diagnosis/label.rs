@@ -1,6 +1,6 @@
 //! How messages name an object.
 
-use outrigger_common::{ObjectRef, text::printable};
+use crate::{ObjectRef, text::printable};
 
 /// As kubectl prints it: `pod/db-0`.
 pub fn label(object: &ObjectRef) -> String {
