@@ -2,19 +2,22 @@
 
 use std::{
     fmt::Debug,
+    sync::LazyLock,
     time::{Duration, Instant},
 };
 
 use jiff::{SignedDuration, Timestamp};
 
-/// Generous, because it only matters when a test is about to fail.
-const PATIENCE: Duration = Duration::from_secs(90);
+/// Generous, because it only matters when a test is about to fail. `PATIENCE=20` makes it fail after 20 seconds.
+static PATIENCE: LazyLock<Duration> = LazyLock::new(|| {
+    Duration::from_secs(std::env::var("PATIENCE").map_or(90, |seconds| seconds.parse().expect("PATIENCE is a number")))
+});
 
 fn poll<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
     let started = Instant::now();
     loop {
         let found = probe();
-        if found.is_some() || started.elapsed() > PATIENCE {
+        if found.is_some() || started.elapsed() > *PATIENCE {
             return found;
         }
         std::thread::sleep((started.elapsed() / 10).clamp(Duration::from_millis(20), Duration::from_millis(250)));

@@ -87,7 +87,9 @@ impl Access {
             let controls = rule.resources.iter().any(|name| name == "*" || name.ends_with("/status"));
             let others = rule.api_groups.iter().filter(|group| **group != resource.group && !is_built_in(group));
             for group in others.filter(|_| !role.is_default) {
-                let is_related = is_within(group, &vocabulary.domain) || is_within(&vocabulary.domain, group);
+                // One maker's operators share a domain, which ties none of them to another's own resource.
+                let is_named_after = is_within(group, &vocabulary.domain) || is_within(&vocabulary.domain, group);
+                let is_related = is_named_after && (is_built_in(&resource.group) || !vocabulary.fits(&[]));
                 access.has_related_group |= is_related;
                 access.controls_related_group |= is_related && controls;
                 access.controls_another_group |= !is_related && controls;

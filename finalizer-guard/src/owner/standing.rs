@@ -173,7 +173,7 @@ impl<'a> Candidate<'a> {
             suspect("it is named like the controller, and may have lost its permissions")
         } else if let Some(install) = install.filter(|_| *has_role) {
             suspect(&format!("{install}, and it may have lost its permissions"))
-        } else if (access.has_related_group && *has_role) || (is_custom && access.names_subresource) {
+        } else if access.controls_related_group || (is_custom && access.names_subresource) {
             suspect("it has some of the controller's permissions, and may have lost the rest")
         } else {
             (Standing::Unrelated, None)

@@ -36,7 +36,7 @@ fn a_stuck_cluster_is_rescued_with_nothing_installed() {
         (0, vec![], 1)
     );
     let rescue = laptop.once(&["-f", &file]);
-    assert_eq!((rescue.code, rescue.writes().len()), (0, 1));
+    assert_eq!((rescue.code, rescue.repairs().len()), (0, 1));
     operator.crd.wait_until_gone();
     assert_eq!(laptop.check(&["-f", &file]), []);
 }

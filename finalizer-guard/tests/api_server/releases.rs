@@ -25,8 +25,12 @@ fn an_uninstall_frees_deleted_objects_of_the_listed_finalizers_only() {
         assert_eq!([finalizers(&shared), finalizers(&alive)], [[FOREIGN], [FINALIZER]]);
         let summaries = || scene.cluster.events(&guard).into_iter().filter(|event| event.reason == "Stripped");
         wait_eq(
-            || summaries().map(|event| event.note).collect::<Vec<_>>(),
-            ["removed finalizers from 2 objects; the log names each"],
+            || {
+                summaries()
+                    .map(|event| ["2 objects", "/shared", "/stuck"].map(|it| event.note.contains(it)))
+                    .collect::<Vec<_>>()
+            },
+            [[true; 3]],
         );
 
         alive.delete();

@@ -148,7 +148,7 @@ fn the_catalogue_knows_default_installs_and_what_runs_outside() {
         ("another controller", vec![route, ready("controller")], "Missing"),
         ("managed", vec![service("gke.networking.io/l4-ilb-v2")], "Unknown"),
         ("may be managed", vec![service("service.k8s.aws/resources")], "Unknown"),
-        ("a built-in kind, by the finalizer's group", granted("acme.example.com", "widgets"), "Unknown"),
+        ("a built-in kind, by the finalizer's group", granted("acme.example.com", "*"), "Unknown"),
         ("a built-in kind that others update", granted("", "services"), "Missing"),
     ]);
 }
