@@ -89,6 +89,11 @@ pub trait Controller {
         None
     }
 
+    /// The errors of the last [one-off reads](Self::read), for `check`.
+    fn failed_reads(&self, _state: &Self::State) -> Vec<Error> {
+        Vec::new()
+    }
+
     /// Sets the controller's own gauges for one scrape of the leader.
     fn measure(&self, _state: &Self::State, _gauges: &mut Gauges) {}
 }

@@ -115,9 +115,12 @@ impl Controller for Guards {
 
     fn read(&self, state: &mut State, key: &Key, context: &Context, connection: &Connection) -> Option<Read<Event>> {
         let Key::Operator(name) = key else { return None };
-        let answer = inquiry::run(plan::inquiry::due(state, state.guards.get(name)?, context)?, connection.clone());
-        let (name, number) = (name.clone(), state.guards.get_mut(name)?.inquiries.start());
-        Some(Box::pin(async move { Event::Answer(name, Answer { number, obstacle: answer.await }.into()) }))
+        let inquiry = plan::inquiry::due(state, state.guards.get(name)?, context)?;
+        let inquiries = &mut state.guards.get_mut(name)?.inquiries;
+        inquiries.has_operator_run = inquiry.is_operator_present;
+        inquiries.writes_explained_until = inquiry.writes_explained_until;
+        let (name, number, verdict) = (name.clone(), inquiries.start(), inquiry::run(inquiry, connection.clone()));
+        Some(Box::pin(async move { Event::Answer(name, Answer { number, verdict: verdict.await }.into()) }))
     }
 
     fn evidence(&self, _: &State, action: &Action) -> Vec<Source> {
@@ -152,6 +155,10 @@ impl Controller for Guards {
             "There are no FinalizerGuards, so there was nothing to look at. \
              To find every stuck deletion without one, run `outrigger check --only deletions`.",
         )
+    }
+
+    fn failed_reads(&self, state: &State) -> Vec<Error> {
+        state.guards.values().filter_map(|guard| guard.inquiries.obstacle()?.failure.clone()).collect()
     }
 
     fn measure(&self, state: &State, gauges: &mut Gauges) {

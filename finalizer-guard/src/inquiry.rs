@@ -11,6 +11,7 @@ use crate::{
     api::Guarded,
     owner::{Owner, Owners, Question, State, Traces},
     plan::inquiry::Inquiry,
+    state::Verdict,
 };
 
 #[derive(Deserialize)]
@@ -29,8 +30,8 @@ struct Metadata {
 /// The objects of each resource, by a listed finalizer and by what their managedFields say of it.
 type Subjects<'a> = BTreeMap<(&'a Resource, String, Traces), Vec<Name>>;
 
-/// The first answer that is not `Missing`, if there is one.
-pub async fn run(inquiry: Inquiry, connection: Connection) -> Option<Owner> {
+/// It ends with the first answer that is not `Missing`.
+pub async fn run(inquiry: Inquiry, connection: Connection) -> Verdict {
     let reads = Rc::new(CachedReads::new(connection, None));
     if let Some(owner) = &inquiry.last_obstacle
         && let Some(workload) = owner.workloads.first().filter(|workload| workload.is_stored())
@@ -42,7 +43,7 @@ pub async fn run(inquiry: Inquiry, connection: Connection) -> Option<Owner> {
             Ok(())
         };
         if reads.read(&source, &mut see).await.is_none() && exists {
-            return inquiry.last_obstacle;
+            return Verdict::Blocked(owner.clone());
         }
     }
     let mut subjects = Subjects::new();
@@ -51,7 +52,7 @@ pub async fn run(inquiry: Inquiry, connection: Connection) -> Option<Owner> {
             found.map_or(Ok(()), |(id, json)| add(&mut subjects, &inquiry, source.resource(), &id, json))
         };
         if let Some(error) = reads.read(source, &mut add).await {
-            return Some(Owner::unread(vec![error]));
+            return Verdict::Blocked(Owner::unread(vec![error]));
         }
     }
     if subjects.is_empty() {
@@ -64,11 +65,13 @@ pub async fn run(inquiry: Inquiry, connection: Connection) -> Option<Owner> {
             let owner =
                 owners.find(Question { resource, object, finalizer, traces, hints: inquiry.hints.clone() }).await;
             if owner.state != State::Missing {
-                return Some(owner);
+                return Verdict::Blocked(owner);
             }
+            // The probes and the Lease share this thread.
+            tokio::task::coop::consume_budget().await;
         }
     }
-    None
+    Verdict::Clear
 }
 
 fn add<'a>(
@@ -84,7 +87,7 @@ fn add<'a>(
     let is_listed = |name: &String| entries().flat_map(|(it, _)| &it.finalizers).any(|pattern| pattern.matches(name));
     for finalizer in finalizers.into_iter().flatten().filter(is_listed) {
         let mut traces = Traces::of(managed_fields.as_deref().map(RawValue::get), &finalizer, deletion_timestamp);
-        traces.last_write.take_if(|(time, _)| inquiry.own_writes_until.is_none_or(|until| *time <= until));
+        traces.last_write.take_if(|(time, _)| inquiry.writes_explained_until.is_some_and(|until| *time <= until));
         subjects.entry((resource, finalizer, traces)).or_default().push(id.key().clone());
     }
     Ok(())

@@ -60,7 +60,7 @@ operators:
   - names: [argocd.argoproj.io/hook-finalizer]
     kinds: {"*": ["*"]}
     removedBy: [argocd-application-controller]
-    cleansUp: keeps a sync hook until its result has been read
+    cleansUp: protects a sync hook until its result has been read
     risk: harmless
     source: [argoproj/argo-cd, gitops-engine/pkg/sync/hook/hook.go]
     unchecked: [kinds, cleansUp]
@@ -238,7 +238,7 @@ operators:
   - names: [ceph.rook.io/disaster-protection]
     composed: true
     kinds: {"": [Secret, ConfigMap]}
-    cleansUp: keeps rook-ceph-mon and rook-ceph-mon-endpoints, which recovery needs, until the CephCluster is deleted
+    cleansUp: protects rook-ceph-mon and rook-ceph-mon-endpoints, which recovery needs, until the CephCluster is deleted
     risk: data-loss
     source: [rook/rook, pkg/operator/ceph/cluster/mon/mon.go]
 
@@ -496,14 +496,14 @@ operators:
   finalizers:
   - names: [chains.tekton.dev]
     kinds: {tekton.dev: [TaskRun]}
-    cleansUp: keeps the run until it is signed
+    cleansUp: protects the run until it is signed
     caution: A run that is not signed yet loses its provenance.
     risk: data-loss
     source: [tektoncd/chains, pkg/reconciler/taskrun/controller.go]
     unchecked: [cleansUp]
   - names: [chains.tekton.dev/pipelinerun]
     kinds: {tekton.dev: [PipelineRun]}
-    cleansUp: keeps the run until it is signed
+    cleansUp: protects the run until it is signed
     caution: A run that is not signed yet loses its provenance.
     risk: data-loss
     source: [tektoncd/chains, pkg/reconciler/pipelinerun/controller.go]
@@ -516,7 +516,7 @@ operators:
   finalizers:
   - names: [results.tekton.dev/pipelinerun, results.tekton.dev/taskrun, results.tekton.dev/customrun]
     kinds: {tekton.dev: [PipelineRun, TaskRun, CustomRun]}
-    cleansUp: keeps the run until it is archived
+    cleansUp: protects the run until it is archived
     caution: A run that is not stored yet loses its record.
     risk: data-loss
     source: [tektoncd/results, "pkg/watcher/reconciler/*/controller.go"]
@@ -821,7 +821,7 @@ operators:
   - names: [kueue.x-k8s.io/managed]
     composed: true
     kinds: {"": [Pod]}
-    cleansUp: keeps the pod until its quota is accounted for
+    cleansUp: protects the pod until its quota is accounted for
     risk: harmless
     source: [kubernetes-sigs/kueue, pkg/controller/jobs/pod/constants/constants.go]
     unchecked: [cleansUp]
@@ -843,13 +843,13 @@ operators:
   finalizers:
   - names: [tigera.io/operator-cleanup, operator.tigera.io/installation-controller, operator.tigera.io/apiserver-controller, operator.tigera.io/whisker-controller, operator.tigera.io/guardian-controller, operator.tigera.io/goldmane-controller, operator.tigera.io/gatewayapi-controller]
     kinds: {operator.tigera.io: [Installation]}
-    cleansUp: keeps the network plugin until Calico's own pods have stopped
+    cleansUp: holds back the network plugin's deletion until Calico's own pods have stopped
     caution: The garbage collector then deletes calico-node, the cluster's network plugin, and no new pod gets a network.
     risk: outage
     source: [tigera/operator, pkg/render/finalizers.go]
   - names: [tigera.io/cni-protector]
     kinds: {"": [ServiceAccount], rbac.authorization.k8s.io: [ClusterRole, ClusterRoleBinding]}
-    cleansUp: keeps the network plugin's permissions until Calico's own pods have stopped
+    cleansUp: protects the network plugin's permissions until Calico's own pods have stopped
     risk: outage
     source: [tigera/operator, pkg/render/node.go]
 
@@ -867,7 +867,7 @@ operators:
     source: [kubernetes-csi/external-snapshotter, pkg/utils/util.go]
   - names: [snapshot.storage.kubernetes.io/volumesnapshot-as-source-protection, snapshot.storage.kubernetes.io/volumesnapshot-in-group-protection, snapshot.storage.kubernetes.io/pvc-as-source-protection]
     kinds: {snapshot.storage.k8s.io: [VolumeSnapshot], "": [PersistentVolumeClaim]}
-    cleansUp: keeps the source of a snapshot or restore that is under way, or a member of a group
+    cleansUp: protects the source of a snapshot or restore that is under way, or a member of a group
     risk: data-loss
     inUse: true
     source: [kubernetes-csi/external-snapshotter, pkg/utils/util.go]

@@ -112,3 +112,13 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     files.sort();
     files
 }
+
+/// Compares `text` with a committed file. `UPDATE_GOLDEN=1` writes the file first.
+#[track_caller]
+pub fn assert_golden(path: &Path, text: &str) {
+    if std::env::var_os("UPDATE_GOLDEN").is_some() {
+        std::fs::write(path, text).unwrap();
+    }
+    let expected = std::fs::read_to_string(path).unwrap_or_default();
+    assert!(text == expected, "{} is out of date, and UPDATE_GOLDEN=1 would write:\n{text}", path.display());
+}

@@ -50,6 +50,7 @@ impl<'c, C: Controller> Engine<'c, C> {
         let now = model.now();
         let mut report = Report::new(if model.can_plan() { model.explain(now) } else { Vec::new() }, now);
         report.nothing_to_check = self.controller.nothing_to_check(&model.state);
+        report.failed_reads = self.controller.failed_reads(&model.state);
         for (source, status) in &model.cache.statuses {
             report.failed_watches.extend(model.cache.failure(source));
             report.not_installed.extend((*status == WatchStatus::Absent).then(|| source.clone()));

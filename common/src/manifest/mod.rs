@@ -47,15 +47,15 @@ pub fn print(manifest: &impl Serialize) -> Result<(), Fatal> {
 
 /// Prints YAML documents to standard output, with `---` between them.
 pub fn print_all(manifests: impl IntoIterator<Item = impl Serialize>) -> Result<(), Fatal> {
-    let mut documents = Vec::new();
-    for manifest in manifests {
-        documents.push(serde_saphyr::to_string(&serde_json::to_value(manifest)?)?);
-    }
-    print_text(&documents.join("---\n"))
+    print_text(&manifests.into_iter().map(|manifest| yaml(&manifest)).collect::<Result<Vec<_>, _>>()?.join("---\n"))
+}
+
+pub fn yaml(manifest: &impl Serialize) -> Result<String, Fatal> {
+    Ok(serde_saphyr::to_string(&serde_json::to_value(manifest)?)?)
 }
 
 /// Prints to standard output. A reader that has seen enough, such as `head`, is no error.
-pub(crate) fn print_text(text: &str) -> Result<(), Fatal> {
+pub fn print_text(text: &str) -> Result<(), Fatal> {
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),

@@ -17,6 +17,8 @@ pub struct Report {
     /// What is left alone on purpose, and findings that do not count yet.
     pub left_alone: Vec<Finding<()>>,
     pub failed_watches: Vec<FailedWatch>,
+    /// The [one-off reads](crate::Controller::read) that failed. A finding reports each.
+    pub failed_reads: Vec<Error>,
     /// The watches whose kind the cluster does not serve.
     pub not_installed: Vec<Source>,
     /// Namespaces that the flags name and that do not exist. A list in one of them is simply empty.
@@ -45,8 +47,17 @@ impl Report {
             let early = matches!(finding.due, Due::At(time) | Due::Expiry(time) if time > now);
             finding.level >= Level::Notice && (finding.action.is_some() || !early)
         });
-        let (failed_watches, not_installed, missing_namespaces) = Default::default();
-        Self { now, findings, left_alone, failed_watches, not_installed, missing_namespaces, nothing_to_check: None }
+        let (failed_watches, failed_reads, not_installed, missing_namespaces, nothing_to_check) = Default::default();
+        Self {
+            now,
+            findings,
+            left_alone,
+            failed_watches,
+            failed_reads,
+            not_installed,
+            missing_namespaces,
+            nothing_to_check,
+        }
     }
 
     /// The failure that kept the plans from running, if there is one.

@@ -89,7 +89,7 @@ impl Access {
             for group in others.filter(|_| !role.is_default) {
                 // One maker's operators share a domain, which ties none of them to another's own resource.
                 let is_named_after = is_within(group, &vocabulary.domain) || is_within(&vocabulary.domain, group);
-                let is_related = is_named_after && (is_built_in(&resource.group) || !vocabulary.fits(&[]));
+                let is_related = is_named_after && (is_built_in(&resource.group) || !vocabulary.is_own_finalizer());
                 access.has_related_group |= is_related;
                 access.controls_related_group |= is_related && controls;
                 access.controls_another_group |= !is_related && controls;

@@ -32,10 +32,11 @@ pub enum Fit {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Wire {
+    metadata: Option<Box<Spec>>,
     spec: Spec,
 }
 
-/// Each of these kinds has one such field.
+/// A spec or the metadata. Each of these kinds has one such field, and an Ingress may have an annotation instead.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Spec {
@@ -46,15 +47,20 @@ struct Spec {
         alias = "driver",
         alias = "gatewayClassName",
         alias = "ingressClassName",
+        alias = "kubernetes.io/ingress.class",
         alias = "loadBalancerClass"
     )]
     choice: Option<String>,
-    csi: Option<Box<Spec>>,
+    #[serde(alias = "annotations", alias = "csi")]
+    nested: Option<Box<Spec>>,
 }
 
 async fn choice(reads: &CachedReads, resource: Resource, object: &Name) -> Result<Option<String>, Error> {
     let parse = |id: ObjectRef, json: &str| {
-        serde_json::from_str(json).map(|Wire { spec }| (id, spec.choice.or(spec.csi.and_then(|csi| csi.choice))))
+        serde_json::from_str(json).map(|Wire { metadata, spec }| {
+            let annotation = metadata.and_then(|it| it.nested?.choice).filter(|_| id.resource().kind == "Ingress");
+            (id, spec.choice.or(spec.nested.and_then(|csi| csi.choice)).or(annotation))
+        })
     };
     let listing = reads.list(Source::within(resource, object.namespace.as_deref()), parse).await;
     // A list is sorted by name, which keeps this from being quadratic.

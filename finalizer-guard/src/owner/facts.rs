@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, rc::Rc};
 
 use jiff::Timestamp;
-use outrigger_common::{CachedReads, Error, Source, kinds::LEASES};
+use outrigger_common::{CachedReads, Error, ObjectRef, Source, kinds::LEASES};
 
 use super::{
     access::Accesses,
@@ -11,7 +11,7 @@ use super::{
     install::{self, Record},
     lease::Lease,
     names::Vocabulary,
-    question::Question,
+    question::{Ignored, Question},
     rbac::Rbac,
     workload::{self, Workload},
 };
@@ -46,10 +46,12 @@ impl<'a> Facts<'a> {
         failures.extend(leases.error.clone());
         let mut leases = leases.objects.clone();
         let mut workloads = workload::all(reads, &accesses.namespaces(), &mut failures).await;
-        for ignored in &question.hints.ignored_workloads {
-            workloads.retain(|workload| !workload.is_part_of(ignored));
-            leases.retain(|it| it.id.key().namespace != ignored.namespace || !it.may_belong_to(&ignored.name));
-            csvs.retain(|csv| csv.id.key() != ignored);
+        for Ignored { kind, name } in &question.hints.ignored_workloads {
+            let is_it =
+                |id: &ObjectRef| id.key() == name && kind.as_ref().is_none_or(|kind| *kind == id.resource().kind);
+            workloads.retain(|workload| !is_it(&workload.id) && !workload.was_made_by(name));
+            leases.retain(|lease| !lease.may_belong_to(name));
+            csvs.retain(|csv| !is_it(&csv.id));
         }
         let unused = unused_accounts(&accesses, &workloads);
         workloads.extend(unused);
@@ -57,8 +59,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn leases_of(&self, workload: &'a Workload) -> impl Iterator<Item = &Rc<Lease>> {
-        let id = &workload.id;
-        self.leases.iter().filter(move |lease| lease.id.namespace() == id.namespace() && lease.may_belong_to(id.name()))
+        self.leases.iter().filter(|lease| lease.may_belong_to(workload.id.key()))
     }
 
     /// Why it is not running, as the end of a sentence.

@@ -1,7 +1,7 @@
 //! A Lease, which shows that a leader runs, and in which pod.
 
 use jiff::{SignedDuration, Timestamp};
-use outrigger_common::{ObjectRef, kinds::is_built_in};
+use outrigger_common::{Name, ObjectRef, kinds::is_built_in};
 use serde::Deserialize;
 
 use super::{
@@ -43,8 +43,14 @@ impl Lease {
     }
 
     /// Whether the holder is the pod of this name, or a pod that a workload of this name would create.
-    pub(super) fn may_belong_to(&self, workload: &str) -> bool {
-        self.holder().strip_prefix(workload).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+    pub(super) fn may_belong_to(&self, workload: &Name) -> bool {
+        // Kubernetes makes a hash and a random suffix without vowels.
+        let is_generated = |rest: &str| !rest.contains(['a', 'e', 'i', 'o', 'u']);
+        let rest =
+            self.holder().strip_prefix(&*workload.name).filter(|_| self.id.key().namespace == workload.namespace);
+        rest.is_some_and(|rest| {
+            rest.is_empty() || (rest.starts_with('-') && rest.matches('-').count() <= 2 && is_generated(rest))
+        })
     }
 
     pub(super) fn is_held(&self, now: Timestamp) -> bool {

@@ -29,7 +29,7 @@ use outrigger_common::{CachedReads, Name};
 pub use self::{
     answer::{Owner, State},
     lease::Lease,
-    question::{Hints, KnownWorkload, Question, Traces},
+    question::{Hints, Ignored, KnownWorkload, Question, Traces},
 };
 use self::{class::Class, facts::Facts, rbac::Rbac};
 

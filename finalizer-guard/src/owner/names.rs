@@ -86,33 +86,42 @@ impl Vocabulary {
 
     /// Whether the finalizer can be that of a program with these names.
     pub fn fits(&self, names: &[&str]) -> bool {
-        self.foreign.is_empty() || self.foreign.iter().any(|word| names.iter().any(|name| contains(name, word)))
+        self.is_own_finalizer() || self.foreign.iter().any(|word| names.iter().any(|name| contains(name, word)))
     }
 
-    /// Whether the name ends as `widget-operator` does for Widgets, with no word for another job after the subject.
-    pub fn names_the_controller(&self, name: &str) -> bool {
+    /// Whether the finalizer is that of the resource's own controller, as far as its name shows.
+    pub fn is_own_finalizer(&self) -> bool {
+        self.foreign.is_empty()
+    }
+
+    /// Whether the name ends in a subject, with no word for another job after it, as `blue-widget-operator` does.
+    pub fn ends_in_a_subject(&self, name: &str) -> bool {
+        let singular = |text: &str| squashed(text).trim_end_matches('s').to_owned();
         let mut rest = name;
-        while has_role_word(name) {
+        loop {
             let (head, last) = rest.rsplit_once('-').unwrap_or(("", rest));
-            let ends_in = |subject: &String| {
-                last == subject
-                    || (subject.len() > 3
-                        && squashed(rest).trim_end_matches('s').ends_with(squashed(subject).trim_end_matches('s')))
-            };
-            if self.subjects.iter().any(ends_in) {
+            let ending = singular(rest);
+            if self.subjects.iter().any(|it| last == it || (it.len() > 3 && ending.ends_with(&singular(it)))) {
                 return true;
             }
-            if head.is_empty() || !is_generic(last) {
-                break;
+            // Two letters can name another job, as in `widget-ui`. A version does not.
+            let is_abbreviation = last.len() == 2 && last.bytes().all(|letter| letter.is_ascii_alphabetic());
+            if head.is_empty() || !is_generic(last) || is_abbreviation {
+                return false;
             }
             rest = head;
         }
-        false
     }
 
-    /// Whether the name has a word such as `webhook`, and not because the resource has it.
+    pub fn names_the_controller(&self, name: &str) -> bool {
+        has_role_word(name) && self.ends_in_a_subject(name)
+    }
+
+    /// Whether the name ends as `widget-webhook` does. In `metrics-widget-operator`, such a word only names a release.
     pub fn names_a_helper(&self, name: &str) -> bool {
-        words(name).any(|word| is_in(HELPERS, word) && !self.all.contains(word.trim_end_matches('s')))
+        let is_helper = |word: &str| is_in(HELPERS, word) && !self.all.contains(word.trim_end_matches('s'));
+        let tail = words(name).rfind(|word| is_helper(word)).and_then(|word| name.rsplit(word).next());
+        tail.is_some_and(|tail| !has_role_word(tail) && self.ties(&[tail]) == 0)
     }
 
     /// Whether the name has a word that neither the resource, the finalizer nor `program` explains.

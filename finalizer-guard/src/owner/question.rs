@@ -39,8 +39,15 @@ pub struct Hints {
     pub may_run_outside: bool,
     /// The operator is installed once for each namespace, so a workload without permission here is another instance.
     pub is_per_namespace: bool,
-    pub ignored_workloads: Vec<Name>,
+    pub ignored_workloads: Vec<Ignored>,
     pub ignored_users: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ignored {
+    /// `None` for a workload of any kind.
+    pub kind: Option<String>,
+    pub name: Name,
 }
 
 /// In the name and in the values of the labels, `*` matches any text.

@@ -129,10 +129,12 @@ impl Rbac {
         }
     }
 
-    /// Whether a RoleBinding in this namespace allows updates in the resource's API group.
+    /// Whether a RoleBinding in this namespace could matter for the resource. One that makes a person `admin` can't.
     pub fn grants_in(&self, namespace: &str, resource: &Resource) -> bool {
-        let bindings = self.bindings.get(&Some(namespace.to_owned())).into_iter().flatten();
-        bindings.flat_map(|binding| &binding.role.rules).any(|rule| rule.covers_group(&resource.group))
+        self.bindings.get(&Some(namespace.to_owned())).into_iter().flatten().any(|Binding { role, subjects }| {
+            let is_for_pods = subjects.iter().any(|it| it.is_service_account() || it.name.starts_with("system:"));
+            (is_for_pods || !role.is_default) && role.rules.iter().any(|rule| rule.covers_group(&resource.group))
+        })
     }
 
     pub fn lists_name(&self, name: &str) -> bool {

@@ -1,13 +1,17 @@
 //! What the evidence says of one workload, before it is compared with the others.
 
-use outrigger_common::{kinds::is_built_in, label::label, text::glob};
+use outrigger_common::{
+    kinds::{CRON_JOBS, is_built_in},
+    label::label,
+    text::glob,
+};
 
 use super::{
-    access::Access,
+    access::{Access, Level},
     class::Fit,
     facts::Facts,
     names::{self, has_role_word, is_distinctive},
-    question::KnownWorkload,
+    question::{KnownWorkload, Question},
     workload::{Container, Workload},
 };
 
@@ -134,49 +138,89 @@ impl<'a> Candidate<'a> {
             format!("it is another part of {}", hints.operator)
         } else if vocabulary.names_a_helper(self.workload.id.name()) && !(access.has_status() && is_own_account) {
             "its name says that it has another job".to_owned()
-        } else if !access.has_status() && vocabulary.fits(&[]) && !self.runs_the_adder(facts) {
+        } else if !access.has_status() && vocabulary.is_own_finalizer() && !self.runs_the_adder(facts) {
             format!("the CRD belongs to the OLM package {}, and it belongs to another", other_package?.package()?)
         } else {
             return None;
         })
     }
 
-    fn by_permission(&self, facts: &Facts) -> (Standing, Option<String>) {
-        let Self { access, likeness: Likeness { is_namesake, ties, has_role }, .. } = self;
-        let (question, is_custom) = (facts.question, !is_built_in(&facts.question.resource.group));
-        let is_specialist = access.controls_another_group;
-        // Many programs may update a Secret or a Service, so there the permission has to be on the finalizer's group.
-        let is_specific = if is_custom { access.is_named() } else { access.may_update() && access.has_related_group };
-        let fits = self.fits_finalizer(facts);
-        let install = self.install(facts);
-        let suspect = |clause: &str| (Standing::Suspect, Some(clause.to_owned()));
-        if is_custom && access.has_status() && fits {
-            (Standing::Permitted, install)
-        } else if is_specific && (*ties > 0 || !is_specialist) {
-            let is_likely = fits && *has_role && (question.hints.controllers.is_empty() || *is_namesake);
-            (if is_likely { Standing::Likely } else { Standing::Suspect }, install)
-        } else if (is_custom && access.has_status())
-            || (access.may_update() && (install.is_some() || access.controls_related_group))
-        {
-            (Standing::Suspect, install)
-        } else if access.may_update() && self.runs_the_adder(facts) {
-            suspect(&format!("it runs {}, which added the finalizer", question.traces.adder.as_deref().unwrap_or("")))
-        } else if access.may_update() && *ties > 0 && !is_specialist {
-            suspect("it is named like the finalizer or the resource")
-        } else if access.is_named_elsewhere && (is_custom || access.has_related_group) && (*ties > 0 || !is_specialist)
-        {
-            // The RoleBindings in a namespace go when it is deleted, often before the objects do.
-            suspect("it may update the resource in other namespaces, and may have lost that permission here")
-        } else if self.has_another_job || is_specialist {
-            (Standing::Unrelated, None)
-        } else if *is_namesake {
-            suspect("it is named like the controller, and may have lost its permissions")
-        } else if let Some(install) = install.filter(|_| *has_role) {
-            suspect(&format!("{install}, and it may have lost its permissions"))
-        } else if access.controls_related_group || (is_custom && access.names_subresource) {
-            suspect("it has some of the controller's permissions, and may have lost the rest")
+    /// Who is the controller? This is for a workload that nothing names as such.
+    fn as_controller(&self, facts: &Facts) -> Option<Standing> {
+        let (Self { access, likeness, .. }, Question { resource, traces, hints, .. }) = (self, facts.question);
+        let is_custom = !is_built_in(&resource.group);
+        let looks_like_one =
+            likeness.has_role || self.names.iter().any(|name| facts.vocabulary.ends_in_a_subject(name));
+        if !self.fits_finalizer(facts) || !looks_like_one {
+            return None;
+        }
+        if is_custom && access.has_status() {
+            return Some(Standing::Permitted);
+        }
+        let is_another_named = !hints.controllers.is_empty() || traces.adder.as_deref().is_some_and(is_distinctive);
+        let is_likely = self.has_specific_permission(facts) && (likeness.is_namesake || !is_another_named);
+        is_likely.then_some(Standing::Likely)
+    }
+
+    /// Many programs may update a Secret or a Service, so there the permission has to be on the finalizer's group too.
+    /// An operator of something else is only a client, unless its name says otherwise.
+    fn has_specific_permission(&self, facts: &Facts) -> bool {
+        let access = &self.access;
+        let is_specific = if is_built_in(&facts.question.resource.group) {
+            access.may_update() && access.has_related_group
         } else {
-            (Standing::Unrelated, None)
+            access.is_named()
+        };
+        is_specific && (self.likeness.ties > 0 || !access.controls_another_group)
+    }
+
+    /// Who else could be? This is what ties a workload that may update the object to it. An empty clause means that
+    /// its permissions are the tie.
+    fn tie(&self, facts: &Facts) -> Option<String> {
+        let (Self { access, likeness, .. }, Question { resource, traces, .. }) = (self, facts.question);
+        let is_unexplained = !access.controls_another_group;
+        let has_controllers_permissions = if is_built_in(&resource.group) {
+            access.controls_related_group || (access.has_status() && is_unexplained)
+        } else {
+            access.has_status() || access.level == Level::Group
+        };
+        let adder = traces.adder.as_deref().filter(|_| self.runs_the_adder(facts));
+        let is_named_like_it = likeness.is_namesake || (likeness.ties > 0 && is_unexplained);
+        adder
+            .map(|adder| format!("it runs {adder}, which added the finalizer"))
+            .or_else(|| self.install(facts))
+            .or((has_controllers_permissions || self.has_specific_permission(facts)).then(String::new))
+            .or(is_named_like_it.then(|| "it is named like the finalizer or the resource".to_owned()))
+    }
+
+    /// Why one that may not update the object could be its controller all the same. The RoleBindings in a namespace go
+    /// when it is deleted, often before the objects do.
+    fn lost_permission(&self, facts: &Facts) -> Option<String> {
+        let (Self { access, likeness, .. }, is_custom) = (self, !is_built_in(&facts.question.resource.group));
+        let is_unexplained = !access.controls_another_group;
+        let is_bound_elsewhere = access.is_named_elsewhere && (is_custom || access.has_related_group);
+        let sign = if is_bound_elsewhere && (likeness.ties > 0 || is_unexplained) {
+            "it may update the resource in other namespaces".to_owned()
+        } else if self.has_another_job || !is_unexplained {
+            return None;
+        } else if likeness.is_namesake {
+            "it is named like the controller".to_owned()
+        } else if access.controls_related_group || (is_custom && access.names_subresource) {
+            "it has some of the controller's permissions".to_owned()
+        } else {
+            let ends_in_a_role = |name: &&str| name.rsplit('-').next().is_some_and(has_role_word);
+            self.install(facts).filter(|_| self.names.iter().any(ends_in_a_role))?
+        };
+        Some(format!("{sign}, and may have lost its permission here"))
+    }
+
+    fn by_permission(&self, facts: &Facts) -> (Standing, Option<String>) {
+        if let Some(standing) = self.as_controller(facts) {
+            return (standing, self.install(facts));
+        }
+        match if self.access.may_update() { self.tie(facts) } else { self.lost_permission(facts) } {
+            Some(clause) => (Standing::Suspect, Some(clause).filter(|clause| !clause.is_empty())),
+            None => (Standing::Unrelated, None),
         }
     }
 
@@ -192,7 +236,11 @@ impl<'a> Candidate<'a> {
         let is_operand = self.workload.owner_group.as_deref() == Some(&facts.question.resource.group)
             && !is_built_in(&facts.question.resource.group);
         let is_doubtful = (self.has_another_job || is_operand) && !hints.controllers.iter().any(|known| self.is(known));
-        if is_of_another_class || is_doubtful || self.workload.is_short_lived() {
+        if is_of_another_class
+            || is_doubtful
+            || self.workload.is_short_lived()
+            || self.workload.id.resource().is(&CRON_JOBS)
+        {
             Standing::Suspect
         } else {
             Standing::Identified
@@ -260,8 +308,7 @@ impl<'a> Candidate<'a> {
         facts.question.traces.adder.as_deref().is_some_and(|adder| {
             let is_command = self.workload.containers.iter().any(|it| it.command.as_deref() == Some(adder));
             let is_unexplained = !self.access.controls_another_group || (is_command && !self.access.is_named());
-            let is_anyones = self.access.is_named() && is_built_in(&facts.question.resource.group);
-            self.runs(adder) && (is_distinctive(adder) || (is_unexplained && !is_anyones))
+            self.runs(adder) && (is_distinctive(adder) || is_unexplained)
         })
     }
 }

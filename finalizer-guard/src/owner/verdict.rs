@@ -1,6 +1,6 @@
 //! Compares the workloads, and says who the controller is, or who else could be.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, rc::Rc};
 
 use outrigger_common::{
     Name, ObjectRef, Resource,
@@ -13,6 +13,7 @@ use super::{
     answer::{Owner, State},
     class::Fit,
     facts::Facts,
+    lease::Lease,
     rbac,
     standing::{Candidate, Likeness, Standing},
 };
@@ -31,7 +32,9 @@ pub fn of(facts: &Facts) -> Owner {
     found.sort_by_key(|candidate| Reverse(rank(candidate)));
     match (controllers(facts, &found), facts.csvs.first()) {
         (Some(controllers), _) => describe(facts, &controllers),
-        (None, Some(csv)) if facts.vocabulary.fits(&[]) && found.iter().all(|it| it.standing < Standing::Suspect) => {
+        (None, Some(csv))
+            if facts.vocabulary.is_own_finalizer() && found.iter().all(|it| it.standing < Standing::Suspect) =>
+        {
             let evidence =
                 format!("{} owns the CRD, but its controller's Deployment does not exist.", full_label(&csv.id));
             Owner::new(State::Down, vec![csv.id.clone()], vec![evidence])
@@ -58,12 +61,16 @@ fn compare_with_departed(candidate: &mut Candidate, departed: &[Candidate]) {
     let Some(account) = departed.iter().find(outranks).filter(|_| candidate.identities == 0) else { return };
     let Likeness { is_namesake, has_role, .. } = candidate.likeness;
     let has_other_work = candidate.has_another_job || !has_role || candidate.access.controls_another_group;
-    let is_of_the_operator = candidate.access.is_named() || candidate.access.is_named_elsewhere;
-    let is_sibling = is_of_the_operator && has_other_work && !is_namesake && !candidate.access.has_status();
+    let (access, shares_role) = (&candidate.access, candidate.access.role == account.access.role);
+    // With a role of its own for the whole API group, it may be the operator's next install.
+    let may_succeed_it =
+        is_namesake || access.has_status() || (access.level == Level::Group && has_role && !shares_role);
+    let is_sibling =
+        has_other_work && !may_succeed_it && (access.is_named() || access.is_named_elsewhere || !access.may_update());
     if is_sibling {
         candidate.standing = candidate.standing.min(Standing::Bystander);
         candidate.evidence.insert(0, format!("the controller ran as {}", label(&account.workload.id)));
-    } else if candidate.standing < Standing::Permitted || candidate.access.role == account.access.role {
+    } else if candidate.standing < Standing::Permitted || shares_role {
         candidate.standing = candidate.standing.min(Standing::Suspect);
     }
 }
@@ -125,10 +132,12 @@ fn doubts(facts: &Facts, found: &[Candidate], departed: &[Candidate]) -> Option<
     }
     let rest = owner.workloads.len().saturating_sub(MOST_DESCRIBED);
     owner.evidence.extend((rest > 0).then(|| format!("So could {rest} more.")));
-    let is_unexplained =
-        |holder: &str| facts.workloads.iter().all(|it| it.is_unused_account() || !holder.starts_with(it.id.name()));
+    let is_explained = |lease: &&Rc<Lease>| {
+        let mut workloads = facts.workloads.iter().filter(|workload| !workload.is_unused_account());
+        workloads.any(|workload| lease.may_belong_to(workload.id.key()))
+    };
     let mut held = facts.leases.iter().filter(|lease| lease.is_named_for(facts.question) && lease.is_held(facts.now));
-    if let Some(lease) = held.find(|lease| is_unexplained(lease.holder())) {
+    if let Some(lease) = held.find(|lease| !is_explained(lease)) {
         owner.evidence.push(format!("{} is still being renewed, by {}.", full_label(&lease.id), lease.holder()));
     }
     let ran_here = departed.iter().any(|account| account.standing == Standing::Identified);

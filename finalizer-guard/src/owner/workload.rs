@@ -173,10 +173,9 @@ impl Workload {
         self.id.resource().is(&JOBS) || self.id.resource().is(&REPLICA_SETS)
     }
 
-    /// Whether it is the workload of this name, or one of its pods or ReplicaSets.
-    pub fn is_part_of(&self, workload: &Name) -> bool {
-        self.id.key() == workload
-            || (self.id.key().namespace == workload.namespace && self.parent.as_deref() == Some(&workload.name))
+    /// Whether it is a pod or a ReplicaSet of a workload with this name.
+    pub fn was_made_by(&self, workload: &Name) -> bool {
+        self.id.key().namespace == workload.namespace && self.parent.as_deref() == Some(&workload.name)
     }
 
     /// The names of its containers, images and commands. A field manager is named after its binary by default.

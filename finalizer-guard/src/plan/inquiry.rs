@@ -5,12 +5,12 @@
 use std::{rc::Rc, time::Duration};
 
 use jiff::Timestamp;
-use outrigger_common::{Cause, Context, Mode, Resource, Source, Timer, TimerId, WatchStatus, duration};
+use outrigger_common::{Context, Mode, ObjectRef, Resource, Source, Timer, TimerId, WatchStatus, duration};
 
 use crate::{
     api::{Guarded, Workload},
-    owner::{Hints, KnownWorkload, Owner},
-    state::{Answer, Guard, State, WATCH_LAG},
+    owner::{Hints, Ignored, KnownWorkload, Owner},
+    state::{Answer, Guard, State, Verdict, WATCH_LAG},
 };
 
 /// No finalizer is removed under an older answer.
@@ -28,8 +28,10 @@ pub struct Inquiry {
     /// The lists that have an object with a listed finalizer.
     pub sources: Vec<Source>,
     pub hints: Rc<Hints>,
-    /// Until then, a write may have been the listed operator's. `None` while its pods run.
-    pub own_writes_until: Option<Timestamp>,
+    /// Whether a listed operator, or one of its pods, still exists.
+    pub is_operator_present: bool,
+    /// A write until then may have come from a workload that we knew of, and is no sign of another.
+    pub writes_explained_until: Option<Timestamp>,
     pub last_obstacle: Option<Owner>,
 }
 
@@ -50,20 +52,31 @@ pub fn due(state: &State, guard: &Guard, context: &Context) -> Option<Inquiry> {
         let (kind, _) = (served.resource(&resource), guard.counts.of(resource, None).next()?);
         Some(if served.namespaced { state.scope.sources(&kind) } else { vec![Source::all(kind)] })
     });
-    let last = guard.inquiries.answer.as_ref().filter(|answer| answer.number % IN_FULL_EVERY != 0);
+    let inquiries = &guard.inquiries;
+    let is_operator_present = guard.awaited().any(|it| state.workloads.contains_key(it) || state.has_pods(it));
+    let was_blocked_by_workload = inquiries.obstacle().is_some_and(|it| it.workloads.iter().any(ObjectRef::is_stored));
+    let may_have_written = is_operator_present || inquiries.has_operator_run || was_blocked_by_workload;
     Some(Inquiry {
         now: context.now,
         entries: guard.spec.resources.iter().filter_map(|it| Some((it.clone(), served(it)?))).collect(),
         sources: sources.flatten().collect(),
         hints: hints(state, guard).into(),
-        own_writes_until: guard.operator.gone_since.map(|time| duration::later(time, WATCH_LAG)),
-        last_obstacle: last.and_then(|answer| answer.obstacle.clone()),
+        is_operator_present,
+        writes_explained_until: may_have_written
+            .then(|| duration::later(context.now, WATCH_LAG))
+            .or(inquiries.writes_explained_until),
+        last_obstacle: inquiries.obstacle().filter(|_| inquiries.started() % IN_FULL_EVERY != 0).cloned(),
     })
+}
+
+/// `check` does not try a failed read again.
+pub fn is_blocked(guard: &Guard, context: &Context) -> bool {
+    guard.inquiries.obstacle().is_some() && (!guard.inquiries.is_retrying() || context.mode() == Mode::Check)
 }
 
 /// The number of the answer that lets the guard remove finalizers, if there is one.
 pub fn clearance(guard: &Guard, context: &Context) -> Option<u32> {
-    let answer = guard.inquiries.answer.as_ref().filter(|answer| answer.obstacle.is_none())?;
+    let answer = guard.inquiries.answer.as_ref().filter(|answer| matches!(answer.verdict, Verdict::Clear))?;
     (context.mode() == Mode::Check || age(answer, context) < VALID_FOR).then_some(answer.number)
 }
 
@@ -85,10 +98,10 @@ fn age(answer: &Answer, context: &Context) -> Duration {
 fn interval(guard: &Guard, answer: &Answer, context: &Context) -> Option<Duration> {
     let (counts, is_outdated) = (&guard.counts, guard.inquiries.is_outdated());
     let is_awaited = counts.due() > 0 && (is_outdated || counts.newest_due() >= answer.number);
-    match &answer.obstacle {
+    match guard.inquiries.obstacle() {
         None if is_awaited && context.mode() == Mode::Check => Some(Duration::ZERO),
         _ if context.mode() == Mode::Check => None,
-        Some(Owner { failure: Some(error), .. }) if error.cause != Cause::Forbidden => Some(AT_MOST_EVERY * 2),
+        Some(_) if guard.inquiries.is_retrying() => Some(AT_MOST_EVERY * 2),
         Some(_) => Some(WHILE_BLOCKED),
         None if is_awaited => Some(AT_MOST_EVERY),
         None if !counts.all_tried() && context.mode() == Mode::Run => Some(WHILE_RELEASING),
@@ -116,7 +129,9 @@ fn hints(state: &State, guard: &Guard) -> Hints {
         other.grace.is_ok() && pairs.any(is_shared)
     };
     let guarded = state.guards.values().filter(shares_finalizer).flat_map(Guard::awaited);
-    let ignored = guarded.chain(instances).map(Workload::key).chain(state.ignored_workloads.iter().cloned());
+    let listed =
+        guarded.chain(instances).map(|it| Ignored { kind: Some(it.kind.resource().kind.into()), name: it.key() });
+    let ignored = listed.chain(state.ignored_workloads.iter().map(|name| Ignored { kind: None, name: name.clone() }));
     Hints {
         operator: "the listed operator".to_owned(),
         controllers: guard.awaited().map(known).collect(),

@@ -31,10 +31,7 @@ pub fn assess(state: &State, guard: &Guard, context: &Context) -> (OperatorState
         return (OperatorState { stage: Stage::Unarmed, ..operator }, Vec::new());
     }
     let is_deleted = |listed| state.workloads.get(listed).is_none_or(|workload| workload.object.is_terminating());
-    if guard.awaited().all(|listed| !state.workloads.contains_key(listed) && !state.has_pods(listed)) {
-        operator.gone_since = guard.operator.gone_since.or(Some(context.now));
-    }
-    if guard.awaited().all(is_deleted) && guard.inquiries.obstacle().is_some() {
+    if guard.awaited().all(is_deleted) && inquiry::is_blocked(guard, context) {
         return (OperatorState { stage: Stage::Ambiguous, ..operator }, Vec::new());
     }
     operator.cleared_by = inquiry::clearance(guard, context);

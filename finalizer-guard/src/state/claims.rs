@@ -46,10 +46,11 @@ impl<'a> Claims<'a> {
         guard.operator.crd_waits.get(&*self.key.resource).copied().filter(|_| self.object.is_terminating())
     }
 
-    /// Whether the guard has found no other operator since the object fell due. A deleted CRD needs no such answer.
+    /// Whether the guard has found no other operator since the object fell due. `releaseOnCrdDeletion` waits for no answer.
     pub fn is_cleared_by(&self, guard: &Guard) -> bool {
+        let due_after = guard.counts.due_after(self.key).unwrap_or_default();
         let is_answered =
-            guard.operator.cleared_by > guard.counts.due_after(self.key) && !guard.inquiries.is_outdated();
+            guard.operator.cleared_by.is_some_and(|number| number > due_after) && !guard.inquiries.is_outdated();
         is_answered || guard.origin == Origin::Bystander || self.crd_wait(guard) == Some(Wait::Over)
     }
 

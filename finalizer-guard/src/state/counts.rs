@@ -29,7 +29,7 @@ impl Counts {
     pub fn set(&mut self, key: &ObjectKey, state: Option<ObjectState>) {
         let known = self.due_after(key);
         let state =
-            state.map(|state| ObjectState { due_after: state.due_after.and(known.or(state.due_after)), ..state });
+            state.map(|state| ObjectState { due_after: state.due_after.map(|new| known.unwrap_or(new)), ..state });
         self.newest_due = self.newest_due.max(state.and_then(|state| state.due_after).unwrap_or_default());
         let old = match state {
             Some(state) => self.states.insert(key.clone(), state),

@@ -15,7 +15,7 @@ pub use self::{
     claims::Claims,
     cluster::{GuardsFrom, State},
     guard::{Guard, Origin},
-    inquiries::Answer,
+    inquiries::{Answer, Verdict},
     key::{Key, ObjectKey},
     observe::Event,
     operator::{OperatorState, Stage, WATCH_LAG, Wait},

@@ -44,7 +44,8 @@ impl State {
                 };
                 let mut keys = self.keys_of_guards(|guard| guard.awaited().any(|operator| *operator == workload));
                 for (name, guard) in self.guards.iter_mut().filter(|(_, guard)| is_new && guard.needs_answer()) {
-                    guard.inquiries.note_new_workload();
+                    let is_namesake = guard.awaited().any(|operator| operator.name == workload.name);
+                    guard.inquiries.note_new_workload(is_namesake);
                     keys.push(Key::Operator(name.clone()));
                 }
                 keys.push(Key::Workload(workload.into()));
@@ -158,6 +159,7 @@ impl State {
         guard.operator = operator;
         if !guard.needs_answer() {
             guard.inquiries.forget();
+            guard.inquiries.has_operator_run |= guard.operator.stage == Stage::Guarding;
         }
         self.reconsider()
     }

@@ -18,8 +18,6 @@ pub struct OperatorState {
     pub stage: Stage,
     /// The number of the inquiry that found no other operator, while its answer is valid.
     pub cleared_by: Option<u32>,
-    /// When we first saw that its workloads and their pods were gone.
-    pub gone_since: Option<Timestamp>,
     /// The operators that have existed since the list of them last changed.
     pub seen: BTreeSet<Workload>,
     /// This uninstall met a hold, so its grace counts from the deletion and not from the last pod.

@@ -1,6 +1,8 @@
 //! Turns a controller's report into coverage and findings.
 
-use outrigger_common::{Cause, Command, FailedWatch, Finding as Planned, Fix, ObjectRef, Reason, Report, kinds, text};
+use outrigger_common::{
+    Cause, Command, Error, FailedWatch, Finding as Planned, Fix, ObjectRef, Reason, Report, kinds, text,
+};
 
 use super::{Run, Subject, installs::Judged, jobs, olm};
 use crate::{
@@ -56,6 +58,7 @@ impl Run<'_> {
                 );
             }
         }
+        report.failed_reads.iter().filter(|error| is_ours(error)).for_each(|error| outcome.add_gap(&error.to_string()));
         outcome.coverage.skipped.extend(skipped.iter().map(|watch| watch.source.resource().to_string()));
         for namespace in
             report.missing_namespaces.iter().filter(|name| self.options.namespaces.only.contains(&name.as_str().into()))
@@ -74,13 +77,10 @@ impl Run<'_> {
     /// finalizer-guard reports a failed read as a problem with the guard. If the cause is this user's permissions or
     /// the snapshot, the check is incomplete, and the cluster is not at fault.
     fn is_about_us(&self, finding: &Planned<()>, report: &Report) -> bool {
-        let mut ours = report
-            .failed_watches
-            .iter()
-            .filter(|watch| matches!(watch.error.cause, Cause::Forbidden | Cause::NotCaptured));
+        let errors = report.failed_watches.iter().map(|watch| &watch.error).chain(&report.failed_reads);
         self.check == Check::Deletions
             && super::deletions::is_failed_read(finding)
-            && ours.any(|watch| finding.message.contains(&watch.error.to_string()))
+            && errors.filter(|error| is_ours(error)).any(|error| finding.message.contains(&error.to_string()))
     }
 
     fn finding(&self, finding: &Planned<()>, judged @ Judged { report, .. }: &Judged) -> Finding {
@@ -127,6 +127,10 @@ impl Subject<'_> {
             None => fix.run(Command::client(controller, &["run", "--once"]).args(&self.judged.flags)),
         }
     }
+}
+
+fn is_ours(error: &Error) -> bool {
+    matches!(error.cause, Cause::Forbidden | Cause::NotCaptured)
 }
 
 fn is_skipped(watch: &FailedWatch) -> bool {

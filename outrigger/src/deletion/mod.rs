@@ -94,6 +94,10 @@ async fn blockers(lookup: &Lookup<'_>, object: &Object) -> Vec<Diagnosis> {
             for name in &object.metadata.finalizers {
                 blockers.extend(finalizer::explain(lookup, object, name).await);
             }
+            // A patch names a finalizer by its position, so several work together only if the last comes first.
+            if blockers.iter().filter(|blocker| blocker.reason == reason::CONTROLLER_UNKNOWN).count() > 1 {
+                blockers.reverse();
+            }
             blockers
         }),
     );

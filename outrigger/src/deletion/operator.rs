@@ -80,7 +80,7 @@ fn remove(lookup: &Lookup<'_>, object: &Object, owner: &Owner, remedy: Remedy, r
     let (unstick, patch) =
         (Command::client("outrigger", &["unstick"]).object(lookup.root), removal::patch(object, finalizer));
     let fix = if owner.state == State::Missing {
-        Fix::new(format!("{effect} {reinstall} To remove only this finalizer:")).run(if is_protected {
+        Fix::new(format!("{effect} {reinstall}")).note("To remove only this finalizer:").run(if is_protected {
             patch
         } else {
             unstick

@@ -28,7 +28,7 @@ use self::{
     write::Writes,
 };
 use crate::{
-    deletion,
+    deletion::{self, reason},
     label::{full_label, label},
     lookup::Lookup,
     output::{self, say},
@@ -75,6 +75,16 @@ async fn report_absent(reader: &Reader, wanted: &ObjectRef) -> Result<bool, Fata
         .map(|()| false)
 }
 
+/// The user is running `unstick` already.
+fn without_own_command(mut root: Diagnosis) -> Diagnosis {
+    root.for_each(&|blocker| {
+        let fix =
+            blocker.fix.as_mut().filter(|fix| blocker.reason == reason::CONTROLLER_MISSING && fix.remedy.is_some());
+        fix.into_iter().for_each(|fix| fix.steps.clear());
+    });
+    root
+}
+
 impl Run<'_> {
     async fn until_done(&mut self, mut reader: Reader, wanted: &ObjectRef) -> Result<bool, Fatal> {
         let mut first: Option<Rc<Object>> = None;
@@ -95,7 +105,8 @@ impl Run<'_> {
             let diagnosis = deletion::explain(&lookup, &object).await;
             let diagnosis = lookup.finish(diagnosis);
             if is_first {
-                output::print(&output::tree::render(&diagnosis))?;
+                output::print(&output::tree::render(&without_own_command(diagnosis.clone())))?;
+                refusal::unused_flags(&diagnosis, self.options).try_for_each(|note| say(&note))?;
             }
             if !object.id.is_terminating() {
                 return say("\nNothing was changed, because nobody has deleted it.").map(|()| false);
@@ -143,7 +154,7 @@ impl Run<'_> {
         }
         let Some(next) = steps.iter().find(|step| step.is_ready) else {
             if !std::mem::take(&mut self.has_just_written) && !plan::remaining(diagnosis, &[]).is_empty() {
-                let stop = "unstick does not change the remaining blockers. Apply the fixes that are shown above.";
+                let stop = "unstick does not change the remaining blockers. Apply the fixes that it shows for them.";
                 return Ok(refusal.or(Some(stop.to_owned())));
             }
             tokio::time::sleep(PAUSE).await;
@@ -192,8 +203,9 @@ impl Run<'_> {
             } else {
                 writes.make(action, object).await
             };
-            if let Ok(backup) = &made {
-                self.summary.backups.extend(backup.clone());
+            // The first backup of an object has all its finalizers.
+            if let Ok(Some(backup)) = &made {
+                self.summary.backups.entry(object.uid().to_owned()).or_insert(backup.clone());
             }
             if let Err(error) = made {
                 if error.cause != Cause::Conflict {

@@ -3,13 +3,13 @@
 use std::{collections::HashMap, time::Duration};
 
 use jiff::Timestamp;
-use outrigger_common::{Diagnosis, ObjectRef, Write, duration};
+use outrigger_common::{Diagnosis, ObjectRef, Write, duration, text::quoted};
 
 use super::{
     options::Options,
     plan::{self, Step, listed},
 };
-use crate::{label::full_label, reader::Object};
+use crate::{deletion::reason, label::full_label, reader::Object};
 
 const MOST_NAMED: usize = 5;
 
@@ -71,4 +71,17 @@ pub fn foresee(root: &Diagnosis, steps: &[Step]) -> Option<String> {
         remaining.len().checked_sub(MOST_NAMED).filter(|rest| *rest > 0).map(|it| format!("\n  - and {it} more"));
     let causes: String = named.chain(rest).collect();
     (!remaining.is_empty()).then(|| format!("These steps will not finish the deletion. This will remain:{causes}"))
+}
+
+/// Points out each `--controller-gone` that has no effect, as after a typo.
+pub fn unused_flags(root: &Diagnosis, options: &Options) -> impl Iterator<Item = String> {
+    let unknown = root.deepest_first().into_iter().filter(|blocker| blocker.reason == reason::CONTROLLER_UNKNOWN);
+    let unknown: Vec<_> = unknown.filter_map(|blocker| Some(&blocker.finalizer.as_ref()?.name)).collect();
+    let unused = options.controller_gone.iter().filter(move |name| !unknown.contains(name));
+    unused.map(|name| {
+        format!(
+            "\n--controller-gone has no effect on {}, which is no finalizer here whose controller is unknown.",
+            quoted(name)
+        )
+    })
 }

@@ -1,6 +1,6 @@
 //! What is left for the user at the end of a run.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use outrigger_common::{Command, Diagnosis, Fatal, ObjectRef};
 
@@ -16,7 +16,8 @@ const MOST_COMMANDS: usize = 5;
 
 #[derive(Default)]
 pub struct Summary {
-    pub backups: Vec<PathBuf>,
+    /// By the UID of the object.
+    pub backups: BTreeMap<String, PathBuf>,
     pub created_namespaces: Vec<ObjectRef>,
     /// The controllers whose finalizers were removed.
     pub freed: Vec<Diagnosis>,
@@ -30,7 +31,7 @@ impl Summary {
         if !self.backups.is_empty() {
             say("\nTo create an object again from its backup, once it is gone and its namespace and its CRD exist:")?;
         }
-        for backup in self.backups.iter().take(MOST_COMMANDS) {
+        for backup in self.backups.values().take(MOST_COMMANDS) {
             let create = Command::kubectl(&["create", "-f", &backup.to_string_lossy()]).args(&origin.cluster_flags);
             say(&format!("  {create}"))?;
         }

@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use finalizer_guard::owner::Owner;
 use outrigger_common::{Cause, Error, ObjectRef, Write, Writer};
 use serde_json::{json, value::RawValue};
 
@@ -62,7 +63,11 @@ impl<'a> Writes<'a> {
         if is_stale {
             self.lookups = self.lookups.again();
         }
-        let state = owner::find(&self.lookups, &object, finalizer).await.state;
+        let Owner { state, failure, .. } = owner::find(&self.lookups, &object, finalizer).await;
+        // --controller-gone answers for what this user can't see, and not for a read that would work the next time.
+        if let Some(error) = failure.filter(|error| !error.is_terminal()) {
+            return Err(error);
+        }
         if is_stale {
             self.looked_at = Instant::now();
         }

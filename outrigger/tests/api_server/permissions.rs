@@ -86,3 +86,23 @@ fn a_list_that_fails_for_another_reason_than_a_permission_is_not_sent_again() {
     assert_eq!((finished.code, each(&report["clusters"][0]["checks"], "status")), (2, vec!["NotChecked"]));
     assert_eq!(failed_lists.load(Ordering::Relaxed), 1);
 }
+
+#[test]
+fn a_guard_is_not_blamed_for_what_the_user_may_not_read() {
+    let cluster = Cluster::fresh();
+    cluster.kubectl(&["apply", "-f", tools::repo("kustomize/base/finalizer-guard/crd.yaml").to_str().unwrap()]);
+    cluster.kubectl(&["wait", "--for=condition=Established", "crd/finalizerguards.outrigger.dev"]);
+    let operators = json!([{"kind": "Deployment", "namespace": "default", "name": "widget-operator"}]);
+    let resources = json!([{"group": "", "resource": "configmaps", "finalizers": ["example.com/cleanup"]}]);
+    cluster.create(&json!({
+        "apiVersion": "outrigger.dev/v1alpha1", "kind": "FinalizerGuard", "metadata": {"name": "widgets"},
+        "spec": {"operators": operators, "resources": resources, "assumeInstalled": true},
+    }));
+    let groups = ["", "apps", "batch", "outrigger.dev", "apiextensions.k8s.io", "admissionregistration.k8s.io"];
+    let user =
+        cluster.account_with_cluster_role(json!([{"apiGroups": groups, "resources": ["*"], "verbs": ["get", "list"]}]));
+    let (finished, report) = read_json(&cluster.controller(BINARY).account(user), &["check", "--only=deletions"]);
+    let (checks, findings) = (&report["clusters"][0]["checks"], &report["clusters"][0]["findings"]);
+    assert_eq!((finished.code, each(findings, "reason")), (2, vec![]), "{report}");
+    assert!(each(checks, "message")[0].contains("clusterrole"), "{checks}");
+}

@@ -1,6 +1,6 @@
 //! Whole reports, as users see them. `UPDATE_GOLDEN=1` writes the expected files again.
 
-use std::{env, fs, path::Path};
+use std::{fs, path::Path};
 
 use testkit::tools;
 
@@ -14,17 +14,8 @@ fn assert_golden(file: &str, args: &str, code: i32) {
 #[track_caller]
 fn assert_prints(path: &Path, args: &str, code: i32) {
     let ran = run(&mut command(&args.split(' ').collect::<Vec<_>>()));
-    if env::var_os("UPDATE_GOLDEN").is_some() {
-        fs::write(path, &ran.stdout).unwrap();
-    }
-    assert!(
-        ran.stdout == fs::read_to_string(path).unwrap(),
-        "{} is now:\n{}{}",
-        path.display(),
-        ran.stdout,
-        ran.stderr
-    );
     assert_eq!(ran.code, code, "{}", ran.stderr);
+    tools::assert_golden(path, &ran.stdout);
 }
 
 #[test]

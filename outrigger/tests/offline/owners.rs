@@ -306,3 +306,41 @@ fn the_advice_says_what_each_choice_does_and_what_the_garbage_collector_deletes(
         assert!(advice.contains("is terminating") && !advice.contains("Reinstalling"), "{advice}");
     }
 }
+
+#[test]
+fn names_and_leftovers_neither_hide_a_controller_nor_make_one() {
+    let group = "acme.example.com";
+    let running = |name, program| {
+        with(ready(name), "spec.template.spec.containers", json!([{"name": program, "image": program}]))
+    };
+    let added = |manager| vec![added_by(manager, "2026-01-01T00:00:00Z")];
+    let [whole_group, status, plain] = [&["*"][..], &["widgets", "widgets/status"], &["widgets"]]
+        .map(|resources| granted(json!([rule(group, resources)])));
+    let two_groups = granted(json!([rule(group, &["*"]), rule("net.test", &["*"])]));
+    let admin = granted(json!([rule("*", &["*"]), rule("net.test", &["gadgets/status"])]));
+    let [role, binding] = permission("old", group, "widgets");
+    let leftover = vec![
+        role,
+        with(binding, "subjects", json!([{"kind": "ServiceAccount", "namespace": "tools", "name": "widget-operator"}])),
+    ];
+    let secret = with(deleted(object("v1", "Secret", "blue"), "corp.test/revoke"), "metadata.namespace", "shop");
+    let secrets = granted(json!([rule("", &["secrets", "secrets/finalizers"])]));
+    assert_owners([
+        (
+            "a release named metrics",
+            [vec![widget(), ready("metrics-widget-operator")], whole_group].concat(),
+            "Running",
+        ),
+        ("the next install", [vec![widget(), ready("platform")], two_groups, leftover].concat(), "Unknown"),
+        ("a namesake with two groups", [vec![widget(), ready("widget-operator")], admin].concat(), "Unknown"),
+        ("a holder like another name", vec![widget(), lease("webers-laptop", NOW), ready("web")], "Unknown"),
+        (
+            "a Lease of a longer name",
+            vec![widget(), lease("web-operator-5d-x", "2026-01-01T00:00:00Z"), running("web", "nginx")],
+            "Missing",
+        ),
+        ("a user interface", [vec![widget(), running("widget-ui", "nginx")], status].concat(), "Unknown"),
+        ("a client", [added("widgetd"), vec![running("backup-operator", "backup")], plain].concat(), "Unknown"),
+        ("the finalizers of Secrets", [vec![secret, ready("vault-sync")], secrets].concat(), "Unknown"),
+    ]);
+}

@@ -8,7 +8,7 @@ use crate::{
     api::{GUARDS, Kind::Deployment},
     owner::{Owner, State},
     plan::inquiry,
-    state::Event,
+    state::{Answer, Event, Verdict},
 };
 
 fn running(namespace: &str, name: &str) -> Owner {
@@ -97,4 +97,35 @@ fn a_hold_ends_without_a_strip_when_the_operator_has_moved() {
     assert_eq!((world.report(&context).0, &*world.due(&context)), ("Guarding", ""));
     world.operator("a", metadata(&[HOLD], true));
     assert_eq!((world.report(&context).0, &*world.due(&context)), ("OperatorMoved", "unhold a"));
+}
+
+#[test]
+fn a_stream_of_new_workloads_does_not_starve_a_release_unless_one_has_the_operators_name() {
+    for (name, due) in [("other", "strip first"), ("a", "")] {
+        let mut world = released();
+        let appear = |world: &mut World, namespace: &str| {
+            world.0.observe(Event::Workload(
+                Deployment,
+                change(GUARDS, Name::namespaced(namespace, name), metadata(&[], false)),
+            ));
+        };
+        appear(&mut world, "x");
+        world.answer("a");
+        appear(&mut world, "y");
+        assert_eq!(world.due(&after(0)), due);
+    }
+}
+
+#[test]
+fn a_read_that_fails_twice_delays_the_removals_and_the_third_failure_blocks_the_guard() {
+    let mut world = released();
+    let phases = [(); 3].map(|()| {
+        let number = world.0.guards.get_mut("a").unwrap().inquiries.start();
+        let verdict = Verdict::Blocked(Owner::unread(vec![Error::new(Cause::Unavailable, "no")]));
+        world.0.observe(Event::Answer("a".into(), Answer { number, verdict }.into()));
+        world.assess(&after(0));
+        assert_eq!(world.due(&after(0)), "");
+        world.report(&after(0)).0
+    });
+    assert_eq!(phases, ["Releasing", "Releasing", "ApiFailing"]);
 }

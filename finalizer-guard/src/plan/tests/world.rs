@@ -11,7 +11,7 @@ use crate::{
     api::{GUARDS, GroupResource, Kind},
     owner::Owner,
     plan::{Finding, inquiry, operator, plan},
-    state::{Answer, Event, Key, RelatedChange, State},
+    state::{Answer, Event, Key, RelatedChange, State, Verdict},
 };
 
 pub const NOW: Timestamp = Timestamp::UNIX_EPOCH;
@@ -64,7 +64,10 @@ impl World {
 
     pub fn answer(&mut self, name: &str) {
         let number = self.0.guards.get_mut(name).unwrap().inquiries.start();
-        self.see(Event::Answer(name.into(), Answer { number, obstacle: self.1.clone() }.into()));
+        self.see(Event::Answer(
+            name.into(),
+            Answer { number, verdict: self.1.clone().map_or(Verdict::Clear, Verdict::Blocked) }.into(),
+        ));
     }
 
     pub fn guard(&mut self, name: &str, fields: &Value) {
