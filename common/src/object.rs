@@ -11,6 +11,8 @@ pub struct Resource {
     pub plural: Cow<'static, str>,
     pub(crate) metadata_only: bool,
     pub(crate) page_size: u32,
+    /// Whether a command has to name the version.
+    pub(crate) needs_version: bool,
 }
 
 impl Resource {
@@ -22,6 +24,7 @@ impl Resource {
             plural: Cow::Borrowed(plural),
             metadata_only: false,
             page_size: 5000,
+            needs_version: false,
         }
     }
 
@@ -41,6 +44,23 @@ impl Resource {
     pub const fn metadata_only(mut self) -> Self {
         self.metadata_only = true;
         self
+    }
+
+    /// Undoes [`metadata_only`](Self::metadata_only).
+    #[must_use]
+    pub const fn whole(mut self) -> Self {
+        self.metadata_only = false;
+        self
+    }
+
+    /// The same objects at a version that kubectl might not choose by itself.
+    #[must_use]
+    pub fn at_version(self, version: &str) -> Self {
+        Self {
+            needs_version: self.needs_version || self.version != version,
+            version: version.to_owned().into(),
+            ..self
+        }
     }
 
     /// Objects per page of a list, 5,000 by default. We parse a page as it arrives, but the API server

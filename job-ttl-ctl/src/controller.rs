@@ -9,6 +9,7 @@ use crate::{
     flags::Flags,
     metrics,
     objects::{
+        cronjob::CronJob,
         finish::Kind,
         job::{JOBS, Job, RawJob},
         manager::Manager,
@@ -17,7 +18,7 @@ use crate::{
         pod::Pod,
         retention::KeepFor,
     },
-    plan::{self, Rules, awaited, reason, stalled},
+    plan::{self, Rules, awaited, cronjob, reason, stalled},
     state::{Key, State},
     watches::{self, Event},
 };
@@ -74,12 +75,13 @@ impl JobTtl {
         }
     }
 
-    /// Returns whether that is a change, after which the watches may differ.
-    fn track_stall(&self, state: &mut State, job: &Name, context: &Context) -> bool {
+    /// Returns the keys to plan again, after which the watches may differ.
+    fn track_stall(&self, state: &mut State, job: &Name, context: &Context) -> Vec<Key> {
         let deadline = state.jobs.get(job).and_then(|stored| stalled::deadline(&self.rules.flags, stored));
         let stalled = deadline.filter(|(deadline, _)| *deadline <= context.now).map(|(_, progress)| progress);
-        let has_cronjob = stalled.is_some_and(|progress| progress.cronjob.is_some());
-        state.stalls.jobs.set(job, stalled.is_some()) | state.stalls.cronjob_runs.set(job, has_cronjob)
+        let mut keys = state.stalls.runs.set(job, stalled.and_then(|progress| progress.cronjob.as_deref()));
+        keys.extend(state.stalls.jobs.set(job, stalled.is_some()).then(|| Key::Job(job.clone())));
+        keys
     }
 }
 
@@ -106,7 +108,9 @@ impl Controller for JobTtl {
                 let waiters = Change::present(change.object.clone(), job.map(RawJob::waiters).unwrap_or_default());
                 let change = change.map(|job| Job::new(job, job_markers, known_keys));
                 self.track_manual_run(state, &change);
+                let cronjob = state.stalls.runs.cronjob_of(change.object.key()).cloned();
                 let mut keys = state.observe_job(change, group, self.keep_last());
+                keys.extend(cronjob.map(Key::CronJob));
                 if flags.selector.is_empty() {
                     keys.extend(state.observe_workload(waiters, flags.only_reports));
                 }
@@ -125,7 +129,7 @@ impl Controller for JobTtl {
                 state.stalls.observe_pod(change.filter_map(|pod| Obstacle::in_pod(object.name(), &pod)))
             }
             Event::Refusal(change) => state.stalls.observe_event(change.map(Obstacle::in_event)),
-            Event::CronJob(change) => state.stalls.observe_cronjob(change),
+            Event::CronJob(change) => state.stalls.observe_cronjob(change.map(CronJob::new)),
             Event::Workload(change) => state.observe_workload(change.map(|it| it.waiters()), flags.only_reports),
         }
     }
@@ -142,7 +146,7 @@ impl Controller for JobTtl {
         state.has_planned = true;
         let delete = findings.iter().find_map(|finding| finding.action.as_ref()?.as_delete());
         let batches = self.track_batch(state, key, delete, context).then_some(Key::Batches);
-        let has_stall_changed = matches!(key, Key::Job(name) if self.track_stall(state, name, context));
+        let stalls = if let Key::Job(name) = key { self.track_stall(state, name, context) } else { Vec::new() };
         let has_demand_changed = match key {
             Key::Job(name) => {
                 state.demand.set(name, findings.iter().any(|it| awaited::applies_to(it, context)), context.now)
@@ -150,20 +154,18 @@ impl Controller for JobTtl {
             Key::Workloads => state.demand.expire(context.now),
             _ => false,
         };
-        batches
-            .into_iter()
-            .chain(has_stall_changed.then(|| key.clone()))
-            .chain(has_demand_changed.then_some(Key::Workloads))
-            .collect()
+        batches.into_iter().chain(stalls).chain(has_demand_changed.then_some(Key::Workloads)).collect()
     }
 
     fn timers(&self, state: &State, key: &Key, _: &Context) -> Vec<Timer> {
-        let time = match key {
-            Key::Job(name) => state.jobs.get(name).and_then(|job| Some(stalled::deadline(&self.rules.flags, job)?.0)),
-            Key::Workloads => state.demand.next_expiry(),
-            _ => None,
+        let flags = &self.rules.flags;
+        let times = match key {
+            Key::Job(name) if let Some(job) = state.jobs.get(name) => stalled::times(flags, job),
+            Key::CronJob(name) => [state.stalls.cronjobs.get(name).and_then(|it| cronjob::deadline(flags, it)), None],
+            Key::Workloads => [state.demand.next_expiry(), None],
+            _ => [None, None],
         };
-        time.map(Timer::at).into_iter().collect()
+        times.into_iter().flatten().map(Timer::at).collect()
     }
 
     fn evidence(&self, state: &State, action: &Action) -> Vec<Source> {

@@ -5,9 +5,10 @@ use outrigger_common::{Change, Resource, Source, Watch, kinds};
 use crate::{
     flags::Flags,
     objects::{
+        cronjob::{CRON_JOBS, RawCronJob},
         job::{JOBS, RawJob},
         namespace::{Namespace, namespace_source},
-        obstacle::{CRON_JOBS, CronJob, FailedCreate},
+        obstacle::FailedCreate,
         pod::{PODS, RawPod},
         sources,
         waiter::{JOBS_AS_WORKLOADS, RawWorkload, WORKLOADS},
@@ -30,7 +31,7 @@ pub enum Event {
     FinishedPod(Change<RawPod>),
     JobPod(Change<RawPod>),
     Refusal(Change<FailedCreate>),
-    CronJob(Change<CronJob>),
+    CronJob(Change<RawCronJob>),
     Workload(Change<RawWorkload>),
 }
 
@@ -63,9 +64,8 @@ pub fn for_stalls(flags: &Flags, stalls: &Stalls) -> Vec<Watch<Event>> {
         watches.push(Watch::new(sources::job_pods(namespace), Event::JobPod).optional().or_else(no_cause));
         watches.push(Watch::new(sources::refusals(namespace), Event::Refusal).optional().or_else(no_cause));
     }
-    for namespace in places(flags, &stalls.cronjob_runs) {
-        let watch = Watch::new(sources::within(CRON_JOBS, namespace), Event::CronJob);
-        watches.push(watch.optional().or_else("a CronJob that a stalled Job blocks is not reported"));
+    for source in flags.stalled_after.iter().flat_map(|_| flags.namespaces.sources(&CRON_JOBS)) {
+        watches.push(Watch::new(source, Event::CronJob).optional().or_else("CronJobs are not reported"));
     }
     watches
 }

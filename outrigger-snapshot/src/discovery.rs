@@ -32,6 +32,7 @@ struct Names {
 #[derive(Deserialize)]
 struct Version {
     name: String,
+    served: Option<bool>,
 }
 
 impl Snapshot {
@@ -41,10 +42,11 @@ impl Snapshot {
             let parts = self.parts_of(&GroupResource::crds(), None).filter_map(|part| part.read().ok());
             let definitions = parts.flat_map(|parsed| &parsed.objects).filter_map(|crd| {
                 let Definition { spec } = serde_json::from_str(&crd.json).ok()?;
-                let (version, namespaced) = (spec.versions.into_iter().next()?.name, spec.scope == "Namespaced");
+                let versions = spec.versions.into_iter().filter(|it| it.served != Some(false)).map(|it| it.name);
+                let (versions, namespaced) = (versions.collect(), spec.scope == "Namespaced");
                 Some((
                     GroupResource::parse(&crd.name),
-                    Served { version, kind: spec.names.kind, namespaced, short_names: spec.names.short_names },
+                    Served { versions, kind: spec.names.kind, namespaced, short_names: spec.names.short_names },
                 ))
             });
             definitions.collect()
@@ -66,7 +68,7 @@ impl Snapshot {
             Some((
                 resource.clone(),
                 Served {
-                    version: of.version,
+                    versions: vec![of.version],
                     kind: of.kind,
                     namespaced: object.namespace.is_some(),
                     short_names: Vec::new(),

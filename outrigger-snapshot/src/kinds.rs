@@ -52,7 +52,7 @@ impl fmt::Display for GroupResource {
 /// What discovery says of a resource.
 #[derive(Clone, Debug)]
 pub(crate) struct Served {
-    pub version: String,
+    pub versions: Vec<String>,
     pub kind: String,
     pub namespaced: bool,
     pub short_names: Vec<String>,
@@ -125,7 +125,7 @@ pub(crate) fn built_in() -> impl Iterator<Item = (GroupResource, Served)> {
             let of = ObjectType::new(api_version, kind);
             let short_names = SHORT_NAMES.split(' ').filter_map(|pair| pair.strip_prefix(kind)?.strip_prefix('='));
             let short_names = short_names.map(str::to_owned).collect();
-            (of.resource(), Served { version: of.version, kind: of.kind, namespaced, short_names })
+            (of.resource(), Served { versions: vec![of.version], kind: of.kind, namespaced, short_names })
         })
     })
 }

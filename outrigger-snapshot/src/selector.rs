@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::object::Object;
 
 /// The fields that the checks select on. The API server reads each of these from the path of the same name.
-const FIELDS: [&str; 5] = ["metadata.name", "metadata.namespace", "status.phase", "involvedObject.kind", "reason"];
+const FIELDS: [&str; 7] =
+    ["metadata.name", "metadata.namespace", "spec.nodeName", "status.phase", "involvedObject.kind", "reason", "type"];
 
 struct Field {
     path: &'static str,

@@ -124,19 +124,22 @@ impl Server {
     fn groups(&self) -> Answer {
         self.is_served(&GroupResource::crds(), None, None)?;
         let groups = self.snapshot.groups().into_iter().map(|group| {
-            let versions: BTreeSet<_> = self.snapshot.served_in(&group).into_values().map(|served| served.version).collect();
+            let versions: BTreeSet<_> = self.snapshot.served_in(&group).into_values().flat_map(|served| served.versions).collect();
             json!({"name": group, "versions": versions.iter().map(|version| json!({"version": version})).collect::<Value>()})
         });
         Ok(ok(json!({"groups": groups.collect::<Value>()}).to_string()))
     }
 
     fn resources(&self, group: &str, version: &str) -> Response<Body> {
-        let resources = self.snapshot.served_in(group).into_iter().filter(|(_, served)| served.version == version).map(
-            |(resource, served)| {
+        let resources = self
+            .snapshot
+            .served_in(group)
+            .into_iter()
+            .filter(|(_, served)| served.versions.iter().any(|it| it == version))
+            .map(|(resource, served)| {
                 json!({"name": resource.plural, "kind": served.kind, "namespaced": served.namespaced,
                    "shortNames": served.short_names, "verbs": ["get", "list", "delete"]})
-            },
-        );
+            });
         ok(json!({"resources": resources.collect::<Value>()}).to_string())
     }
 }

@@ -22,6 +22,7 @@ fn each_page_has_the_reasons_of_its_code() {
         ("olm-csv-ctl", olm_csv_ctl::reason::ALL, olm_csv_ctl::reason::INTERNAL),
         ("scan-status-ctl", scan_status_ctl::reason::ALL, &[]),
         ("guides/stuck-namespace", crate::deletion::reason::ALL, &[]),
+        ("guides/stuck-workload", &[crate::why::reason::ALL, crate::admission::reason::ALL].concat(), &[]),
     ];
     let mut faults = Vec::new();
     for (name, reasons, internal) in pages {

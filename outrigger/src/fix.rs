@@ -1,14 +1,28 @@
 //! Prepares a fix for a person: its commands get the cluster's flags, and it becomes advice and one line to paste.
 
-use outrigger_common::{Diagnosis, Fix, Step, text::printable};
+use std::{env, path::Path};
+
+use outrigger_common::{Command, Diagnosis, Fix, Step, text::printable};
 use serde::{Serialize, Serializer, ser::SerializeMap};
+
+/// kubectl runs a program named `kubectl-outrigger` as its plugin.
+pub fn invoked_as() -> &'static str {
+    let program = env::args_os().next().unwrap_or_default();
+    let is_plugin = Path::new(&program).file_stem().is_some_and(|name| name == "kubectl-outrigger");
+    if is_plugin { "kubectl outrigger" } else { "outrigger" }
+}
+
+/// One of our own commands, as the user runs them.
+pub fn outrigger(subcommand: &str) -> Command {
+    Command::client(invoked_as(), &[subcommand])
+}
 
 /// Adds flags such as `--context=prod-eu` to each command, so that a pasted command can't reach another cluster.
 pub fn on_cluster(fix: &mut Fix, flags: &[String]) {
     let suits_a_controller = flags.iter().all(|it| it.starts_with("--kubeconfig=") || it.starts_with("--context="));
     for step in &mut fix.steps {
         let (Step::Inspect(command) | Step::Run(command)) = step else { continue };
-        if suits_a_controller || command.clients().all(|program| ["kubectl", "outrigger"].contains(&program)) {
+        if suits_a_controller || command.clients().all(|program| ["kubectl", invoked_as()].contains(&program)) {
             command.connect_with(flags);
         } else {
             *step = Step::Note(format!("Run `{command}` with a kubeconfig context for this cluster."));
@@ -26,6 +40,7 @@ pub struct PrintedFix {
     pub command: Option<String>,
     /// The same, for a terminal.
     pub paragraphs: Vec<Paragraph>,
+    pub source: Fix,
 }
 
 /// Sentences, and the line to paste after them.
@@ -59,7 +74,8 @@ impl From<&Fix> for PrintedFix {
                 _ => text.clone(),
             });
         let advice = sentences.collect::<Vec<_>>().join(" ");
-        Self { advice, command: paragraphs.iter().find_map(|(_, command)| command.clone()), paragraphs }
+        let command = paragraphs.iter().find_map(|(_, command)| command.clone());
+        Self { advice, command, paragraphs, source: fix.clone() }
     }
 }
 
@@ -88,8 +104,6 @@ impl Serialize for PrintedFix {
 
 #[cfg(test)]
 mod tests {
-    use outrigger_common::Command;
-
     use super::*;
 
     fn printed(mut fix: Fix, flag: &str) -> (String, Option<String>) {

@@ -9,9 +9,11 @@
 //! `contexts` and the crate `outrigger-snapshot` each give a `Connection`, and nothing after them can tell the two apart.
 //! Each subcommand is a module of `commands`.
 //!
-//! `why` reads single objects through a `lookup`, and builds a `Diagnosis`. For a deletion, `deletion` builds it and
-//! `owner` finds each finalizer's controller. `unstick` applies its remedies, and is the only module that writes.
+//! `why` reads single objects through a `lookup`, and builds a `Diagnosis`. For a deletion, `deletion` builds it,
+//! `owner` finds each finalizer's controller and `admission` what refuses its removal. `signs` quotes conditions and
+//! Events. `unstick` applies the remedies, and is the only module that changes the cluster.
 
+mod admission;
 mod checks;
 mod commands;
 mod contexts;
@@ -27,6 +29,8 @@ mod owner;
 mod reader;
 mod report;
 mod role;
+mod service;
+mod signs;
 mod unstick;
 mod why;
 

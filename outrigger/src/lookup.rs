@@ -6,12 +6,14 @@ use std::{
     rc::Rc,
 };
 
-use outrigger_common::{Diagnosis, Error, Name, ObjectRef, Resource, Source, text::printable};
-use serde::de::DeserializeOwned;
+use outrigger_common::{Diagnosis, Error, Name, ObjectRef, Resource, Source, kinds::SECRETS, text::printable};
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::{
+    admission::Probes,
     fix,
-    reader::{self, Inventory, Object, Reader},
+    reader::{self, Inventory, Listing, Object, Reader},
+    signs::Warnings,
 };
 
 /// Owner references can form a graph in which the paths multiply.
@@ -22,6 +24,10 @@ pub struct Lookup<'a> {
     pub reader: &'a Reader,
     /// The object that the user asked about.
     pub root: &'a ObjectRef,
+    /// Whether to go on from a controller or a server that is down to its pods. `check` and `unstick` stop there.
+    pub follows_workloads: bool,
+    pub probes: Probes,
+    pub warnings: Warnings,
     /// Errors that the API server returned for writes. They show failures that a read can't reveal.
     pub refusals: RefCell<Vec<String>>,
     pub not_checked: RefCell<Vec<String>>,
@@ -40,8 +46,19 @@ pub enum Limit {
 
 impl<'a> Lookup<'a> {
     pub fn new(reader: &'a Reader, root: &'a ObjectRef) -> Self {
-        let (refusals, not_checked, skipped, path, followed) = Default::default();
-        Self { reader, root, refusals, not_checked, skipped, path, followed }
+        let (probes, warnings, refusals, not_checked, skipped, path, followed) = Default::default();
+        Self {
+            reader,
+            root,
+            follows_workloads: false,
+            probes,
+            warnings,
+            refusals,
+            not_checked,
+            skipped,
+            path,
+            followed,
+        }
     }
 
     /// Runs `explain` for an object that another one waits for.
@@ -84,10 +101,25 @@ impl<'a> Lookup<'a> {
         self.get(id.resource(), id.key().clone()).await.flatten()
     }
 
+    /// Reads only the metadata. `None` if that does not show it.
+    pub async fn exists(&self, id: &ObjectRef) -> Option<bool> {
+        let source = Source::one(id.resource().clone().metadata_only(), id.key().clone());
+        let listing = self.listing::<IgnoredAny>(source).await;
+        // People leave Secrets out of a dump that they call complete.
+        let may_be_left_out = id.resource().is(&SECRETS) && self.reader.origin.snapshot.is_some();
+        let is_found = !listing.objects.is_empty();
+        (is_found || (listing.error.is_none() && !may_be_left_out)).then_some(is_found)
+    }
+
     pub async fn list<T: DeserializeOwned + 'static>(&self, source: Source) -> Vec<Rc<Object<T>>> {
+        self.listing(source).await.objects.clone()
+    }
+
+    /// For a caller that has to know whether the list is complete.
+    pub async fn listing<T: DeserializeOwned + 'static>(&self, source: Source) -> Rc<Listing<T>> {
         let listing = self.reader.list(source).await;
-        self.noted(listing.error.clone().map_or(Ok(()), Err));
-        listing.objects.clone()
+        listing.error.iter().for_each(|error| self.note(&error.to_string()));
+        listing
     }
 
     pub async fn inventory(&self, namespace: Option<&str>) -> Rc<Inventory> {

@@ -1,6 +1,6 @@
 //! API discovery. Unlike kube's, it goes on when an API group fails to answer, and never takes a failure for absence.
 
-use std::{cmp::Reverse, collections::BTreeSet, fmt};
+use std::{cmp::Reverse, collections::BTreeMap, fmt};
 
 use futures::{StreamExt, stream};
 use http::Request;
@@ -26,6 +26,8 @@ pub struct Served {
     pub namespaced: bool,
     /// The singular name and the short names.
     pub aliases: Vec<String>,
+    /// Every version at which it is served.
+    pub versions: Vec<String>,
     verbs: Vec<String>,
 }
 
@@ -69,6 +71,10 @@ struct Listed {
 }
 
 impl Discovery {
+    pub fn find(&self, group: &str, plural: &str) -> Option<&Served> {
+        self.resources.iter().find(|served| served.resource.group == group && served.resource.plural == plural)
+    }
+
     /// Whether this proves that `resource` is not served.
     pub fn lacks(&self, resource: &Resource) -> bool {
         !self.resources.iter().any(|served| served.resource.is(resource))
@@ -93,11 +99,17 @@ impl Connection {
     pub async fn discovery(&self, group: Option<&str>) -> Result<Discovery, Error> {
         let answers = stream::iter(self.versions(group).await?)
             .map(async |(group, version)| (self.resources_of(&group, &version).await, group, version));
-        let (mut discovery, mut seen) = (Discovery::default(), BTreeSet::new());
+        let (mut discovery, mut places) = (Discovery::default(), BTreeMap::new());
         for (answer, group, version) in answers.buffered(REQUESTS_AT_ONCE).collect::<Vec<_>>().await {
             match answer {
-                Ok(served) => {
-                    discovery.resources.extend(served.into_iter().filter(|it| seen.insert(it.resource.to_string())));
+                Ok(resources) => {
+                    for served in resources {
+                        let place = *places.entry(served.resource.to_string()).or_insert(discovery.resources.len());
+                        match discovery.resources.get_mut(place) {
+                            Some(preferred) => preferred.versions.extend(served.versions),
+                            None => discovery.resources.push(served),
+                        }
+                    }
                 }
                 Err(error) => discovery.failures.push(Failure { group, version, error }),
             }
@@ -167,6 +179,7 @@ impl Connection {
             resource: Resource::discovered(group, version, &listed.kind, &listed.name),
             namespaced: listed.namespaced,
             aliases: listed.singular_name.into_iter().chain(listed.short_names.into_iter().flatten()).collect(),
+            versions: vec![version.to_owned()],
             verbs: listed.verbs.unwrap_or_default(),
         };
         Ok(resources.into_iter().filter(|listed| !listed.name.contains('/')).map(served).collect())

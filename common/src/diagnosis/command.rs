@@ -60,7 +60,11 @@ impl Command {
     /// plural with its group is sure to name one resource.
     pub fn object(self, object: &ObjectRef) -> Self {
         let resource = object.resource();
-        let type_ = if resource.group.is_empty() { resource.kind.to_lowercase() } else { resource.to_string() };
+        let type_ = match &*resource.group {
+            "" => resource.kind.to_lowercase(),
+            group if resource.needs_version => format!("{}.{}.{group}", resource.plural, resource.version),
+            _ => resource.to_string(),
+        };
         self.args(&[&format!("{type_}/{}", object.name())]).in_namespace(object.namespace())
     }
 

@@ -32,6 +32,7 @@ pub struct ObservedCondition {
     reason: Option<String>,
     message: Option<String>,
     last_transition_time: Option<String>,
+    observed_generation: Option<serde_json::Value>,
 }
 
 impl ObservedCondition {
@@ -44,12 +45,20 @@ impl ObservedCondition {
         self.type_.as_deref().unwrap_or_default()
     }
 
+    pub fn status(&self) -> &str {
+        self.status.as_deref().unwrap_or_default()
+    }
+
     pub fn reason(&self) -> &str {
         self.reason.as_deref().unwrap_or_default()
     }
 
     pub fn message(&self) -> &str {
         self.message.as_deref().unwrap_or_default()
+    }
+
+    pub fn observed_generation(&self) -> Option<i64> {
+        self.observed_generation.as_ref()?.as_i64()
     }
 
     /// `None` if the field is missing or is not a timestamp.
@@ -74,6 +83,11 @@ impl ManagedFields {
     /// When the status was last changed, by the API server's clock.
     pub fn last_status_update(&self) -> Option<Timestamp> {
         self.0.iter().filter(|entry| entry.subresource == "status").filter_map(|entry| entry.time).max()
+    }
+
+    /// When anything was last changed.
+    pub fn last_update(&self) -> Option<Timestamp> {
+        self.0.iter().filter_map(|entry| entry.time).max()
     }
 
     /// The field managers that wrote the object itself. One that wrote only its status does not manage it.

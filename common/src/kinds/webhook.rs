@@ -43,12 +43,23 @@ pub struct Webhook {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Rule {
+pub struct Rule {
+    /// Only a ValidatingAdmissionPolicy has these. The caller matches them.
+    pub resource_names: Vec<String>,
     operations: Vec<String>,
     api_groups: Vec<String>,
     api_versions: Vec<String>,
     resources: Vec<String>,
     scope: Option<String>,
+}
+
+/// The requests that a webhook or an admission policy is about.
+pub struct Scope<'a> {
+    pub rules: Vec<&'a Rule>,
+    pub match_policy: Option<&'a str>,
+    pub namespace_selector: &'a LabelSelector,
+    pub object_selector: &'a LabelSelector,
+    pub has_match_conditions: bool,
 }
 
 /// How the API server reaches a webhook or an aggregated API.
@@ -84,7 +95,7 @@ pub enum Operation {
     Delete,
 }
 
-/// Whether a request fails while a webhook is down.
+/// Whether a request has to pass a webhook or a policy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Required {
     Yes,
@@ -99,24 +110,16 @@ pub enum Required {
 
 impl Webhook {
     pub fn is_required_for(&self, request: Request) -> Required {
-        let Resource { group, version, .. } = request.resource;
-        let rules = || self.rules.iter().filter(|rule| rule.matches(request));
-        let has_version = rules().any(|rule| has(&rule.api_versions, version));
-        let is_covered = has_version || (rules().next().is_some() && self.match_policy.as_deref() != Some("Exact"));
-        // No webhook is called for the objects that configure admission.
-        if !is_covered || group == GROUP || self.failure_policy.as_deref() == Some("Ignore") {
-            return Required::No;
-        }
-        // A namespaceSelector never skips a cluster-scoped object, except for a Namespace itself.
-        let has_namespace = request.is_namespaced || request.resource.is(&super::NAMESPACES);
-        let by_namespace =
-            if has_namespace { selects(&self.namespace_selector, request.namespace_labels) } else { Some(true) };
-        match [by_namespace, selects(&self.object_selector, request.labels)] {
-            [Some(false), _] | [_, Some(false)] => Required::No,
-            [None, _] | [_, None] => Required::IfSelected,
-            _ if !self.match_conditions.is_empty() => Required::IfConditionsMatch,
-            _ if !has_version => Required::IfOtherVersionIsServed,
-            _ => Required::Yes,
+        if self.failure_policy.as_deref() == Some("Ignore") { Required::No } else { self.scope().includes(request) }
+    }
+
+    pub fn scope(&self) -> Scope<'_> {
+        Scope {
+            rules: self.rules.iter().collect(),
+            match_policy: self.match_policy.as_deref(),
+            namespace_selector: &self.namespace_selector,
+            object_selector: &self.object_selector,
+            has_match_conditions: !self.match_conditions.is_empty(),
         }
     }
 
@@ -126,9 +129,33 @@ impl Webhook {
     }
 }
 
+impl Scope<'_> {
+    pub fn includes(&self, request: Request) -> Required {
+        let Resource { group, version, .. } = request.resource;
+        let rules = || self.rules.iter().filter(|rule| rule.matches(request));
+        let has_version = rules().any(|rule| has(&rule.api_versions, version));
+        let is_covered = has_version || (rules().next().is_some() && self.match_policy != Some("Exact"));
+        // No webhook is called for the objects that configure admission.
+        if !is_covered || group == GROUP {
+            return Required::No;
+        }
+        // A namespaceSelector never skips a cluster-scoped object, except for a Namespace itself.
+        let has_namespace = request.is_namespaced || request.resource.is(&super::NAMESPACES);
+        let by_namespace =
+            if has_namespace { selects(self.namespace_selector, request.namespace_labels) } else { Some(true) };
+        match [by_namespace, selects(self.object_selector, request.labels)] {
+            [Some(false), _] | [_, Some(false)] => Required::No,
+            [None, _] | [_, None] => Required::IfSelected,
+            _ if self.has_match_conditions => Required::IfConditionsMatch,
+            _ if !has_version => Required::IfOtherVersionIsServed,
+            _ => Required::Yes,
+        }
+    }
+}
+
 impl Rule {
     /// In any version.
-    fn matches(&self, Request { operation, resource, is_namespaced, .. }: Request) -> bool {
+    pub fn matches(&self, Request { operation, resource, is_namespaced, .. }: Request) -> bool {
         // `widgets/*` also matches a request without a subresource.
         let mut plurals = self.resources.iter().map(|it| it.strip_suffix("/*").unwrap_or(it));
         has(&self.operations, operation.as_str())
@@ -143,7 +170,7 @@ fn has(listed: &[String], wanted: &str) -> bool {
 }
 
 /// Without the labels, only an empty selector is known to match.
-fn selects(selector: &LabelSelector, labels: Option<&Labels>) -> Option<bool> {
+pub fn selects(selector: &LabelSelector, labels: Option<&Labels>) -> Option<bool> {
     let Ok(selector) = Selector::try_from(selector.clone()) else { return Some(false) };
     labels.map(|labels| selector.matches(labels)).or(selector.selects_all().then_some(true))
 }

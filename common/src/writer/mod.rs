@@ -183,6 +183,11 @@ impl Writer {
         result
     }
 
+    /// The object as the last write left it, or would have left it in a dry run.
+    pub fn last_answer<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(self.responses.borrow().last()?.answer.as_ref()?.json()).ok()
+    }
+
     pub(crate) fn take_responses(&self) -> Vec<WriteResponse> {
         self.responses.take()
     }

@@ -10,12 +10,14 @@ mod status;
 mod validate;
 mod workload;
 
+#[cfg(test)]
+pub use self::spec::FinalizerGuard;
 pub use self::{
     file::{GuardManifest, read},
     finalizer::{hold_of, holder, is_protected},
     installed::{Found, Installed, UnreadableGuard},
     resource::GroupResource,
-    spec::{FinalizerGuard, GUARDS, Guarded, Release, Spec},
+    spec::{GUARDS, Guarded, Release, Spec},
     status::{Phase, PutBack, Removal, Sighting, Status},
     validate::{FieldError, PLACEHOLDER},
     workload::{Kind, Workload},

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 pub use outrigger_common::kinds::JOBS;
 use outrigger_common::kinds::ObservedCondition;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
     finish::{Ending, Finish},
@@ -28,7 +28,7 @@ pub struct Job {
 pub enum Stage {
     /// Pending, running, or retrying after a failed pod.
     Unfinished(Box<Progress>),
-    Suspended,
+    Suspended(Option<Box<Queued>>),
     Finished(Ending, Timestamp),
     FinishedAtUnknownTime,
 }
@@ -39,7 +39,24 @@ pub struct Progress {
     pub since: Option<Timestamp>,
     /// Whether any of its pods is pending or running.
     pub has_pods: bool,
+    pub has_ready_pods: bool,
+    /// A pod has ended, and the Job controller has not recorded that yet.
+    pub completion: Option<Completion>,
     pub cronjob: Option<Box<str>>,
+}
+
+#[derive(Debug)]
+pub struct Completion {
+    pub since: Option<Timestamp>,
+    /// Whether the Job controller has yet to remove a pod's finalizer.
+    pub is_uncounted: bool,
+}
+
+/// A queue such as Kueue's keeps a Job suspended until it admits it.
+#[derive(Debug)]
+pub struct Queued {
+    pub queue: Box<str>,
+    pub since: Timestamp,
 }
 
 /// A Job as it arrives.
@@ -73,7 +90,16 @@ struct Status {
     /// A finished Job must not become unreadable over a time that only matters while it runs.
     start_time: Option<String>,
     active: i64,
+    ready: Option<i64>,
     conditions: Vec<ObservedCondition>,
+    uncounted_terminated_pods: Option<Uncounted>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Uncounted {
+    succeeded: Vec<IgnoredAny>,
+    failed: Vec<IgnoredAny>,
 }
 
 impl RawJob {
@@ -88,15 +114,29 @@ impl RawJob {
 }
 
 impl Status {
+    fn condition(&self, type_: &str) -> Option<&ObservedCondition> {
+        self.conditions.iter().find(|condition| condition.is(type_, "True"))
+    }
+
+    fn completion(&self, metadata: &Metadata) -> Option<Completion> {
+        let mut uncounted = self.uncounted_terminated_pods.iter().flat_map(|it| it.succeeded.iter().chain(&it.failed));
+        let (is_uncounted, decided) = (uncounted.next().is_some(), self.condition("SuccessCriteriaMet"));
+        let since = decided.and_then(ObservedCondition::last_transition_time);
+        let since = since.or(metadata.managed_fields.last_status_update());
+        (is_uncounted || decided.is_some()).then_some(Completion { since, is_uncounted })
+    }
+
+    fn queued(&self, metadata: &Metadata) -> Option<Queued> {
+        let (_, queue) = metadata.labels.iter().find(|(key, _)| key.ends_with("/queue-name"))?;
+        let since = self.condition("Suspended").and_then(ObservedCondition::last_transition_time);
+        Some(Queued { queue: queue.as_str().into(), since: since.or(metadata.creation_timestamp)? })
+    }
+
     /// Only these two conditions are final, and a failed Job has no completionTime.
     fn finished(&self) -> Option<Stage> {
         [("Failed", Ending::Failed), ("Complete", Ending::Succeeded)].into_iter().find_map(|(type_, ending)| {
-            let condition = self.conditions.iter().find(|condition| condition.is(type_, "True"));
-            Some(
-                condition?
-                    .last_transition_time()
-                    .map_or(Stage::FinishedAtUnknownTime, |at| Stage::Finished(ending, at)),
-            )
+            let at = self.condition(type_)?.last_transition_time();
+            Some(at.map_or(Stage::FinishedAtUnknownTime, |at| Stage::Finished(ending, at)))
         })
     }
 }
@@ -108,11 +148,15 @@ impl Job {
 
     pub fn new(RawJob { metadata, spec, status }: RawJob, markers: &Markers, known: &KnownKeys) -> Self {
         let stage = match status.finished() {
-            _ if spec.suspend => Stage::Suspended,
+            finished if spec.suspend => {
+                Stage::Suspended(status.queued(&metadata).filter(|_| finished.is_none()).map(Box::new))
+            }
             Some(finished) => finished,
             None => Stage::Unfinished(Box::new(Progress {
-                since: status.start_time.map_or(metadata.creation_timestamp, |time| time.parse().ok()),
+                since: status.start_time.as_ref().map_or(metadata.creation_timestamp, |time| time.parse().ok()),
                 has_pods: status.active > 0,
+                has_ready_pods: status.ready > Some(0),
+                completion: status.completion(&metadata),
                 cronjob: metadata.cronjob_owners().next().map(|owner| owner.name.as_str().into()),
             })),
         };

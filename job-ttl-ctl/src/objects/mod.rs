@@ -3,6 +3,7 @@
 //! Labels, annotations and field managers are parsed into [`metadata::Metadata`], reduced at once to
 //! what they mean under the flags, and dropped. So a Job costs the same however many it has.
 
+pub mod cronjob;
 pub mod finish;
 pub mod job;
 pub mod keys;
@@ -14,6 +15,7 @@ pub mod namespace;
 pub mod obstacle;
 pub mod pod;
 pub mod retention;
+mod schedule;
 pub mod sources;
 mod unknown_manager;
 pub mod waiter;

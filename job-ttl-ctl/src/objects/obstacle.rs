@@ -1,16 +1,10 @@
-//! What a stalled Job's pods, Events and CronJob show.
+//! What a stalled Job's pods and Events show.
 
 use jiff::Timestamp;
-pub use outrigger_common::kinds::CRON_JOBS;
-use outrigger_common::{
-    Resource,
-    kinds::{pod, pod::Problem},
-};
+use outrigger_common::kinds::{pod, pod::Problem};
 use serde::Deserialize;
 
 use super::pod::RawPod;
-
-pub const EVENTS: Resource = Resource::new("", "v1", "Event", "events");
 
 /// Something that keeps a Job from finishing.
 #[derive(Debug)]
@@ -51,35 +45,6 @@ pub struct FailedCreate {
 struct Reference {
     name: Box<str>,
     uid: Box<str>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct CronJob {
-    spec: CronJobSpec,
-    status: CronJobStatus,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct CronJobSpec {
-    concurrency_policy: Box<str>,
-    suspend: bool,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-struct CronJobStatus {
-    active: Vec<Reference>,
-}
-
-impl CronJob {
-    /// The CronJob controller looks only at `status.active`, which never lists a manual run.
-    pub fn is_blocked_by(&self, job: &str) -> bool {
-        &*self.spec.concurrency_policy == "Forbid"
-            && !self.spec.suspend
-            && self.status.active.iter().any(|active| *active.name == *job)
-    }
 }
 
 impl Obstacle {

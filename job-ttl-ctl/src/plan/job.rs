@@ -33,7 +33,7 @@ pub fn plan(rules: &Rules, state: &State, stored: &Stored<Job>, context: &Contex
             return Err(stays(reason::NO_FINISH_TIME, "its final condition has no lastTransitionTime"));
         }
         Stage::Unfinished(_) => return Err(stays(reason::NOT_FINISHED, "it has no Complete or Failed condition yet")),
-        Stage::Suspended => return Err(stays(reason::SUSPENDED, "it is suspended")),
+        Stage::Suspended(_) => return Err(stays(reason::SUSPENDED, "it is suspended")),
     };
     let why_not_last = rules.flags.keep_last().map(|keep| require_not_last(object, keep, state)).transpose()?;
     let mut finding =

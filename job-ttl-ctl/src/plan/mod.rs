@@ -1,11 +1,12 @@
 //! All the rules, with no I/O and no clock.
 //!
 //! [`job`] and [`pod`] decide whether an object may be deleted, and [`retention`] when. [`awaited`] may still keep
-//! a Job, [`bulk`] may delay the delete, and [`audit`] emits an Event for it. [`stalled`] only reports.
+//! a Job, [`bulk`] may delay the delete, and [`audit`] emits an Event for it. [`stalled`] and [`cronjob`] only report.
 
 mod audit;
 pub mod awaited;
 mod bulk;
+pub mod cronjob;
 mod job;
 mod pod;
 pub mod reason;
@@ -53,6 +54,12 @@ pub fn plan(rules: &Rules, state: &State, key: &Key, context: &Context) -> Vec<F
         Key::Pod(name) => {
             state.pods.get(name).map(|it| delayed(pod::plan(rules, state, it, context))).into_iter().collect()
         }
+        Key::CronJob(name) => state
+            .stalls
+            .cronjobs
+            .get(name)
+            .map(|it| cronjob::plan(&rules.flags, state, it, context))
+            .unwrap_or_default(),
         Key::Batches => limit.map(|limit| bulk::warnings(state, &rules.flags, limit, context)).unwrap_or_default(),
         Key::Workloads => Vec::new(),
         Key::Audit(namespace) => {

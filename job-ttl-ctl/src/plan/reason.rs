@@ -40,6 +40,18 @@ outrigger_common::reasons! {
         STALLED_SIDECAR: Warning "StalledSidecar"
             "If that container is a sidecar, create the Job again with it in initContainers and \
              restartPolicy: Always.";
+        STALLED_COMPLETION: Error "StalledCompletion"
+            "Find out whether a webhook or an admission policy refuses updates of its pods, or whether a pod can't stop.";
+        QUEUED: Info "Queued" "If it should have started by now, look at its queue's quota.";
+    }
+
+    /// A CronJob does not run as its schedule says.
+    CRON_JOBS {
+        CRON_JOB_MISSED_SCHEDULE: Error "CronJobMissedSchedule"
+            "Read its Events. If it has none, see whether kube-controller-manager runs, and whether \
+             startingDeadlineSeconds is too short.";
+        CRON_JOB_PILES_UP: Error "CronJobPilesUp"
+            "Delete its stale runs before you fix the cause, or they will all start at once.";
         CRON_JOB_BLOCKED: Error "CronJobBlocked"
             "See the finding for that Job, or delete it. To have future runs time out, set \
              activeDeadlineSeconds in the jobTemplate.";

@@ -1,66 +1,75 @@
 //! Reports a Job that does not finish. Nothing here deletes.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
-use outrigger_common::{Context, IfAbsent, Name, NotSynced, ObjectRef, Reason, Source, Stored, duration};
+use outrigger_common::{Context, IfAbsent, Name, NotSynced, ObjectRef, Reason, Source, Stored, duration, text::quoted};
 
 use super::{reason, retention::Finding};
 use crate::{
     flags::Flags,
     objects::{
-        job::{Job, Progress, Stage},
-        obstacle::{CRON_JOBS, Obstacle, StallCause},
+        cronjob::CRON_JOBS,
+        job::{Completion, Job, Progress, Queued, Stage},
+        obstacle::{Obstacle, StallCause},
         sources,
     },
     state::State,
 };
 
-/// When the Job counts as stalled, unless it finishes first. A TTL or a manager makes no difference.
+/// The Job controller counts a pod within seconds, and a Job's last pods may need their grace period to stop.
+const COMPLETES_WITHIN: Duration = Duration::from_mins(5);
+
+/// A TTL or a manager makes no difference.
+pub fn is_reported(flags: &Flags, object: &ObjectRef) -> bool {
+    !object.is_terminating() && object.namespace().is_some_and(|namespace| !flags.excludes(namespace))
+}
+
+/// When the Job counts as stalled, unless it finishes first.
 pub fn deadline<'a>(flags: &Flags, stored: &'a Stored<Job>) -> Option<(Timestamp, &'a Progress)> {
     let Stage::Unfinished(progress) = &stored.value.as_ref().ok()?.stage else { return None };
-    let is_ours = !stored.object.is_terminating() && !flags.excludes(stored.object.namespace()?);
-    is_ours.then_some((duration::later(progress.since?, flags.stalled_after?), progress))
+    is_reported(flags, &stored.object).then_some((duration::later(progress.since?, flags.stalled_after?), progress))
+}
+
+/// The times at which the plan changes by itself.
+pub fn times(flags: &Flags, stored: &Stored<Job>) -> [Option<Timestamp>; 2] {
+    match deadline(flags, stored) {
+        Some((deadline, progress)) => [Some(deadline), progress.completion.as_ref().and_then(completion_deadline)],
+        None => [queue_deadline(flags, stored).map(|(deadline, _)| deadline), None],
+    }
+}
+
+fn completion_deadline(completion: &Completion) -> Option<Timestamp> {
+    Some(duration::later(completion.since?, COMPLETES_WITHIN))
+}
+
+fn queue_deadline<'a>(flags: &Flags, stored: &'a Stored<Job>) -> Option<(Timestamp, &'a Queued)> {
+    let Stage::Suspended(Some(queued)) = &stored.value.as_ref().ok()?.stage else { return None };
+    is_reported(flags, &stored.object).then_some((duration::later(queued.since, flags.stalled_after?), queued))
 }
 
 pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Context) -> Vec<Finding> {
+    let (job, namespace) = (&stored.object, stored.object.namespace().unwrap_or_default());
+    if let Some((_, Queued { queue, since })) = queue_deadline(flags, stored).filter(|(time, _)| *time <= context.now) {
+        let message = format!("it has been suspended in the queue {} since {since}", quoted(queue));
+        return vec![Finding::notice(job, reason::QUEUED, message)];
+    }
     let Some((_, progress @ Progress { since: Some(since), .. })) =
         deadline(flags, stored).filter(|(deadline, _)| *deadline <= context.now)
     else {
         return Vec::new();
     };
-    let (job, namespace) = (&stored.object, stored.object.namespace().unwrap_or_default());
-    let reads = [
-        Some(("pods", sources::job_pods(Some(namespace)))),
-        Some(("Events", sources::refusals(Some(namespace)))),
-        progress.cronjob.as_ref().map(|_| ("CronJob", Source::in_namespace(CRON_JOBS, namespace))),
-    ];
-    let mut unread = Vec::new();
-    for (what, source) in reads.into_iter().flatten() {
-        match context.require(&source, IfAbsent::Empty) {
-            Ok(()) => {}
-            // Waiting for the cause makes it one Event instead of two.
-            Err(NotSynced::Syncing) => return Vec::new(),
-            Err(NotSynced::Failing(_)) => unread.push(what),
-        }
-    }
+    let Some(unread) = unread(namespace, progress.cronjob.is_some(), context) else { return Vec::new() };
+    let cronjob = progress.cronjob.as_deref().map(|name| Name::namespaced(namespace, name));
+    let cronjob = cronjob.and_then(|name| state.stalls.cronjobs.get(&name)?.readable());
+    let blocked = cronjob.as_ref().filter(|cronjob| cronjob.is_blocked_by(job.name()));
+    let is_in_a_pile = cronjob.as_ref().is_some_and(|cronjob| state.stalls.runs.pile_up(cronjob.object.key()));
 
-    let obstacle = obstacle(state, job, progress, context.now);
-    let cronjob =
-        progress.cronjob.as_deref().and_then(|name| state.stalls.cronjobs.get(&Name::namespaced(namespace, name)));
-    let blocked = cronjob.and_then(Stored::readable).filter(|cronjob| cronjob.is_blocked_by(job.name()));
-    let no_cause = if progress.has_pods {
-        "its pods and Events show no cause, so it may just be slow"
-    } else {
-        "it has no active pod, and its Events show no cause"
-    };
-    let sentences = [
-        Some(format!("it started at {since} and has not finished")),
-        blocked.as_ref().map(|cronjob| format!("it blocks the CronJob {}", cronjob.name())),
-        (!unread.is_empty()).then(|| format!("its {} could not be read", unread.join(" and its "))),
-        obstacle.map(|obstacle| obstacle.description.to_string()),
-        (obstacle.is_none() && unread.is_empty()).then(|| no_cause.into()),
-    ];
-    let message = sentences.into_iter().flatten().collect::<Vec<_>>().join("; ");
-    let stalled = Finding::warning(job, reason(obstacle.map(|obstacle| obstacle.cause)), message);
+    let stalled = (!is_in_a_pile).then(|| {
+        let (reason, cause) = cause(progress, obstacles(state, namespace), job, &unread, context.now);
+        let blocks = blocked.map(|cronjob| format!("; it blocks the CronJob {}", cronjob.name())).unwrap_or_default();
+        Finding::warning(job, reason, format!("it started at {since} and has not finished{blocks}; {cause}"))
+    });
     let blocked = blocked.map(|cronjob| {
         let message = format!(
             "it has concurrencyPolicy: Forbid, so it starts no new Job until {} finishes; that Job started at {since}",
@@ -68,21 +77,73 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Contex
         );
         Finding::warning(cronjob.object, reason::CRON_JOB_BLOCKED, message).about(job.uid())
     });
-    [stalled].into_iter().chain(blocked).collect()
+    stalled.into_iter().chain(blocked).collect()
 }
 
-fn obstacle<'a>(state: &'a State, job: &ObjectRef, progress: &Progress, now: Timestamp) -> Option<&'a Obstacle> {
-    let namespace = job.namespace().unwrap_or_default();
-    let of_job = |stored: &'a Stored<Obstacle>| {
-        stored.value.as_ref().ok().filter(|it| *it.job_name == *job.name() && *it.job_uid == *job.uid())
+/// What could not be read. `None` while a watch syncs, because waiting for the cause makes it one Event instead of two.
+pub fn unread(namespace: &str, needs_cronjob: bool, context: &Context) -> Option<Vec<&'static str>> {
+    let reads = [
+        Some(("pods", sources::job_pods(Some(namespace)))),
+        Some(("Events", sources::refusals(Some(namespace)))),
+        needs_cronjob.then(|| ("CronJob", Source::in_namespace(CRON_JOBS, namespace))),
+    ];
+    let mut unread = Vec::new();
+    for (what, source) in reads.into_iter().flatten() {
+        match context.require(&source, IfAbsent::Empty) {
+            Ok(()) => {}
+            Err(NotSynced::Syncing) => return None,
+            Err(NotSynced::Failing(_)) => unread.push(what),
+        }
+    }
+    Some(unread)
+}
+
+pub fn obstacles<'a>(state: &'a State, namespace: &str) -> impl Iterator<Item = &'a Obstacle> + use<'a> {
+    let stored = state.stalls.pods.in_namespace(namespace).chain(state.stalls.events.in_namespace(namespace));
+    stored.filter_map(|stored| stored.value.as_ref().ok())
+}
+
+/// The reason, and the end of the message.
+pub fn cause<'a>(
+    progress: &Progress,
+    obstacles: impl Iterator<Item = &'a Obstacle>,
+    job: &ObjectRef,
+    unread: &[&str],
+    now: Timestamp,
+) -> (Reason, String) {
+    let is_overdue = |completion: &&Completion| completion_deadline(completion).is_none_or(|time| time <= now);
+    if let Some(Completion { is_uncounted, .. }) = progress.completion.as_ref().filter(is_overdue) {
+        let cause = if *is_uncounted {
+            "a pod has ended, but the Job controller has not removed that pod's finalizer, so it can't count the pod"
+        } else {
+            "its pods have succeeded, but the Job controller has not marked it Complete"
+        };
+        return (reason::STALLED_COMPLETION, cause.to_owned());
+    }
+    let obstacle = obstacle(progress, obstacles, job, now);
+    let unread = (!unread.is_empty()).then(|| format!("its {} could not be read", unread.join(" and its ")));
+    let no_cause = if progress.has_pods {
+        "its pods and Events show no cause, so it may just be slow"
+    } else {
+        "it has no active pod, and its Events show no cause"
     };
+    let clauses = unread.into_iter().chain(obstacle.map(|obstacle| obstacle.description.to_string()));
+    let cause = clauses.reduce(|unread, obstacle| format!("{unread}; {obstacle}")).unwrap_or_else(|| no_cause.into());
+    (reason(obstacle.map(|obstacle| obstacle.cause)), cause)
+}
+
+/// A pod's status says more than an Event, and a newer Event more than an older one.
+pub fn obstacle<'a>(
+    progress: &Progress,
+    obstacles: impl Iterator<Item = &'a Obstacle>,
+    job: &ObjectRef,
+    now: Timestamp,
+) -> Option<&'a Obstacle> {
+    let own = obstacles.filter(|it| *it.job_name == *job.name() && *it.job_uid == *job.uid());
     // An Event outlives its cause, so a refusal counts only while the Job has no pod.
-    let refusals = state.stalls.events.in_namespace(namespace).filter_map(of_job).filter(|_| !progress.has_pods);
-    let in_pods = state.stalls.pods.in_namespace(namespace).filter_map(of_job);
-    in_pods
-        .filter(|it| it.recovers_at.is_none_or(|time| now < time))
-        .min_by_key(|it| it.cause)
-        .or_else(|| refusals.max_by_key(|it| it.last_seen))
+    let is_refusal = |it: &Obstacle| it.cause == StallCause::PodRefused;
+    own.filter(|it| it.recovers_at.is_none_or(|time| now < time) && !(is_refusal(it) && progress.has_pods))
+        .min_by_key(|it| (is_refusal(it), it.cause, std::cmp::Reverse(it.last_seen)))
 }
 
 fn reason(cause: Option<StallCause>) -> Reason {

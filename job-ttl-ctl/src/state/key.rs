@@ -11,6 +11,7 @@ pub enum Key {
     Namespace(Name),
     Job(Name),
     Pod(Name),
+    CronJob(Name),
     /// Warns of the bulk deletes that are waiting.
     Batches,
     /// Stops the watches of workloads that no Job needs any more.
@@ -32,7 +33,7 @@ impl Key {
         match self {
             Self::Job(_) => Some(Kind::Job),
             Self::Pod(_) => Some(Kind::Pod),
-            Self::Namespace(_) | Self::Batches | Self::Workloads | Self::Audit(_) => None,
+            Self::Namespace(_) | Self::CronJob(_) | Self::Batches | Self::Workloads | Self::Audit(_) => None,
         }
     }
 }

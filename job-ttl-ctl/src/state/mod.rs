@@ -4,6 +4,7 @@ pub mod batches;
 pub mod demand;
 pub mod groups;
 mod key;
+pub mod runs;
 pub mod stalls;
 mod waiters;
 
@@ -66,7 +67,8 @@ impl State {
         // An object that was deleted while nothing could be planned is still in its batch.
         let gone = self.batches.members().chain(self.recent_finishes.keys()).filter(|key| !self.has(key)).cloned();
         let audits = self.unrecorded.keys().cloned().map(Key::Audit);
-        namespaces.chain(jobs).chain(pods).chain(gone).chain(audits).chain([Key::Batches, Key::Workloads]).collect()
+        let objects = namespaces.chain(jobs).chain(pods).chain(self.stalls.cronjobs.names().cloned().map(Key::CronJob));
+        objects.chain(gone).chain(audits).chain([Key::Batches, Key::Workloads]).collect()
     }
 
     fn has(&self, key: &Key) -> bool {
@@ -83,7 +85,7 @@ impl State {
         let is_lasting =
             job.is_some_and(|job| !job.has_ttl && job.markers.is_empty()) && !change.object.is_terminating();
         let before = self.jobs.apply(change).and_then(|before| before.value.ok());
-        let was_unfinished = before.is_some_and(|job| matches!(job.stage, Stage::Unfinished(_) | Stage::Suspended));
+        let was_unfinished = before.is_some_and(|job| matches!(job.stage, Stage::Unfinished(_) | Stage::Suspended(_)));
 
         let promoted = self.groups.remove(&name, keep_last);
         let displaced = group.zip(finish).filter(|_| is_lasting).and_then(|(value, finish)| {

@@ -7,14 +7,14 @@ use std::{
 
 use outrigger_common::{Change, Name, Store};
 
-use super::key::Key;
-use crate::objects::obstacle::{CronJob, Obstacle};
+use super::{key::Key, runs::Runs};
+use crate::objects::{cronjob::CronJob, obstacle::Obstacle};
 
 #[derive(Default)]
 pub struct Stalls {
     pub jobs: ByNamespace,
     /// Those of `jobs` that a CronJob owns.
-    pub cronjob_runs: ByNamespace,
+    pub runs: Runs,
     /// Only the pods that have an obstacle.
     pub pods: Store<Obstacle>,
     pub events: Store<Obstacle>,
@@ -51,23 +51,31 @@ impl ByNamespace {
 
 impl Stalls {
     pub fn observe_pod(&mut self, change: Change<Obstacle>) -> Vec<Key> {
-        observe_obstacle(&mut self.pods, change)
+        let jobs = observe_obstacle(&mut self.pods, change);
+        self.with_cronjobs(jobs)
     }
 
     pub fn observe_event(&mut self, change: Change<Obstacle>) -> Vec<Key> {
-        observe_obstacle(&mut self.events, change)
+        let jobs = observe_obstacle(&mut self.events, change);
+        self.with_cronjobs(jobs)
     }
 
     pub fn observe_cronjob(&mut self, change: Change<CronJob>) -> Vec<Key> {
-        let runs = change.object.namespace().and_then(|namespace| self.cronjob_runs.0.get(namespace));
+        let name = change.object.key().clone();
         self.cronjobs.apply(change);
-        runs.into_iter().flatten().cloned().map(Key::Job).collect()
+        self.runs.keys(&name).into_iter().chain([Key::CronJob(name)]).collect()
+    }
+
+    fn with_cronjobs(&self, jobs: Vec<Name>) -> Vec<Key> {
+        let cronjobs: Vec<_> = jobs.iter().filter_map(|job| self.runs.cronjob_of(job)).cloned().collect();
+        jobs.into_iter().map(Key::Job).chain(cronjobs.into_iter().map(Key::CronJob)).collect()
     }
 }
 
-fn observe_obstacle(store: &mut Store<Obstacle>, change: Change<Obstacle>) -> Vec<Key> {
+/// Returns the Jobs that the change is about.
+fn observe_obstacle(store: &mut Store<Obstacle>, change: Change<Obstacle>) -> Vec<Name> {
     let name = change.object.key().clone();
     let before = store.apply(change);
     let obstacles = before.iter().chain(store.get(&name)).filter_map(|stored| stored.value.as_ref().ok());
-    obstacles.map(|it| Key::Job(Name { namespace: name.namespace.clone(), name: (*it.job_name).into() })).collect()
+    obstacles.map(|it| Name { namespace: name.namespace.clone(), name: (*it.job_name).into() }).collect()
 }

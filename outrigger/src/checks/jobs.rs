@@ -10,7 +10,7 @@ use super::{
     installs::{self, Judged},
     protections,
 };
-use crate::{installed::Installs, label::full_label};
+use crate::{fix, installed::Installs, label::full_label};
 
 pub const RULES: Rules = Rules { installed_with: None, has_leftovers: false, per_namespace: &["jobs.batch"], assess };
 
@@ -51,23 +51,27 @@ pub fn is_worth_showing(left_alone: &Finding<()>) -> bool {
     matches!(left_alone.reason, reason::AWAITED_BY_INIT_CONTAINER | reason::FINISHED_WITHOUT_TTL | reason::FINISHED_POD)
 }
 
-/// Pods can be findings themselves, so they are missed even where there is no Job.
-pub fn is_pods(watch: &FailedWatch) -> bool {
-    watch.source.resource().is(&kinds::PODS)
+/// Pods and CronJobs can be findings themselves, so they are missed even where there is no Job.
+pub fn has_own_findings(watch: &FailedWatch) -> bool {
+    [kinds::PODS, kinds::CRON_JOBS].iter().any(|kind| kind.is(watch.source.resource()))
 }
 
 fn assess(subject @ Subject { finding, .. }: &Subject) -> Option<(Severity, Fix)> {
     let (object, fix) = (&finding.object, finding.reason.fix());
     let keep = Command::on("annotate", object).args(&["--overwrite", "outrigger.dev/keep-for=forever"]);
+    let undo = "To undo that, remove the annotation.";
     let fix = match finding.reason {
         reason::FINISHED_WITHOUT_TTL | reason::FINISHED_POD => return Some(assess_finished(subject)),
         reason::AWAITED_BY_INIT_CONTAINER if finding.level == Level::Fine => {
             let advice = "job-ttl-ctl keeps the Job while the workload exists. To keep it in any case, annotate it.";
-            return Some((Severity::Info, Fix::new(advice).run(keep)));
+            return Some((Severity::Info, Fix::new(advice).run(keep).caution(undo)));
         }
-        reason::AWAITED_BY_INIT_CONTAINER | reason::INVALID_KEEP_FOR => fix.run(keep),
+        reason::AWAITED_BY_INIT_CONTAINER | reason::INVALID_KEEP_FOR => fix.run(keep).caution(undo),
         reason::CRON_JOB_BLOCKED | reason::UNKNOWN_KEY => fix.run(Command::on("edit", object)),
-        reason::STALLED_POD_REFUSED => fix.inspect(Command::on("describe", object)),
+        reason::STALLED_POD_REFUSED | reason::QUEUED | reason::CRON_JOB_MISSED_SCHEDULE => {
+            fix.inspect(Command::on("describe", object))
+        }
+        reason::STALLED_COMPLETION => fix.inspect(fix::outrigger("why").object(object).args(&["--probe"])),
         stall if reason::STALLS.contains(&stall) => {
             let selector = format!("--selector=job-name={}", object.name());
             fix.inspect(Command::kubectl(&["describe", "pods", &selector]).in_namespace(object.namespace()))

@@ -29,7 +29,7 @@ use tokio::sync::OnceCell;
 use self::installs::Judged;
 use crate::{
     installed::Installed,
-    reader::Origin,
+    reader::{Origin, Reader},
     report::{Check, Outcome, Status},
 };
 
@@ -39,6 +39,8 @@ pub struct Options {
     pub namespaces: Namespaces,
     pub operator_namespace: Option<Arc<str>>,
     pub backup_namespace: Option<Arc<str>>,
+    /// Whether the `deletions` check also explains every stuck deletion.
+    pub surveys_deletions: bool,
 }
 
 impl Options {
@@ -143,11 +145,27 @@ pub async fn on_cluster(
             outcome.add_note(&one.coverage.message);
         }
     }
-    if check == Check::Deletions {
+    if check == Check::Deletions && options.surveys_deletions {
         let origin = Origin { connection: connection.clone(), snapshot: None, cluster_flags: cluster_flags.to_vec() };
         stuck::add_to(&mut outcome, &origin, &options.namespaces.only).await;
     }
     outcome
+}
+
+/// What `outrigger check` finds, for `why`, which follows deletions itself and adds the cluster's flags later.
+pub async fn for_why(check: Check, reader: &Reader, namespace: Option<&str>) -> Outcome {
+    let namespaces = Namespaces { only: namespace.into_iter().map(Into::into).collect() };
+    let options = Options {
+        only: vec![check],
+        namespaces,
+        operator_namespace: None,
+        backup_namespace: None,
+        surveys_deletions: false,
+    };
+    match &reader.origin.snapshot {
+        Some((snapshot, _)) => on_snapshot(check, snapshot, TakenAt::Known(reader.now), &options).await,
+        None => on_cluster(check, &reader.origin.connection, &OnceCell::new(), &options, &[]).await,
+    }
 }
 
 pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, taken_at: TakenAt, options: &Options) -> Outcome {
@@ -179,7 +197,7 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, taken_at: Taken
     if let Some(later) = taken_at.much_later().filter(|_| outcome.has_planned) {
         ages::compare(&mut outcome, Run { now: Some(later), ..run }.outcome().await);
     }
-    if check == Check::Deletions {
+    if check == Check::Deletions && options.surveys_deletions {
         stuck::add_to(&mut outcome, &Origin::of_snapshot(snapshot, taken_at), &options.namespaces.only).await;
     }
     ages::add_gap(&mut outcome);

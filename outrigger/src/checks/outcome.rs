@@ -47,7 +47,7 @@ impl Run<'_> {
         let is_missed = |watch: &FailedWatch| {
             // A binding that creates no scan leaves nothing else to judge.
             let is_bindings = watch.source.resource().is(&scan_status_ctl::BINDINGS);
-            has_objects_to_judge(watch) || is_bindings || (self.check == Check::Jobs && jobs::is_pods(watch))
+            has_objects_to_judge(watch) || is_bindings || (self.check == Check::Jobs && jobs::has_own_findings(watch))
         };
         for watch in failed.into_iter().filter(|watch| is_missed(watch)) {
             // The same watch can fail in every namespace.

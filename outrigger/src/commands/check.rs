@@ -79,7 +79,13 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
     let Flags { mut namespaces, operator_namespace, backup_namespace, .. } = flags;
     namespaces.only.sort();
     namespaces.only.dedup();
-    let options = Arc::new(Options { only: only.copied().collect(), namespaces, operator_namespace, backup_namespace });
+    let options = Arc::new(Options {
+        only: only.copied().collect(),
+        namespaces,
+        operator_namespace,
+        backup_namespace,
+        surveys_deletions: true,
+    });
     let mut report = Report { clusters: Vec::new(), notes: options.notes() };
     if let Some(open) = flags.snapshot.open(connection)? {
         add_snapshot(&mut report, open, flags.snapshot.assume_complete, &options)?;

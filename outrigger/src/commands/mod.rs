@@ -10,9 +10,7 @@ mod unstick;
 mod why;
 
 use std::{
-    env,
     io::{self, Write},
-    path::Path,
     process::ExitCode,
     thread,
     time::Duration,
@@ -22,14 +20,15 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use outrigger_common::{Fatal, text};
 use outrigger_snapshot::STACK_SIZE;
 
-use crate::{contexts::ConnectionFlags, reader::Origin};
+use crate::{contexts::ConnectionFlags, fix, reader::Origin};
 
 const EXAMPLES: &str = "\
 Examples:
   outrigger check                            # the current context
   outrigger check --all-contexts             # every cluster in the kubeconfig
   outrigger check --from must-gather.tar.gz  # a snapshot, with no cluster
-  outrigger why namespace/shop               # what a deletion waits for";
+  outrigger why namespace/shop               # what a deletion waits for
+  outrigger why deployment/web               # why its pods are not ready";
 
 #[derive(Parser)]
 #[command(name = "outrigger", version, about, long_about = None, after_help = EXAMPLES, args_override_self = true)]
@@ -72,7 +71,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch() -> Result<ExitCode, Fatal> {
-    let matches = Arguments::command().bin_name(invoked_as()).get_matches();
+    let matches = Arguments::command().bin_name(fix::invoked_as()).get_matches();
     let Arguments { command, connection } = Arguments::from_arg_matches(&matches)?;
     match command {
         Command::Check(flags) => check::run(flags, &connection),
@@ -91,13 +90,6 @@ async fn connect(flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
     let connection = target.connect(Duration::from_secs(35)).await?;
     let namespace = target.default_namespace();
     Ok((Origin { connection, snapshot: None, cluster_flags: target.cluster_flags }, namespace))
-}
-
-/// kubectl runs a program named `kubectl-outrigger` as its plugin.
-fn invoked_as() -> &'static str {
-    let program = env::args_os().next().unwrap_or_default();
-    let is_plugin = Path::new(&program).file_stem().is_some_and(|name| name == "kubectl-outrigger");
-    if is_plugin { "kubectl outrigger" } else { "outrigger" }
 }
 
 fn fail(why: &str) -> ExitCode {

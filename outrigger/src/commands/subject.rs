@@ -64,9 +64,9 @@ impl ObjectFlags {
 
     pub fn resolve(&self, discovery: &Discovery, default_namespace: &str) -> Result<ObjectRef, Fatal> {
         let (resource, name) = self.parts()?;
-        let served = super::resource_type::resolve(discovery, resource)?;
+        let (served, resource) = super::resource_type::resolve(discovery, resource)?;
         let namespace = served.namespaced.then(|| self.namespace.clone().unwrap_or_else(|| default_namespace.into()));
-        Ok(ObjectRef::named(served.resource.clone(), Name { namespace, name: name.into() }))
+        Ok(ObjectRef::named(resource, Name { namespace, name: name.into() }))
     }
 }
 

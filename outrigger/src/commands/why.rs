@@ -16,6 +16,8 @@ use crate::{
 pub const EXAMPLES: &str = "\
 Examples:
   outrigger why namespace/shop
+  outrigger why deployment/web -n shop
+  outrigger why pod/mail -n shop --probe
   outrigger why pvc data -n shop -o json
   outrigger why subscription/etcd -n operators
   outrigger why compliancescan/ocp4-cis -n openshift-compliance
@@ -29,6 +31,9 @@ pub struct Flags {
     /// How to print the answer
     #[arg(short, long, default_value = "tree", value_name = "FORMAT")]
     output: Format,
+    /// Ask the API server whether admission refuses the removal of each finalizer, by sending that patch with dryRun=All
+    #[arg(long, conflicts_with = "from")]
+    probe: bool,
     #[command(flatten)]
     snapshot: SnapshotFlags,
 }
@@ -50,7 +55,7 @@ pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
             super::connect(connection).await?
         };
         let reader = Reader::open(&origin).await?;
-        why::explain(&reader, &flags.object.resolve(&reader.discovery, &namespace)?).await
+        why::explain(&reader, &flags.object.resolve(&reader.discovery, &namespace)?, flags.probe).await
     })?;
     output::print(&match flags.output {
         Format::Tree => output::tree::render(&diagnosis),

@@ -6,22 +6,19 @@ use outrigger_common::{
 };
 use serde::Deserialize;
 
-use super::{
-    reason,
-    service::{self, Backend},
-    undecided::unknown,
-};
+use super::{reason, undecided::unknown};
 use crate::{
     lookup::Lookup,
     reader::{Conditions, Object},
+    service::{self, Backend},
 };
 
 #[derive(Deserialize)]
-struct ApiService {
+pub struct ApiService {
     #[serde(default)]
     spec: ClientConfig,
     #[serde(default, deserialize_with = "or_default")]
-    status: Conditions,
+    pub status: Conditions,
 }
 
 #[derive(Deserialize)]
@@ -32,6 +29,15 @@ struct Definition {
 #[derive(Deserialize)]
 struct DefinitionSpec {
     conversion: Option<Conversion>,
+    #[serde(default)]
+    versions: Vec<Version>,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    name: String,
+    #[serde(default)]
+    storage: bool,
 }
 
 #[derive(Deserialize)]
@@ -63,7 +69,7 @@ pub async fn discovery_failures(lookup: &Lookup<'_>, namespace: &ObjectRef) -> V
     blockers
 }
 
-async fn unavailable(lookup: &Lookup<'_>, api: &Object<ApiService>) -> Option<Diagnosis> {
+pub async fn unavailable(lookup: &Lookup<'_>, api: &Object<ApiService>) -> Option<Diagnosis> {
     let service = api.fields.spec.service.as_ref()?;
     let condition = api.fields.status.find("Available");
     if condition.is_some_and(|condition| condition.is("Available", "True")) {
@@ -77,6 +83,10 @@ async fn unavailable(lookup: &Lookup<'_>, api: &Object<ApiService>) -> Option<Di
     )
     .evidence(condition.map(|condition| format!("{}: {}", condition.reason(), condition.message())))
     .evidence(backend.evidence(Some(service)));
+    let causes = service::causes(lookup, Some(service)).await;
+    if !causes.is_empty() {
+        return Some(blocker.because(causes));
+    }
     if backend != Backend::Missing {
         let pods = Command::kubectl(&["get", "pods", "-n", &service.namespace]);
         return Some(blocker.fix(reason::API_SERVICE_UNAVAILABLE.fix().inspect(pods)));
@@ -87,6 +97,13 @@ async fn unavailable(lookup: &Lookup<'_>, api: &Object<ApiService>) -> Option<Di
         .run(Command::on("delete", &api.id))
         .remedy(Remedy::new(Write::Delete, consequence));
     Some(blocker.fix(fix))
+}
+
+/// The storage version of a CRD whose other versions need a webhook.
+pub async fn version_without_conversion(lookup: &Lookup<'_>, crd: &ObjectRef) -> Option<String> {
+    let crd = lookup.whole::<Definition>(crd).await?;
+    crd.fields.spec.conversion.as_ref()?.webhook.as_ref()?;
+    Some(crd.fields.spec.versions.iter().find(|version| version.storage)?.name.clone())
 }
 
 /// `waiting` is the namespace or the CRD that needs the list.
@@ -125,7 +142,8 @@ pub async fn failing_conversion_webhook(lookup: &Lookup<'_>, resource: &Resource
         "has a conversion webhook that fails, so its objects can't be listed",
     )
     .evidence(backend.evidence(service))
-    .evidence([error.to_string()]);
+    .evidence([error.to_string()])
+    .because(service::causes(lookup, service).await);
     Some(
         blocker.fix(
             reason::CONVERSION_WEBHOOK_UNAVAILABLE

@@ -10,10 +10,11 @@ use outrigger_common::{
 use serde::Deserialize;
 
 use super::{
-    admission, api, awaited, operator, reason,
+    api, awaited, operator, reason,
     undecided::{pending, unknown},
 };
 use crate::{
+    admission,
     label::label,
     lookup::Lookup,
     reader::{Conditions, Listing, Object, WithConditions},
@@ -64,13 +65,15 @@ async fn namespace_contents(lookup: &Lookup<'_>, id: &ObjectRef, conditions: &[O
         blockers.extend(awaited(lookup, object).await);
     }
     for object in &undeleted {
-        let webhooks = admission::webhooks(lookup, object, Operation::Delete).await;
-        if !webhooks.is_empty() {
-            blockers.push(Diagnosis::new(&object.id, reason::NOT_DELETED, "can't be deleted").because(webhooks));
+        let obstacles = admission::obstacles(lookup, object, Operation::Delete).await;
+        if !obstacles.is_empty() {
+            blockers.push(Diagnosis::new(&object.id, reason::NOT_DELETED, "can't be deleted").because(obstacles));
         }
     }
     let is_denial = |message: &&String| message.contains("denied");
-    if let Some(denial) = failures.iter().find(is_denial).filter(|_| !undeleted.is_empty()) {
+    let is_named =
+        blockers.iter().flat_map(|it| &it.causes).any(|it| it.reason == admission::reason::PARAMETER_MISSING);
+    if let Some(denial) = failures.iter().find(is_denial).filter(|_| !undeleted.is_empty() && !is_named) {
         let blocker = Diagnosis::new(id, reason::ADMISSION_DENIED, "has content whose deletion is denied");
         blockers.push(blocker.evidence([denial]).fix(reason::ADMISSION_DENIED.fix()));
     }
@@ -101,12 +104,15 @@ async fn namespace_contents(lookup: &Lookup<'_>, id: &ObjectRef, conditions: &[O
     vec![blocker]
 }
 
-/// The API server deletes the instances of a CRD without admission, so no webhook can refuse that.
+/// The API server deletes the instances of a CRD without admission, and at the storage version, so that neither an
+/// admission webhook nor a conversion webhook has a say.
 pub async fn instances(lookup: &Lookup<'_>, id: &ObjectRef) -> Vec<Diagnosis> {
     let served = lookup.reader.discovery.resources.iter().find(|served| served.resource.to_string() == id.name());
     let mut blockers = Vec::new();
     if let Some(served) = served {
-        let listing: Rc<Listing> = lookup.reader.list(Source::all(served.resource.clone().metadata_only())).await;
+        let stored = api::version_without_conversion(lookup, id).await.filter(|it| served.versions.contains(it));
+        let resource = served.resource.clone().at_version(stored.as_deref().unwrap_or(&served.resource.version));
+        let listing: Rc<Listing> = lookup.reader.list(Source::all(resource.metadata_only())).await;
         for instance in listing.objects.iter().filter(|instance| instance.id.is_terminating()) {
             blockers.extend(awaited(lookup, instance).await);
         }

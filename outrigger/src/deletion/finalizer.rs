@@ -1,18 +1,22 @@
 //! What one finalizer waits for, and what keeps its controller from removing it.
 
-use outrigger_common::{
-    Command, Diagnosis, Finalizer, Name, ObjectRef, Remedy, Write,
-    kinds::{NAMESPACES, webhook::Operation},
-};
+use outrigger_common::{Command, Diagnosis, Finalizer, Name, ObjectRef, Remedy, Write, kinds::NAMESPACES};
 use serde::de::IgnoredAny;
 
-use super::{admission, built_in, contents, operator, reason};
-use crate::{lookup::Lookup, owner::catalogue, reader::Object};
+use super::{
+    built_in, contents,
+    holders::{self, Use},
+    operator, reason, storage,
+};
+use crate::{admission, lookup::Lookup, owner::catalogue, reader::Object};
 
 pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Vec<Diagnosis> {
     let id = &object.id;
     if finalizer == "customresourcecleanup.apiextensions.k8s.io" {
         return contents::instances(lookup, id).await;
+    }
+    if let Some(earlier) = storage::before_its_turn(lookup, object, finalizer).await {
+        return earlier;
     }
     let mut diagnosis = match built_in::explain(lookup, object, finalizer).await {
         Some(diagnosis) => diagnosis,
@@ -24,15 +28,18 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> V
             let fix = reason::KUBERNETES_FINALIZER.fix().inspect(Command::on("describe", id));
             Diagnosis::new(id, reason::KUBERNETES_FINALIZER, format!("waits for the finalizer {finalizer}")).fix(fix)
         }
-        None => operator::explain(lookup, object, finalizer).await,
+        None => match holders::explain(lookup, object, finalizer).await {
+            Use::By(holders) => holders.evidence(operator::if_not_running(lookup, object, finalizer).await),
+            Use::Unused(sentence) => operator::explain(lookup, object, finalizer).await.evidence([sentence]),
+            Use::Unknown => operator::explain(lookup, object, finalizer).await,
+        },
     };
     let since = object.metadata.deleted_at();
     diagnosis.finalizer.get_or_insert_with(|| Finalizer { name: finalizer.to_owned(), since, workloads: Vec::new() });
-    let obstacles = match missing_namespace(lookup, id).await {
-        Some(namespace) => vec![namespace],
-        None => admission::webhooks(lookup, object, Operation::Update).await,
-    };
-    vec![diagnosis.because(obstacles)]
+    vec![match missing_namespace(lookup, id).await {
+        Some(namespace) => diagnosis.because([namespace]),
+        None => admission::on_removal(lookup, object, finalizer, diagnosis).await,
+    }]
 }
 
 /// Every update of an object whose namespace is gone fails with the namespace's 404.

@@ -10,19 +10,21 @@
 //!
 //! The objects are always listed. A namespace's conditions can say that all content is gone while it is not.
 
-mod admission;
-mod api;
-mod built_in;
+pub mod api;
+pub mod built_in;
 mod contents;
+mod dependents;
 mod finalizer;
 pub mod guard;
+mod holders;
+mod load_balancer;
 mod operator;
-mod pod;
+pub mod pod;
 pub mod reason;
 pub mod removal;
-mod service;
+mod storage;
 pub mod stuck;
-mod undecided;
+pub mod undecided;
 
 use std::time::Duration;
 
@@ -33,6 +35,7 @@ use outrigger_common::{
 };
 
 use crate::{
+    admission, fix,
     label::full_label,
     lookup::{Limit, Lookup},
     reader::{Object, Reader},
@@ -45,10 +48,11 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object) -> Diagnosis {
     if object.id.is_terminating() {
         return terminating(lookup.reader, object).because(blockers(lookup, object).await);
     }
-    let mut blockers = admission::webhooks(lookup, object, Operation::Delete).await;
+    let mut blockers = admission::obstacles(lookup, object, Operation::Delete).await;
     blockers.extend(finalizer::missing_namespace(lookup, &object.id).await);
     let root = Diagnosis::new(&object.id, reason::NOT_DELETED, "is not being deleted");
-    if blockers.is_empty() { root.fix(Fix::new("Nothing has to be done.")) } else { root.because(blockers) }
+    let ask = Fix::new("To see whether it works:").inspect(fix::outrigger("why").object(&object.id));
+    if blockers.is_empty() { root.fix(ask) } else { root.because(blockers) }
 }
 
 /// What is left of a namespace that does not exist. `None` if nothing is, or if the root is no namespace.
@@ -68,7 +72,7 @@ pub async fn unreadable(lookup: &Lookup<'_>, error: &Error) -> Option<Diagnosis>
     Some(Diagnosis::new(lookup.root, reason::LIST_FAILED, "can't be read").because([webhook]))
 }
 
-fn is_stuck(reader: &Reader, object: &Object) -> bool {
+pub fn is_stuck<T>(reader: &Reader, object: &Object<T>) -> bool {
     object.metadata.deletion_timestamp.is_some_and(|time| duration::between(time, reader.now) > STUCK_AFTER)
 }
 
@@ -91,7 +95,10 @@ async fn blockers(lookup: &Lookup<'_>, object: &Object) -> Vec<Diagnosis> {
                 kind if kind.is(&PODS) => Vec::from_iter(pod::explain(lookup, object).await),
                 _ => Vec::new(),
             };
-            for name in &object.metadata.finalizers {
+            let is_stopping = id.resource().is(&PODS) && !blockers.is_empty();
+            // The Job controller counts a pod only once it has stopped.
+            let is_its_turn = |name: &&String| *name != built_in::JOB_TRACKING || !is_stopping;
+            for name in object.metadata.finalizers.iter().filter(is_its_turn) {
                 blockers.extend(finalizer::explain(lookup, object, name).await);
             }
             // A patch names a finalizer by its position, so several work together only if the last comes first.
@@ -109,7 +116,7 @@ async fn blockers(lookup: &Lookup<'_>, object: &Object) -> Vec<Diagnosis> {
             Diagnosis::new(id, reason::OWNERSHIP_CYCLE, "waits for itself").fix(fix)
         }
         Err(Limit::TooLarge) => {
-            let fix = Fix::new("Continue from this object:").inspect(Command::client("outrigger", &["why"]).object(id));
+            let fix = Fix::new("Continue from this object:").inspect(fix::outrigger("why").object(id));
             Diagnosis::new(id, reason::UNKNOWN, "is terminating too, and the tree is too large to follow").fix(fix)
         }
     }]

@@ -9,12 +9,14 @@ use serde::de::IgnoredAny;
 
 use super::{reason, removal};
 use crate::{
+    fix,
     lookup::Lookup,
     owner::{
         self,
         catalogue::{self, Known},
     },
     reader::Object,
+    why,
 };
 
 pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Diagnosis {
@@ -31,7 +33,7 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> D
     let waiting = waiting.evidence(adder).evidence(&owner.evidence);
     let (diagnosis, workloads) = match (owner.state, owner.workloads.first()) {
         (State::Running | State::Down, Some(workload)) => {
-            (waiting.fix(restore(&owner, workload, known)), owner.workloads)
+            (restore(lookup, waiting, &owner, workload, known).await, owner.workloads)
         }
         _ => {
             let (collected, sentence) = removal::collected(lookup, object).await;
@@ -55,30 +57,47 @@ pub async fn in_spec(lookup: &Lookup<'_>, namespace: &Object, finalizer: &str) -
     Diagnosis { finalizer: None, ..explain(lookup, namespace, finalizer).await }.fix(Fix::new(advice))
 }
 
-fn restore(owner: &Owner, workload: &ObjectRef, known: Option<Known>) -> Fix {
-    let fix = match owner.state {
-        State::Down => reason::CONTROLLER_DOWN.fix().inspect(Command::on("describe", workload)),
-        _ if owner.lacks_permission => Fix::new(
-            "Restore the controller's permissions. You can't create a RoleBinding in a terminating namespace, so use a ClusterRoleBinding.",
-        ),
-        _ => reason::CONTROLLER_RUNNING
-            .fix()
-            .inspect(Command::on("logs", workload).args(&["--all-containers", "--tail=100"])),
-    };
-    match known.and_then(Known::deletes) {
-        Some(what) => {
-            Fix { advice: format!("Once the controller can finish, it deletes {what}. {}", fix.advice), ..fix }
+/// For a finalizer that still waits for something else.
+pub async fn if_not_running(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Option<&'static str> {
+    (owner::find(lookup.reader, object, finalizer).await.state != State::Running)
+        .then_some("No controller for the finalizer is known to run, so ask again once it is no longer in use.")
+}
+
+async fn restore(
+    lookup: &Lookup<'_>,
+    waiting: Diagnosis,
+    owner: &Owner,
+    workload: &ObjectRef,
+    known: Option<Known>,
+) -> Diagnosis {
+    let cause =
+        if owner.state == State::Down && lookup.follows_workloads { why::cause(lookup, workload).await } else { None };
+    let mut diagnosis = match (owner.state, cause.filter(|cause| cause.reason != reason::UNKNOWN)) {
+        (_, Some(cause)) => waiting.because([cause]),
+        (State::Down, None) => waiting.fix(reason::CONTROLLER_DOWN.fix().inspect(Command::on("describe", workload))),
+        _ if owner.lacks_permission => waiting.fix(Fix::new(
+            "Restore the controller's permissions. You can't create a RoleBinding in a terminating namespace, so use a \
+             ClusterRoleBinding, and delete that afterwards.",
+        )),
+        _ => {
+            let logs = Command::on("logs", workload).args(&["--all-containers", "--tail=100"]);
+            waiting.fix(reason::CONTROLLER_RUNNING.fix().inspect(logs))
         }
-        None => fix,
+    };
+    // This has to be read before any fix that brings the controller back.
+    if let Some(what) = known.and_then(Known::deletes) {
+        let warn =
+            |fix: &mut Fix| fix.advice = format!("Once the controller can finish, it deletes {what}. {}", fix.advice);
+        diagnosis.for_each(&|one| one.fix.iter_mut().for_each(warn));
     }
+    diagnosis
 }
 
 /// `unstick` removes no finalizer in Kubernetes' own domains, and one whose controller is unknown only if it is told to.
 fn remove(lookup: &Lookup<'_>, object: &Object, owner: &Owner, remedy: Remedy, reinstall: String) -> Fix {
     let Write::RemoveFinalizer(finalizer) = &remedy.write else { return Fix::default() };
     let (effect, is_protected) = (&remedy.consequence, finalizer_guard::is_protected(finalizer));
-    let (unstick, patch) =
-        (Command::client("outrigger", &["unstick"]).object(lookup.root), removal::patch(object, finalizer));
+    let (unstick, patch) = (fix::outrigger("unstick").object(lookup.root), removal::patch(object, finalizer));
     let fix = if owner.state == State::Missing {
         Fix::new(format!("{effect} {reinstall}")).note("To remove only this finalizer:").run(if is_protected {
             patch

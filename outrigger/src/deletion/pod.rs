@@ -3,6 +3,7 @@
 use outrigger_common::{
     Command, Diagnosis, Fix, Name, ObjectRef, duration,
     kinds::{NODES, ObservedCondition, or_default},
+    text::valid_name,
 };
 use serde::Deserialize;
 
@@ -79,18 +80,32 @@ async fn node(lookup: &Lookup<'_>, pod: &ObjectRef, name: &str) -> Diagnosis {
         }
         None => return unknown(&id, "could not be read"),
     };
-    let ready = node.fields.status.find("Ready");
-    if ready.is_some_and(|condition| condition.is("Ready", "True")) {
+    not_ready(lookup, &node).unwrap_or_else(|| {
         let fix = reason::POD_NOT_STOPPING.fix().inspect(Command::on("describe", pod));
-        return Diagnosis::new(&id, reason::POD_NOT_STOPPING, "is Ready, but its kubelet has not stopped the pod")
-            .fix(fix);
-    }
-    let message = match ready.and_then(ObservedCondition::last_transition_time) {
+        Diagnosis::new(&node.id, reason::POD_NOT_STOPPING, "is Ready, but its kubelet has not stopped the pod").fix(fix)
+    })
+}
+
+/// `None` if the node is Ready.
+pub fn not_ready(lookup: &Lookup<'_>, node: &Object<WithConditions>) -> Option<Diagnosis> {
+    let (name, ready) = (valid_name(node.id.name()), node.fields.status.find("Ready"));
+    let fix = match ready.map(ObservedCondition::status) {
+        Some("True") => return None,
+        Some("False") => Fix::new("Fix what the node's kubelet reports:").inspect(Command::on("describe", &node.id)),
+        _ => {
+            let taint = |value| {
+                Command::kubectl(&["taint", "node", name, &format!("node.kubernetes.io/out-of-service{value}")])
+            };
+            Fix::new(format!("If you can't bring {name} back, make sure that it is powered off, and then taint it:"))
+                .run(taint("=nodeshutdown:NoExecute"))
+                .note("Once the node is repaired, remove the taint, or it will run no pods:")
+                .run(taint("-"))
+        }
+    };
+    let state = match ready.and_then(ObservedCondition::last_transition_time) {
         Some(time) => format!("has not been Ready for {}", lookup.reader.since(time)),
         None => "is not Ready".to_owned(),
     };
-    let taint = ["taint", "node", name, "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"];
-    let fix = Fix::new(format!("Make sure that {name} is powered off, then:")).run(Command::kubectl(&taint));
     let evidence = ready.map(ObservedCondition::message).filter(|message| !message.is_empty());
-    Diagnosis::new(&id, reason::NODE_NOT_READY, message).evidence(evidence).fix(fix)
+    Some(Diagnosis::new(&node.id, reason::NODE_NOT_READY, state).evidence(evidence).fix(fix))
 }

@@ -13,8 +13,8 @@ outrigger_common::reasons! {
         CONTROLLER_MISSING: Error "ControllerMissing" "Reinstall the controller, so that it finishes the deletion.";
         CONTROLLER_DOWN: Error "ControllerDown" "Get the controller running again, so that it finishes the deletion:";
         CONTROLLER_RUNNING: Error "ControllerRunning"
-            "Read the object's status and Events, and the controller's log, to see what the controller \
-             waits for:";
+            "Resolve what the object's conditions and Events report. If they show no cause, read the \
+             controller's log:";
         CONTROLLER_UNKNOWN: Error "ControllerUnknown"
             "Find out what owns the finalizer and whether it runs, perhaps outside the cluster:";
     }
@@ -37,6 +37,10 @@ outrigger_common::reasons! {
         CLAIM_IN_USE: Error "ClaimInUse" "Resolve its blockers.";
         VOLUME_BOUND: Error "VolumeBound" "Resolve its blockers.";
         DEPENDENTS_REMAIN: Error "DependentsRemain" "Resolve its blockers.";
+        IN_USE: Error "InUse" "Resolve its blockers.";
+        DEPENDENT_RECREATED: Error "DependentRecreated"
+            "Delete the owner without waiting for its dependents. The garbage collector deletes them afterwards:";
+        NO_LOAD_BALANCER: Error "NoLoadBalancer" "Only a cloud controller removes this finalizer, so remove it yourself:";
         OWNERSHIP_CYCLE: Error "OwnershipCycle" "Delete it without waiting for its dependents:";
         KUBERNETES_FINALIZER: Error "KubernetesFinalizer" "Read its status and its Events:";
         GUARD_HOLD: Error "GuardHold" "See what the guard waits for, or run `finalizer-guard unhold`:";

@@ -12,6 +12,7 @@ use super::{UNKNOWN_AGE, explain, finalizer, is_stuck, reason};
 use crate::{
     lookup::Lookup,
     reader::{Object, Reader},
+    signs,
 };
 
 #[derive(Default)]
@@ -70,6 +71,11 @@ pub async fn survey(reader: &Reader, namespaces: &[Arc<str>]) -> Survey {
             &Diagnosis::new(&object.id, reason::AGE_UNKNOWN, UNKNOWN_AGE).fix(reason::AGE_UNKNOWN.fix()),
             &mut Vec::new(),
         );
+    }
+
+    for cause in survey.causes.iter_mut().filter(|cause| cause.blocker.reason == reason::CONTROLLER_RUNNING) {
+        let object = cause.blocker.object.clone();
+        signs::quote(&Lookup::new(reader, &object), &mut cause.blocker).await;
     }
 
     let is_namespace = |object: &&Rc<Object>| object.id.resource().is(&kinds::NAMESPACES);

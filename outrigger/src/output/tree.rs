@@ -17,7 +17,7 @@ const MOST_ALIKE: usize = 3;
 pub fn render(root @ Diagnosis { not_checked, .. }: &Diagnosis) -> String {
     let mut text = String::new();
     let home = root.object.namespace().or(root.object.resource().is(&kinds::NAMESPACES).then(|| root.object.name()));
-    branch(&mut text, root, home, "", "");
+    branch(&mut text, &[root], home, "", "");
     let all: Vec<_> =
         root.deepest_first().into_iter().flat_map(|it| &it.fix).map(|fix| PrintedFix::from(fix).paragraphs).collect();
     for alike in grouped(all.iter(), |paragraphs| paragraphs.iter().map(|(text, _)| text).collect::<Vec<_>>()) {
@@ -39,10 +39,15 @@ pub fn render(root @ Diagnosis { not_checked, .. }: &Diagnosis) -> String {
     text
 }
 
-/// `lead` starts the blocker's own line, and `indent` the lines below it.
-fn branch(text: &mut String, blocker: &Diagnosis, home: Option<&str>, lead: &str, indent: &str) {
+/// `lead` starts the row's own line, and `indent` the lines below it. The first of the row stands for the others.
+fn branch(text: &mut String, row: &[&Diagnosis], home: Option<&str>, lead: &str, indent: &str) {
+    let Some(blocker) = row.first() else { return };
     let name = if blocker.object.namespace() == home { label(&blocker.object) } else { full_label(&blocker.object) };
-    let _ = writeln!(text, "{lead}{} {}", paint(&name, BOLD), blocker.state);
+    let name = match row.len() {
+        1 => paint(&name, BOLD),
+        count => format!("{count} × pod, such as {},", paint(&name, BOLD)),
+    };
+    let _ = writeln!(text, "{lead}{name} {}", blocker.state);
     let rail = if blocker.causes.is_empty() { ' ' } else { '│' };
     for sentence in &blocker.evidence {
         let _ = writeln!(text, "{indent}{rail} {}", paint(sentence, Style::new().dimmed()));
@@ -52,18 +57,33 @@ fn branch(text: &mut String, blocker: &Diagnosis, home: Option<&str>, lead: &str
         (child.reason, child.object.resource(), child.finalizer.as_ref().map(|it| &it.name), below)
     });
     for (place, alike) in groups.iter().enumerate() {
+        let alike = rows(alike);
         let is_last_group = place + 1 == groups.len();
         for (number, child) in alike.iter().enumerate().take(MOST_ALIKE + 1) {
             let is_count = number == MOST_ALIKE && alike.len() > MOST_ALIKE + 1;
             let is_last = is_last_group && (is_count || number + 1 == alike.len());
             let (fork, rail) = if is_last { ("└─", ' ') } else { ("├─", '│') };
             if is_count {
-                let _ = writeln!(text, "{indent}{fork} and {} more like these", alike.len() - MOST_ALIKE);
+                let rest: usize = alike.iter().skip(MOST_ALIKE).map(Vec::len).sum();
+                let _ = writeln!(text, "{indent}{fork} and {rest} more like these");
             } else {
                 branch(text, child, home, &format!("{indent}{fork} "), &format!("{indent}{rail}  "));
             }
         }
     }
+}
+
+/// Pods share a row if they differ only in numbers, and if the same other objects are their root causes.
+fn rows<'a>(alike: &[&'a Diagnosis]) -> Vec<Vec<&'a Diagnosis>> {
+    if !alike.iter().all(|it| it.object.resource().is(&kinds::PODS)) {
+        return alike.iter().map(|it| vec![*it]).collect();
+    }
+    grouped(alike.iter().copied(), |pod| {
+        let roots =
+            pod.deepest_first().into_iter().filter(|it| it.causes.is_empty() && it.object.key() != pod.object.key());
+        let roots: Vec<_> = roots.map(|it| full_label(&it.object)).collect();
+        (pod.state.replace(|letter: char| letter.is_ascii_digit(), ""), roots)
+    })
 }
 
 /// The groups are in the order of their first members.

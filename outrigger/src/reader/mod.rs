@@ -82,8 +82,7 @@ impl Reader {
         resource: &Resource,
         name: Name,
     ) -> Result<Option<Rc<Object<T>>>, Error> {
-        let whole = Resource::discovered(&resource.group, &resource.version, &resource.kind, &resource.plural);
-        let listing = self.list(Source::one(whole, name)).await;
+        let listing = self.list(Source::one(resource.clone().whole(), name)).await;
         listing.error.clone().map_or_else(|| Ok(listing.objects.first().cloned()), Err)
     }
 

@@ -29,6 +29,8 @@ pub struct Metadata {
     pub finalizers: Vec<String>,
     #[serde(deserialize_with = "or_default")]
     pub owner_references: Vec<OwnerReference>,
+    pub creation_timestamp: Option<Timestamp>,
+    pub generation: Option<i64>,
     /// For a pod, this is the end of its grace period.
     pub deletion_timestamp: Option<Timestamp>,
     pub deletion_grace_period_seconds: Option<i64>,
@@ -39,6 +41,8 @@ pub struct Metadata {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct OwnerReference {
+    pub kind: String,
+    pub name: String,
     pub uid: String,
     pub block_owner_deletion: Option<bool>,
 }
@@ -68,6 +72,16 @@ impl<T: DeserializeOwned> Object<T> {
         let Envelope { mut metadata } = serde_json::from_str(json)?;
         metadata.managed_fields.take_if(|_| !id.is_terminating());
         Ok(Self { id, metadata, fields: serde_json::from_str(json)? })
+    }
+}
+
+impl<T> Object<T> {
+    /// A dump that was written by hand may lack UIDs.
+    pub fn is_owned_by(&self, owner: &ObjectRef) -> bool {
+        self.metadata.owner_references.iter().any(|it| match (&*it.uid, owner.uid()) {
+            ("", _) | (_, "") => it.kind == owner.resource().kind && it.name == owner.name(),
+            (ours, theirs) => ours == theirs,
+        })
     }
 }
 

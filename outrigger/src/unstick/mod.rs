@@ -28,6 +28,7 @@ use self::{
     write::Writes,
 };
 use crate::{
+    admission::Probes,
     deletion::{self, reason},
     label::{full_label, label},
     lookup::Lookup,
@@ -100,7 +101,10 @@ impl Run<'_> {
                 }
                 (Some(now), first) => (now, first.is_none()),
             };
-            let lookup = Lookup::new(&reader, wanted);
+            let mut lookup = Lookup::new(&reader, wanted);
+            if self.options.dry_run {
+                lookup.probes = Probes::without_remedy();
+            }
             lookup.refusals.replace(self.errors.clone());
             let diagnosis = deletion::explain(&lookup, &object).await;
             let diagnosis = lookup.finish(diagnosis);

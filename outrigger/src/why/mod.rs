@@ -1,27 +1,68 @@
 //! Explains one object, by the rule for its kind.
 
 mod age;
+mod checked;
+mod missing;
+pub mod reason;
 mod rules;
 
 use outrigger_common::{Diagnosis, Fatal, ObjectRef};
 
-use crate::{deletion, label::full_label, lookup::Lookup, reader::Reader};
+pub use self::{
+    missing::missing,
+    rules::{behind_service, cause},
+};
+use crate::{
+    admission::Probes,
+    deletion,
+    label::full_label,
+    lookup::Lookup,
+    reader::{Object, Reader},
+    signs,
+};
 
 /// `wanted` has the resource and the name that the user typed.
-pub async fn explain(reader: &Reader, wanted: &ObjectRef) -> Result<Diagnosis, Fatal> {
-    let diagnosis = at_one_time(reader, wanted).await?;
+pub async fn explain(reader: &Reader, wanted: &ObjectRef, probes: bool) -> Result<Diagnosis, Fatal> {
+    let diagnosis = at_one_time(reader, wanted, probes).await?;
     match reader.much_later() {
-        Some(later) => Ok(age::qualify(diagnosis, &at_one_time(&later, wanted).await?)),
+        Some(later) => Ok(age::qualify(diagnosis, &at_one_time(&later, wanted, false).await?)),
         None => Ok(diagnosis),
     }
 }
 
-async fn at_one_time(reader: &Reader, wanted: &ObjectRef) -> Result<Diagnosis, Fatal> {
-    let lookup = Lookup::new(reader, wanted);
-    let root = match reader.get(wanted.resource(), wanted.key().clone()).await {
-        Ok(Some(object)) => rules::explain(&lookup, &object).await?,
+async fn at_one_time(reader: &Reader, wanted: &ObjectRef, probes: bool) -> Result<Diagnosis, Fatal> {
+    let mut lookup = Lookup::new(reader, wanted);
+    lookup.follows_workloads = true;
+    if probes {
+        lookup.probes = Probes::of_every_finalizer();
+    }
+    let mut root = match reader.get(wanted.resource(), wanted.key().clone()).await {
+        Ok(Some(object)) => of_object(&lookup, &object).await?,
         Ok(None) => deletion::leftovers(&lookup).await.ok_or_else(|| format!("there is no {}", full_label(wanted)))?,
         Err(error) => deletion::unreadable(&lookup, &error).await.ok_or(error)?,
     };
+    signs::quote(&lookup, &mut root).await;
+    if lookup.probes.has_sent_none() {
+        lookup.note("--probe sent nothing, because no finalizer was left to ask about");
+    }
     Ok(lookup.finish(root))
+}
+
+async fn of_object(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, Fatal> {
+    let mut root = rules::explain(lookup, object).await?;
+    checked::add_findings(lookup, object, &mut root).await;
+    let has_own_controller =
+        [scan_status_ctl::SCANS, olm_csv_ctl::SUBSCRIPTIONS].iter().any(|it| it.is(object.id.resource()));
+    if object.id.is_terminating() || has_own_controller {
+        return Ok(root);
+    }
+    // A delete that admission refuses leaves no trace on the object.
+    let undeleted = deletion::explain(lookup, object).await;
+    Ok(match (undeleted.causes.is_empty(), reason::is_fault(root.reason)) {
+        (true, _) => root,
+        (false, false) => {
+            Diagnosis { state: format!("{}, but can't be deleted", root.state), evidence: root.evidence, ..undeleted }
+        }
+        (false, true) => root.because([Diagnosis { state: "can't be deleted either".to_owned(), ..undeleted }]),
+    })
 }

@@ -1,7 +1,9 @@
 //! The real binary on a real API server.
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a test reports trouble by panicking")]
 
+mod admission;
 mod dumps;
+mod fixes;
 mod fleet;
 mod impact;
 mod installs;
@@ -9,6 +11,8 @@ mod permissions;
 mod roles;
 mod unstick;
 mod why;
+
+use std::sync::LazyLock;
 
 use testkit::{Cluster, Finished, Launcher, Value, wait_eq};
 
@@ -42,4 +46,39 @@ fn wait_for_causes(outrigger: &Launcher, args: &[&str], expected: &[&str]) {
 /// One field of each item of a list.
 fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
     list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap_or_default()).collect()
+}
+
+/// A control plane that runs Jobs and frees claims and pods, and has no garbage collector. Older API servers have no
+/// ValidatingAdmissionPolicy, and other names for these controllers.
+fn with_more_controllers() -> Option<Cluster> {
+    const CONTROLLERS: &str = "deployment-controller,replicaset-controller,resourcequota-controller,job-controller,\
+        persistentvolumeclaim-protection-controller,pod-garbage-collector-controller";
+    static CLUSTER: LazyLock<Cluster> = LazyLock::new(|| Cluster::fresh_with(CONTROLLERS));
+    (testkit::tools::minor_version() >= 30).then(|| CLUSTER.clone())
+}
+
+/// The tree of `outrigger why`, once it has these causes, from the object itself down.
+#[track_caller]
+fn tree_with(cluster: &Cluster, args: &[&str], expected: &[&str]) -> Value {
+    let tree = || read_json(&as_admin(cluster), &[&["why"], args].concat()).1;
+    wait_eq(|| causes(&tree()), expected);
+    tree()
+}
+
+/// Runs the command that a tree prints first, which is the deepest one.
+#[track_caller]
+fn run_fix(cluster: &Cluster, tree: &Value) {
+    let chain = std::iter::successors(Some(tree), |above| above["blockers"].get(0));
+    let fixes = chain.filter(|node| node["advice"].is_string()).map(|node| node["fix"].as_str().unwrap());
+    run_printed(cluster, fixes.last().unwrap());
+}
+
+#[track_caller]
+fn run_printed(cluster: &Cluster, command: &str) {
+    let words = shlex::split(command).unwrap();
+    assert_eq!(words[0], "kubectl");
+    // The context is named for the kubeconfig that the command was given.
+    cluster.kubectl(
+        &words[1..].iter().map(String::as_str).filter(|word| !word.starts_with("--context=")).collect::<Vec<_>>(),
+    );
 }

@@ -94,7 +94,7 @@ fn a_guard_is_not_blamed_for_what_the_user_may_not_read() {
     cluster.kubectl(&["wait", "--for=condition=Established", "crd/finalizerguards.outrigger.dev"]);
     let operators = json!([{"kind": "Deployment", "namespace": "default", "name": "widget-operator"}]);
     let resources = json!([{"group": "", "resource": "configmaps", "finalizers": ["example.com/cleanup"]}]);
-    cluster.create(&json!({
+    cluster.create(json!({
         "apiVersion": "outrigger.dev/v1alpha1", "kind": "FinalizerGuard", "metadata": {"name": "widgets"},
         "spec": {"operators": operators, "resources": resources, "assumeInstalled": true},
     }));

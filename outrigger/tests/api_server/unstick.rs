@@ -131,7 +131,7 @@ fn an_operator_that_comes_back_between_two_writes_stops_the_second() {
     });
     let stopped = unstick(&as_admin(&cluster).via(&proxy), &operator.crd, backups.path(), &FORCE);
     assert_eq!((stopped.code, first.exists(), second.exists()), (1, false, true));
-    assert!(stopped.stdout.contains("whose controller is down"));
+    assert!(stopped.stdout.contains("deployment/operator in namespace"), "{}", stopped.stdout);
 }
 
 #[test]

@@ -7,6 +7,8 @@ use crate::{check, check_jobs, folder, list, namespace, old_job, with};
 const CI: (&str, &str) = ("namespaces/ci/ci.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: ci}}");
 const JOBS: &str = "namespaces/ci/batch/jobs.yaml";
 const NO_PODS: (&str, &str) = ("namespaces/ci/core/pods.yaml", "{apiVersion: v1, items: [], kind: PodList}");
+const NO_CRONJOBS: (&str, &str) =
+    ("namespaces/ci/batch/cronjobs.yaml", "{apiVersion: batch/v1, items: [], kind: CronJobList}");
 const WARNINGS: &str = "Warning: v1 ComponentStatus is deprecated in v1.19+\n\
     Warning: v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice\n\
     W0301 12:00:00.123456    4242 warnings.go:70] a: b: c\n";
@@ -14,12 +16,13 @@ const NO_JOBS: &str = "{apiVersion: batch/v1, items: [], kind: JobList}";
 
 #[test]
 fn an_empty_list_is_checked_and_a_missing_one_is_not() {
-    let (code, cluster) = check_jobs(folder(&[CI, (JOBS, NO_JOBS), NO_PODS]).path(), &[]);
+    let (code, cluster) = check_jobs(folder(&[CI, (JOBS, NO_JOBS), NO_PODS, NO_CRONJOBS]).path(), &[]);
     assert_eq!((code, &cluster["checks"][0]["status"]), (0, &json!("Checked")));
     assert_eq!(cluster["checks"][0]["namespaces"], json!(["ci"]));
 
     let (code, cluster) = check_jobs(folder(&[CI, (JOBS, NO_JOBS)]).path(), &[]);
     assert!(code == 2 && cluster["checks"][0]["message"].as_str().unwrap().contains("finished pods are not reported"));
+    assert!(cluster["checks"][0]["message"].as_str().unwrap().contains("CronJobs are not reported"));
 
     let without = folder(&[CI]);
     let (code, cluster) = check_jobs(without.path(), &[]);
@@ -119,7 +122,7 @@ fn an_object_that_was_fetched_by_name_or_was_redacted_leaves_the_check_incomplet
     let cases =
         [(list([job.clone()]), 0, "assumed"), (job.to_string(), 2, "no list"), (list([redacted]), 2, "redacted")];
     for (dump, expected, words) in cases {
-        let (code, cluster) = check_jobs(folder(&[CI, NO_PODS, ("dump.json", &dump)]).path(), &[]);
+        let (code, cluster) = check_jobs(folder(&[CI, NO_PODS, NO_CRONJOBS, ("dump.json", &dump)]).path(), &[]);
         assert!(code == expected && cluster["checks"][0]["message"].as_str().unwrap().contains(words), "{cluster}");
     }
 }

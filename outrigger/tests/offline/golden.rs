@@ -1,6 +1,6 @@
 //! Whole reports, as users see them. `UPDATE_GOLDEN=1` writes the expected files again.
 
-use std::{fs, path::Path};
+use std::fs;
 
 use testkit::tools;
 
@@ -8,14 +8,9 @@ use crate::{command, run};
 
 #[track_caller]
 fn assert_golden(file: &str, args: &str, code: i32) {
-    assert_prints(&tools::repo("outrigger/tests/golden").join(file), args, code);
-}
-
-#[track_caller]
-fn assert_prints(path: &Path, args: &str, code: i32) {
     let ran = run(&mut command(&args.split(' ').collect::<Vec<_>>()));
     assert_eq!(ran.code, code, "{}", ran.stderr);
-    tools::assert_golden(path, &ran.stdout);
+    tools::assert_golden(&tools::repo("outrigger/tests/golden").join(file), &ran.stdout);
 }
 
 #[test]
@@ -51,16 +46,21 @@ fn the_impact_of_a_default_deny() {
     assert_golden("impact.md", &format!("{args} -o markdown"), 1);
 }
 
-/// The first line of a case is a comment with its command. `CASE.txt` has the output.
+/// A case starts with a comment for each of its commands. `CASE.txt` has their output. The objects of one command are
+/// the bystanders of the others.
 #[test]
 fn each_case_of_why() {
     let mut cases = tools::files_in(&tools::repo("outrigger/tests/why"));
     cases.retain(|file| file.extension().is_some_and(|extension| extension == "yaml"));
     assert!(!cases.is_empty());
     for case in cases {
-        let (text, name) = (fs::read_to_string(&case).unwrap(), case.file_name().unwrap().display());
-        let asked = text.lines().next().unwrap().strip_prefix("# outrigger ").unwrap();
-        let args = format!("{asked} --from ../why/{name} --assume-complete --as-of {}", crate::NOW);
-        assert_prints(&case.with_extension("txt"), &args, 0);
+        let text = fs::read_to_string(&case).unwrap();
+        let answers = text.lines().filter_map(|line| line.strip_prefix("# outrigger ")).map(|asked| {
+            let mut command = command(&asked.split(' ').collect::<Vec<_>>());
+            let ran = run(command.args(["--assume-complete", "--as-of", crate::NOW, "--from"]).arg(&case));
+            assert_eq!(ran.code, 0, "{asked}: {}", ran.stderr);
+            format!("$ outrigger {asked}\n{}", ran.stdout)
+        });
+        tools::assert_golden(&case.with_extension("txt"), &answers.collect::<Vec<_>>().join("\n"));
     }
 }

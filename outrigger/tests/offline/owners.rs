@@ -39,7 +39,8 @@ fn assert_owners<const N: usize>(cases: [(&str, Vec<Value>, &str); N]) {
     for (case, objects, expected) in cases {
         let target = format!("{}/blue", objects[0]["kind"].as_str().unwrap());
         let tree = why(&target, &objects, &["--assume-complete"]);
-        assert_eq!(causes(&tree), [format!("Controller{expected}")], "{case}: {tree:#}");
+        let blockers = tree["blockers"].as_array().unwrap().iter().map(|blocker| blocker["cause"].as_str().unwrap());
+        assert_eq!(blockers.collect::<Vec<_>>(), [format!("Controller{expected}")], "{case}: {tree:#}");
     }
 }
 

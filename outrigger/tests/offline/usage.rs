@@ -47,6 +47,17 @@ fn bash_completes_a_flag() {
 
 #[cfg(unix)]
 #[test]
+fn a_plugin_prints_its_own_commands_as_kubectl_runs_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let plugin = folder.path().join("kubectl-outrigger");
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_outrigger"), &plugin).unwrap();
+    let mut why = std::process::Command::new(plugin);
+    why.args(["why", "pod/mail", "-n=shop", "--from"]).arg(testkit::tools::repo("outrigger/tests/why/admission.yaml"));
+    assert!(run(&mut why).stdout.contains("\n  kubectl outrigger why pod/mail -n shop --probe\n"));
+}
+
+#[cfg(unix)]
+#[test]
 fn kubectl_runs_it_as_a_plugin() {
     let folder = tempfile::tempdir().unwrap();
     let plugin = folder.path().join("kubectl-outrigger");

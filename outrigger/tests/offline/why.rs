@@ -53,7 +53,8 @@ fn kubernetes_own_finalizers_are_never_blamed_on_a_missing_controller() {
         ("guard.outrigger.dev/acme", "GuardHold"),
     ];
     for (finalizer, cause) in cases {
-        assert_causes("svc/web", &[deleted(object("v1", "Service", "web"), finalizer)], &[cause]);
+        let service = with(object("v1", "Service", "web"), "spec.type", "LoadBalancer");
+        assert_causes("svc/web", &[deleted(service, finalizer)], &[cause]);
     }
 }
 
@@ -172,4 +173,66 @@ fn a_type_or_a_name_that_does_not_select_exactly_one_object_is_refused() {
     for (args, words) in cases {
         run(command(&["why", "--assume-complete", "--from"]).arg(dump.path()).args(args)).assert_refused(words);
     }
+}
+
+#[test]
+fn a_type_may_have_any_served_version_and_the_start_of_a_group() {
+    let crd = json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "widgets.a.io"},
+        "spec": {"scope": "Namespaced", "names": {"kind": "Widget"}, "versions": [{"name": "v1beta1"}, {"name": "v1"}]},
+    });
+    let objects = [crd, object("a.io/v1", "Widget", "x"), object("networking.k8s.io/v1", "Ingress", "x")];
+    let cases = [
+        ("ingress.networking", "ingresses.networking.k8s.io"),
+        ("ing.v1.networking", "ingresses.networking.k8s.io"),
+        ("widgets.v1.a.io", "widgets.a.io"),
+        ("widget.v1beta1.a.io", "widgets.v1beta1.a.io"),
+    ];
+    for (typed, printed) in cases {
+        let tree = why(&format!("{typed}/x"), &objects, &["--assume-complete"]);
+        assert_eq!(tree["fix"], format!("kubectl describe {printed}/x -n shop"));
+    }
+}
+
+#[test]
+fn what_could_not_be_read_is_never_called_fine_or_missing() {
+    let pending = with(pod_on("worker", "shop", "db"), "status.phase", "Pending");
+    let deployment = with(object("apps/v1", "Deployment", "web"), "spec.selector.matchLabels.app", "web");
+    let claim = with(object("v1", "PersistentVolumeClaim", "x"), "spec.storageClassName", "fast");
+    let cases = [
+        ("pod/db", pending, "ContainerNotStarted"),
+        ("deploy/web", deployment, "Unknown"),
+        ("pvc/x", claim, "Unknown"),
+        ("job/x", object("batch/v1", "Job", "x"), "Unknown"),
+        ("cronjob/x", object("batch/v1", "CronJob", "x"), "Unknown"),
+    ];
+    for (target, object, cause) in cases {
+        let tree = why(target, &[object], &[]);
+        assert!(tree["cause"] == cause && causes(&tree).is_empty() && tree["notChecked"][0].is_string(), "{tree:#}");
+    }
+}
+
+#[test]
+fn each_finding_of_check_is_in_the_answer_of_why() {
+    let mut count = 0;
+    for from in ["../why/jobs.yaml", "../why/holders.yaml", "../why/admission.yaml", "must-gather", "kubectl"] {
+        let flags = ["--from", from, "--assume-complete", "--as-of", crate::NOW, "-o=json"];
+        let report: Value = serde_json::from_str(&run(command(&["check"]).args(flags)).stdout).unwrap();
+        for finding in report["clusters"][0]["findings"].as_array().unwrap() {
+            let text = |field: &str| finding[field].as_str().unwrap_or("default");
+            let message = text("message").split("; this affects").next().unwrap();
+            let target = format!("{}/{}", text("kind"), text("name"));
+            // A root cause is explained through the object that waits for it.
+            if finding["check"] != "deletions" || text("message") == message {
+                let answer = run(command(&["why", &target, "-n", text("namespace")]).args(flags)).stdout;
+                let words = json!(message).to_string();
+                assert!(
+                    answer.contains(text("reason")) && answer.contains(words.trim_matches('"')),
+                    "{finding}\n{answer}"
+                );
+                count += 1;
+            }
+        }
+    }
+    assert!(count >= 15, "{count}");
 }

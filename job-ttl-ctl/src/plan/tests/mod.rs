@@ -3,6 +3,7 @@
 mod awaited;
 mod bulk;
 mod case;
+mod cronjobs;
 mod keep_last;
 mod managers;
 mod pods;

@@ -148,10 +148,36 @@ fn a_cronjob_is_blocked_only_if_it_forbids_concurrency_and_counts_the_job_as_act
 #[test]
 fn stalled_jobs_in_many_namespaces_share_their_watches() {
     let (controller, mut state) = (controller("-A --stalled-after 1h"), State::default());
-    for (namespaces, watches) in [(0, 2), (20, 42), (21, 4)] {
+    for (namespaces, watches) in [(0, 3), (20, 43), (21, 5)] {
         for number in 0..namespaces {
             state.stalls.jobs.set(&Name::namespaced(format!("team-{number}"), "job"), true);
         }
         assert_eq!(controller.watches(&state).len(), watches);
+    }
+}
+
+#[test]
+fn a_job_whose_pod_is_not_counted_for_five_minutes_is_an_error() {
+    let updated = |minute| json!([{"subresource": "status", "time": format!("2030-01-01T00:{minute}:00Z")}]);
+    let uncounted = || unfinished().with(&["status", "uncountedTerminatedPods"], json!({"succeeded": ["a"]}));
+    let met = json!([{"type": "SuccessCriteriaMet", "status": "True", "lastTransitionTime": FINISH}]);
+    let cases = [
+        (uncounted().with(&["metadata", "managedFields"], updated(55)), "StalledCompletion"),
+        (uncounted().with(&["metadata", "managedFields"], updated(56)), "Stalled"),
+        (unfinished().with(&["status", "conditions"], met), "StalledCompletion"),
+        (unfinished().with(&["status", "uncountedTerminatedPods"], json!({})), "Stalled"),
+    ];
+    for (case, reason) in cases {
+        assert_eq!(reasons(&case, &[]), [reason], "{}", case.job);
+    }
+}
+
+#[test]
+fn a_suspended_job_is_reported_only_if_a_queue_has_held_it_for_long() {
+    let suspended = || unfinished().with(&["spec", "suspend"], true).with(&["metadata", "creationTimestamp"], FINISH);
+    let queued = || suspended().label("kueue.x-k8s.io/queue-name", "gpus");
+    assert_eq!(reasons(&queued(), &[]), ["Queued"]);
+    for case in [suspended(), queued().flags("--stalled-after 61m"), queued().flags("")] {
+        assert_ne!(reasons(&case, &[]), ["Queued"], "{}", case.job);
     }
 }

@@ -2,20 +2,16 @@
 
 use std::sync::Arc;
 
-use futures::FutureExt;
 use jiff::Timestamp;
 use outrigger_common::{Diagnosis, Fatal, Fix, Namespaces, ObjectRef, Reason, duration, kinds::or_default, load};
 use scan_status_ctl::{Flags, SCANS, ScanStatus, reason};
 use serde::Deserialize;
 
-use super::Rule;
 use crate::{
     deletion,
     lookup::Lookup,
     reader::{Object, Reader},
 };
-
-pub const RULE: Rule = Rule { resource: SCANS, explain: |lookup, it| explain(lookup, it).boxed_local() };
 
 const FINALIZER: &str = "scan.finalizers.compliance.openshift.io";
 
@@ -42,7 +38,7 @@ struct Storage {
     namespace: Option<Arc<str>>,
 }
 
-async fn explain(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, Fatal> {
+pub async fn explain(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, Fatal> {
     let (id, reader) = (&object.id, lookup.reader);
     if id.is_terminating() && object.metadata.finalizers.iter().all(|finalizer| finalizer != FINALIZER) {
         return Ok(deletion::explain(lookup, object).await);

@@ -1,19 +1,12 @@
 //! Why an OLM Subscription is stuck, from olm-csv-ctl's own plan for its namespace.
 
-use futures::FutureExt;
 use olm_csv_ctl::{Flags, OlmCsv, SUBSCRIPTIONS, reason};
 use outrigger_common::{Diagnosis, Due, Fatal, Finding, Fix, Namespaces, ObjectRef, check};
 
-use super::Rule;
-use crate::{checks::olm, deletion, lookup::Lookup, reader::Object};
+use crate::{checks::olm, lookup::Lookup, reader::Object};
 
-pub const RULE: Rule = Rule { resource: SUBSCRIPTIONS, explain: |lookup, it| explain(lookup, it).boxed_local() };
-
-async fn explain(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, Fatal> {
+pub async fn explain(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, Fatal> {
     let (subscription, reader) = (&object.id, lookup.reader);
-    if subscription.is_terminating() {
-        return Ok(deletion::explain(lookup, object).await);
-    }
     let namespaces = Namespaces { only: subscription.namespace().into_iter().map(Into::into).collect() };
     let controller = OlmCsv::new(Flags { namespaces, ..Flags::default() });
     let report = check(&controller, &reader.origin.connection, reader.now).await;

@@ -129,7 +129,8 @@ fn score(installs: &Installs, finalizers: &[Finalizer], variant: Variant) -> Sco
     let mut score = Score::default();
     for (state, finalizer, answer) in answers.into_iter().flatten() {
         let owner = format!("/{}{}", if variant == Variant::Renamed { "blue-" } else { "" }, finalizer.owner);
-        let names_owner = answer["fix"].as_str().unwrap().split(' ').any(|word| word.ends_with(&owner));
+        let fixes = [&answer["fix"], &answer["blockers"][0]["fix"]].into_iter().filter_map(Value::as_str);
+        let names_owner = fixes.flat_map(|fix| fix.split(' ')).any(|word| word.ends_with(&owner));
         let case =
             format!("{} on {}, {state:?}: {} {}", finalizer.name, finalizer.kind, answer["cause"], answer["evidence"]);
         match (state, answer["cause"].as_str().unwrap()) {

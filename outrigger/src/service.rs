@@ -1,12 +1,14 @@
 //! The Service behind a webhook or an APIService.
 
+use std::collections::BTreeMap;
+
 use outrigger_common::{
-    Name, Source,
+    Diagnosis, Name, Source,
     kinds::{ENDPOINT_SLICES, SERVICES, or_default, webhook::ServiceReference},
 };
 use serde::Deserialize;
 
-use crate::lookup::Lookup;
+use crate::{lookup::Lookup, why};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Backend {
@@ -17,15 +19,17 @@ pub enum Backend {
 }
 
 #[derive(Deserialize)]
-struct Service {
+pub struct Service {
     #[serde(default)]
-    spec: ServiceSpec,
+    pub spec: ServiceSpec,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ServiceSpec {
-    external_name: Option<String>,
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceSpec {
+    pub external_name: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub selector: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -61,6 +65,15 @@ pub async fn backend(lookup: &Lookup<'_>, service: Option<&ServiceReference>) ->
         Backend::MayAnswer
     } else {
         Backend::NoEndpoints
+    }
+}
+
+/// Why the Service has no ready endpoint, if the lookup goes that far.
+pub async fn causes(lookup: &Lookup<'_>, service: Option<&ServiceReference>) -> Vec<Diagnosis> {
+    let Some(reference) = service.filter(|_| lookup.follows_workloads) else { return Vec::new() };
+    match (backend(lookup, service).await, lookup.get::<Service>(&SERVICES, reference.key()).await.flatten()) {
+        (Backend::NoEndpoints, Some(found)) => why::behind_service(lookup, &found).await,
+        _ => Vec::new(),
     }
 }
 

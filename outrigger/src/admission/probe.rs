@@ -1,0 +1,97 @@
+//! Asks the API server whether it would accept the removal of a finalizer, by sending that patch with `dryRun=All`.
+
+use std::{cell::RefCell, collections::BTreeMap};
+
+use outrigger_common::{Cause, Diagnosis, Writer, kinds::Lifetime};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::refusal;
+use crate::{deletion::reason::ADMISSION_DENIED, label::full_label, lookup::Lookup, reader::Object};
+
+/// Each probe calls the webhooks, and objects that are alike get the same answer.
+const MOST_ALIKE: usize = 10;
+
+#[derive(Default)]
+pub struct Probes {
+    scope: Option<Scope>,
+    /// By resource and finalizer.
+    wanted: RefCell<BTreeMap<(String, String), usize>>,
+}
+
+#[derive(PartialEq, Eq)]
+enum Scope {
+    EveryFinalizer,
+    WithoutRemedy,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    metadata: Lifetime,
+}
+
+impl Probes {
+    pub fn of_every_finalizer() -> Self {
+        Self { scope: Some(Scope::EveryFinalizer), ..Self::default() }
+    }
+
+    /// `unstick --dry-run` sends the patches of its own steps anyway.
+    pub fn without_remedy() -> Self {
+        Self { scope: Some(Scope::WithoutRemedy), ..Self::default() }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.scope.is_some()
+    }
+
+    pub fn has_sent_none(&self) -> bool {
+        self.is_on() && self.wanted.borrow().is_empty()
+    }
+
+    fn count(&self, object: &Object, finalizer: &str) -> usize {
+        let mut wanted = self.wanted.borrow_mut();
+        let count = wanted.entry((object.id.resource().to_string(), finalizer.to_owned())).or_default();
+        *count += 1;
+        *count
+    }
+}
+
+/// A sentence if the removal is accepted, or what refuses it. `None` if there is no answer.
+pub async fn removal(
+    lookup: &Lookup<'_>,
+    object: &Object,
+    finalizer: &str,
+    waiting: &Diagnosis,
+) -> Option<Result<&'static str, Diagnosis>> {
+    let has_remedy = waiting.fix.as_ref().is_some_and(|fix| fix.remedy.is_some());
+    if *lookup.probes.scope.as_ref()? == Scope::WithoutRemedy && has_remedy {
+        return None;
+    }
+    if lookup.probes.count(object, finalizer) > MOST_ALIKE {
+        lookup.note(&format!("only the first {MOST_ALIKE} {} with {finalizer} were probed", object.id.resource()));
+        return None;
+    }
+    let before = &object.metadata.finalizers;
+    let after: Vec<_> = before.iter().filter(|name| *name != finalizer).collect();
+    let views = [json!({"metadata": {"finalizers": before}}), json!({"metadata": {"finalizers": after}})];
+    let writer = Writer::standalone(lookup.reader.origin.connection.clone(), true);
+    let Err(error) = writer.patch(&object.id, &views[0], &views[1]).await else {
+        let is_back =
+            writer.last_answer::<Answer>().is_some_and(|it| it.metadata.finalizers.iter().any(|it| it == finalizer));
+        let undone =
+            Diagnosis::new(&object.id, ADMISSION_DENIED, "gets the finalizer back from a mutating webhook or policy");
+        let accepted =
+            "In a dry run, the API server lets you remove it. It may treat the controller's user differently.";
+        return Some(if is_back { Err(undone.fix(ADMISSION_DENIED.fix())) } else { Ok(accepted) });
+    };
+    let message = error.to_string();
+    if let Some(cause) = refusal::cause(lookup, object.id.namespace(), &message).await {
+        return Some(Err(cause));
+    }
+    if error.cause == Cause::Refused && !message.contains("does not support dry run") {
+        let refused = Diagnosis::new(&object.id, ADMISSION_DENIED, "can't be updated").evidence([message]);
+        return Some(Err(refused.fix(ADMISSION_DENIED.fix())));
+    }
+    lookup.note(&format!("the dry run on {} failed: {message}", full_label(&object.id)));
+    None
+}

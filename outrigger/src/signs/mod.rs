@@ -1,0 +1,96 @@
+//! Quotes what an object says of itself: the conditions that signal trouble, and its recent Warning Events.
+
+mod conditions;
+mod events;
+
+use std::collections::BTreeMap;
+
+use outrigger_common::{
+    Diagnosis, Name, ObjectRef,
+    kinds::{CONFIG_MAPS, SECRETS},
+};
+
+pub use self::{
+    conditions::{Status, WithStatus},
+    events::Warnings,
+};
+use crate::lookup::Lookup;
+
+/// Each object takes a request, and the tree shows only the first few of those that are alike.
+const MOST_ALIKE: usize = 20;
+const MOST_CONDITIONS: usize = 4;
+const MOST_EVENTS: usize = 3;
+
+/// A sentence, and the object's own words in it.
+struct Quote {
+    sentence: String,
+    words: String,
+}
+
+type Quotes = BTreeMap<(String, Name), Vec<Quote>>;
+
+/// Adds to the evidence of each object in the tree.
+pub async fn quote(lookup: &Lookup<'_>, root: &mut Diagnosis) {
+    let (mut quotes, mut counts) = (Quotes::new(), BTreeMap::<_, usize>::new());
+    for Diagnosis { object, reason, .. } in root.deepest_first().into_iter().filter(|it| it.object.is_stored()) {
+        let count = counts.entry((object.resource().to_string(), *reason)).or_default();
+        if *count < MOST_ALIKE && !quotes.contains_key(&place(object)) {
+            *count += 1;
+            quotes.insert(place(object), read(lookup, object).await);
+        }
+    }
+    add(root, &quotes);
+}
+
+fn place(object: &ObjectRef) -> (String, Name) {
+    (object.resource().to_string(), object.key().clone())
+}
+
+/// `None` if the object has no status, or can't be read. A Secret's data is never read.
+pub async fn status(lookup: &Lookup<'_>, object: &ObjectRef) -> Option<std::rc::Rc<crate::reader::Object<WithStatus>>> {
+    if [SECRETS, CONFIG_MAPS].iter().any(|kind| kind.is(object.resource())) { None } else { lookup.whole(object).await }
+}
+
+async fn read(lookup: &Lookup<'_>, object: &ObjectRef) -> Vec<Quote> {
+    let mut quotes = Vec::new();
+    if let Some(whole) = status(lookup, object).await {
+        quotes.extend(whole.fields.status.quotes(&whole).take(MOST_CONDITIONS));
+    }
+    let warnings = lookup.warnings.of(lookup, object).await.unwrap_or_default();
+    quotes.extend(warnings.iter().take(MOST_EVENTS).map(|event| event.quote(lookup.reader)));
+    quotes
+}
+
+/// An object that is its own cause is quoted once, at the first of those causes.
+fn add(diagnosis: &mut Diagnosis, quotes: &Quotes) {
+    let own = place(&diagnosis.object);
+    let is_own_cause = diagnosis.causes.iter().any(|cause| place(&cause.object) == own);
+    for Quote { sentence, words } in quotes.get(&own).into_iter().flatten().filter(|_| !is_own_cause) {
+        let says_it = |it: &Diagnosis| it.evidence.iter().chain([&it.state]).any(|text| text.contains(words));
+        if !says_it(diagnosis) && !diagnosis.causes.iter().any(says_it) {
+            diagnosis.evidence.push(outrigger_common::text::printable(sentence));
+        }
+    }
+    let mut previous = None;
+    for cause in &mut diagnosis.causes {
+        if previous.replace(place(&cause.object)) == Some(place(&cause.object)) {
+            cause.causes.iter_mut().for_each(|below| add(below, quotes));
+        } else {
+            add(cause, quotes);
+        }
+    }
+}
+
+impl Quote {
+    /// `lead` is such as `Ready is False (Failed)`.
+    fn new(lead: String, message: &str) -> Self {
+        let message = message.split_whitespace().collect::<Vec<_>>().join(" ");
+        // Two sources may word the start of one message differently, and a long one is cut at its end.
+        let words: String =
+            message.trim_start_matches("Error creating: ").trim_start_matches("Error: ").chars().take(200).collect();
+        if message.is_empty() {
+            return Self { sentence: format!("{lead}."), words: lead };
+        }
+        Self { sentence: format!("{lead}: {}", outrigger_common::text::shorten(message, 400)), words }
+    }
+}
