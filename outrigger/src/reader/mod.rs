@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::{
     inventory::{Inventory, may_be_skipped, skipped},
-    object::{Conditions, Listing, Object, WithConditions},
+    object::{Conditions, Listing, Object, OwnerReference, WithConditions},
 };
 
 /// What a reader reads.

@@ -3,18 +3,19 @@
 mod conditions;
 mod events;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, rc::Rc};
 
 use outrigger_common::{
     Diagnosis, Name, ObjectRef,
     kinds::{CONFIG_MAPS, SECRETS},
+    text::{printable, shorten},
 };
 
 pub use self::{
     conditions::{Status, WithStatus},
     events::Warnings,
 };
-use crate::lookup::Lookup;
+use crate::{lookup::Lookup, reader::Object};
 
 /// Each object takes a request, and the tree shows only the first few of those that are alike.
 const MOST_ALIKE: usize = 20;
@@ -39,7 +40,7 @@ pub async fn quote(lookup: &Lookup<'_>, root: &mut Diagnosis) {
             quotes.insert(place(object), read(lookup, object).await);
         }
     }
-    add(root, &quotes);
+    add(root, &quotes, false);
 }
 
 fn place(object: &ObjectRef) -> (String, Name) {
@@ -47,7 +48,7 @@ fn place(object: &ObjectRef) -> (String, Name) {
 }
 
 /// `None` if the object has no status, or can't be read. A Secret's data is never read.
-pub async fn status(lookup: &Lookup<'_>, object: &ObjectRef) -> Option<std::rc::Rc<crate::reader::Object<WithStatus>>> {
+pub async fn status(lookup: &Lookup<'_>, object: &ObjectRef) -> Option<Rc<Object<WithStatus>>> {
     if [SECRETS, CONFIG_MAPS].iter().any(|kind| kind.is(object.resource())) { None } else { lookup.whole(object).await }
 }
 
@@ -61,22 +62,17 @@ async fn read(lookup: &Lookup<'_>, object: &ObjectRef) -> Vec<Quote> {
     quotes
 }
 
-/// An object that is its own cause is quoted once, at the first of those causes.
-fn add(diagnosis: &mut Diagnosis, quotes: &Quotes) {
-    let own = place(&diagnosis.object);
-    let is_own_cause = diagnosis.causes.iter().any(|cause| place(&cause.object) == own);
-    for Quote { sentence, words } in quotes.get(&own).into_iter().flatten().filter(|_| !is_own_cause) {
-        let says_it = |it: &Diagnosis| it.evidence.iter().chain([&it.state]).any(|text| text.contains(words));
-        if !says_it(diagnosis) && !diagnosis.causes.iter().any(says_it) {
-            diagnosis.evidence.push(outrigger_common::text::printable(sentence));
-        }
-    }
+/// What a cause says is not repeated above it, and an object with several finalizers is quoted at the first.
+fn add(diagnosis: &mut Diagnosis, quotes: &Quotes, is_repeat: bool) {
     let mut previous = None;
     for cause in &mut diagnosis.causes {
-        if previous.replace(place(&cause.object)) == Some(place(&cause.object)) {
-            cause.causes.iter_mut().for_each(|below| add(below, quotes));
-        } else {
-            add(cause, quotes);
+        add(cause, quotes, previous.replace(place(&cause.object)) == Some(place(&cause.object)));
+    }
+    for Quote { sentence, words } in quotes.get(&place(&diagnosis.object)).into_iter().flatten().filter(|_| !is_repeat)
+    {
+        let says_it = |it: &&Diagnosis| it.evidence.iter().chain([&it.state]).any(|text| text.contains(words));
+        if !diagnosis.deepest_first().iter().any(says_it) {
+            diagnosis.evidence.push(printable(sentence));
         }
     }
 }
@@ -91,6 +87,6 @@ impl Quote {
         if message.is_empty() {
             return Self { sentence: format!("{lead}."), words: lead };
         }
-        Self { sentence: format!("{lead}: {}", outrigger_common::text::shorten(message, 400)), words }
+        Self { sentence: format!("{lead}: {}", shorten(message, 400)), words: printable(&words) }
     }
 }

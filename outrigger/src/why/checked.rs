@@ -15,7 +15,7 @@ use crate::{
     checks,
     deletion::reason::NOT_DELETED,
     lookup::Lookup,
-    reader::Object,
+    reader::OwnerReference,
     report::{Check, Finding, Status},
 };
 
@@ -28,8 +28,17 @@ struct Pod {
 /// By kind, namespace and name.
 type Findings = BTreeMap<(String, Option<String>, String), Vec<Finding>>;
 
-pub async fn add_findings(lookup: &Lookup<'_>, object: &Object, root: &mut Diagnosis) {
-    let (id, mut findings) = (&object.id, Findings::new());
+/// A NetworkPolicy that a set should have created has a finding, although it does not exist.
+pub async fn of_absent(lookup: &Lookup<'_>) -> Option<Diagnosis> {
+    let mut root = Diagnosis::new(lookup.root, reason::NOT_STUCK, "does not exist");
+    if lookup.root.resource().kind == "NetworkPolicy" {
+        add_findings(lookup, &[], &mut root).await;
+    }
+    reason::is_fault(root.reason).then_some(root)
+}
+
+pub async fn add_findings(lookup: &Lookup<'_>, owners: &[OwnerReference], root: &mut Diagnosis) {
+    let (id, mut findings) = (&root.object.clone(), Findings::new());
     let (own, others) = checks_of(lookup, id).await;
     for check in own.into_iter().chain(others) {
         let namespace = id.namespace().or(id.resource().is(&NAMESPACES).then(|| id.name()));
@@ -47,7 +56,7 @@ pub async fn add_findings(lookup: &Lookup<'_>, object: &Object, root: &mut Diagn
     findings.values_mut().for_each(|own| own.sort_by_key(|finding| finding.severity));
     merge(root, &mut findings);
 
-    let owners = object.metadata.owner_references.iter();
+    let owners = owners.iter();
     let of_owners =
         owners.filter_map(|it| findings.get(&(it.kind.clone(), id.namespace().map(Into::into), it.name.clone())));
     if let Some(pile) =

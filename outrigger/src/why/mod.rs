@@ -38,7 +38,10 @@ async fn at_one_time(reader: &Reader, wanted: &ObjectRef, probes: bool) -> Resul
     }
     let mut root = match reader.get(wanted.resource(), wanted.key().clone()).await {
         Ok(Some(object)) => of_object(&lookup, &object).await?,
-        Ok(None) => deletion::leftovers(&lookup).await.ok_or_else(|| format!("there is no {}", full_label(wanted)))?,
+        Ok(None) => {
+            let explained = deletion::leftovers(&lookup).await.or(checked::of_absent(&lookup).await);
+            explained.ok_or_else(|| format!("there is no {}", full_label(wanted)))?
+        }
         Err(error) => deletion::unreadable(&lookup, &error).await.ok_or(error)?,
     };
     signs::quote(&lookup, &mut root).await;
@@ -50,7 +53,7 @@ async fn at_one_time(reader: &Reader, wanted: &ObjectRef, probes: bool) -> Resul
 
 async fn of_object(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, Fatal> {
     let mut root = rules::explain(lookup, object).await?;
-    checked::add_findings(lookup, object, &mut root).await;
+    checked::add_findings(lookup, &object.metadata.owner_references, &mut root).await;
     let has_own_controller =
         [scan_status_ctl::SCANS, olm_csv_ctl::SUBSCRIPTIONS].iter().any(|it| it.is(object.id.resource()));
     if object.id.is_terminating() || has_own_controller {

@@ -84,7 +84,7 @@ fn a_probe_quotes_the_policy_that_keeps_a_job_from_completing() {
     assert!(unasked.contains(&format!("validatingadmissionpolicy/{name}")) && unasked.contains("--probe"), "{unasked}");
     let tree = probe(&cluster, "pod/mail", &name);
     assert_eq!(causes(&tree), ["Terminating", "KubernetesFinalizer", "AdmissionDenied"]);
-    let dry_run = as_admin(&cluster).output(&["unstick", "pod/mail", "-n", &name, "--dry-run"]).stdout;
+    let dry_run = as_admin(&cluster).output(&["unstick", "pod/mail", "-n", &name, "--dry-run"]).stdout.clone();
     assert!([tree.to_string(), dry_run].iter().all(|it| it.contains("privilege escalation must be off")), "{tree}");
 }
 
@@ -99,7 +99,8 @@ fn a_probe_changes_nothing_and_tells_acceptance_from_a_missing_permission() {
 
     let reader =
         cluster.account_with_cluster_role(json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]));
-    let answer = cluster.controller(BINARY).account(reader).output(&["why", "cm/a", "-n", &name, "--probe"]).stdout;
+    let answer =
+        cluster.controller(BINARY).account(reader).output(&["why", "cm/a", "-n", &name, "--probe"]).stdout.clone();
     assert!(answer.contains("Not checked:\n  the dry run on configmap/a"), "{answer}");
 }
 
@@ -109,6 +110,7 @@ fn a_probe_finds_a_webhook_that_reads_cannot_judge() {
     let name = cluster.namespace("hook").name;
     let (map, mut hook) = (stuck_map(&cluster, &name), webhook(&name, "", "UPDATE"));
     hook["webhooks"][0]["name"] = format!("{name}.example.com").into();
+    hook["webhooks"][0]["rules"][0]["resources"] = json!(["configmaps"]);
     hook["webhooks"][0]["clientConfig"] = json!({"url": "https://127.0.0.1:1/"});
     hook["webhooks"][0]["namespaceSelector"] = json!({"matchLabels": {"kubernetes.io/metadata.name": name}});
     cluster.create(hook);

@@ -3,7 +3,7 @@
 use std::{thread, time::Duration};
 
 use testkit::{
-    Cluster, Object, Value, ago,
+    Cluster, Object, Value,
     fixtures::{
         deletions::{dead_node, permission, pod_on},
         finalizers::{FINALIZER, Operator, workload},
@@ -61,12 +61,16 @@ fn only_the_newest_of_a_pile_of_runs_starts_once_the_quota_is_lifted() {
     let quota = quota(&cluster, &name);
     let spec = json!({"schedule": "*/5 * * * *", "jobTemplate": {"spec": Job::new(&name, "").0["spec"]}});
     let cronjob = create(&cluster, ("batch/v1", "CronJob"), &json!({"namespace": name, "name": "report"}), &spec);
-    for (number, age) in [9000, 8000, 7000, 600, 300].into_iter().enumerate() {
-        let job = Job::new(&name, &format!("report-{number}")).metadata("ownerReferences", json!([cronjob.as_owner()]));
-        let job = job.create(&cluster);
-        wait_until("the start time to be set", || {
-            job.try_patch_status(json!({"status": {"startTime": ago(age)}})).is_ok()
-        });
+    // A Job's start time can't be backdated, so `check` gets a short limit from an installed controller.
+    let mut installed = workload("Deployment", &name, "job-ttl-ctl", 0);
+    let args = ["run", "-n", &name, "--stalled-after=1s"];
+    installed["spec"]["template"]["spec"]["containers"] =
+        json!([{"name": "controller", "image": "example.invalid/job-ttl-ctl", "args": args}]);
+    cluster.create(installed);
+    for number in 0..5 {
+        Job::new(&name, &format!("report-{number}"))
+            .metadata("ownerReferences", json!([cronjob.as_owner()]))
+            .create(&cluster);
     }
     let expected = ["CronJobPilesUp", "PodsNotReady", "PodsRefused", "QuotaExceeded"];
     let tree = tree_with(&cluster, &["cronjob/report", "-n", &name], &expected);

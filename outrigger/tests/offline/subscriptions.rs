@@ -31,7 +31,9 @@ subscription/bar is blocked by a fault elsewhere in its namespace
       └─ installplan/plan is Failed (bad CRD)
 ";
     let ran = why(&scene, "bar", &["--assume-complete"]);
-    assert!(ran.stdout.starts_with(tree), "{}{}", ran.stdout, ran.stderr);
+    let (quotes, rest): (Vec<_>, Vec<_>) =
+        ran.stdout.split_inclusive('\n').partition(|it| it.contains("ResolutionFailed"));
+    assert!(rest.concat().starts_with(tree) && quotes.len() == 1, "{}{}", ran.stdout, ran.stderr);
     assert!(ran.stdout.contains("\n  kubectl patch installplans.operators.coreos.com/plan -n shop "), "{}", ran.stdout);
 
     let root: Value = serde_json::from_str(&why(&scene, "foo", &["--assume-complete", "-o=json"]).stdout).unwrap();

@@ -1,5 +1,7 @@
 //! Why a PersistentVolumeClaim has no volume.
 
+use std::rc::Rc;
+
 use outrigger_common::{
     Command, Diagnosis, Fix, Name, ObjectRef, Resource, Source,
     kinds::{PODS, VOLUMES, or_default},
@@ -141,9 +143,8 @@ async fn of_class(lookup: &Lookup<'_>, claim: &Object<Claim>, name: &str) -> Dia
     };
     let Class { provisioner, volume_binding_mode, .. } = &class.fields;
     let is_manual = provisioner == "kubernetes.io/no-provisioner";
-    let is_free = |it: &std::rc::Rc<Object<Volume>>| {
-        it.fields.spec.storage_class_name == name && it.fields.status.phase == "Available"
-    };
+    let is_free =
+        |it: &Rc<Object<Volume>>| it.fields.spec.storage_class_name == name && it.fields.status.phase == "Available";
     let lacks_volume = is_manual && {
         let volumes = lookup.listing::<Volume>(Source::all(VOLUMES)).await;
         volumes.error.is_none() && !volumes.objects.iter().any(is_free)

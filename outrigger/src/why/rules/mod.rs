@@ -20,7 +20,7 @@ mod subscription;
 mod volume;
 mod workload;
 
-use std::time::Duration;
+use std::{rc::Rc, time::Duration};
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use jiff::Timestamp;
@@ -94,10 +94,7 @@ pub fn cause<'a>(lookup: &'a Lookup, id: &'a ObjectRef) -> LocalBoxFuture<'a, Op
     explain.boxed_local()
 }
 
-async fn read<T: DeserializeOwned + 'static>(
-    lookup: &Lookup<'_>,
-    id: &ObjectRef,
-) -> Result<std::rc::Rc<Object<T>>, Fatal> {
+async fn read<T: DeserializeOwned + 'static>(lookup: &Lookup<'_>, id: &ObjectRef) -> Result<Rc<Object<T>>, Fatal> {
     let found = lookup.reader.get(id.resource(), id.key().clone()).await?;
     Ok(found.ok_or_else(|| format!("{} has just been deleted", full_label(id)))?)
 }
