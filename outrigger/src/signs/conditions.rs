@@ -82,7 +82,10 @@ impl Status {
         let conditions = shown.map(|condition| {
             let reason =
                 if condition.reason().is_empty() { String::new() } else { format!(" ({})", condition.reason()) };
-            Quote::new(format!("{} is {}{reason}", condition.type_(), condition.status()), condition.message())
+            let lead = format!("{} is {}{reason}", condition.type_(), condition.status());
+            let quote = Quote::new(lead.clone(), condition.message());
+            // It adds that the controller has given up, even if `Ready` has the same message.
+            if condition.type_() == "Stalled" { Quote { words: lead, ..quote } } else { quote }
         });
         // A deletion raises the generation too.
         let is_behind = self.is_behind(object.metadata.generation) && !object.id.is_terminating();
