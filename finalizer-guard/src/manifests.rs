@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use k8s_openapi::api::rbac::v1::{ClusterRole, PolicyRule};
-use kube::api::ObjectMeta;
 use outrigger_common::{Fatal, manifest};
+use serde_json::json;
 
 use crate::{
     api::{self, Spec},
@@ -22,26 +21,28 @@ pub fn print_crd() -> Result<(), Fatal> {
 /// Prints the ClusterRole that each guard in the files needs.
 pub fn print_roles(files: &Files) -> Result<(), Fatal> {
     let guards = api::read(&files.filename)?;
-    manifest::print_all(guards.iter().map(|guard| role(guard.object.name(), &guard.value.spec)))
+    let roles: Vec<_> = guards.iter().map(|guard| role(guard.object.name(), &guard.value.spec)).collect();
+    manifest::print_text(&roles.join("---\n"))
 }
 
-fn role(guard: &str, spec: &Spec) -> ClusterRole {
+/// JSON values are valid YAML, and a template keeps a YAML serializer out of the image.
+fn role(guard: &str, spec: &Spec) -> String {
     let mut groups: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for guarded in &spec.resources {
         groups.entry(guarded.group.to_string()).or_default().insert(guarded.resource.to_string());
     }
-    let rules = groups.into_iter().map(|(group, resources)| PolicyRule {
-        api_groups: Some(vec![group]),
-        resources: Some(resources.into_iter().collect()),
-        verbs: ["get", "list", "watch", "patch"].map(str::to_owned).into(),
-        ..PolicyRule::default()
-    });
-    let metadata = ObjectMeta {
-        name: Some(format!("outrigger-guard-{guard}")),
-        labels: Some([(AGGREGATE.to_owned(), "true".to_owned())].into()),
-        ..ObjectMeta::default()
-    };
-    ClusterRole { metadata, rules: Some(rules.collect()), aggregation_rule: None }
+    let name = json!(format!("outrigger-guard-{guard}"));
+    let head = format!(
+        "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\n\
+         metadata:\n  name: {name}\n  labels:\n    {AGGREGATE}: \"true\"\nrules:\n"
+    );
+    groups.into_iter().fold(head, |role, (group, resources)| {
+        format!(
+            "{role}- apiGroups: {}\n  resources: {}\n  verbs: [get, list, watch, patch]\n",
+            json!([group]),
+            json!(resources)
+        )
+    })
 }
 
 #[cfg(test)]

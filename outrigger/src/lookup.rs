@@ -71,6 +71,9 @@ impl<'a> Lookup<'a> {
         }
         self.followed.set(self.followed.get() + 1);
         if self.path.borrow().len() >= DEEPEST || self.followed.get() > MOST_FOLLOWED {
+            if self.follows_workloads {
+                self.note("some objects were not examined, because the tree is too large");
+            }
             return Err(Limit::TooLarge);
         }
         self.path.borrow_mut().push(id.clone());

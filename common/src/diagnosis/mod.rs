@@ -40,6 +40,8 @@ pub struct Diagnosis {
     pub not_checked: Vec<String>,
     /// The finalizer that the object waits for.
     pub finalizer: Option<Finalizer>,
+    /// What pods that fail in the same way have in common, where the state has too much or too little of that.
+    pub signature: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,9 +55,20 @@ pub struct Finalizer {
 
 impl Diagnosis {
     pub fn new(object: &ObjectRef, reason: Reason, state: impl AsRef<str>) -> Self {
-        let (evidence, causes, fix, affects, not_checked, finalizer) = Default::default();
+        let (evidence, causes, fix, affects, not_checked, finalizer, signature) = Default::default();
         let state = printable(state.as_ref());
-        Self { object: object.clone(), reason, state, evidence, causes, fix, affects, not_checked, finalizer }
+        Self {
+            object: object.clone(),
+            reason,
+            state,
+            evidence,
+            causes,
+            fix,
+            affects,
+            not_checked,
+            finalizer,
+            signature,
+        }
     }
 
     /// An object in a chain, which has no reason of its own.

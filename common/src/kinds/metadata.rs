@@ -85,9 +85,9 @@ impl ManagedFields {
         self.0.iter().filter(|entry| entry.subresource == "status").filter_map(|entry| entry.time).max()
     }
 
-    /// When anything was last changed.
-    pub fn last_update(&self) -> Option<Timestamp> {
-        self.0.iter().filter_map(|entry| entry.time).max()
+    /// When the object itself was last changed.
+    pub fn last_edit(&self) -> Option<Timestamp> {
+        self.0.iter().filter(|entry| entry.subresource.is_empty()).filter_map(|entry| entry.time).max()
     }
 
     /// The field managers that wrote the object itself. One that wrote only its status does not manage it.

@@ -110,7 +110,11 @@ pub enum Required {
 
 impl Webhook {
     pub fn is_required_for(&self, request: Request) -> Required {
-        if self.failure_policy.as_deref() == Some("Ignore") { Required::No } else { self.scope().includes(request) }
+        if self.fails_closed() { self.scope().includes(request) } else { Required::No }
+    }
+
+    pub fn fails_closed(&self) -> bool {
+        self.failure_policy.as_deref() != Some("Ignore")
     }
 
     pub fn scope(&self) -> Scope<'_> {

@@ -50,6 +50,7 @@ pub struct Completion {
     pub since: Option<Timestamp>,
     /// Whether the Job controller has yet to remove a pod's finalizer.
     pub is_uncounted: bool,
+    pub has_failed: bool,
 }
 
 /// A queue such as Kueue's keeps a Job suspended until it admits it.
@@ -123,7 +124,8 @@ impl Status {
         let (is_uncounted, decided) = (uncounted.next().is_some(), self.condition("SuccessCriteriaMet"));
         let since = decided.and_then(ObservedCondition::last_transition_time);
         let since = since.or(metadata.managed_fields.last_status_update());
-        (is_uncounted || decided.is_some()).then_some(Completion { since, is_uncounted })
+        let has_failed = self.uncounted_terminated_pods.as_ref().is_some_and(|it| !it.failed.is_empty());
+        (is_uncounted || decided.is_some()).then_some(Completion { since, is_uncounted, has_failed })
     }
 
     fn queued(&self, metadata: &Metadata) -> Option<Queued> {

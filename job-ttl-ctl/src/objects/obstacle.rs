@@ -27,8 +27,10 @@ pub enum StallCause {
     Unschedulable,
     PodRefused,
     Sidecar,
-    /// A container is not running, for a reason that healthy pods also have for a while.
+    /// An init container runs, or a container keeps failing.
     Waiting,
+    /// No container has been created, which is normal for a while.
+    NotStarted,
 }
 
 /// An Event with the reason `FailedCreate`.
@@ -82,9 +84,8 @@ impl StallCause {
             Problem::NotCreated { .. } if problem.is_misconfigured() => Self::ContainerConfig,
             Problem::Unschedulable { .. } => Self::Unschedulable,
             Problem::Sidecar { .. } => Self::Sidecar,
-            Problem::Init { .. } | Problem::Crash(_) | Problem::NotCreated { .. } | Problem::NotStarted => {
-                Self::Waiting
-            }
+            Problem::Init { .. } | Problem::Crash(_) => Self::Waiting,
+            Problem::NotCreated { .. } | Problem::NotStarted => Self::NotStarted,
             // The Job controller replaces such a pod.
             Problem::Failed { .. } | Problem::StateUnknown => return None,
         })

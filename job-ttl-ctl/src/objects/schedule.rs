@@ -12,21 +12,34 @@ use outrigger_common::duration;
 
 const HOUR: i64 = 3600;
 
+/// What is known of the schedule's time zone.
+#[derive(Clone, Copy)]
+pub enum Zone {
+    Utc,
+    /// This schedule started a Job then.
+    Fitting(Timestamp),
+    Any,
+}
+
 /// The latest time at which the first run after `after` can be due. `None` if there is none, or if we can't tell.
-pub fn next_run(schedule: &str, last_run: Option<Timestamp>, after: Timestamp) -> Option<Timestamp> {
+pub fn next_run(schedule: &str, zone: Zone, after: Timestamp) -> Option<Timestamp> {
     let fields: Vec<_> = schedule.split_whitespace().filter(|field| !field.contains("TZ=")).collect();
     if let ["@every", interval] = fields[..] {
         return Some(duration::later(after, duration::parse(interval).ok()?.max(Duration::from_secs(1))));
     }
     let cron = CronParser::builder().sloppy_ranges(true).build().parse(&fields.join(" ").replace('?', "*")).ok()?;
     let offsets = (-12 * HOUR..=14 * HOUR).step_by(900);
-    let fits = |offset: &i64| last_run.is_some_and(|time| matches(&cron, time.as_second() + offset));
+    let fits = |offset: &i64| match zone {
+        Zone::Utc => *offset == 0,
+        Zone::Fitting(run) => matches(&cron, run.as_second() + offset),
+        Zone::Any => true,
+    };
     let is_any_zone = !offsets.clone().any(|offset| fits(&offset));
     let mut latest = after.as_second();
     for offset in offsets.filter(|offset| is_any_zone || fits(offset)) {
         let next = cron.find_next_occurrence(&clock(after.as_second() + offset)?, false).ok()?.and_utc().timestamp();
         // When daylight saving time ends, the clock shows an hour less.
-        let slack = if matches(&cron, next - HOUR) { 0 } else { HOUR };
+        let slack = if matches!(zone, Zone::Utc) || matches(&cron, next - HOUR) { 0 } else { HOUR };
         latest = latest.max(next - offset + slack);
     }
     Timestamp::from_second(latest).ok()
@@ -64,7 +77,12 @@ mod tests {
         ];
         for (schedule, has_run, expected) in cases {
             let last = time("01T08:00");
-            assert_eq!(next_run(schedule, has_run.then_some(last), last), expected.map(time), "{schedule}");
+            assert_eq!(
+                next_run(schedule, if has_run { Zone::Fitting(last) } else { Zone::Any }, last),
+                expected.map(time),
+                "{schedule}"
+            );
         }
+        assert_eq!(next_run("0 9 * * *", Zone::Utc, time("01T08:00")), Some(time("01T09:00")));
     }
 }

@@ -66,8 +66,9 @@ fn pile(state: &State, cronjob: &ObjectRef, context: &Context) -> Option<Finding
         .map(|obstacle| obstacle.cause)
     {
         _ if progress.completion.is_some() => false,
-        None | Some(StallCause::Waiting) => !progress.has_pods,
-        Some(cause) => cause == StallCause::Sidecar || !progress.has_ready_pods,
+        // The container that still runs may be the one that does the work.
+        None | Some(StallCause::Waiting | StallCause::Sidecar) => !progress.has_pods,
+        Some(_) => !progress.has_ready_pods,
     };
     let stale: Vec<_> = older.iter().filter(|(_, job, progress)| does_no_work(job, progress)).map(|it| it.1).collect();
 
@@ -87,7 +88,8 @@ fn pile(state: &State, cronjob: &ObjectRef, context: &Context) -> Option<Finding
 
 fn fix(stale: &[&ObjectRef], oldest: &ObjectRef) -> Fix {
     if stale.is_empty() {
-        return Fix::new("See why its Jobs do not finish.").inspect(Command::on("describe", oldest));
+        let advice = "See why its Jobs do not finish. Delete those that only wait before you fix that, or they will all go on at once.";
+        return Fix::new(advice).inspect(Command::on("describe", oldest));
     }
     let names: Vec<_> = stale.iter().take(MOST_NAMED).map(|job| format!("jobs.batch/{}", job.name())).collect();
     let fix = reason::CRON_JOB_PILES_UP

@@ -111,14 +111,16 @@ pub fn cause<'a>(
     unread: &[&str],
     now: Timestamp,
 ) -> (Reason, String) {
-    let is_overdue = |completion: &&Completion| completion_deadline(completion).is_none_or(|time| time <= now);
-    if let Some(Completion { is_uncounted, .. }) = progress.completion.as_ref().filter(is_overdue) {
-        let cause = if *is_uncounted {
-            "a pod has ended, but the Job controller has not removed that pod's finalizer, so it can't count the pod"
+    // A busy Job often has a pod that ended a moment ago.
+    let is_overdue = |it: &&Completion| completion_deadline(it).map_or(!progress.has_pods, |time| time <= now);
+    if let Some(Completion { is_uncounted, has_failed, .. }) = progress.completion.as_ref().filter(is_overdue) {
+        let ending = if *has_failed { "failed" } else { "succeeded" };
+        let step = if *is_uncounted {
+            "removed that pod's finalizer, so it can't count the pod"
         } else {
-            "its pods have succeeded, but the Job controller has not marked it Complete"
+            "marked the Job Complete"
         };
-        return (reason::STALLED_COMPLETION, cause.to_owned());
+        return (reason::STALLED_COMPLETION, format!("a pod has {ending}, but the Job controller has not {step}"));
     }
     let obstacle = obstacle(progress, obstacles, job, now);
     let unread = (!unread.is_empty()).then(|| format!("its {} could not be read", unread.join(" and its ")));
@@ -148,7 +150,7 @@ pub fn obstacle<'a>(
 
 fn reason(cause: Option<StallCause>) -> Reason {
     match cause {
-        None | Some(StallCause::Waiting) => reason::STALLED,
+        None | Some(StallCause::Waiting | StallCause::NotStarted) => reason::STALLED,
         Some(StallCause::ImagePull) => reason::STALLED_IMAGE_PULL,
         Some(StallCause::ContainerConfig) => reason::STALLED_CONTAINER_CONFIG,
         Some(StallCause::Unschedulable) => reason::STALLED_UNSCHEDULABLE,

@@ -43,7 +43,9 @@ pub async fn on_removal(lookup: &Lookup<'_>, object: &Object, finalizer: &str, m
     };
     if !obstacles.is_empty() {
         // Kubernetes tries again by itself.
-        waiting.fix.take_if(|_| waiting.reason == CONTROLLER_MANAGER_PENDING);
+        waiting
+            .fix
+            .take_if(|_| waiting.reason == CONTROLLER_MANAGER_PENDING || finalizer == deletion::built_in::JOB_TRACKING);
         return waiting.because(obstacles);
     }
     if ![CONTROLLER_RUNNING, CONTROLLER_MANAGER_PENDING, KUBERNETES_FINALIZER].contains(&waiting.reason) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use outrigger_common::{
-    Diagnosis,
+    Diagnosis, Fix,
     kinds::{Present, SERVICES, or_default},
 };
 use serde::{Deserialize, de::IgnoredAny};
@@ -65,14 +65,20 @@ pub async fn needless(lookup: &Lookup<'_>, object: &Object) -> Option<Diagnosis>
     let entries: Vec<Entry> = serde_json::from_str(object.metadata.managed_fields().unwrap_or("[]")).ok()?;
     let key = format!("v:\"{FINALIZER}\"");
     let has_it = |entry: &&Entry| entry.fields_v1.metadata.get("f:finalizers").is_some_and(|it| it.contains_key(&key));
-    let origin = match entries.iter().find(has_it) {
-        Some(Entry { manager, fields_v1 }) if fields_v1.spec.is_some() => {
-            format!("The finalizer {FINALIZER} came with its manifest, from the field manager {manager}.")
-        }
+    let warnings = lookup.warnings.of(lookup, &object.id).await.unwrap_or_default();
+    let (origin, fix) = match entries.iter().find(has_it) {
+        _ if warnings.iter().any(|event| event.reason.contains("LoadBalancer")) => return None,
+        Some(Entry { manager, fields_v1 }) if fields_v1.spec.is_some() => (
+            format!("The finalizer {FINALIZER} came with its manifest, from the field manager {manager}."),
+            reason::NO_LOAD_BALANCER.fix(),
+        ),
         Some(_) => return None,
-        None => format!("Nothing records who added {FINALIZER}. If it once had a load balancer, that may still exist."),
+        None => (
+            format!("Nothing records who added {FINALIZER}, so it may have been a LoadBalancer before."),
+            Fix::new("Make sure that your cloud has no load balancer for it, and then remove the finalizer:"),
+        ),
     };
-    let fix = reason::NO_LOAD_BALANCER.fix().run(removal::patch(object, FINALIZER));
+    let fix = fix.run(removal::patch(object, FINALIZER));
     let state = "waits for a load balancer to be deleted, but is not a LoadBalancer and has no external address";
     Some(Diagnosis::new(&object.id, reason::NO_LOAD_BALANCER, state).evidence([origin]).fix(fix))
 }

@@ -30,7 +30,7 @@ use std::time::Duration;
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use outrigger_common::{
-    Command, Diagnosis, Error, Fix, duration,
+    Command, Diagnosis, Error, Fix, Resource, duration,
     kinds::{NAMESPACES, PODS, webhook::Operation},
 };
 
@@ -69,7 +69,11 @@ pub async fn leftovers(lookup: &Lookup<'_>) -> Option<Diagnosis> {
 pub async fn unreadable(lookup: &Lookup<'_>, error: &Error) -> Option<Diagnosis> {
     let webhook = api::failing_conversion_webhook(lookup, lookup.root.resource(), error).await?;
     lookup.note(&format!("whether {} is terminating, and which finalizers it has", full_label(lookup.root)));
-    Some(Diagnosis::new(lookup.root, reason::LIST_FAILED, "can't be read").because([webhook]))
+    let stored = api::version_without_conversion(lookup, &webhook.object).await.map(|version| {
+        let Resource { plural, group, .. } = lookup.root.resource();
+        format!("Its storage version needs no conversion, so try the type {plural}.{version}.{group}.")
+    });
+    Some(Diagnosis::new(lookup.root, reason::LIST_FAILED, "can't be read").evidence(stored).because([webhook]))
 }
 
 pub fn is_stuck<T>(reader: &Reader, object: &Object<T>) -> bool {

@@ -104,6 +104,10 @@ fn remove(lookup: &Lookup<'_>, object: &Object, owner: &Owner, remedy: Remedy, r
         } else {
             unstick
         })
+    } else if owner.failure.is_some() {
+        Fix::new(
+            "Its controller may be running. Ask again with the permission, or the snapshot, to read what could not be read.",
+        )
     } else {
         let suspect = owner.workloads.first().filter(|suspect| suspect.is_stored());
         let look = reason::CONTROLLER_UNKNOWN.fix().inspect(Command::on("describe", suspect.unwrap_or(&object.id)));

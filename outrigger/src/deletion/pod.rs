@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::{reason, undecided::unknown};
 use crate::lookup::Lookup;
-use crate::reader::{Object, WithConditions};
+use crate::reader::{Conditions, Object};
 
 #[derive(Deserialize)]
 pub struct Pod {
@@ -37,6 +37,28 @@ struct Volume {
 #[serde(rename_all = "camelCase")]
 struct Claim {
     claim_name: String,
+}
+
+const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub spec: NodeSpec,
+    #[serde(deserialize_with = "or_default")]
+    pub status: Conditions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct NodeSpec {
+    pub unschedulable: bool,
+    taints: Vec<Taint>,
+}
+
+#[derive(Deserialize)]
+struct Taint {
+    key: String,
 }
 
 /// Kubernetes protects a claim only from a pod that has a node, even one that has finished.
@@ -73,7 +95,7 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object) -> Option<Diagnosis> 
 
 async fn node(lookup: &Lookup<'_>, pod: &ObjectRef, name: &str) -> Diagnosis {
     let id = ObjectRef::named(NODES, Name::cluster(name));
-    let node = match lookup.get::<WithConditions>(&NODES, id.key().clone()).await {
+    let node = match lookup.get::<Node>(&NODES, id.key().clone()).await {
         Some(Some(node)) => node,
         Some(None) => {
             return Diagnosis::new(&id, reason::NODE_MISSING, "does not exist").fix(reason::NODE_MISSING.fix());
@@ -87,20 +109,18 @@ async fn node(lookup: &Lookup<'_>, pod: &ObjectRef, name: &str) -> Diagnosis {
 }
 
 /// `None` if the node is Ready.
-pub fn not_ready(lookup: &Lookup<'_>, node: &Object<WithConditions>) -> Option<Diagnosis> {
+pub fn not_ready(lookup: &Lookup<'_>, node: &Object<Node>) -> Option<Diagnosis> {
     let (name, ready) = (valid_name(node.id.name()), node.fields.status.find("Ready"));
     let fix = match ready.map(ObservedCondition::status) {
         Some("True") => return None,
         Some("False") => Fix::new("Fix what the node's kubelet reports:").inspect(Command::on("describe", &node.id)),
-        _ => {
-            let taint = |value| {
-                Command::kubectl(&["taint", "node", name, &format!("node.kubernetes.io/out-of-service{value}")])
-            };
-            Fix::new(format!("If you can't bring {name} back, make sure that it is powered off, and then taint it:"))
-                .run(taint("=nodeshutdown:NoExecute"))
-                .note("Once the node is repaired, remove the taint, or it will run no pods:")
-                .run(taint("-"))
+        _ if untaint(node).is_some() => {
+            Fix::new(format!("It already has the taint {OUT_OF_SERVICE}. Repair it, and then remove that."))
         }
+        _ => Fix::new(format!("If you can't bring {name} back, make sure that it is powered off, and then taint it:"))
+            .run(taint(name, "=nodeshutdown:NoExecute"))
+            .note("Once the node is repaired, remove the taint, or it will run no pods:")
+            .run(taint(name, "-")),
     };
     let state = match ready.and_then(ObservedCondition::last_transition_time) {
         Some(time) => format!("has not been Ready for {}", lookup.reader.since(time)),
@@ -108,4 +128,13 @@ pub fn not_ready(lookup: &Lookup<'_>, node: &Object<WithConditions>) -> Option<D
     };
     let evidence = ready.map(ObservedCondition::message).filter(|message| !message.is_empty());
     Some(Diagnosis::new(&node.id, reason::NODE_NOT_READY, state).evidence(evidence).fix(fix))
+}
+
+/// The command that removes the out-of-service taint, if the node has it.
+pub fn untaint(node: &Object<Node>) -> Option<Command> {
+    node.fields.spec.taints.iter().any(|it| it.key == OUT_OF_SERVICE).then(|| taint(valid_name(node.id.name()), "-"))
+}
+
+fn taint(node: &str, ending: &str) -> Command {
+    Command::kubectl(&["taint", "node", node, &format!("{OUT_OF_SERVICE}{ending}")])
 }

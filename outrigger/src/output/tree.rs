@@ -73,7 +73,7 @@ fn branch(text: &mut String, row: &[&Diagnosis], home: Option<&str>, lead: &str,
     }
 }
 
-/// Pods share a row if they differ only in numbers, and if the same other objects are their root causes.
+/// Pods share a row if they have one signature or differ only in their ages, and if the same other objects are their root causes.
 fn rows<'a>(alike: &[&'a Diagnosis]) -> Vec<Vec<&'a Diagnosis>> {
     if !alike.iter().all(|it| it.object.resource().is(&kinds::PODS)) {
         return alike.iter().map(|it| vec![*it]).collect();
@@ -82,7 +82,7 @@ fn rows<'a>(alike: &[&'a Diagnosis]) -> Vec<Vec<&'a Diagnosis>> {
         let roots =
             pod.deepest_first().into_iter().filter(|it| it.causes.is_empty() && it.object.key() != pod.object.key());
         let roots: Vec<_> = roots.map(|it| full_label(&it.object)).collect();
-        (pod.state.replace(|letter: char| letter.is_ascii_digit(), ""), roots)
+        (pod.signature.clone().unwrap_or_else(|| pod.state.replace(|letter: char| letter.is_ascii_digit(), "")), roots)
     })
 }
 

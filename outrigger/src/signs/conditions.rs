@@ -11,7 +11,7 @@ use super::Quote;
 use crate::reader::Object;
 
 /// A type that ends in one of these should be True.
-const GOOD: &str = "Accepted Allowed Available Established Healthy Installed Programmed Ready Refs Released Scheduled \
+const GOOD: &str = "Accepted Allowed Available Established Healthy Installed Programmed Ready Refs Released \
     Serving Succeeded Synced Valid";
 /// A type that has one of these should be False, and a reason that has one reports a failure.
 const BAD: &str = "Blocked Conflicted Degraded Denied Error Errors Exceeded Failed Failing Failure Invalid Missing \
@@ -107,6 +107,9 @@ fn words(name: &str) -> Vec<&str> {
 
 /// The status that a healthy object has, if the name shows it.
 fn healthy_status(name: &str) -> Option<bool> {
+    if name == "PodScheduled" {
+        return Some(true);
+    }
     let words = words(name);
     let is_negated = words.iter().any(|word| ["No", "Non", "Not"].contains(word));
     let is_good = words.last().is_some_and(|word| is_in(GOOD, word));
@@ -140,6 +143,7 @@ mod tests {
             ("DeletionIsBlocked", "False", "ObjectHasNoDependents", false),
             ("Degraded", "Unknown", "", false),
             ("MemoryPressure", "False", "", false),
+            ("VMEventScheduled", "False", "NoVMEventScheduled", false),
             ("NotReady", "True", "", true),
             ("NoErrors", "True", "", false),
             ("Progressing", "True", "Retrying", true),

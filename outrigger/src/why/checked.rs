@@ -44,7 +44,7 @@ pub async fn add_findings(lookup: &Lookup<'_>, owners: &[OwnerReference], root: 
         let namespace = id.namespace().or(id.resource().is(&NAMESPACES).then(|| id.name()));
         let outcome = checks::for_why(check, lookup.reader, namespace).await;
         if own == Some(check) && outcome.coverage.status == Status::NotChecked {
-            lookup.note(&outcome.coverage.message);
+            lookup.note(&format!("a part of the {check} check; `check --only {check}` says which"));
         }
         for finding in outcome.findings {
             findings
@@ -125,6 +125,7 @@ fn adopt(diagnosis: &mut Diagnosis, finding: Finding) {
     diagnosis.reason = finding.reason;
     let goes_deeper = diagnosis.causes.iter().any(|it| !it.causes.is_empty() || !reason::OF_PODS.contains(&it.reason));
     if finding.reason == CRON_JOB_PILES_UP {
+        "piles up runs".clone_into(&mut diagnosis.state);
         fix_first(diagnosis, finding.fix.source);
     } else if diagnosis.causes.is_empty() || (finding.severity != Severity::Info && !goes_deeper) {
         // A Job's template can't be changed, so its finding has better advice than its pods have.

@@ -6,7 +6,8 @@ use serde::de::IgnoredAny;
 use super::reason;
 use crate::{label::label, lookup::Lookup};
 
-pub async fn missing(lookup: &Lookup<'_>, id: &ObjectRef) -> Diagnosis {
+/// Such as `. Did you mean fast?`, or nothing.
+pub async fn suggestion(lookup: &Lookup<'_>, id: &ObjectRef) -> String {
     // The suggestion is only a courtesy, so a list that fails is not reported.
     let source = Source::within(id.resource().clone().metadata_only(), id.namespace());
     let siblings = lookup.reader.list::<IgnoredAny>(source).await;
@@ -15,7 +16,11 @@ pub async fn missing(lookup: &Lookup<'_>, id: &ObjectRef) -> Diagnosis {
     let others = siblings.objects.iter().map(|it| it.id.name()).filter(|name| digits(name) != digits(id.name()));
     let similar =
         others.filter_map(|name| Some((typos_between(name, id.name()).filter(|typos| typos * 3 < name.len())?, name)));
-    let suggestion = similar.min().map(|(_, name)| format!(". Did you mean {name}?")).unwrap_or_default();
+    similar.min().map(|(_, name)| format!(". Did you mean {name}?")).unwrap_or_default()
+}
+
+pub async fn missing(lookup: &Lookup<'_>, id: &ObjectRef) -> Diagnosis {
+    let suggestion = suggestion(lookup, id).await;
     let advice =
         format!("Create {}, or correct the name in the object that refers to it. To see which exist:", label(id));
     let fix =

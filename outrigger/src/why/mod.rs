@@ -6,7 +6,7 @@ mod missing;
 pub mod reason;
 mod rules;
 
-use outrigger_common::{Diagnosis, Fatal, ObjectRef};
+use outrigger_common::{Diagnosis, Fatal, Fix, ObjectRef};
 
 pub use self::{
     missing::missing,
@@ -40,13 +40,28 @@ async fn at_one_time(reader: &Reader, wanted: &ObjectRef, probes: bool) -> Resul
         Ok(Some(object)) => of_object(&lookup, &object).await?,
         Ok(None) => {
             let explained = deletion::leftovers(&lookup).await.or(checked::of_absent(&lookup).await);
-            explained.ok_or_else(|| format!("there is no {}", full_label(wanted)))?
+            match explained {
+                Some(explained) => explained,
+                None => {
+                    return Err(format!(
+                        "there is no {}{}",
+                        full_label(wanted),
+                        missing::suggestion(&lookup, wanted).await
+                    )
+                    .into());
+                }
+            }
         }
         Err(error) => deletion::unreadable(&lookup, &error).await.ok_or(error)?,
     };
     signs::quote(&lookup, &mut root).await;
+    if root.reason == reason::NOT_STUCK
+        && lookup.warnings.of(&lookup, &root.object).await.is_some_and(|it| !it.is_empty())
+    {
+        root.fix = Some(Fix::new("Its status shows no fault now. See whether its Warning Events still apply."));
+    }
     if lookup.probes.has_sent_none() {
-        lookup.note("--probe sent nothing, because no finalizer was left to ask about");
+        lookup.note("--probe sent nothing, because no finalizer's removal is due, or its obstacle is already known");
     }
     Ok(lookup.finish(root))
 }
@@ -60,7 +75,11 @@ async fn of_object(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, Fa
         return Ok(root);
     }
     // A delete that admission refuses leaves no trace on the object.
+    let gaps = lookup.not_checked.borrow().len();
     let undeleted = deletion::explain(lookup, object).await;
+    if lookup.not_checked.borrow_mut().drain(gaps..).count() > 0 {
+        lookup.note("whether admission would refuse its deletion");
+    }
     Ok(match (undeleted.causes.is_empty(), reason::is_fault(root.reason)) {
         (true, _) => root,
         (false, false) => {

@@ -9,7 +9,7 @@ outrigger_common::reasons! {
     STATES {
         PODS_NOT_READY: Error "PodsNotReady" "Resolve its blockers.";
         CLAIM_PENDING: Error "ClaimPending" "Resolve its blockers.";
-        NO_ENDPOINTS: Error "NoEndpoints" "Correct the Service's selector, or deploy the workload that it should select.";
+        NO_ENDPOINTS: Error "NoEndpoints" "Correct the Service's selector, or deploy the workload that it should select:";
         DRAIN_BLOCKED: Error "DrainBlocked" "Resolve its blockers.";
     }
 
@@ -45,6 +45,7 @@ outrigger_common::reasons! {
         OBJECT_MISSING: Error "ObjectMissing" "Create it, or correct the name in the object that refers to it.";
         CONDITION_FAILING: Error "ConditionFailing" "Resolve what its conditions report:";
         SCALED_TO_ZERO: Warning "ScaledToZero" "If it should run, and no autoscaler has scaled it down on purpose:";
+        OUT_OF_SERVICE: Error "OutOfService" "If the node has been repaired, remove the taint:";
         PAUSED: Warning "Paused" "If nobody has paused it on purpose:";
         IN_PROGRESS: Info "InProgress" "This may pass by itself, so ask again in a few minutes.";
     }

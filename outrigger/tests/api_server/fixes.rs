@@ -13,7 +13,7 @@ use testkit::{
     json, wait_eq, wait_until,
 };
 
-use crate::{as_admin, causes, each, read_json, run_fix, run_printed, tree_with, with_more_controllers};
+use crate::{as_admin, causes, each, read_json, run_fix, tree_with, with_more_controllers};
 
 fn create(cluster: &Cluster, (api_version, kind): (&str, &str), metadata: &Value, spec: &Value) -> Object {
     cluster.create(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": spec}))
@@ -93,8 +93,12 @@ fn the_taint_frees_a_pod_on_a_dead_node_and_can_be_undone() {
     let tree = tree_with(&cluster, &["pod/db", "-n", &name], &["Terminating", "GracePeriodOver", "NodeNotReady"]);
     run_fix(&cluster, &tree);
     pod.wait_until_gone();
-    let advice = tree["blockers"][0]["blockers"][0]["advice"].as_str().unwrap();
-    run_printed(&cluster, advice.rsplit_once(": ").unwrap().1);
+    node.patch_status(json!({"conditions": [{"type": "Ready", "status": "True"}]}));
+    let repaired = tree_with(&cluster, &["node", &name], &["OutOfService"]);
+    assert!(
+        tree["blockers"][0]["blockers"][0]["advice"].as_str().unwrap().ends_with(repaired["fix"].as_str().unwrap())
+    );
+    run_fix(&cluster, &repaired);
     assert!(!node.field("/spec/taints").to_string().contains("out-of-service"));
 }
 

@@ -70,12 +70,7 @@ fn tree_with(cluster: &Cluster, args: &[&str], expected: &[&str]) -> Value {
 fn run_fix(cluster: &Cluster, tree: &Value) {
     let chain = std::iter::successors(Some(tree), |above| above["blockers"].get(0));
     let fixes = chain.filter(|node| node["advice"].is_string()).map(|node| node["fix"].as_str().unwrap());
-    run_printed(cluster, fixes.last().unwrap());
-}
-
-#[track_caller]
-fn run_printed(cluster: &Cluster, command: &str) {
-    let words = shlex::split(command).unwrap();
+    let words = shlex::split(fixes.last().unwrap()).unwrap();
     assert_eq!(words[0], "kubectl");
     // The context is named for the kubeconfig that the command was given.
     cluster.kubectl(

@@ -236,3 +236,29 @@ fn each_finding_of_check_is_in_the_answer_of_why() {
     }
     assert!(count >= 15, "{count}");
 }
+
+#[test]
+fn no_removal_is_printed_for_a_controller_that_could_not_be_looked_for() {
+    let tree = why("cm/a", &[deleted(object("v1", "ConfigMap", "a"), "example.com/a")], &[]);
+    assert_eq!((causes(&tree), tree["blockers"][0].get("advice")), (vec!["ControllerUnknown"], None), "{tree:#}");
+}
+
+#[test]
+fn a_refusal_whose_cause_has_gone_only_waits_for_a_retry() {
+    let quota = with(object("v1", "ResourceQuota", "team"), "spec.hard.pods", "10");
+    let cases = [
+        ("exceeded quota: team, requested: pods=1, used: pods=10, limited: pods=10", "QuotaExceeded"),
+        ("exceeded quota: team, requested: pods=1, used: pods=9, limited: pods=9", "InProgress"),
+        ("serviceaccount \"gone\" not found", "ObjectMissing"),
+        ("serviceaccount \"runner\" not found", "InProgress"),
+    ];
+    for (message, cause) in cases {
+        let conditions = json!([{"type": "ReplicaFailure", "status": "True", "message": message}]);
+        let deployment = with(object("apps/v1", "Deployment", "web"), "status.conditions", conditions);
+        assert_causes(
+            "deploy/web",
+            &[deployment, quota.clone(), object("v1", "ServiceAccount", "runner")],
+            &["PodsRefused", cause],
+        );
+    }
+}

@@ -173,3 +173,8 @@ kind: CronJob
 metadata: {namespace: shop, name: tidy}
 spec: {schedule: "*/5 * * * *"}
 status: {lastScheduleTime: "2026-03-01T12:55:00Z"}
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata: {namespace: shop, name: pods}
+spec: {hard: {pods: "9"}}

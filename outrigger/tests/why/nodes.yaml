@@ -4,6 +4,9 @@
 # outrigger why node/worker-4
 # outrigger why node/worker-5
 # outrigger why deployment/lost -n shop
+# outrigger why node/doomed
+# outrigger why node/deadlocked
+# outrigger why node/repaired
 apiVersion: v1
 kind: Namespace
 metadata: {name: shop, labels: {team: shop}}
@@ -113,3 +116,24 @@ metadata: {namespace: shop, name: lost-7d9f8-a, creationTimestamp: "2026-03-01T1
   ownerReferences: [{kind: ReplicaSet, name: lost-7d9f8}]}
 spec: {nodeName: worker-3, containers: [{name: app}]}
 status: {phase: Running, conditions: [{type: Ready, status: "False"}]}
+---
+apiVersion: v1
+kind: Node
+metadata: {name: doomed, deletionTimestamp: "2026-03-01T12:00:00Z", finalizers: [karpenter.sh/termination]}
+---
+apiVersion: v1
+kind: Pod
+metadata: {namespace: shop, name: db-1, labels: {app: db}}
+spec: {nodeName: doomed}
+status: {phase: Running, conditions: [{type: Ready, status: "True"}]}
+---
+apiVersion: v1
+kind: Node
+metadata: {name: deadlocked}
+status: {conditions: [{type: Ready, status: "True"}, {type: KernelDeadlock, status: "True"}]}
+---
+apiVersion: v1
+kind: Node
+metadata: {name: repaired}
+spec: {taints: [{key: node.kubernetes.io/out-of-service}]}
+status: {conditions: [{type: Ready, status: "True"}]}

@@ -12,6 +12,9 @@
 # outrigger why deployment/fine -n shop
 # outrigger why svc/api -n shop
 # outrigger why pod/fine-7d9f8-a -n shop
+# outrigger why sts/mixed -n shop
+# outrigger why pod/mixed-2 -n shop
+# outrigger why svc/fine -n shop
 apiVersion: v1
 kind: Namespace
 metadata: {name: shop, labels: {team: shop}}
@@ -308,3 +311,50 @@ status:
   phase: Pending
   containerStatuses:
   - {name: app, image: example.com/app:2, state: {waiting: {reason: ImagePullBackOff}}}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {namespace: shop, name: mixed}
+spec: {replicas: 4}
+status: {readyReplicas: 1}
+---
+apiVersion: v1
+kind: Pod
+metadata: {namespace: shop, name: mixed-0, creationTimestamp: "2026-03-01T12:30:00Z", ownerReferences: [{kind: StatefulSet, name: mixed}]}
+status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", message: Insufficient memory}]}
+---
+apiVersion: v1
+kind: Pod
+metadata: {namespace: shop, name: mixed-1, creationTimestamp: "2026-03-01T12:30:00Z", ownerReferences: [{kind: StatefulSet, name: mixed}]}
+status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", message: volume node affinity conflict}]}
+---
+apiVersion: v1
+kind: Pod
+metadata: {namespace: shop, name: mixed-2, creationTimestamp: "2026-03-01T12:30:00Z", ownerReferences: [{kind: StatefulSet, name: mixed}]}
+status:
+  phase: Running
+  conditions: [{type: Ready, status: "True", lastTransitionTime: "2026-03-01T12:31:00Z"}]
+  containerStatuses:
+  - name: app
+    restartCount: 2
+    state: {running: {startedAt: "2026-03-01T12:31:00Z"}}
+    lastState: {terminated: {exitCode: 137, reason: OOMKilled, startedAt: "2026-02-01T00:00:00Z", finishedAt: "2026-03-01T12:31:00Z"}}
+---
+apiVersion: v1
+kind: Event
+metadata: {namespace: shop, name: before-the-pods}
+type: Warning
+involvedObject: {kind: StatefulSet, name: mixed}
+reason: FailedCreate
+lastTimestamp: "2026-03-01T12:00:00Z"
+message: 'exceeded quota: pods, requested: pods=1'
+---
+apiVersion: v1
+kind: Service
+metadata: {namespace: shop, name: fine}
+spec: {selector: {app: fine}}
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata: {namespace: shop, name: pods}
+spec: {hard: {pods: "9"}}

@@ -164,6 +164,7 @@ fn a_job_whose_pod_is_not_counted_for_five_minutes_is_an_error() {
     let cases = [
         (uncounted().with(&["metadata", "managedFields"], updated(55)), "StalledCompletion"),
         (uncounted().with(&["metadata", "managedFields"], updated(56)), "Stalled"),
+        (uncounted().with(&["status", "active"], 50), "Stalled"),
         (unfinished().with(&["status", "conditions"], met), "StalledCompletion"),
         (unfinished().with(&["status", "uncountedTerminatedPods"], json!({})), "Stalled"),
     ];

@@ -1,10 +1,12 @@
 //! Why a PodDisruptionBudget refuses an eviction.
 
+use std::{collections::BTreeMap, rc::Rc};
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use outrigger_common::{
     Diagnosis, Fix, Resource, Source,
     kinds::{PODS, or_default, webhook::selects},
-    text::counted,
+    text::{counted, enumerated},
 };
 use serde::Deserialize;
 
@@ -13,7 +15,9 @@ use super::{
     pod::{self, Pod},
     reason, unless_caused,
 };
-use crate::{lookup::Lookup, reader::Object};
+use crate::{label::label, lookup::Lookup, reader::Object};
+
+const MOST_NAMED: usize = 3;
 
 pub const BUDGETS: Resource = Resource::new("policy", "v1", "PodDisruptionBudget", "poddisruptionbudgets");
 
@@ -56,26 +60,31 @@ impl Budget {
     }
 }
 
-/// `None` if the budgets could not be listed.
-pub async fn against_eviction(lookup: &Lookup<'_>, pod: &Object<Pod>) -> Option<Vec<Diagnosis>> {
-    let listing = lookup.listing::<Budget>(Source::within(BUDGETS, pod.id.namespace())).await;
-    let budgets: Vec<_> =
-        listing.objects.iter().filter(|it| it.fields.covers(pod) && pod.fields.status.phase != "Pending").collect();
-    match budgets[..] {
-        [] if listing.error.is_some() => None,
-        [only] if only.fields.refuses(&pod.fields) => Some(vec![explain(lookup, only).await]),
-        [] | [_] => Some(Vec::new()),
-        _ => {
-            let fix = Fix::new("Change the selectors, so that only one budget covers each pod.");
-            let state = "covers a pod that another budget covers too, and the API server evicts no such pod";
-            Some(
-                budgets
-                    .iter()
-                    .map(|it| Diagnosis::new(&it.id, reason::DISRUPTION_NOT_ALLOWED, state).fix(fix.clone()))
-                    .collect(),
-            )
+/// Each budget that refuses to evict one of these pods, and whether all budgets could be read.
+pub async fn against_eviction(lookup: &Lookup<'_>, pods: &[Rc<Object<Pod>>]) -> (Vec<Diagnosis>, bool) {
+    let (mut refusals, mut is_known) = (BTreeMap::new(), true);
+    for pod in pods.iter().filter(|pod| pod.fields.status.phase != "Pending") {
+        let listing = lookup.listing::<Budget>(Source::within(BUDGETS, pod.id.namespace())).await;
+        is_known &= listing.error.is_none();
+        let budgets: Vec<_> = listing.objects.iter().filter(|it| it.fields.covers(pod)).collect();
+        let overlap = budgets.len() > 1;
+        for budget in budgets.into_iter().filter(|it| overlap || it.fields.refuses(&pod.fields)) {
+            let entry = refusals.entry((budget.id.key().clone(), overlap));
+            entry.or_insert_with(|| (budget.clone(), Vec::new())).1.push(label(&pod.id));
         }
     }
+    let mut diagnoses = Vec::new();
+    for ((_, overlap), (budget, pods)) in refusals {
+        let diagnosis = if overlap {
+            let state = "covers a pod that another budget covers too, and the API server evicts no such pod";
+            let fix = Fix::new("Change the selectors, so that only one budget covers each pod.");
+            Diagnosis::new(&budget.id, reason::DISRUPTION_NOT_ALLOWED, state).fix(fix)
+        } else {
+            explain(lookup, &budget).await
+        };
+        diagnoses.push(diagnosis.evidence([format!("It keeps {} from being evicted.", enumerated(pods, MOST_NAMED))]));
+    }
+    (diagnoses, is_known)
 }
 
 pub async fn explain(lookup: &Lookup<'_>, budget: &Object<Budget>) -> Diagnosis {

@@ -136,8 +136,8 @@ async fn of_class(lookup: &Lookup<'_>, claim: &Object<Claim>, name: &str) -> Dia
             );
         }
         let mut class = missing(lookup, &ObjectRef::named(CLASSES, Name::cluster(name))).await;
-        let immutable =
-            "A claim's class can't be changed, so delete the claim and create it again. It has no data yet.";
+        let immutable = "A claim's class can't be changed, so delete the claim, which has no data yet, and create it again. \
+            If a StatefulSet created it, first delete that with --cascade=orphan, and create it again with the right class.";
         class.fix = class.fix.map(|fix| fix.caution(immutable));
         return Diagnosis::new(id, reason::CLAIM_PENDING, "is Pending").because([class]);
     };

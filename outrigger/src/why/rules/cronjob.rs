@@ -23,9 +23,10 @@ pub struct CronJob {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Spec {
     suspend: bool,
+    concurrency_policy: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,21 +49,22 @@ pub async fn explain(lookup: &Lookup<'_>, cronjob: &Object<CronJob>) -> Diagnosi
     let failed = runs.iter().rfind(|job| job.fields.has_finished()).filter(|job| job.fields.has_failed());
     let mut causes = Vec::new();
     for run in unfinished.into_iter().chain(failed) {
-        causes.extend(Some(job::explain(lookup, run).await).filter(|it| reason::is_fault(it.reason)));
+        let is_awaited = cronjob.fields.spec.concurrency_policy == "Forbid";
+        causes.extend(Some(job::explain(lookup, run).await).filter(|it| is_awaited || reason::is_fault(it.reason)));
     }
-    let events = lookup.warnings.of(lookup, id).await.unwrap_or_default();
-    if events.iter().any(|event| event.reason == "FailedCreate" && event.last_seen > last_run) {
-        causes.extend(workload::failed_create(lookup, id).await);
-    }
+    causes.extend(
+        workload::failed_create(lookup, id, runs.last().and_then(|job| job.metadata.creation_timestamp).max(last_run))
+            .await,
+    );
+    let state = if cronjob.fields.spec.suspend { format!("is suspended, and {state}") } else { state };
     if !causes.is_empty() {
         Diagnosis::waiting(id, state).because(causes)
     } else if cronjob.fields.spec.suspend {
         let fix = Fix::new("See who has suspended it. Once it is resumed, it may start the last run that it missed:");
-        Diagnosis::new(id, reason::PAUSED, format!("is suspended, and {state}"))
-            .fix(fix.inspect(Command::on("describe", id)))
+        Diagnosis::new(id, reason::PAUSED, state).fix(fix.inspect(Command::on("describe", id)))
     } else if listing.error.is_some() {
         unknown(id, &format!("{state}, and its Jobs could not be listed"))
     } else {
-        fine(id, state).evidence(["Its schedule and its latest Jobs were examined."])
+        fine(id, state).evidence(["Its latest Jobs show no problem, and `check` reports no run as later than --stalled-after, by default an hour."])
     }
 }

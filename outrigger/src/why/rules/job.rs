@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use job_ttl_ctl::reason::STALLED_COMPLETION;
 use outrigger_common::{
     Command, Diagnosis, Fix, Source,
     kinds::{PODS, or_default},
@@ -95,7 +96,7 @@ pub async fn explain(lookup: &Lookup<'_>, job: &Object<Job>) -> Diagnosis {
     causes.retain(|cause| cause.reason != crate::deletion::reason::UNKNOWN);
     causes.extend(uncounted(lookup, &ended).await);
     if active.is_empty() && causes.is_empty() {
-        match workload::failed_create(lookup, id).await {
+        match workload::failed_create(lookup, id, ended.first().and_then(|pod| pod.metadata.creation_timestamp)).await {
             Some(refusal) => causes.push(refusal),
             None => causes = pod::causes(lookup, &failed).await,
         }
@@ -129,7 +130,13 @@ async fn uncounted(lookup: &Lookup<'_>, ended: &[Rc<Object<Pod>>]) -> Vec<Diagno
                 pod.fields.status.phase.to_lowercase()
             );
             causes.push(
-                admission::on_removal(lookup, &object, JOB_TRACKING, pending(lookup, &pod.id, &awaited).await).await,
+                admission::on_removal(
+                    lookup,
+                    &object,
+                    JOB_TRACKING,
+                    pending(lookup, &pod.id, &awaited).await.fix(STALLED_COMPLETION.fix()),
+                )
+                .await,
             );
         }
     }

@@ -29,7 +29,12 @@ use serde::de::DeserializeOwned;
 
 pub use self::service::behind_service;
 use super::reason;
-use crate::{deletion, label::full_label, lookup::Lookup, reader::Object};
+use crate::{
+    deletion::{self, undecided::unknown},
+    label::full_label,
+    lookup::{Limit, Lookup},
+    reader::Object,
+};
 
 /// Pulling an image or provisioning a disk can take this long.
 const SETTLES_WITHIN: Duration = Duration::from_mins(5);
@@ -69,13 +74,15 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, 
     let id = &object.id;
     match id.resource() {
         kind if kind.is(&scan_status_ctl::SCANS) => compliance_scan::explain(lookup, object).await,
+        kind if kind.is(&kinds::NODES) && id.is_terminating() => Ok(node::terminating(lookup, object).await),
         _ if id.is_terminating() => Ok(deletion::explain(lookup, object).await),
         kind if kind.is(&olm_csv_ctl::SUBSCRIPTIONS) => subscription::explain(lookup, object).await,
         kind => match RULES.into_iter().find(|rule| rule.resource.is(kind)) {
             Some(rule) => match lookup.follow(id, (rule.explain)(lookup, id)).await {
                 Ok(explained) => explained,
                 // Whoever asked is already among its causes.
-                Err(_) => Ok(fine(id, "was examined above")),
+                Err(Limit::Cycle) => Ok(fine(id, "was examined above")),
+                Err(Limit::TooLarge) => Ok(unknown(id, "was not examined, because the tree is too large")),
             },
             None => Ok(any_kind::explain(lookup, id).await),
         },

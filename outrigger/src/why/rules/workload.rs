@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, rc::Rc};
 
+use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::Selector;
 use outrigger_common::{
@@ -57,6 +58,7 @@ struct Status {
     desired_number_scheduled: usize,
     #[serde(alias = "numberReady")]
     ready_replicas: usize,
+    replicas: usize,
     updated_replicas: usize,
     observed_generation: Option<i64>,
     #[serde(flatten)]
@@ -77,13 +79,17 @@ pub async fn explain(lookup: &Lookup<'_>, workload: &Object<Workload>) -> Diagno
     if let Some(condition) = refused {
         causes.push(refusal_of_pods(lookup, id, condition.message()).await);
     } else if pods.len() < wanted && status.ready_replicas < wanted {
-        causes.extend(failed_create(lookup, id).await);
+        causes.extend(
+            failed_create(lookup, id, pods.iter().filter_map(|pod| pod.metadata.creation_timestamp).max()).await,
+        );
     }
     let state = readiness(lookup, workload, wanted, &pods);
     if !causes.is_empty() {
         if id.resource().is(&STATEFUL_SETS) {
             causes.iter_mut().for_each(|cause| cause.for_each(&needs_deleting));
         }
+        let is_rolling_out = status.updated_replicas < status.replicas && status.ready_replicas > 0;
+        let state = if is_rolling_out { format!("{state}, and its rollout has not finished") } else { state };
         return Diagnosis::new(id, reason::PODS_NOT_READY, state).because(causes);
     }
     if spec.paused && status.updated_replicas < wanted {
@@ -158,9 +164,10 @@ async fn pods(lookup: &Lookup<'_>, workload: &Object<Workload>) -> (Vec<Rc<Objec
     (own.cloned().collect(), listing.error.is_none())
 }
 
-/// The last refusal in the object's Events. An Event outlives its cause, so ask only while a pod or a Job is lacking.
-pub async fn failed_create(lookup: &Lookup<'_>, id: &ObjectRef) -> Option<Diagnosis> {
-    let event = lookup.warnings.of(lookup, id).await?.into_iter().find(|event| event.reason == "FailedCreate")?;
+/// The last refusal in the object's Events. An Event outlives its cause, so it counts only if nothing was created after it.
+pub async fn failed_create(lookup: &Lookup<'_>, id: &ObjectRef, last_created: Option<Timestamp>) -> Option<Diagnosis> {
+    let mut events = lookup.warnings.of(lookup, id).await?.into_iter();
+    let event = events.find(|event| event.reason == "FailedCreate" && event.last_seen >= last_created)?;
     Some(refusal_of_pods(lookup, id, &event.message).await)
 }
 

@@ -3,11 +3,11 @@
 mod needs;
 mod wire;
 
-use std::rc::Rc;
+use std::{rc::Rc, time::Duration};
 
 use jiff::Timestamp;
 use outrigger_common::{
-    Command, Diagnosis, Fix, Name, Reason,
+    Command, Diagnosis, Fix, Name, Reason, duration,
     kinds::{
         NODES,
         pod::{self, Crash, Problem},
@@ -18,9 +18,9 @@ use outrigger_common::{
 pub use self::wire::Pod;
 use super::{cause, described, fine, is_recent, reason, unless_caused, with_help};
 use crate::{
-    deletion::{self, undecided::unknown},
+    deletion::{self, pod::Node, undecided::unknown},
     lookup::Lookup,
-    reader::{Object, WithConditions},
+    reader::Object,
 };
 
 /// What is wrong with each of a workload's pods. One that was deleted a moment ago is simply being replaced.
@@ -52,19 +52,38 @@ pub async fn explain(lookup: &Lookup<'_>, pod: &Object<Pod>) -> Diagnosis {
     match &problem {
         None if status.phase == "Succeeded" => return fine(id, "has succeeded"),
         None if pod.fields.is_ready() => return fine(id, "is Running and Ready"),
+        Some((Problem::Crash(Crash { container, oom_killed, .. }), _)) if has_long_been_ready(lookup, pod) => {
+            let end = if *oom_killed { "was OOMKilled" } else { "failed" };
+            return fine(id, "is Running and Ready")
+                .evidence([format!("The previous run of container {} {end}.", quoted(container))]);
+        }
         _ => {}
     }
     // Without a kubelet, the status of the containers is out of date.
     if let Some(name) = spec.node_name.as_deref().filter(|_| !pod.fields.has_ended())
-        && let Some(Some(node)) = lookup.get::<WithConditions>(&NODES, Name::cluster(name)).await
+        && let Some(Some(node)) = lookup.get::<Node>(&NODES, Name::cluster(name)).await
         && let Some(node) = deletion::pod::not_ready(lookup, &node)
     {
         return Diagnosis::waiting(id, "is on a node that is not Ready").because([node]);
     }
     match problem {
-        Some((problem, since)) => of_problem(lookup, pod, &problem, since.or(pod.metadata.creation_timestamp)).await,
+        Some((problem, since)) => {
+            let signature = match &problem {
+                Problem::Crash(Crash { container, exit_code, .. }) => format!("{container} {exit_code:?}"),
+                _ => problem.to_string(),
+            };
+            let diagnosis = of_problem(lookup, pod, &problem, since.or(pod.metadata.creation_timestamp)).await;
+            Diagnosis { signature: Some(signature), ..diagnosis }
+        }
         None => unready(lookup, pod).await,
     }
+}
+
+/// The kubelet resets its back-off after this long.
+fn has_long_been_ready(lookup: &Lookup<'_>, pod: &Object<Pod>) -> bool {
+    let since =
+        pod.fields.status.conditions.iter().find(|it| it.is("Ready", "True")).and_then(|it| it.last_transition_time());
+    since.is_some_and(|time| duration::between(time, lookup.reader.now) >= Duration::from_mins(10))
 }
 
 async fn of_problem(lookup: &Lookup<'_>, pod: &Object<Pod>, problem: &Problem, since: Option<Timestamp>) -> Diagnosis {
@@ -74,8 +93,16 @@ async fn of_problem(lookup: &Lookup<'_>, pod: &Object<Pod>, problem: &Problem, s
             let fix = Fix::new("See why the controller of the gate in its spec.schedulingGates has not removed it.");
             Diagnosis::new(id, reason::UNSCHEDULABLE, "has a scheduling gate").fix(fix)
         }
-        Problem::Unschedulable { .. } => {
-            unless_caused(with_help(id, reason::UNSCHEDULABLE, "cannot be scheduled"), needs::claims(lookup, pod).await)
+        Problem::Unschedulable { message } => {
+            let claims = Command::kubectl(&["describe", "persistentvolumeclaims"]).in_namespace(id.namespace());
+            let is_about_claims = message.to_lowercase().contains("persistentvolumeclaim");
+            let fix = if is_about_claims {
+                Fix::new("See why its claims have no volume:").inspect(claims)
+            } else {
+                reason::UNSCHEDULABLE.fix()
+            };
+            let own = Diagnosis::new(id, reason::UNSCHEDULABLE, "cannot be scheduled").fix(fix);
+            unless_caused(own, needs::claims(lookup, pod).await)
         }
         Problem::ImagePull { .. } => {
             let refusal = pod
