@@ -53,7 +53,7 @@ fn paragraphs(fix: &Fix) -> Vec<Paragraph> {
     for steps in [steps, cautions].concat().chunk_by(|one, next| is_command(one) && is_command(next)) {
         match (steps, paragraphs.last_mut()) {
             ([Step::Note(text) | Step::Caution(text)], Some((sentences, None))) => {
-                *sentences = format!("{sentences} {}", printable(text))
+                *sentences = format!("{sentences} {}", printable(text));
             }
             ([Step::Note(text) | Step::Caution(text)], _) => paragraphs.push((printable(text), None)),
             (_, Some((_, command))) => *command = Some(line(steps)),

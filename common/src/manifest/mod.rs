@@ -42,12 +42,7 @@ pub fn read<T: DeserializeOwned>(paths: &[PathBuf], resource: &Resource) -> Resu
 
 /// Prints one YAML document to standard output.
 pub fn print(manifest: &impl Serialize) -> Result<(), Fatal> {
-    print_all([manifest])
-}
-
-/// Prints YAML documents to standard output, with `---` between them.
-pub fn print_all(manifests: impl IntoIterator<Item = impl Serialize>) -> Result<(), Fatal> {
-    print_text(&manifests.into_iter().map(|manifest| yaml(&manifest)).collect::<Result<Vec<_>, _>>()?.join("---\n"))
+    print_text(&yaml(manifest)?)
 }
 
 pub fn yaml(manifest: &impl Serialize) -> Result<String, Fatal> {

@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use jiff::Timestamp;
-use outrigger_common::{Name, Resource};
-use serde::{Deserialize, de::IgnoredAny};
+use outrigger_common::{Name, Resource, kinds::Present};
+use serde::Deserialize;
 
 use super::names::is_client;
 
@@ -79,7 +79,7 @@ struct Fields {
 #[derive(Default, Deserialize)]
 struct MetadataFields {
     #[serde(default, rename = "f:finalizers")]
-    finalizers: BTreeMap<String, IgnoredAny>,
+    finalizers: BTreeMap<String, Present>,
 }
 
 impl Traces {

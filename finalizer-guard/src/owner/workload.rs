@@ -89,8 +89,8 @@ struct Variable {
 pub async fn all(reads: &CachedReads, namespaces: &[Option<&str>], failures: &mut Vec<Error>) -> Vec<Rc<Workload>> {
     let everywhere = namespaces.contains(&None) || namespaces.len() > MOST_NAMESPACES;
     let mut sources = Vec::from([DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, CRON_JOBS].map(Source::all));
-    let is_valid = |namespace: &&Option<&str>| namespace.is_none_or(is_dns_subdomain);
-    for namespace in if everywhere { &[None] } else { namespaces }.iter().filter(is_valid) {
+    let namespaces = if everywhere { &[None] } else { namespaces };
+    for namespace in namespaces.iter().filter(|namespace| namespace.is_none_or(is_dns_subdomain)) {
         sources.extend([REPLICA_SETS, JOBS, PODS].map(|resource| Source::within(resource, *namespace)));
     }
     let is_bare = "!pod-template-hash,!controller-revision-hash,!job-name";

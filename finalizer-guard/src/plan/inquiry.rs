@@ -65,7 +65,7 @@ pub fn due(state: &State, guard: &Guard, context: &Context) -> Option<Inquiry> {
         writes_explained_until: may_have_written
             .then(|| duration::later(context.now, WATCH_LAG))
             .or(inquiries.writes_explained_until),
-        last_obstacle: inquiries.obstacle().filter(|_| inquiries.started() % IN_FULL_EVERY != 0).cloned(),
+        last_obstacle: inquiries.obstacle().filter(|_| !inquiries.started().is_multiple_of(IN_FULL_EVERY)).cloned(),
     })
 }
 

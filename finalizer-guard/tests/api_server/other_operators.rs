@@ -103,9 +103,8 @@ fn the_status_and_an_event_in_their_namespace_name_the_objects_that_were_release
     scene.uninstall();
     let recorded = || {
         let removals = guard.field("/status/removals").as_array().cloned().unwrap_or_default();
-        let mut names = Vec::from_iter(
-            removals.iter().map(|it| json!([it["namespace"], it["name"], it["finalizers"]]).to_string()),
-        );
+        let mut names: Vec<_> =
+            removals.iter().map(|it| json!([it["namespace"], it["name"], it["finalizers"]]).to_string()).collect();
         names.sort();
         names
     };

@@ -70,7 +70,7 @@ fn pile(state: &State, cronjob: &ObjectRef, context: &Context) -> Option<Finding
         None | Some(StallCause::Waiting | StallCause::Sidecar) => !progress.has_pods,
         Some(_) => !progress.has_ready_pods,
     };
-    let stale: Vec<_> = older.iter().filter(|(_, job, progress)| does_no_work(job, progress)).map(|it| it.1).collect();
+    let idle: Vec<_> = older.iter().filter(|(_, job, progress)| does_no_work(job, progress)).map(|it| it.1).collect();
 
     let (reason, cause) = stalled::cause(progress, obstacles(oldest), oldest, &unread, context.now);
     let message = format!(
@@ -79,24 +79,24 @@ fn pile(state: &State, cronjob: &ObjectRef, context: &Context) -> Option<Finding
         oldest.name()
     );
     // Runs that all make progress may overlap on purpose.
-    let severity = if stale.is_empty() { reason.severity().min(Severity::Warning) } else { Severity::Error };
-    let fix = fix(&stale, oldest);
+    let severity = if idle.is_empty() { reason.severity().min(Severity::Warning) } else { Severity::Error };
+    let fix = fix(&idle, oldest);
     let finding = Finding::warning(cronjob, reason::CRON_JOB_PILES_UP, message).severity(severity);
     let diagnosis = Diagnosis::new(cronjob, reason::CRON_JOB_PILES_UP, "piles up runs");
     Some(finding.advice(format!("{} {PREVENTION}", fix.advice)).diagnosis(diagnosis.fix(fix.caution(PREVENTION))))
 }
 
-fn fix(stale: &[&ObjectRef], oldest: &ObjectRef) -> Fix {
-    if stale.is_empty() {
+fn fix(idle: &[&ObjectRef], oldest: &ObjectRef) -> Fix {
+    if idle.is_empty() {
         let advice = "See why its Jobs do not finish. Delete those that only wait before you fix that, or they will all go on at once.";
         return Fix::new(advice).inspect(Command::on("describe", oldest));
     }
-    let names: Vec<_> = stale.iter().take(MOST_NAMED).map(|job| format!("jobs.batch/{}", job.name())).collect();
+    let names: Vec<_> = idle.iter().take(MOST_NAMED).map(|job| format!("jobs.batch/{}", job.name())).collect();
     let fix = reason::CRON_JOB_PILES_UP
         .fix()
         .run(Command::kubectl(&["delete"]).args(&names).in_namespace(oldest.namespace()));
-    match stale.len() - names.len() {
+    match idle.len() - names.len() {
         0 => fix,
-        rest => fix.note(format!("That leaves {rest} stale runs, so ask again and delete those too.")),
+        rest => fix.note(format!("That leaves {rest} idle runs, so ask again and delete those too.")),
     }
 }

@@ -40,8 +40,8 @@ pub fn resolve<'a>(discovery: &'a Discovery, typed: &str) -> Result<(&'a Served,
             Err(format!("the server has no resource type {}{failure}", text::quoted(typed)))
         }
         (None, several) => {
-            let names: Vec<_> = several.iter().map(|served| served.resource.to_string()).collect();
-            Err(format!("{} is ambiguous; write one of {}", text::quoted(typed), names.join(", ")))
+            let choices: Vec<_> = several.iter().map(|served| served.resource.to_string()).collect();
+            Err(format!("{} is ambiguous; write one of {}", text::quoted(typed), choices.join(", ")))
         }
     }
 }

@@ -49,7 +49,7 @@ struct Entry {
 #[serde(default)]
 struct Fields {
     #[serde(rename = "f:metadata")]
-    metadata: BTreeMap<String, BTreeMap<String, IgnoredAny>>,
+    metadata: BTreeMap<String, BTreeMap<String, Present>>,
     #[serde(rename = "f:spec")]
     spec: Present,
 }

@@ -31,19 +31,17 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> D
     let adder = owner.adder.iter().map(|adder| format!("The field manager {adder} added it."));
     let waiting = Diagnosis::new(id, reason, format!("waits for the finalizer {finalizer}, whose controller {state}"));
     let waiting = waiting.evidence(adder).evidence(&owner.evidence);
-    let (diagnosis, workloads) = match (owner.state, owner.workloads.first()) {
-        (State::Running | State::Down, Some(workload)) => {
+    let (diagnosis, workloads) =
+        if let (State::Running | State::Down, Some(workload)) = (owner.state, owner.workloads.first()) {
             (restore(lookup, waiting, &owner, workload, known).await, owner.workloads)
-        }
-        _ => {
+        } else {
             let (collected, sentence) = removal::collected(lookup, object).await;
             let write = Write::RemoveFinalizer(finalizer.to_owned());
             let remedy = Remedy { collected, ..Remedy::new(write, &catalogue::effect_of_removal(known)) };
             let workloads = default_install(known);
             let reinstall = reinstall(lookup, id, known, &workloads).await;
-            (waiting.evidence(sentence).fix(remove(lookup, object, &owner, remedy, reinstall)), workloads)
-        }
-    };
+            (waiting.evidence(sentence).fix(remove(lookup, object, &owner, remedy, &reinstall)), workloads)
+        };
     Diagnosis {
         finalizer: Some(Finalizer { name: finalizer.to_owned(), since: object.metadata.deleted_at(), workloads }),
         ..diagnosis
@@ -94,7 +92,7 @@ async fn restore(
 }
 
 /// `unstick` removes no finalizer in Kubernetes' own domains, and one whose controller is unknown only if it is told to.
-fn remove(lookup: &Lookup<'_>, object: &Object, owner: &Owner, remedy: Remedy, reinstall: String) -> Fix {
+fn remove(lookup: &Lookup<'_>, object: &Object, owner: &Owner, remedy: Remedy, reinstall: &str) -> Fix {
     let Write::RemoveFinalizer(finalizer) = &remedy.write else { return Fix::default() };
     let (effect, is_protected) = (&remedy.consequence, finalizer_guard::is_protected(finalizer));
     let (unstick, patch) = (fix::outrigger("unstick").object(lookup.root), removal::patch(object, finalizer));

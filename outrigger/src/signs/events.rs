@@ -97,7 +97,9 @@ impl Warnings {
                 events.entry((kind.clone(), name.clone())).or_default().push(Event { reason, message, uid, last_seen });
             }
         }
-        events.values_mut().for_each(|events| events.sort_by_key(|event| Reverse(event.last_seen)));
+        for events in events.values_mut() {
+            events.sort_by_key(|event| Reverse(event.last_seen));
+        }
         let index = Rc::new(Index { events, is_complete: listing.error.is_none() });
         self.0.borrow_mut().insert(namespace.to_owned(), index.clone());
         index

@@ -81,7 +81,9 @@ fn without_own_command(mut root: Diagnosis) -> Diagnosis {
     root.for_each(&|blocker| {
         let fix =
             blocker.fix.as_mut().filter(|fix| blocker.reason == reason::CONTROLLER_MISSING && fix.remedy.is_some());
-        fix.into_iter().for_each(|fix| fix.steps.clear());
+        if let Some(fix) = fix {
+            fix.steps.clear();
+        }
     });
     root
 }

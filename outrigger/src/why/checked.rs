@@ -53,7 +53,9 @@ pub async fn add_findings(lookup: &Lookup<'_>, owners: &[OwnerReference], root: 
                 .push(finding);
         }
     }
-    findings.values_mut().for_each(|own| own.sort_by_key(|finding| finding.severity));
+    for own in findings.values_mut() {
+        own.sort_by_key(|finding| finding.severity);
+    }
     merge(root, &mut findings);
 
     let owners = owners.iter();

@@ -200,7 +200,7 @@ fn a_finalizer_whose_controller_is_unknown_goes_by_either_printed_command_and_th
             .skip(1)
             .map(String::as_str)
             .filter(|word| !word.starts_with("--kubeconfig") && !word.starts_with("--context"));
-        cluster.kubectl(&Vec::from_iter(words))
+        cluster.kubectl(&words.collect::<Vec<_>>())
     };
 
     let flag = format!("--controller-gone={finalizer}");

@@ -279,7 +279,7 @@ fn the_advice_says_what_each_choice_does_and_what_the_garbage_collector_deletes(
         with(
             object("v1", kind, name),
             "metadata.ownerReferences",
-            Value::from_iter(owners.iter().map(|uid| json!({"uid": uid}))),
+            owners.iter().map(|uid| json!({"uid": uid})).collect::<Value>(),
         )
     };
     let dependents = [
@@ -288,7 +288,8 @@ fn the_advice_says_what_each_choice_does_and_what_the_garbage_collector_deletes(
         owned("Pod", "shared", &["blue", "other"]),
     ];
     let blocker = |more: &[Value]| {
-        why("helmrelease/blue", &[&[release.clone()], more].concat(), &["--assume-complete"])["blockers"][0].take()
+        why("helmrelease/blue", &[std::slice::from_ref(&release), more].concat(), &["--assume-complete"])["blockers"][0]
+            .take()
     };
     let plain = blocker(&dependents);
     assert_eq!(

@@ -75,14 +75,14 @@ pub async fn against_eviction(lookup: &Lookup<'_>, pods: &[Rc<Object<Pod>>]) -> 
     }
     let mut diagnoses = Vec::new();
     for ((_, overlap), (budget, pods)) in refusals {
-        let diagnosis = if overlap {
+        let refusal = if overlap {
             let state = "covers a pod that another budget covers too, and the API server evicts no such pod";
             let fix = Fix::new("Change the selectors, so that only one budget covers each pod.");
             Diagnosis::new(&budget.id, reason::DISRUPTION_NOT_ALLOWED, state).fix(fix)
         } else {
             explain(lookup, &budget).await
         };
-        diagnoses.push(diagnosis.evidence([format!("It keeps {} from being evicted.", enumerated(pods, MOST_NAMED))]));
+        diagnoses.push(refusal.evidence([format!("It keeps {} from being evicted.", enumerated(pods, MOST_NAMED))]));
     }
     (diagnoses, is_known)
 }

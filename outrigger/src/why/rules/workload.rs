@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::Selector;
 use outrigger_common::{
     Command, Diagnosis, Fix, ObjectRef, Resource, Source,
-    kinds::{DAEMON_SETS, DEPLOYMENTS, PODS, REPLICA_SETS, STATEFUL_SETS, or_default},
+    kinds::{DAEMON_SETS, DEPLOYMENTS, ObservedCondition, PODS, REPLICA_SETS, STATEFUL_SETS, or_default},
 };
 use serde::{Deserialize, de::IgnoredAny};
 
@@ -86,7 +86,9 @@ pub async fn explain(lookup: &Lookup<'_>, workload: &Object<Workload>) -> Diagno
     let state = readiness(lookup, workload, wanted, &pods);
     if !causes.is_empty() {
         if id.resource().is(&STATEFUL_SETS) {
-            causes.iter_mut().for_each(|cause| cause.for_each(&needs_deleting));
+            for cause in &mut causes {
+                cause.for_each(&needs_deleting);
+            }
         }
         let is_rolling_out = status.updated_replicas < status.replicas && status.ready_replicas > 0;
         let state = if is_rolling_out { format!("{state}, and its rollout has not finished") } else { state };
@@ -134,7 +136,7 @@ fn readiness(lookup: &Lookup<'_>, workload: &Object<Workload>, wanted: usize, po
     let status = &workload.fields.status;
     let unavailable = status.conditions.find("Available").filter(|it| it.status() == "False");
     let times = pods.iter().filter_map(|pod| pod::unready_since(pod));
-    let since = times.chain(unavailable.and_then(|it| it.last_transition_time())).max();
+    let since = times.chain(unavailable.and_then(ObservedCondition::last_transition_time)).max();
     match since.filter(|_| status.ready_replicas == 0) {
         Some(time) => format!("has had 0 of {wanted} pods ready for {}", lookup.reader.since(time)),
         None => format!("has {} of {wanted} pods ready", status.ready_replicas),

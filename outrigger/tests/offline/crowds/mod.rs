@@ -135,7 +135,7 @@ fn score(installs: &Installs, finalizers: &[Finalizer], variant: Variant) -> Sco
             format!("{} on {}, {state:?}: {} {}", finalizer.name, finalizer.kind, answer["cause"], answer["evidence"]);
         match (state, answer["cause"].as_str().unwrap()) {
             (State::Running, "ControllerRunning") | (State::ScaledToZero, "ControllerDown") if names_owner => {
-                score.right += 1
+                score.right += 1;
             }
             (State::WorkloadDeleted | State::Uninstalled, "ControllerMissing") => score.right += 1,
             (_, "ControllerUnknown") => score.unsure.push(case),
@@ -149,7 +149,7 @@ fn score(installs: &Installs, finalizers: &[Finalizer], variant: Variant) -> Sco
 fn finalizers(table: &str) -> Vec<Finalizer> {
     let row = |line: &str| {
         let [operator, name, type_, owner, field_manager] =
-            <[String; 5]>::try_from(Vec::from_iter(line.split_whitespace().map(String::from))).unwrap();
+            <[String; 5]>::try_from(line.split_whitespace().map(String::from).collect::<Vec<_>>()).unwrap();
         let (kind, group) = type_.split_once('.').unwrap_or((&type_, ""));
         Finalizer { operator, name, group: group.to_owned(), kind: kind.to_owned(), owner, field_manager }
     };

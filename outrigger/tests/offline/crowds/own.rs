@@ -37,16 +37,16 @@ fn grant(namespace: &str, accounts: &str, rules: &str) -> [Value; 2] {
     let metadata = json!({"name": format!("{namespace}-{}", accounts.replace(' ', "-"))});
     let rule = |rule: &str| {
         let (group, resources) = rule.split_once(':').unwrap();
-        json!({"apiGroups": [group], "resources": Vec::from_iter(resources.split(',')), "verbs": ["watch", "patch"]})
+        json!({"apiGroups": [group], "resources": resources.split(',').collect::<Value>(), "verbs": ["watch", "patch"]})
     };
     let subjects =
         accounts.split(' ').map(|name| json!({"kind": "ServiceAccount", "namespace": namespace, "name": name}));
     let rbac = "rbac.authorization.k8s.io/v1";
     [
-        json!({"apiVersion": rbac, "kind": "ClusterRole", "metadata": metadata, "rules": Value::from_iter(rules.split(' ').map(rule))}),
+        json!({"apiVersion": rbac, "kind": "ClusterRole", "metadata": metadata, "rules": rules.split(' ').map(rule).collect::<Value>()}),
         json!({
             "apiVersion": rbac, "kind": "ClusterRoleBinding", "metadata": metadata,
-            "roleRef": {"kind": "ClusterRole", "name": metadata["name"]}, "subjects": Value::from_iter(subjects),
+            "roleRef": {"kind": "ClusterRole", "name": metadata["name"]}, "subjects": subjects.collect::<Value>(),
         }),
     ]
 }

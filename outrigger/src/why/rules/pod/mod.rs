@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use outrigger_common::{
     Command, Diagnosis, Fix, Name, Reason, duration,
     kinds::{
-        NODES,
+        NODES, ObservedCondition,
         pod::{self, Crash, Problem},
     },
     text::{quoted, valid_name},
@@ -39,7 +39,7 @@ pub async fn causes(lookup: &Lookup<'_>, pods: &[Rc<Object<Pod>>]) -> Vec<Diagno
 
 pub fn unready_since(pod: &Object<Pod>) -> Option<Timestamp> {
     let ready = pod.fields.status.conditions.iter().find(|it| it.is("Ready", "False"));
-    ready.and_then(|it| it.last_transition_time()).or(pod.metadata.creation_timestamp)
+    ready.and_then(ObservedCondition::last_transition_time).or(pod.metadata.creation_timestamp)
 }
 
 pub async fn explain(lookup: &Lookup<'_>, pod: &Object<Pod>) -> Diagnosis {
@@ -81,8 +81,13 @@ pub async fn explain(lookup: &Lookup<'_>, pod: &Object<Pod>) -> Diagnosis {
 
 /// The kubelet resets its back-off after this long.
 fn has_long_been_ready(lookup: &Lookup<'_>, pod: &Object<Pod>) -> bool {
-    let since =
-        pod.fields.status.conditions.iter().find(|it| it.is("Ready", "True")).and_then(|it| it.last_transition_time());
+    let since = pod
+        .fields
+        .status
+        .conditions
+        .iter()
+        .find(|it| it.is("Ready", "True"))
+        .and_then(ObservedCondition::last_transition_time);
     since.is_some_and(|time| duration::between(time, lookup.reader.now) >= Duration::from_mins(10))
 }
 
@@ -120,7 +125,7 @@ async fn of_problem(lookup: &Lookup<'_>, pod: &Object<Pod>, problem: &Problem, s
             let failed = Diagnosis::new(id, reason::POD_FAILED, state).fix(reason::POD_FAILED.fix().inspect(logs));
             failed
                 .evidence(&pod.fields.details.status.message)
-                .evidence(pod.fields.statuses().filter_map(|it| it.failure()))
+                .evidence(pod.fields.statuses().filter_map(wire::ContainerStatus::failure))
         }
         Problem::Sidecar { .. } => with_help(id, job_ttl_ctl::reason::STALLED_SIDECAR, state),
         Problem::StateUnknown => unknown(id, &state),
