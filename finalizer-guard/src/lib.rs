@@ -16,7 +16,7 @@ mod state;
 mod watches;
 
 pub use self::{
-    api::{PLACEHOLDER, is_protected},
+    api::{GUARDS, PLACEHOLDER, Pattern, holder, is_protected},
     controller::Guards,
     flags::{Files, Flags},
     manifests::{print_crd, print_roles},

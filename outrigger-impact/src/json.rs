@@ -1,6 +1,9 @@
 //! A report for a program.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -21,13 +24,14 @@ use super::{
 /// With more ends than this in all, the rows are [`factored`].
 const MOST_ENDS: usize = 100_000;
 
-#[derive(Serialize)]
+/// The default is a report without a change.
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Json<'a> {
+pub struct Json<'a> {
     changes: Vec<Change<'a>>,
     warnings: &'a [Warning],
-    notes: &'a [String],
-    not_checked: &'a [String],
+    pub notes: Vec<&'a String>,
+    pub not_checked: Vec<&'a String>,
 }
 
 #[derive(Serialize)]
@@ -35,9 +39,9 @@ struct Json<'a> {
 struct Change<'a> {
     sources: Vec<End<'a>>,
     destinations: Vec<End<'a>>,
-    before: &'a Ports,
-    after: &'a Ports,
-    policies: BTreeSet<Cause<'a>>,
+    before: Ports,
+    after: Ports,
+    policies: BTreeSet<Cause>,
     depends_on_plugin: Vec<Dependence>,
 }
 
@@ -49,36 +53,40 @@ enum End<'a> {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Cause<'a> {
-    namespace: Option<&'a str>,
-    name: &'a str,
+struct Cause {
+    namespace: Option<Arc<str>>,
+    name: Arc<str>,
     direction: Direction,
 }
 
-pub fn render(report: &Report) -> serde_json::Result<String> {
+pub fn json<'a>(report: &'a Report) -> Json<'a> {
     let model = &report.model;
     let sides = report.rows.iter().flat_map(|row| [&row.sources, &row.destinations]);
     let ends = sides.flat_map(|groups| model.groups_in(groups)).map(|group| group.members.len().max(1));
     let factored = (ends.sum::<usize>() > MOST_ENDS).then(|| factored(model, &report.rows));
     let changes = factored.as_ref().unwrap_or(&report.rows).iter().map(|row| change(report, row)).collect();
-    let json = Json { changes, warnings: &report.warnings, notes: &report.notes, not_checked: &report.gaps };
-    Ok(serde_json::to_string_pretty(&json)? + "\n")
+    Json {
+        changes,
+        warnings: &report.warnings,
+        notes: report.notes.iter().collect(),
+        not_checked: report.gaps.iter().collect(),
+    }
 }
 
-fn change<'a>(Report { model, caveats, .. }: &'a Report, row: &'a Row) -> Change<'a> {
+fn change<'a>(Report { model, caveats, .. }: &'a Report, row: &Row) -> Change<'a> {
     let ends = |groups| {
         let networks = words::networks_in(model, groups).into_iter().map(|it| End::Addresses { cidr: it.to_string() });
         words::workloads_in(model, groups).into_iter().map(End::Workload).chain(networks).collect()
     };
     let causes =
         EFFECTS.into_iter().flat_map(|effect| causes::of(model, row, effect)).flat_map(|(direction, names)| {
-            names.into_iter().map(move |it| Cause { namespace: it.namespace.as_deref(), name: &it.name, direction })
+            names.into_iter().map(move |it| Cause { namespace: it.namespace.clone(), name: it.name.clone(), direction })
         });
     Change {
         sources: ends(&row.sources),
         destinations: ends(&row.destinations),
-        before: &row.change.before,
-        after: &row.change.after,
+        before: row.change.before.clone(),
+        after: row.change.after.clone(),
         policies: causes.collect(),
         depends_on_plugin: caveats.on(row),
     }

@@ -39,7 +39,7 @@ mod workloads;
 use outrigger_common::{Resource, kinds};
 
 pub use self::{
-    json::render as json,
+    json::{Json, json},
     lines::{Line, lines},
     proposal::Files,
     report::{Inputs, Report},

@@ -35,7 +35,7 @@ impl<'a> Model<'a> {
         GroupSet::with_capacity(self.groups.len())
     }
 
-    pub fn groups_in<'s>(&'s self, set: &'s GroupSet) -> impl Iterator<Item = &'s Group<'a>> + Clone {
+    pub fn groups_in<'s>(&'s self, set: &GroupSet) -> impl Iterator<Item = &'s Group<'a>> + Clone + use<'s, 'a> {
         set.ones().collect::<Vec<_>>().into_iter().filter_map(|place| self.groups.get(place))
     }
 

@@ -11,8 +11,10 @@ use outrigger_common::{
 
 use super::cluster::Cluster;
 
+#[derive(Default)]
 pub struct Files {
     policies: BTreeMap<Name, PolicySpec>,
+    deleted: Vec<Name>,
     sets: Option<Forecast>,
     notes: Vec<String>,
     gaps: Vec<String>,
@@ -48,6 +50,7 @@ impl Files {
             format!("the manifests in the subfolder {}: pass -R to read them", quoted(&folder.to_string_lossy()))
         };
         Ok(Self {
+            deleted: Vec::new(),
             gaps: reader.skipped_folders.iter().map(gap).collect(),
             policies: policies.collect::<Result<_, Fatal>>()?,
             sets: if sets.is_empty() { None } else { Some(Forecast::new(flags, sets)?) },
@@ -55,8 +58,12 @@ impl Files {
         })
     }
 
+    pub fn deleting(policies: Vec<Name>) -> Self {
+        Self { deleted: policies, ..Self::default() }
+    }
+
     pub async fn propose(self, connection: &Connection, cluster: &Cluster) -> Result<Proposal, Fatal> {
-        let Self { policies, sets, mut notes, gaps } = self;
+        let Self { policies, deleted, sets, mut notes, gaps } = self;
         let (mut writes, mut cidr_warnings) = (BTreeMap::new(), Vec::new());
         if let Some(forecast) = sets {
             let rollout = forecast.run(connection, cluster.namespaces.keys()).await?;
@@ -64,16 +71,21 @@ impl Files {
             notes.extend(rollout.remarks);
         }
         let plain = policies.keys().cloned().collect();
-        for (name, spec) in policies {
+        for (name, spec) in policies
+            .into_iter()
+            .map(|(name, spec)| (name, Some(spec)))
+            .chain(deleted.into_iter().map(|name| (name, None)))
+        {
             if let Some(Some(_)) = writes.get(&name) {
                 return Err(format!("NetworkPolicy {name} is in the files, and a set in them declares it too").into());
             }
-            if let Some(set) = cluster.sets.get(&name).filter(|_| cluster.policies.get(&name) != Some(&spec)) {
+            if let Some(set) = cluster.sets.get(&name).filter(|_| cluster.policies.get(&name) != spec.as_ref()) {
                 let set = quoted(set);
                 notes.push(format!("Policy {name} has the label of set {set}, so netpol-ctl may undo this change."));
             }
-            cidr_warnings.extend(spec.cidr_warnings().map(|warning| format!("NetworkPolicy {name}: {warning}.")));
-            writes.insert(name, Some(spec));
+            let warnings = spec.iter().flat_map(PolicySpec::cidr_warnings);
+            cidr_warnings.extend(warnings.map(|warning| format!("NetworkPolicy {name}: {warning}.")));
+            writes.insert(name, spec);
         }
         Ok(Proposal { writes, plain, notes, cidr_warnings, gaps })
     }

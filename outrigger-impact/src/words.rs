@@ -27,7 +27,7 @@ pub fn networks_in(model: &Model, groups: &GroupSet) -> Vec<IpNet> {
     addresses::merged(model.groups_in(groups).flat_map(|group| &group.networks).copied().collect())
 }
 
-pub fn workloads_in<'a>(model: &'a Model, groups: &'a GroupSet) -> BTreeSet<&'a WorkloadName> {
+pub fn workloads_in<'a>(model: &'a Model, groups: &GroupSet) -> BTreeSet<&'a WorkloadName> {
     model.groups_in(groups).flat_map(|group| &group.members).map(|member| &member.name).collect()
 }
 

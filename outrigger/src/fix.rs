@@ -19,15 +19,23 @@ pub fn outrigger(subcommand: &str) -> Command {
 
 /// Adds flags such as `--context=prod-eu` to each command, so that a pasted command can't reach another cluster.
 pub fn on_cluster(fix: &mut Fix, flags: &[String]) {
-    let suits_a_controller = flags.iter().all(|it| it.starts_with("--kubeconfig=") || it.starts_with("--context="));
     for step in &mut fix.steps {
         let (Step::Inspect(command) | Step::Run(command)) = step else { continue };
-        if suits_a_controller || command.clients().all(|program| ["kubectl", invoked_as()].contains(&program)) {
-            command.connect_with(flags);
-        } else {
-            *step = Step::Note(format!("Run `{command}` with a kubeconfig context for this cluster."));
+        match command.clone().connected(|program| flags_of(program, flags)) {
+            Some(connected) => *command = connected,
+            None => *step = Step::Note(format!("Run `{command}` with a kubeconfig context for this cluster.")),
         }
     }
+}
+
+/// kubectl's `flags` as `program` spells them. `None` if it lacks one of them.
+pub fn flags_of(program: &str, flags: &[String]) -> Option<Vec<String>> {
+    let spelt = |flag: &String| match (program, flag.split_once('=')?) {
+        ("helm", ("--context", context)) => Some(format!("--kube-context={context}")),
+        (_, ("--kubeconfig" | "--context", _)) => Some(flag.clone()),
+        _ => ["kubectl", invoked_as()].contains(&program).then(|| flag.clone()),
+    };
+    flags.iter().map(spelt).collect()
 }
 
 pub fn all_on_cluster(diagnosis: &mut Diagnosis, flags: &[String]) {

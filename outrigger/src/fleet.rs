@@ -16,11 +16,11 @@ use std::{
 
 use futures::future::join_all;
 use outrigger_common::{Fatal, duration, text};
-use tokio::sync::OnceCell;
 
 use crate::{
-    checks::{self, Options},
+    checks::{self, Options, Shared},
     contexts::Target,
+    reader::Origin,
     report::{ClusterReport, Outcome, Status},
 };
 
@@ -60,16 +60,10 @@ fn check_one(target: Target, options: &Arc<Options>, deadline: Duration) -> Clus
         let checked = block_on(async {
             // Longer than the deadline, so that the report names `--timeout` as the cause.
             let connection = target.connect(deadline.saturating_mul(2)).await?;
-            let installed = OnceCell::new();
+            let cluster =
+                Shared::new(Origin { connection, snapshot: None, cluster_flags: target.cluster_flags.clone() });
             let each = shared.only.iter().map(async |check| {
-                let _ = sender.send(Ok(checks::on_cluster(
-                    *check,
-                    &connection,
-                    &installed,
-                    &shared,
-                    &target.cluster_flags,
-                )
-                .await));
+                let _ = sender.send(Ok(checks::run(*check, &cluster, &shared).await));
             });
             let _ = tokio::time::timeout(deadline.saturating_add(Duration::from_secs(1)), join_all(each)).await;
             Ok(())

@@ -11,28 +11,36 @@
 //!
 //! `why` reads single objects through a `lookup`, and builds a `Diagnosis`. For a deletion, `deletion` builds it,
 //! `owner` finds each finalizer's controller and `admission` what refuses its removal. `signs` quotes conditions and
-//! Events. `unstick` applies the remedies, and is the only module that changes the cluster.
+//! Events. `preview` asks the same of a deletion that has not begun, and `leftovers` finds what an uninstall left.
+//! `unstick` applies the remedies, and is the only module that changes the cluster.
 
 mod admission;
+mod bindings;
+mod callers;
 mod checks;
 mod commands;
 mod contexts;
 mod deletion;
-#[cfg(test)]
-mod documented_reasons;
 mod fix;
 mod fleet;
 mod installed;
+mod leftovers;
 mod lookup;
+mod missing;
+mod olm;
 mod output;
 mod owner;
+mod preview;
 mod reader;
+mod reason;
 mod report;
 mod role;
 mod service;
 mod signs;
+mod tally;
 mod unstick;
 mod why;
+mod workload;
 
 pub use commands::main;
 use outrigger_common::label;

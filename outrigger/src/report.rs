@@ -29,7 +29,7 @@ pub struct ClusterReport {
     pub findings: Vec<Finding>,
 }
 
-/// One controller's rules.
+/// One controller's rules, or the CLI's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Check {
@@ -38,6 +38,7 @@ pub enum Check {
     Olm,
     Scans,
     Deletions,
+    Leftovers,
 }
 
 /// How much of a cluster one check saw.

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use outrigger_common::{
-    Diagnosis, Name, Source,
-    kinds::{ENDPOINT_SLICES, SERVICES, or_default, webhook::ServiceReference},
+    Diagnosis, Name, ObjectRef, Source,
+    kinds::{ENDPOINT_SLICES, ManagedFields, SERVICES, or_default, webhook::ServiceReference},
 };
 use serde::Deserialize;
 
-use crate::{lookup::Lookup, why};
+use crate::lookup::Lookup;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Backend {
@@ -34,8 +35,17 @@ pub struct ServiceSpec {
 
 #[derive(Deserialize)]
 struct Slice {
+    #[serde(default)]
+    metadata: Written,
     #[serde(default, deserialize_with = "or_default")]
     endpoints: Vec<Endpoint>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Written {
+    #[serde(deserialize_with = "or_default")]
+    managed_fields: ManagedFields,
 }
 
 #[derive(Deserialize)]
@@ -56,9 +66,7 @@ pub async fn backend(lookup: &Lookup<'_>, service: Option<&ServiceReference>) ->
         Some(Some(found)) if found.fields.spec.external_name.is_none() => {}
         _ => return Backend::MayAnswer,
     }
-    let source =
-        Source::in_namespace(ENDPOINT_SLICES, &**namespace).labelled(format!("kubernetes.io/service-name={name}"));
-    let slices = lookup.reader.list::<Slice>(source).await;
+    let slices = lookup.reader.list::<Slice>(slices_of(namespace, name)).await;
     let mut endpoints = slices.objects.iter().flat_map(|slice| &slice.fields.endpoints);
     let is_unknown = lookup.noted(slices.error.clone().map_or(Ok(()), Err)).is_none();
     if is_unknown || endpoints.any(|endpoint| endpoint.conditions.ready != Some(false)) {
@@ -68,11 +76,25 @@ pub async fn backend(lookup: &Lookup<'_>, service: Option<&ServiceReference>) ->
     }
 }
 
+fn slices_of(namespace: &str, service: &str) -> Source {
+    Source::in_namespace(ENDPOINT_SLICES, namespace).labelled(format!("kubernetes.io/service-name={service}"))
+}
+
+/// When the Service was created, or its endpoints last changed.
+pub async fn last_change(lookup: &Lookup<'_>, service: &ServiceReference) -> Option<Timestamp> {
+    let created = lookup.get::<Service>(&SERVICES, service.key()).await??.metadata.creation_timestamp;
+    let slices = lookup.list::<Slice>(slices_of(&service.namespace, &service.name)).await;
+    let times =
+        slices.iter().map(|it| it.fields.metadata.managed_fields.last_edit().max(it.metadata.creation_timestamp));
+    times.fold(created, Option::max)
+}
+
 /// Why the Service has no ready endpoint, if the lookup goes that far.
 pub async fn causes(lookup: &Lookup<'_>, service: Option<&ServiceReference>) -> Vec<Diagnosis> {
-    let Some(reference) = service.filter(|_| lookup.follows_workloads) else { return Vec::new() };
-    match (backend(lookup, service).await, lookup.get::<Service>(&SERVICES, reference.key()).await.flatten()) {
-        (Backend::NoEndpoints, Some(found)) => why::behind_service(lookup, &found).await,
+    match (lookup.workloads, service) {
+        (Some(workloads), Some(reference)) if backend(lookup, service).await == Backend::NoEndpoints => {
+            (workloads.behind_service)(lookup, &ObjectRef::named(SERVICES, reference.key())).await
+        }
         _ => Vec::new(),
     }
 }

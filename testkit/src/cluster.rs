@@ -4,6 +4,7 @@ use std::{
     any::Any,
     ops::Deref,
     path::{Path, PathBuf},
+    process::Command,
     sync::{Arc, LazyLock},
 };
 
@@ -114,6 +115,18 @@ impl Cluster {
     #[track_caller]
     pub fn kubectl(&self, args: &[&str]) -> String {
         self.try_kubectl(args, "").expect("kubectl succeeds")
+    }
+
+    /// The pinned Helm, as the admin.
+    pub fn helm_command(&self, args: &[&str]) -> Command {
+        let mut helm = tools::command("helm");
+        helm.env("HOME", tools::repo(".tools/home")).arg("--kubeconfig").arg(&self.kubeconfig).args(args);
+        helm
+    }
+
+    #[track_caller]
+    pub fn helm(&self, args: &[&str]) -> String {
+        tools::stdout(&mut self.helm_command(args), "").expect("helm succeeds")
     }
 
     /// `kubectl apply --server-side`, of YAML or JSON.

@@ -80,6 +80,27 @@ pub fn helm(args: &[&str], values: Option<&Value>) -> Result<String, String> {
     stdout(&mut helm, &values.map(Value::to_string).unwrap_or_default())
 }
 
+/// Makes `folder` a chart with these templates, and with these manifests in `crds/`.
+pub fn write_chart(folder: &Path, templates: &[Value], crds: &[Value]) {
+    let documents = |objects: &[Value]| {
+        objects
+            .iter()
+            .map(|it| serde_saphyr::to_string(it).expect("any value is YAML"))
+            .collect::<Vec<_>>()
+            .join("---\n")
+    };
+    let files = [
+        ("Chart.yaml", "{apiVersion: v2, name: chart, version: 1.0.0}".to_owned()),
+        ("templates/all.yaml", documents(templates)),
+        ("crds/all.yaml", documents(crds)),
+    ];
+    for (name, content) in files.into_iter().filter(|(_, content)| !content.is_empty()) {
+        let path = folder.join(name);
+        std::fs::create_dir_all(path.parent().expect("inside the folder")).expect("the folder is writable");
+        std::fs::write(path, content).expect("the folder is writable");
+    }
+}
+
 /// A kustomization as a user would write it: `kustomize/<base>` in `namespace`, with some components.
 pub fn kustomization(base: &str, namespace: &str, components: &[&str]) -> tempfile::TempDir {
     // kustomize takes relative paths only, so the folder has to be at a known depth.

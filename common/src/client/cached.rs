@@ -18,6 +18,7 @@ pub struct CachedReads {
     /// For a snapshot, a connection that shows whatever it holds, however incomplete.
     partial: Option<Connection>,
     listings: RefCell<BTreeMap<(Source, TypeId), Rc<dyn Any>>>,
+    is_hidden: Box<dyn Fn(&ObjectRef) -> bool>,
 }
 
 /// The objects that could be read, and why there may be more. A resource that is not served has no objects.
@@ -31,7 +32,13 @@ type Collect<'a> = dyn FnMut(Option<(ObjectRef, &str)>) -> serde_json::Result<()
 
 impl CachedReads {
     pub fn new(connection: Connection, partial: Option<Connection>) -> Self {
-        Self { connection, partial, listings: RefCell::default() }
+        Self { connection, partial, listings: RefCell::default(), is_hidden: Box::new(|_| false) }
+    }
+
+    /// Lists the cluster as it would be without some objects.
+    #[must_use]
+    pub fn without(&self, is_hidden: impl Fn(&ObjectRef) -> bool + 'static) -> Self {
+        Self { is_hidden: Box::new(is_hidden), ..Self::new(self.connection.clone(), self.partial.clone()) }
     }
 
     pub async fn list<T: 'static>(
@@ -46,6 +53,7 @@ impl CachedReads {
         let mut objects = Vec::new();
         let mut collect = |object: Option<(ObjectRef, &str)>| {
             match object {
+                Some((id, _)) if (self.is_hidden)(&id) => {}
                 Some((id, json)) => objects.push(Rc::new(parse(id, json)?)),
                 None => objects.clear(),
             }

@@ -89,16 +89,13 @@ impl Command {
         self
     }
 
-    /// The programs that connect to a cluster.
-    pub fn clients(&self) -> impl Iterator<Item = &'static str> {
-        self.0.iter().filter(|process| process.is_client).map(|process| process.program)
-    }
-
-    /// Gives flags such as `--context` to each of the [`clients`](Self::clients).
-    pub fn connect_with(&mut self, flags: &[String]) {
+    /// Gives each of the programs that connect to a cluster its own flags, such as `--context`. Returns `None` if
+    /// `flags_of` has none for one of them.
+    pub fn connected(mut self, flags_of: impl Fn(&str) -> Option<Vec<String>>) -> Option<Self> {
         for client in self.0.iter_mut().filter(|process| process.is_client) {
-            client.args.extend(flags.iter().cloned().map(Argument::Text));
+            client.args.extend(flags_of(client.program)?.into_iter().map(Argument::Text));
         }
+        Some(self)
     }
 
     fn extended(mut self, args: impl IntoIterator<Item = Argument>) -> Self {
@@ -142,8 +139,8 @@ mod tests {
     #[test]
     fn each_client_in_a_pipeline_gets_the_context() {
         let get = Command::kubectl(&["get", "a | b"]);
-        let mut command = get.piped_to(Command::local("gunzip", &[])).piped_to(Command::kubectl(&["apply", "-f", "-"]));
-        command.connect_with(&["--context=a b".to_owned()]);
+        let command = get.piped_to(Command::local("gunzip", &[])).piped_to(Command::kubectl(&["apply", "-f", "-"]));
+        let command = command.connected(|_| Some(vec!["--context=a b".to_owned()])).unwrap();
         let printed = "kubectl get 'a | b' '--context=a b' | gunzip | kubectl apply -f - '--context=a b'";
         assert_eq!(command.to_string(), printed);
     }
@@ -156,9 +153,8 @@ mod tests {
             let mut text = || (0..random.usize(..8)).filter_map(|_| random.choice(&alphabet)).collect::<String>();
             let (namespace, name, context) = (text(), text(), format!("--context={}", text()));
             let jobs = Resource::new("batch", "v1", "Job", "jobs");
-            let mut command = Command::on("delete", &ObjectRef::named(jobs, Name::namespaced(&*namespace, &*name)));
-            command.connect_with(std::slice::from_ref(&context));
-            let command = command.to_string();
+            let command = Command::on("delete", &ObjectRef::named(jobs, Name::namespaced(&*namespace, &*name)));
+            let command = command.connected(|_| Some(vec![context.clone()])).unwrap().to_string();
             let words = ["kubectl", "delete", &format!("jobs.batch/{name}"), "-n", &namespace, &context];
             assert_eq!(shlex::split(&command).unwrap(), words.map(printable), "{command}");
             assert!(!command.contains(char::is_control), "{command}");

@@ -11,6 +11,8 @@ use crate::Resource;
 pub const API_SERVICES: Resource = Resource::new("apiregistration.k8s.io", "v1", "APIService", "apiservices");
 pub const CLAIMS: Resource = Resource::new("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
 pub const CLUSTER_ROLES: Resource = Resource::new("rbac.authorization.k8s.io", "v1", "ClusterRole", "clusterroles");
+pub const CLUSTER_ROLE_BINDINGS: Resource =
+    Resource::new("rbac.authorization.k8s.io", "v1", "ClusterRoleBinding", "clusterrolebindings");
 pub const CONFIG_MAPS: Resource = Resource::new("", "v1", "ConfigMap", "configmaps");
 pub const CRDS: Resource =
     Resource::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");
@@ -25,11 +27,16 @@ pub const NAMESPACES: Resource = Resource::new("", "v1", "Namespace", "namespace
 pub const NODES: Resource = Resource::new("", "v1", "Node", "nodes");
 pub const PODS: Resource = Resource::new("", "v1", "Pod", "pods");
 pub const REPLICA_SETS: Resource = Resource::new("apps", "v1", "ReplicaSet", "replicasets");
+pub const ROLE_BINDINGS: Resource = Resource::new("rbac.authorization.k8s.io", "v1", "RoleBinding", "rolebindings");
+pub const ROLES: Resource = Resource::new("rbac.authorization.k8s.io", "v1", "Role", "roles");
 pub const SECRETS: Resource = Resource::new("", "v1", "Secret", "secrets");
 pub const SERVICE_ACCOUNTS: Resource = Resource::new("", "v1", "ServiceAccount", "serviceaccounts");
 pub const SERVICES: Resource = Resource::new("", "v1", "Service", "services");
 pub const STATEFUL_SETS: Resource = Resource::new("apps", "v1", "StatefulSet", "statefulsets");
 pub const VOLUMES: Resource = Resource::new("", "v1", "PersistentVolume", "persistentvolumes");
+
+/// The finalizer that keeps a pod until the Job controller has counted it.
+pub const JOB_TRACKING: &str = "batch.kubernetes.io/job-tracking";
 
 /// Whether every cluster serves this API group.
 pub fn is_built_in(group: &str) -> bool {

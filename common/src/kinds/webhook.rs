@@ -113,6 +113,11 @@ impl Webhook {
         if self.fails_closed() { self.scope().includes(request) } else { Required::No }
     }
 
+    /// The API groups that its rules name.
+    pub fn groups(&self) -> impl Iterator<Item = &str> {
+        self.rules.iter().flat_map(|rule| &rule.api_groups).map(String::as_str)
+    }
+
     pub fn fails_closed(&self) -> bool {
         self.failure_policy.as_deref() != Some("Ignore")
     }

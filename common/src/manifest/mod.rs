@@ -3,6 +3,7 @@
 mod errors;
 mod files;
 mod reader;
+mod references;
 mod scalars;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use serde::{Serialize, de::DeserializeOwned};
 pub use self::{
     errors::describe_error,
     reader::{Kind, Manifest, Reader},
+    references::{Reference, references, references_in},
     yaml::documents,
 };
 use crate::{Fatal, Resource, text};

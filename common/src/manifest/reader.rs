@@ -81,7 +81,9 @@ impl<'a> Reader<'a> {
         let (text, mut found) = (files::read(path)?, Vec::new());
         for (number, document) in (1..).zip(yaml::nodes(&text)?) {
             let (yaml::Node { value, ambiguity }, earlier) = (document, found.len());
-            self.collect(value, &mut found).map_err(|error| format!("document {number}: {error}"))?;
+            let collected =
+                items(value).and_then(|all| all.into_iter().try_for_each(|it| self.collect(it, &mut found)));
+            collected.map_err(|error| format!("document {number}: {error}"))?;
             // Objects of other kinds are not validated.
             if let Some(ambiguity) = ambiguity.filter(|_| found.len() > earlier) {
                 return Err(ambiguity.into());
@@ -90,24 +92,11 @@ impl<'a> Reader<'a> {
         Ok(found)
     }
 
-    fn collect(&mut self, mut document: Value, found: &mut Vec<(Kind<'a>, Value)>) -> Result<(), Fatal> {
-        if document.is_null() {
-            return Ok(());
-        }
-        let field = |name| document.get(name).and_then(Value::as_str).ok_or_else(|| format!("{name} is missing"));
-        let (api_version, kind) = (field("apiVersion")?.to_owned(), field("kind")?.to_owned());
-        if let Some(item_kind) = kind.strip_suffix("List")
-            && let Some(Value::Array(items)) = document.get_mut("items").map(Value::take)
-        {
-            return items.into_iter().try_for_each(|mut item| {
-                // The API server leaves these out of the items of a typed list.
-                if let Some(item) = item.as_object_mut().filter(|_| !item_kind.is_empty()) {
-                    item.entry("apiVersion").or_insert_with(|| api_version.as_str().into());
-                    item.entry("kind").or_insert_with(|| item_kind.into());
-                }
-                self.collect(item, found)
-            });
-        }
+    fn collect(
+        &mut self,
+        (api_version, kind, document): Item,
+        found: &mut Vec<(Kind<'a>, Value)>,
+    ) -> Result<(), Fatal> {
         for wanted in &self.kinds {
             let (wanted_version, wanted_kind) = (wanted.resource().api_version(), &wanted.resource().kind);
             match (kind == *wanted_kind, api_version == wanted_version) {
@@ -127,6 +116,33 @@ impl<'a> Reader<'a> {
         self.skipped.insert((api_version, kind));
         Ok(())
     }
+}
+
+/// An object's apiVersion, its kind, and the object.
+type Item = (String, String, Value);
+
+/// The objects of a document, which may be a List.
+pub(super) fn items(mut document: Value) -> Result<Vec<Item>, Fatal> {
+    if document.is_null() {
+        return Ok(Vec::new());
+    }
+    let field = |name| document.get(name).and_then(Value::as_str).ok_or_else(|| format!("{name} is missing"));
+    let (api_version, kind) = (field("apiVersion")?.to_owned(), field("kind")?.to_owned());
+    if let Some(item_kind) = kind.strip_suffix("List")
+        && let Some(Value::Array(listed)) = document.get_mut("items").map(Value::take)
+    {
+        let mut all = Vec::new();
+        for mut item in listed {
+            // The API server leaves these out of the items of a typed list.
+            if let Some(item) = item.as_object_mut().filter(|_| !item_kind.is_empty()) {
+                item.entry("apiVersion").or_insert_with(|| api_version.as_str().into());
+                item.entry("kind").or_insert_with(|| item_kind.into());
+            }
+            all.extend(items(item)?);
+        }
+        return Ok(all);
+    }
+    Ok(vec![(api_version, kind, document)])
 }
 
 impl<'a> Kind<'a> {

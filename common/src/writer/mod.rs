@@ -153,7 +153,13 @@ impl Writer {
         let resource_version = Some(decided_version(object)?.to_owned());
         let preconditions = Preconditions { uid: Some(object.uid().to_owned()), resource_version };
         let params = DeleteParams { dry_run: self.dry_run, ..params.preconditions(preconditions) };
-        self.send(Verb::Delete, object, requests(object).delete(object.name(), &params)).await
+        let mut request = requests(object).delete(object.name(), &params)?;
+        // The options are in the body, which a proxy may drop from a DELETE. The API server then reads the query.
+        if self.dry_run {
+            let uri = format!("{}?dryRun=All", request.uri().path());
+            *request.uri_mut() = uri.parse().map_err(Error::unexpected_response)?;
+        }
+        self.send(Verb::Delete, object, Ok(request)).await
     }
 
     /// Reads more of `object` than its projection holds. It is a conflict if the object has changed.

@@ -14,7 +14,7 @@ mod workload;
 pub use self::spec::FinalizerGuard;
 pub use self::{
     file::{GuardManifest, read},
-    finalizer::{hold_of, holder, is_protected},
+    finalizer::{Pattern, hold_of, holder, is_protected},
     installed::{Found, Installed, UnreadableGuard},
     resource::GroupResource,
     spec::{GUARDS, Guarded, Release, Spec},

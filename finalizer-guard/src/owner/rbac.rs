@@ -14,12 +14,7 @@ use outrigger_common::{
 use serde::Deserialize;
 
 pub const GROUP: &str = "rbac.authorization.k8s.io";
-const KINDS: [Resource; 4] = [
-    kinds::CLUSTER_ROLES,
-    Resource::new(GROUP, "v1", "Role", "roles"),
-    Resource::new(GROUP, "v1", "ClusterRoleBinding", "clusterrolebindings"),
-    Resource::new(GROUP, "v1", "RoleBinding", "rolebindings"),
-];
+const KINDS: [Resource; 4] = [kinds::CLUSTER_ROLES, kinds::ROLES, kinds::CLUSTER_ROLE_BINDINGS, kinds::ROLE_BINDINGS];
 
 /// A role or a binding.
 #[derive(Default, Deserialize)]

@@ -1,25 +1,31 @@
 //! What refuses a write: a webhook that does not respond, a policy that denies it, or a quota.
 //!
-//! Reads prove only some of these. For the others, [`Probes`] sends the write as a dry run.
+//! Reads prove only some of these. For the others, `probe` sends the write as a dry run.
 
 mod policies;
 mod probe;
-pub mod reason;
 pub mod refusal;
 mod webhooks;
 
 use outrigger_common::{
     Diagnosis, Name, ObjectRef,
     kinds::{
-        NAMESPACES,
+        JOB_TRACKING, NAMESPACES,
         webhook::{Operation, Request, Required},
     },
     text::enumerated,
 };
 use serde::de::IgnoredAny;
 
-pub use self::probe::Probes;
-use crate::{deletion, fix, lookup::Lookup, reader::Object};
+use crate::{
+    fix,
+    lookup::Lookup,
+    reader::Object,
+    reason::{
+        admission as reason,
+        deletion::{CONTROLLER_MANAGER_PENDING, CONTROLLER_RUNNING, KUBERNETES_FINALIZER},
+    },
+};
 
 const MOST_NAMED: usize = 5;
 
@@ -32,8 +38,6 @@ pub async fn obstacles(lookup: &Lookup<'_>, object: &Object, operation: Operatio
 
 /// Adds what refuses the removal of the finalizer that `waiting` is about, or else what may.
 pub async fn on_removal(lookup: &Lookup<'_>, object: &Object, finalizer: &str, mut waiting: Diagnosis) -> Diagnosis {
-    use deletion::reason::{CONTROLLER_MANAGER_PENDING, CONTROLLER_RUNNING, KUBERNETES_FINALIZER};
-
     let obstacles = obstacles(lookup, object, Operation::Update).await;
     let answer = if obstacles.is_empty() { probe::removal(lookup, object, finalizer, &waiting).await } else { None };
     let obstacles = match answer {
@@ -43,16 +47,13 @@ pub async fn on_removal(lookup: &Lookup<'_>, object: &Object, finalizer: &str, m
     };
     if !obstacles.is_empty() {
         // Kubernetes tries again by itself.
-        waiting
-            .fix
-            .take_if(|_| waiting.reason == CONTROLLER_MANAGER_PENDING || finalizer == deletion::built_in::JOB_TRACKING);
+        waiting.fix.take_if(|_| waiting.reason == CONTROLLER_MANAGER_PENDING || finalizer == JOB_TRACKING);
         return waiting.because(obstacles);
     }
     if ![CONTROLLER_RUNNING, CONTROLLER_MANAGER_PENDING, KUBERNETES_FINALIZER].contains(&waiting.reason) {
         return waiting;
     }
-    let suspects =
-        [policies::that_may_deny(lookup, object).await, webhooks::that_may_deny(lookup, object).await].concat();
+    let suspects = that_may_deny(lookup, object, Operation::Update).await;
     if suspects.is_empty() {
         return waiting;
     }
@@ -65,8 +66,14 @@ pub async fn on_removal(lookup: &Lookup<'_>, object: &Object, finalizer: &str, m
         .evidence([format!("The update that removes the finalizer has to pass {}.", enumerated(suspects, MOST_NAMED))])
 }
 
+/// The webhooks and the policies that see the write, and so may deny it.
+pub async fn that_may_deny(lookup: &Lookup<'_>, object: &Object, operation: Operation) -> Vec<String> {
+    [policies::that_may_deny(lookup, object, operation).await, webhooks::that_may_deny(lookup, object, operation).await]
+        .concat()
+}
+
 /// Asks `includes` about the write. The Namespace is read only if the answer depends on its labels.
-async fn applies(
+pub async fn applies(
     lookup: &Lookup<'_>,
     object: &Object,
     operation: Operation,

@@ -78,8 +78,8 @@ struct Bound {
     is_certain: bool,
 }
 
-pub async fn that_may_deny(lookup: &Lookup<'_>, object: &Object) -> Vec<String> {
-    let mut bound = bound(lookup, object, Operation::Update).await;
+pub async fn that_may_deny(lookup: &Lookup<'_>, object: &Object, operation: Operation) -> Vec<String> {
+    let mut bound = bound(lookup, object, operation).await;
     bound.retain(|it| it.binding.fields.spec.validation_actions.iter().any(|action| action == "Deny"));
     let mut names: Vec<_> = bound.iter().map(|it| label(&it.policy.id)).collect();
     names.sort();

@@ -1,59 +1,18 @@
 //! Asks the API server whether it would accept the removal of a finalizer, by sending that patch with `dryRun=All`.
 
-use std::{cell::RefCell, collections::BTreeMap};
-
 use outrigger_common::{Cause, Diagnosis, Writer, kinds::Lifetime};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::refusal;
-use crate::{deletion::reason::ADMISSION_DENIED, label::full_label, lookup::Lookup, reader::Object};
+use crate::{label::full_label, lookup::Lookup, reader::Object, reason::deletion::ADMISSION_DENIED};
 
 /// Each probe calls the webhooks, and objects that are alike get the same answer.
 const MOST_ALIKE: usize = 10;
 
-#[derive(Default)]
-pub struct Probes {
-    scope: Option<Scope>,
-    /// By resource and finalizer.
-    wanted: RefCell<BTreeMap<(String, String), usize>>,
-}
-
-#[derive(PartialEq, Eq)]
-enum Scope {
-    EveryFinalizer,
-    WithoutRemedy,
-}
-
 #[derive(Deserialize)]
 struct Answer {
     metadata: Lifetime,
-}
-
-impl Probes {
-    pub fn of_every_finalizer() -> Self {
-        Self { scope: Some(Scope::EveryFinalizer), ..Self::default() }
-    }
-
-    /// `unstick --dry-run` sends the patches of its own steps anyway.
-    pub fn without_remedy() -> Self {
-        Self { scope: Some(Scope::WithoutRemedy), ..Self::default() }
-    }
-
-    pub fn is_on(&self) -> bool {
-        self.scope.is_some()
-    }
-
-    pub fn has_sent_none(&self) -> bool {
-        self.is_on() && self.wanted.borrow().is_empty()
-    }
-
-    fn count(&self, object: &Object, finalizer: &str) -> usize {
-        let mut wanted = self.wanted.borrow_mut();
-        let count = wanted.entry((object.id.resource().to_string(), finalizer.to_owned())).or_default();
-        *count += 1;
-        *count
-    }
 }
 
 /// A sentence if the removal is accepted, or what refuses it. `None` if there is no answer.
@@ -64,7 +23,7 @@ pub async fn removal(
     waiting: &Diagnosis,
 ) -> Option<Result<&'static str, Diagnosis>> {
     let has_remedy = waiting.fix.as_ref().is_some_and(|fix| fix.remedy.is_some());
-    if *lookup.probes.scope.as_ref()? == Scope::WithoutRemedy && has_remedy {
+    if !lookup.probes.covers(has_remedy) {
         return None;
     }
     if lookup.probes.count(object, finalizer) > MOST_ALIKE {

@@ -13,7 +13,7 @@ use super::{
     policies::{BINDINGS, POLICIES},
     reason, webhooks,
 };
-use crate::{deletion::reason::ADMISSION_DENIED, lookup::Lookup, why};
+use crate::{lookup::Lookup, missing::missing, reason::deletion::ADMISSION_DENIED};
 
 const QUOTAS: Resource = Resource::new("", "v1", "ResourceQuota", "resourcequotas");
 
@@ -67,7 +67,7 @@ pub async fn cause(lookup: &Lookup<'_>, namespace: Option<&str>, message: &str) 
         if lookup.exists(&account).await == Some(true) {
             return Some(retried_later(&account, "was missing, and exists now"));
         }
-        why::missing(lookup, &account).await
+        missing(lookup, &account).await
     } else if message.contains("violates PodSecurity") {
         let namespace = ObjectRef::named(NAMESPACES, Name::cluster(namespace?));
         let fix = Fix::new("Change the pod template as the message says.");
@@ -88,5 +88,5 @@ async fn has_changed(lookup: &Lookup<'_>, quota: &ObjectRef, message: &str) -> b
 
 fn retried_later(object: &ObjectRef, state: &str) -> Diagnosis {
     let fix = Fix::new("Wait for the controller to try again. Its back-off can reach 17 minutes.");
-    Diagnosis::new(object, why::reason::IN_PROGRESS, state).fix(fix)
+    Diagnosis::new(object, crate::reason::workload::IN_PROGRESS, state).fix(fix)
 }

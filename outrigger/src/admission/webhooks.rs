@@ -9,9 +9,9 @@ use outrigger_common::{
 
 use super::applies;
 use crate::{
-    deletion::reason,
     lookup::Lookup,
     reader::Object,
+    reason::deletion as reason,
     service::{self, Backend},
 };
 
@@ -50,14 +50,12 @@ pub async fn not_responding(
         .because(service::causes(lookup, webhook.client_config.service.as_ref()).await)
 }
 
-/// A webhook that responds can deny an update, whatever its failurePolicy.
-pub async fn that_may_deny(lookup: &Lookup<'_>, object: &Object) -> Vec<String> {
+/// A webhook that responds can deny a write, whatever its failurePolicy.
+pub async fn that_may_deny(lookup: &Lookup<'_>, object: &Object, operation: Operation) -> Vec<String> {
     let mut names = Vec::new();
     for configuration in configurations(lookup).await {
         for webhook in &configuration.fields.webhooks {
-            if applies(lookup, object, Operation::Update, |request| webhook.scope().includes(request)).await
-                != Required::No
-            {
+            if applies(lookup, object, operation, |request| webhook.scope().includes(request)).await != Required::No {
                 names.push(format!("the webhook {}", webhook.name));
             }
         }

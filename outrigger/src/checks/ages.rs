@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use outrigger_common::{Severity, text::counted};
 
 use crate::{
-    deletion::reason::AGE_UNKNOWN,
+    reason::deletion::AGE_UNKNOWN,
     report::{Finding, Outcome},
 };
 

@@ -11,6 +11,7 @@ mod ages;
 mod deletions;
 mod installs;
 mod jobs;
+mod leftovers;
 pub mod olm;
 mod outcome;
 pub mod policies;
@@ -82,31 +83,50 @@ struct Rules {
 }
 
 impl Check {
-    fn rules(self) -> &'static Rules {
-        match self {
+    /// `None` for a check that runs no controller's plan.
+    fn rules(self) -> Option<&'static Rules> {
+        Some(match self {
             Self::Jobs => &jobs::RULES,
             Self::Policies => &policies::RULES,
             Self::Olm => &olm::RULES,
             Self::Scans => &scans::RULES,
             Self::Deletions => &deletions::RULES,
-        }
+            Self::Leftovers => return None,
+        })
     }
 }
 
 /// The plural names of the resources that the checks read.
 pub fn plurals() -> Vec<&'static str> {
-    let rules = Check::value_variants().iter().map(|check| check.rules());
+    let rules = Check::value_variants().iter().filter_map(|check| check.rules());
     let names = rules.flat_map(|rules| rules.per_namespace.iter().chain(&rules.installed_with));
     names.filter_map(|name| name.split('.').next()).collect()
+}
+
+/// What the checks of one cluster share. The first that needs it reads it.
+pub struct Shared {
+    origin: Origin,
+    installed: OnceCell<Installed>,
+    reader: OnceCell<Result<Reader, Error>>,
+}
+
+impl Shared {
+    pub fn new(origin: Origin) -> Self {
+        Self { origin, installed: OnceCell::new(), reader: OnceCell::new() }
+    }
+
+    async fn reader(&self) -> Result<&Reader, &Error> {
+        self.reader.get_or_init(|| Reader::open(&self.origin)).await.as_ref()
+    }
 }
 
 /// One check on one connection.
 struct Run<'a> {
     check: Check,
+    rules: &'static Rules,
     connection: &'a Connection,
     /// For a snapshot, a connection that shows whatever it holds, however incomplete.
     contents: Option<&'a Connection>,
-    /// The checks of one cluster share it, and the first that needs it looks.
     installed: &'a OnceCell<Installed>,
     /// `None` for the API server's time.
     now: Option<Timestamp>,
@@ -116,22 +136,30 @@ struct Run<'a> {
     cluster_flags: &'a [String],
 }
 
-pub async fn on_cluster(
-    check: Check,
-    connection: &Connection,
-    installed: &OnceCell<Installed>,
-    options: &Options,
-    cluster_flags: &[String],
-) -> Outcome {
+pub async fn run(check: Check, shared: &Shared, options: &Options) -> Outcome {
+    let snapshot = shared.origin.snapshot.as_ref();
+    let mut outcome = match (check.rules(), snapshot) {
+        (None, _) => leftovers::check(shared, &options.namespaces.only).await,
+        (Some(rules), None) => on_cluster(check, rules, shared, options).await,
+        (Some(rules), Some((snapshot, taken_at))) => {
+            on_snapshot(check, rules, shared, (snapshot, *taken_at), options).await
+        }
+    };
+    snapshot.iter().flat_map(|(snapshot, _)| snapshot.unidentified_files()).for_each(|error| outcome.add_gap(error));
+    outcome
+}
+
+async fn on_cluster(check: Check, rules: &'static Rules, shared: &Shared, options: &Options) -> Outcome {
     let run = Run {
         check,
-        connection,
+        rules,
+        connection: &shared.origin.connection,
         contents: None,
-        installed,
+        installed: &shared.installed,
         now: None,
         options,
         namespaces: options.namespaces.clone(),
-        cluster_flags,
+        cluster_flags: &shared.origin.cluster_flags,
     };
     let mut outcome = run.outcome().await;
     let has_own_scope = matches!(check, Check::Jobs | Check::Olm | Check::Scans);
@@ -146,8 +174,7 @@ pub async fn on_cluster(
         }
     }
     if check == Check::Deletions && options.surveys_deletions {
-        let origin = Origin { connection: connection.clone(), snapshot: None, cluster_flags: cluster_flags.to_vec() };
-        stuck::add_to(&mut outcome, &origin, &options.namespaces.only).await;
+        stuck::add_to(&mut outcome, shared, &options.namespaces.only).await;
     }
     outcome
 }
@@ -162,15 +189,20 @@ pub async fn for_why(check: Check, reader: &Reader, namespace: Option<&str>) -> 
         backup_namespace: None,
         surveys_deletions: false,
     };
-    match &reader.origin.snapshot {
-        Some((snapshot, _)) => on_snapshot(check, snapshot, TakenAt::Known(reader.now), &options).await,
-        None => on_cluster(check, &reader.origin.connection, &OnceCell::new(), &options, &[]).await,
-    }
+    let snapshot = reader.origin.snapshot.as_ref().map(|(snapshot, _)| (snapshot.clone(), TakenAt::Known(reader.now)));
+    let origin = Origin { connection: reader.origin.connection.clone(), snapshot, cluster_flags: Vec::new() };
+    run(check, &Shared::new(origin), &options).await
 }
 
-pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, taken_at: TakenAt, options: &Options) -> Outcome {
+async fn on_snapshot(
+    check: Check,
+    rules: &'static Rules,
+    shared: &Shared,
+    (snapshot, taken_at): (&Arc<Snapshot>, TakenAt),
+    options: &Options,
+) -> Outcome {
     let now = taken_at.earliest();
-    let resources: Vec<_> = check.rules().per_namespace.iter().map(|name| GroupResource::parse(name)).collect();
+    let resources: Vec<_> = rules.per_namespace.iter().map(|name| GroupResource::parse(name)).collect();
     let scope = snapshot.scope(&resources, &options.namespaces.only);
     // netpol-ctl has no --namespace, but it plans each namespace on its own.
     let connection = snapshot.connect(scope.namespaces.clone().filter(|_| check == Check::Policies));
@@ -179,6 +211,7 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, taken_at: Taken
     let installed = OnceCell::from(Installed::find(&snapshot.connect(None), Some(&contents), &namespaces).await);
     let run = Run {
         check,
+        rules,
         connection: &connection,
         contents: Some(&contents),
         installed: &installed,
@@ -198,13 +231,12 @@ pub async fn on_snapshot(check: Check, snapshot: &Arc<Snapshot>, taken_at: Taken
         ages::compare(&mut outcome, Run { now: Some(later), ..run }.outcome().await);
     }
     if check == Check::Deletions && options.surveys_deletions {
-        stuck::add_to(&mut outcome, &Origin::of_snapshot(snapshot, taken_at), &options.namespaces.only).await;
+        stuck::add_to(&mut outcome, shared, &options.namespaces.only).await;
     }
     ages::add_gap(&mut outcome);
     if outcome.coverage.status != Status::NotInstalled {
         scope.gaps.iter().for_each(|gap| outcome.add_gap(gap));
     }
-    snapshot.unidentified_files().for_each(|error| outcome.add_gap(error));
     if outcome.has_planned {
         if let Some(covered) = scope.namespaces.filter(|covered| *covered != options.namespaces.only) {
             outcome
@@ -227,7 +259,7 @@ impl Run<'_> {
         // read discovery.
         let is_installed = self.is_installed().await;
         match &is_installed {
-            Ok(false) if !self.check.rules().has_leftovers => {
+            Ok(false) if !self.rules.has_leftovers => {
                 return Outcome::new(self.check, Status::NotInstalled, "");
             }
             Err(error) if error.cause == Cause::Unreachable => {
@@ -246,7 +278,7 @@ impl Run<'_> {
     }
 
     async fn is_installed(&self) -> Result<bool, Error> {
-        let Some(resource) = self.check.rules().installed_with.map(GroupResource::parse) else { return Ok(true) };
+        let Some(resource) = self.rules.installed_with.map(GroupResource::parse) else { return Ok(true) };
         self.connection.serves(&resource.group, &resource.plural).await
     }
 
@@ -259,6 +291,7 @@ impl Run<'_> {
             Check::Olm => olm::judge(self, &installed.of("olm-csv-ctl")).await,
             Check::Scans => scans::judge(self, &installed.of("scan-status-ctl")).await,
             Check::Deletions => deletions::judge(self, installed.of("finalizer-guard")).await?,
+            Check::Leftovers => return Err("this check has no plan".into()),
         })
     }
 }

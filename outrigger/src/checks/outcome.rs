@@ -87,7 +87,7 @@ impl Run<'_> {
         let (object, due_at) = (&finding.object, report.due_at(finding));
         let is_due = due_at.is_some_and(|time| time <= report.now);
         let subject = Subject { finding, is_due, namespaces: &self.namespaces, judged };
-        let (severity, mut fix) = (self.check.rules().assess)(&subject).unwrap_or((finding.severity, own_fix(finding)));
+        let (severity, mut fix) = (self.rules.assess)(&subject).unwrap_or((finding.severity, own_fix(finding)));
         fix::on_cluster(&mut fix, self.cluster_flags);
         Finding {
             action: finding.action.map(|()| finding.verb),
@@ -105,7 +105,7 @@ impl Run<'_> {
         match self.check {
             Check::Olm => olm::detail(diagnosis),
             Check::Scans => scan_status_ctl::detail(&diagnosis),
-            Check::Jobs | Check::Policies | Check::Deletions => finding.detail.clone(),
+            _ => finding.detail.clone(),
         }
     }
 }

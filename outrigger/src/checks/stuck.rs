@@ -2,33 +2,32 @@
 
 use outrigger_common::{ObjectRef, Severity};
 
+use super::Shared;
 use crate::{
-    deletion::{
-        reason,
-        stuck::{self, RootCause},
-    },
+    deletion::stuck::{self, RootCause},
     fix,
     label::full_label,
-    reader::{self, Origin, Reader},
+    reader,
+    reason::deletion as reason,
     report::{Check, Finding, Outcome, Status},
 };
 
 /// Adds to what finalizer-guard's plans found.
-pub async fn add_to(outcome: &mut Outcome, origin: &Origin, namespaces: &[std::sync::Arc<str>]) {
-    let reader = match Reader::open(origin).await {
+pub async fn add_to(outcome: &mut Outcome, shared: &Shared, namespaces: &[std::sync::Arc<str>]) {
+    let reader = match shared.reader().await {
         Ok(reader) => reader,
         Err(error) => return outcome.add_gap(&error.to_string()),
     };
     if outcome.coverage.status == Status::NotInstalled {
         outcome.coverage.status = Status::Checked;
     }
-    let survey = stuck::survey(&reader, namespaces).await;
+    let survey = stuck::survey(reader, namespaces).await;
     survey.not_checked.iter().for_each(|gap| outcome.add_gap(gap));
     outcome.coverage.skipped.extend(survey.skipped);
     if let Some(note) = reader::skipped(&outcome.coverage.skipped) {
         outcome.add_note(&note);
     }
-    outcome.findings.extend(survey.causes.into_iter().map(|cause| finding(cause, &origin.cluster_flags)));
+    outcome.findings.extend(survey.causes.into_iter().map(|cause| finding(cause, &reader.origin.cluster_flags)));
 }
 
 fn finding(RootCause { blocker, waiting, .. }: RootCause, cluster_flags: &[String]) -> Finding {

@@ -3,14 +3,16 @@
 use std::{num::NonZeroUsize, process::ExitCode, sync::Arc, time::Duration};
 
 use clap::ValueEnum;
+use futures::{StreamExt, stream};
 use outrigger_common::{Fatal, Namespaces, Severity, namespace_name};
 
 use super::subject::{OpenSnapshot, SnapshotFlags, deadline};
 use crate::{
-    checks::{self, Options},
+    checks::{self, Options, Shared},
     contexts::ConnectionFlags,
     fleet::{self, Limits},
     output::{self, Format},
+    reader::Origin,
     report::{Check, ClusterReport, Report},
 };
 
@@ -112,14 +114,14 @@ fn add_snapshot(
 ) -> Result<(), Fatal> {
     let OpenSnapshot { name, snapshot, taken_at, note } = open;
     fleet::show_status("Checking the snapshot...");
-    if options.only.contains(&Check::Deletions) {
+    if options.only.iter().any(|check| [Check::Deletions, Check::Leftovers].contains(check)) {
         snapshot.parse_all();
     }
-    let outcomes = options
-        .only
-        .iter()
-        .map(|check| fleet::block_on(async { Ok(checks::on_snapshot(*check, &snapshot, taken_at, options).await) }));
-    let cluster = ClusterReport::new(name, outcomes.collect::<Result<_, _>>()?);
+    let outcomes = fleet::block_on(async {
+        let shared = Shared::new(Origin::of_snapshot(&snapshot, taken_at));
+        Ok(stream::iter(&options.only).then(|check| checks::run(*check, &shared, options)).collect().await)
+    })?;
+    let cluster = ClusterReport::new(name, outcomes);
     report.clusters.push(ClusterReport { as_of: Some(taken_at.earliest()), ..cluster });
     report.notes.push(note);
     if assume_complete {

@@ -50,7 +50,7 @@ enum Command {
     /// Finish a stuck deletion by removing the blockers that uninstalled software left behind
     #[command(after_help = unstick::EXAMPLES)]
     Unstick(unstick::Flags),
-    /// Show which connections a change to NetworkPolicies would open or close. Changes nothing
+    /// Preview a deletion, or the connections that a change to NetworkPolicies would open or close. Changes nothing
     #[command(after_help = impact::EXAMPLES)]
     Impact(impact::Flags),
     /// Print a read-only ClusterRole that lets outrigger check this cluster. Changes nothing
@@ -90,6 +90,13 @@ async fn connect(flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
     let connection = target.connect(Duration::from_secs(35)).await?;
     let namespace = target.default_namespace();
     Ok((Origin { connection, snapshot: None, cluster_flags: target.cluster_flags }, namespace))
+}
+
+/// The snapshot in `--from`, or else that cluster.
+async fn open(snapshot: &subject::SnapshotFlags, flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
+    let Some(open) = snapshot.open(flags)? else { return connect(flags).await };
+    let _ = writeln!(io::stderr(), "{}", open.note);
+    Ok((Origin::of_snapshot(&open.snapshot, open.taken_at), "default".to_owned()))
 }
 
 fn fail(why: &str) -> ExitCode {

@@ -53,21 +53,39 @@ impl ObjectFlags {
             (None, Some(name)) => (self.resource.as_str(), name.as_str()),
             _ => return Err("name one object, as TYPE/NAME or TYPE NAME".into()),
         };
-        // The name becomes a part of a URL.
-        if ["", ".", ".."].contains(&name)
-            || name.contains(|letter: char| "/%?#".contains(letter) || letter.is_whitespace())
-        {
-            return Err(format!("{} is not the name of an object", quoted(name)).into());
-        }
-        Ok((resource, name))
+        Ok((resource, object_name(name)?))
     }
 
     pub fn resolve(&self, discovery: &Discovery, default_namespace: &str) -> Result<ObjectRef, Fatal> {
-        let (resource, name) = self.parts()?;
-        let (served, resource) = super::resource_type::resolve(discovery, resource)?;
-        let namespace = served.namespaced.then(|| self.namespace.clone().unwrap_or_else(|| default_namespace.into()));
-        Ok(ObjectRef::named(resource, Name { namespace, name: name.into() }))
+        resolve(discovery, self.parts()?, self.namespace.as_deref().unwrap_or(default_namespace))
     }
+}
+
+/// The type and the name of each object in `TYPE/NAME...` or `TYPE NAME...`.
+pub fn typed_objects(words: &[String]) -> Result<Vec<(&str, &str)>, Fatal> {
+    let pairs = match words.split_first() {
+        Some((resource, names @ [_, ..])) if !resource.contains('/') => {
+            Some(names.iter().map(|name| (&**resource, &**name)).collect())
+        }
+        _ => words.iter().map(|word| word.split_once('/')).collect::<Option<Vec<_>>>(),
+    };
+    let pairs = pairs.ok_or("name the objects as TYPE/NAME... or as TYPE NAME...")?;
+    pairs.into_iter().map(|(resource, name)| Ok((resource, object_name(name)?))).collect()
+}
+
+/// The name becomes a part of a URL.
+fn object_name(name: &str) -> Result<&str, Fatal> {
+    if ["", ".", ".."].contains(&name)
+        || name.contains(|letter: char| "/%?#".contains(letter) || letter.is_whitespace())
+    {
+        return Err(format!("{} is not the name of an object", quoted(name)).into());
+    }
+    Ok(name)
+}
+
+pub fn resolve(discovery: &Discovery, (resource, name): (&str, &str), namespace: &str) -> Result<ObjectRef, Fatal> {
+    let (served, resource) = super::resource_type::resolve(discovery, resource)?;
+    Ok(ObjectRef::named(resource, Name { namespace: served.namespaced.then(|| namespace.into()), name: name.into() }))
 }
 
 impl SnapshotFlags {

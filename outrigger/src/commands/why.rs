@@ -1,17 +1,10 @@
 //! `outrigger why`
 
-use std::io::{self, Write};
-
 use clap::ValueEnum;
 use outrigger_common::Fatal;
 
 use super::subject::{ObjectFlags, SnapshotFlags};
-use crate::{
-    contexts::ConnectionFlags,
-    deletion, fleet, output,
-    reader::{Origin, Reader},
-    why,
-};
+use crate::{contexts::ConnectionFlags, deletion, fleet, output, reader::Reader, why};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -48,12 +41,7 @@ enum Format {
 pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
     flags.object.parts()?;
     let diagnosis = fleet::block_on(async {
-        let (origin, namespace) = if let Some(open) = flags.snapshot.open(connection)? {
-            let _ = writeln!(io::stderr(), "{}", open.note);
-            (Origin::of_snapshot(&open.snapshot, open.taken_at), "default".to_owned())
-        } else {
-            super::connect(connection).await?
-        };
+        let (origin, namespace) = super::open(&flags.snapshot, connection).await?;
         let reader = Reader::open(&origin).await?;
         why::explain(&reader, &flags.object.resolve(&reader.discovery, &namespace)?, flags.probe).await
     })?;

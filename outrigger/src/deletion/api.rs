@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{reason, undecided::unknown};
 use crate::{
+    callers::Caller,
     lookup::Lookup,
     reader::{Conditions, Object},
     service::{self, Backend},
@@ -19,37 +20,6 @@ pub struct ApiService {
     spec: ClientConfig,
     #[serde(default, deserialize_with = "or_default")]
     pub status: Conditions,
-}
-
-#[derive(Deserialize)]
-struct Definition {
-    spec: DefinitionSpec,
-}
-
-#[derive(Deserialize)]
-struct DefinitionSpec {
-    conversion: Option<Conversion>,
-    #[serde(default)]
-    versions: Vec<Version>,
-}
-
-#[derive(Deserialize)]
-struct Version {
-    name: String,
-    #[serde(default)]
-    storage: bool,
-}
-
-#[derive(Deserialize)]
-struct Conversion {
-    webhook: Option<ConversionWebhook>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ConversionWebhook {
-    #[serde(default)]
-    client_config: ClientConfig,
 }
 
 pub async fn discovery_failures(lookup: &Lookup<'_>, namespace: &ObjectRef) -> Vec<Diagnosis> {
@@ -101,9 +71,8 @@ pub async fn unavailable(lookup: &Lookup<'_>, api: &Object<ApiService>) -> Optio
 
 /// The storage version of a CRD whose other versions need a webhook.
 pub async fn version_without_conversion(lookup: &Lookup<'_>, crd: &ObjectRef) -> Option<String> {
-    let crd = lookup.whole::<Definition>(crd).await?;
-    crd.fields.spec.conversion.as_ref()?.webhook.as_ref()?;
-    Some(crd.fields.spec.versions.iter().find(|version| version.storage)?.name.clone())
+    let crd = lookup.whole::<Caller>(crd).await?;
+    crd.fields.converter().and(crd.fields.storage_version()).map(str::to_owned)
 }
 
 /// `waiting` is the namespace or the CRD that needs the list.
@@ -130,8 +99,8 @@ pub async fn failing_conversion_webhook(lookup: &Lookup<'_>, resource: &Resource
     if is_on_our_side(error) {
         return None;
     }
-    let crd = lookup.reader.get::<Definition>(&CRDS, Name::cluster(resource.to_string())).await.ok()??;
-    let service = crd.fields.spec.conversion.as_ref()?.webhook.as_ref()?.client_config.service.as_ref();
+    let crd = lookup.reader.get::<Caller>(&CRDS, Name::cluster(resource.to_string())).await.ok()??;
+    let service = crd.fields.converter()?.service.as_ref();
     let backend = service::backend(lookup, service).await;
     if backend == Backend::MayAnswer && !error.to_string().contains("conversion webhook") {
         return None;

@@ -1,11 +1,9 @@
 //! The finalizers of Kubernetes itself. Each protects something, so the fix is never to remove it.
 
-use outrigger_common::{Command, Diagnosis, Fix};
+use outrigger_common::{Command, Diagnosis, Fix, kinds::JOB_TRACKING};
 
 use super::{dependents, load_balancer, reason, storage};
 use crate::{lookup::Lookup, reader::Object};
-
-pub const JOB_TRACKING: &str = "batch.kubernetes.io/job-tracking";
 
 /// The finalizers whose cause only Events show, with what each waits for and the advice.
 const EXPLAINED: [(&str, &str, &str); 7] = [

@@ -72,7 +72,7 @@ async fn namespace_contents(lookup: &Lookup<'_>, id: &ObjectRef, conditions: &[O
     }
     let is_denial = |message: &&String| message.contains("denied");
     let is_named =
-        blockers.iter().flat_map(|it| &it.causes).any(|it| it.reason == admission::reason::PARAMETER_MISSING);
+        blockers.iter().flat_map(|it| &it.causes).any(|it| it.reason == crate::reason::admission::PARAMETER_MISSING);
     if let Some(denial) = failures.iter().find(is_denial).filter(|_| !undeleted.is_empty() && !is_named) {
         let blocker = Diagnosis::new(id, reason::ADMISSION_DENIED, "has content whose deletion is denied");
         blockers.push(blocker.evidence([denial]).fix(reason::ADMISSION_DENIED.fix()));

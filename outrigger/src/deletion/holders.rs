@@ -162,9 +162,10 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> U
     }
 }
 
-pub async fn has_any(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> bool {
-    let found = read(lookup, object, finalizer).await;
-    found.is_some_and(|(protection, listing)| listing.objects.iter().any(|it| (protection.holds)(it, &object.id)))
+/// The objects that keep the finalizer in place.
+pub async fn of(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Vec<ObjectRef> {
+    let Some((protection, listing)) = read(lookup, object, finalizer).await else { return Vec::new() };
+    listing.objects.iter().filter(|it| (protection.holds)(it, &object.id)).map(|it| it.id.clone()).collect()
 }
 
 async fn read(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Option<(Protection, Rc<Listing<Holder>>)> {

@@ -16,13 +16,12 @@ mod contents;
 mod dependents;
 mod finalizer;
 pub mod guard;
-mod holders;
-mod load_balancer;
+pub mod holders;
+pub mod load_balancer;
 mod operator;
 pub mod pod;
-pub mod reason;
 pub mod removal;
-mod storage;
+pub mod storage;
 pub mod stuck;
 pub mod undecided;
 
@@ -31,7 +30,7 @@ use std::time::Duration;
 use futures::{FutureExt, future::LocalBoxFuture};
 use outrigger_common::{
     Command, Diagnosis, Error, Fix, Resource, duration,
-    kinds::{NAMESPACES, PODS, webhook::Operation},
+    kinds::{JOB_TRACKING, NAMESPACES, PODS, webhook::Operation},
 };
 
 use crate::{
@@ -39,6 +38,7 @@ use crate::{
     label::full_label,
     lookup::{Limit, Lookup},
     reader::{Object, Reader},
+    reason::deletion as reason,
 };
 
 const STUCK_AFTER: Duration = Duration::from_mins(5);
@@ -101,7 +101,7 @@ async fn blockers(lookup: &Lookup<'_>, object: &Object) -> Vec<Diagnosis> {
             };
             let is_stopping = id.resource().is(&PODS) && !blockers.is_empty();
             // The Job controller counts a pod only once it has stopped.
-            let is_its_turn = |name: &&String| *name != built_in::JOB_TRACKING || !is_stopping;
+            let is_its_turn = |name: &&String| *name != JOB_TRACKING || !is_stopping;
             for name in object.metadata.finalizers.iter().filter(is_its_turn) {
                 blockers.extend(finalizer::explain(lookup, object, name).await);
             }

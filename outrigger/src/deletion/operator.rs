@@ -16,7 +16,6 @@ use crate::{
         catalogue::{self, Known},
     },
     reader::Object,
-    why,
 };
 
 pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Diagnosis {
@@ -68,8 +67,10 @@ async fn restore(
     workload: &ObjectRef,
     known: Option<Known>,
 ) -> Diagnosis {
-    let cause =
-        if owner.state == State::Down && lookup.follows_workloads { why::cause(lookup, workload).await } else { None };
+    let cause = match lookup.workloads.filter(|_| owner.state == State::Down) {
+        Some(workloads) => (workloads.cause)(lookup, workload).await,
+        None => None,
+    };
     let mut diagnosis = match (owner.state, cause.filter(|cause| cause.reason != reason::UNKNOWN)) {
         (_, Some(cause)) => waiting.because([cause]),
         (State::Down, None) => waiting.fix(reason::CONTROLLER_DOWN.fix().inspect(Command::on("describe", workload))),

@@ -2,7 +2,7 @@
 
 use outrigger_common::{
     Command, Diagnosis, Fix, Name, ObjectRef, duration,
-    kinds::{NODES, ObservedCondition, or_default},
+    kinds::{NODES, ObservedCondition, or_default, workload},
     text::valid_name,
 };
 use serde::Deserialize;
@@ -15,6 +15,8 @@ use crate::reader::{Conditions, Object};
 pub struct Pod {
     #[serde(default)]
     pub spec: Spec,
+    #[serde(default, deserialize_with = "or_default")]
+    pub status: workload::Status,
 }
 
 #[derive(Default, Deserialize)]
@@ -62,12 +64,16 @@ struct Taint {
 }
 
 /// Kubernetes protects a claim only from a pod that has a node, even one that has finished.
+pub fn claims(pod: &Object<Pod>) -> impl Iterator<Item = String> {
+    let Spec { node_name, volumes } = &pod.fields.spec;
+    volumes.iter().filter(|_| node_name.is_some()).filter_map(|volume| match &volume.persistent_volume_claim {
+        Some(named) => Some(named.claim_name.clone()),
+        None => volume.ephemeral.map(|_| format!("{}-{}", pod.id.name(), volume.name)),
+    })
+}
+
 pub fn uses(pod: &Object<Pod>, claim: &str) -> bool {
-    let names = |volume: &Volume| match &volume.persistent_volume_claim {
-        Some(named) => named.claim_name == claim,
-        None => volume.ephemeral.is_some() && format!("{}-{}", pod.id.name(), volume.name) == claim,
-    };
-    pod.fields.spec.node_name.is_some() && pod.fields.spec.volumes.iter().any(names)
+    claims(pod).any(|name| name == claim)
 }
 
 /// `None` if only finalizers hold the pod. The kubelet sets the grace period to 0 once the pod has stopped.

@@ -19,13 +19,15 @@ const DELETES_THE_DISK: [&str; 2] =
     ["kubernetes.io/pv-controller", "external-provisioner.volume.kubernetes.io/finalizer"];
 
 #[derive(Deserialize)]
-struct Volume {
+pub struct Volume {
+    #[serde(default)]
     spec: VolumeSpec,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct VolumeSpec {
+    persistent_volume_reclaim_policy: Option<String>,
     claim_ref: Option<ClaimReference>,
 }
 
@@ -34,6 +36,23 @@ struct ClaimReference {
     namespace: String,
     name: String,
     uid: Option<String>,
+}
+
+impl Volume {
+    pub fn claim(&self) -> Option<ObjectRef> {
+        let ClaimReference { namespace, name, .. } = self.spec.claim_ref.as_ref()?;
+        Some(ObjectRef::named(CLAIMS, Name::namespaced(&**namespace, &**name)))
+    }
+
+    /// A volume still names its claim after that has gone, and another claim may have the name by now.
+    pub fn is_bound_to(&self, claim: &ObjectRef) -> bool {
+        self.spec.claim_ref.as_ref().is_some_and(|it| it.uid.as_ref().is_none_or(|uid| uid == claim.uid()))
+    }
+
+    /// Whether its data goes when its claim does.
+    pub fn is_erased_with_claim(&self) -> bool {
+        matches!(self.spec.persistent_volume_reclaim_policy.as_deref(), Some("Delete" | "Recycle"))
+    }
 }
 
 pub async fn claim(lookup: &Lookup<'_>, id: &ObjectRef) -> Diagnosis {
@@ -78,13 +97,13 @@ pub async fn before_its_turn(lookup: &Lookup<'_>, object: &Object, finalizer: &s
         return Some(if is_told { Vec::new() } else { vec![volume(lookup, id).await] });
     }
     let attacher = finalizers.iter().find(|name| is_attacher(name) && !is_attacher(finalizer))?;
-    holders::has_any(lookup, object, attacher).await.then(Vec::new)
+    (!holders::of(lookup, object, attacher).await.is_empty()).then(Vec::new)
 }
 
 /// `None` if that could not be read.
 async fn claim_of(lookup: &Lookup<'_>, volume: &ObjectRef) -> Option<Option<ObjectRef>> {
     let volume = lookup.whole::<Volume>(volume).await?;
-    let Some(ClaimReference { namespace, name, uid }) = &volume.fields.spec.claim_ref else { return Some(None) };
-    let claim = lookup.get::<IgnoredAny>(&CLAIMS, Name::namespaced(&**namespace, &**name)).await?;
-    Some(claim.map(|claim| claim.id.clone()).filter(|claim| uid.as_ref().is_none_or(|uid| uid == claim.uid())))
+    let Some(named) = volume.fields.claim() else { return Some(None) };
+    let claim = lookup.get::<IgnoredAny>(&CLAIMS, named.key().clone()).await?;
+    Some(claim.map(|claim| claim.id.clone()).filter(|claim| volume.fields.is_bound_to(claim)))
 }

@@ -11,7 +11,7 @@ use outrigger_common::{Diagnosis, Finalizer, Name, ObjectRef, Reason, kinds};
 use super::{UNKNOWN_AGE, explain, finalizer, is_stuck, reason};
 use crate::{
     lookup::Lookup,
-    reader::{Object, Reader},
+    reader::{Object, Place, Reader, place},
     signs,
 };
 
@@ -31,8 +31,6 @@ pub struct RootCause {
     seen: BTreeSet<Place>,
 }
 
-type Place = (String, Name);
-
 /// One operator is one cause, however many objects wait for it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
@@ -42,10 +40,6 @@ enum Key {
 
 fn is_about_a_controller(reason: Reason) -> bool {
     reason::CONTROLLERS.contains(&reason) || reason == reason::CONTROLLER_MANAGER_PENDING
-}
-
-fn place(object: &ObjectRef) -> Place {
-    (object.resource().to_string(), object.key().clone())
 }
 
 /// With no `namespaces`, it looks at the whole cluster.

@@ -15,7 +15,7 @@ pub fn render(report: &Report, format: Format, verbose: bool) -> Result<String, 
     Ok(match format {
         Format::Table => table(report, verbose),
         Format::Markdown => markdown(report, verbose),
-        Format::Json => outrigger_impact::json(report)?,
+        Format::Json => serde_json::to_string_pretty(&outrigger_impact::json(report))? + "\n",
     })
 }
 

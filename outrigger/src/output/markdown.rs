@@ -5,7 +5,7 @@ use std::fmt::Write;
 use outrigger_common::text::printable;
 
 use super::rows::{self, Row};
-use crate::report::Report;
+use crate::{fix::PrintedFix, report::Report};
 
 pub fn render(report: &Report, verbose: bool) -> String {
     let mut page = "## Outrigger check\n\n".to_owned();
@@ -33,11 +33,14 @@ pub fn render(report: &Report, verbose: bool) -> String {
 }
 
 fn cells(row: &Row) -> Vec<String> {
-    let (finding, fix) = (row.example, &row.example.fix);
+    let finding = row.example;
     let texts =
         [finding.severity.as_str(), &row.cluster, &row.namespace, &row.object, finding.reason.as_str(), &row.message];
-    let command = fix.command.as_deref().map(|command| format!(" {}", code(command))).unwrap_or_default();
-    texts.into_iter().map(escaped).chain([escaped(&fix.advice) + &command]).collect()
+    texts.into_iter().map(escaped).chain([fix(&finding.fix)]).collect()
+}
+
+pub fn fix(PrintedFix { advice, command, .. }: &PrintedFix) -> String {
+    escaped(advice) + &command.as_deref().map(|command| format!(" {}", code(command))).unwrap_or_default()
 }
 
 pub fn table(header: &[String], rows: impl Iterator<Item = Vec<String>>) -> String {

@@ -3,6 +3,7 @@
 pub mod diagnosis;
 pub mod impact;
 mod markdown;
+pub mod preview;
 mod rows;
 mod table;
 pub mod tree;

@@ -9,6 +9,7 @@ use super::{BOLD, COMMAND, paint};
 use crate::{
     fix::PrintedFix,
     label::{full_label, label},
+    tally::grouped,
 };
 
 /// Similar blockers or commands beyond this number are only counted.
@@ -18,8 +19,18 @@ pub fn render(root @ Diagnosis { not_checked, .. }: &Diagnosis) -> String {
     let mut text = String::new();
     let home = root.object.namespace().or(root.object.resource().is(&kinds::NAMESPACES).then(|| root.object.name()));
     branch(&mut text, &[root], home, "", "");
+    text += &fixes(root.deepest_first());
+    if !not_checked.is_empty() {
+        let _ = writeln!(text, "\n{}\n  {}", paint("Not checked:", BOLD), not_checked.join("\n  "));
+    }
+    text
+}
+
+/// Fixes with the same words share them. Each starts with an empty line.
+pub fn fixes<'a>(diagnoses: impl IntoIterator<Item = &'a Diagnosis>) -> String {
+    let mut text = String::new();
     let all: Vec<_> =
-        root.deepest_first().into_iter().flat_map(|it| &it.fix).map(|fix| PrintedFix::from(fix).paragraphs).collect();
+        diagnoses.into_iter().flat_map(|it| &it.fix).map(|fix| PrintedFix::from(fix).paragraphs).collect();
     for alike in grouped(all.iter(), |paragraphs| paragraphs.iter().map(|(text, _)| text).collect::<Vec<_>>()) {
         text.push('\n');
         for (place, (sentences, _)) in alike.first().into_iter().copied().flatten().enumerate() {
@@ -32,9 +43,6 @@ pub fn render(root @ Diagnosis { not_checked, .. }: &Diagnosis) -> String {
                 let _ = writeln!(text, "  # and {} more, which -o json lists", commands.len() - MOST_ALIKE);
             }
         }
-    }
-    if !not_checked.is_empty() {
-        let _ = writeln!(text, "\n{}\n  {}", paint("Not checked:", BOLD), not_checked.join("\n  "));
     }
     text
 }
@@ -84,15 +92,4 @@ fn rows<'a>(alike: &[&'a Diagnosis]) -> Vec<Vec<&'a Diagnosis>> {
         let roots: Vec<_> = roots.map(|it| full_label(&it.object)).collect();
         (pod.signature.clone().unwrap_or_else(|| pod.state.replace(|letter: char| letter.is_ascii_digit(), "")), roots)
     })
-}
-
-/// The groups are in the order of their first members.
-fn grouped<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
-    let mut groups = std::collections::BTreeMap::new();
-    for (place, item) in items.enumerate() {
-        groups.entry(key(&item)).or_insert((place, Vec::new())).1.push(item);
-    }
-    let mut groups: Vec<_> = groups.into_values().collect();
-    groups.sort_by_key(|(place, _)| *place);
-    groups.into_iter().map(|(_, group)| group).collect()
 }

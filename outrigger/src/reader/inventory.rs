@@ -1,6 +1,7 @@
 //! The metadata of every object that can be deleted.
 
 use std::{
+    cell::OnceCell,
     collections::{BTreeSet, HashMap, HashSet, VecDeque},
     rc::Rc,
 };
@@ -10,7 +11,7 @@ use outrigger_common::{
     Cause, Error, ObjectRef, Resource, Source, discovery::REQUESTS_AT_ONCE, kinds::is_built_in, text::counted,
 };
 
-use super::{Listing, Object, Reader};
+use super::{Listing, Object, Place, Reader, place};
 
 #[derive(Default)]
 pub struct Inventory {
@@ -21,6 +22,9 @@ pub struct Inventory {
     pub gaps: Vec<String>,
     /// The resources that this user may not list, and that [may be skipped](may_be_skipped).
     pub skipped: BTreeSet<String>,
+    /// Every resource of which some objects may be missing.
+    unread: HashSet<String>,
+    by_place: OnceCell<HashMap<Place, Rc<Object>>>,
     /// The objects that have an owner reference to each UID.
     dependents: HashMap<String, Vec<Rc<Object>>>,
 }
@@ -46,6 +50,20 @@ impl Inventory {
         collected
     }
 
+    pub fn find(&self, object: &ObjectRef) -> Option<&Rc<Object>> {
+        let index = || self.objects.iter().map(|object| (place(&object.id), object.clone())).collect();
+        self.by_place.get_or_init(index).get(&place(object))
+    }
+
+    pub fn of(&self, resource: Resource) -> impl Iterator<Item = &Rc<Object>> {
+        self.objects.iter().filter(move |object| object.id.resource().is(&resource))
+    }
+
+    /// Whether it has every object of the resource, which is named as its CRD is.
+    pub fn has_all(&self, resource: &impl ToString) -> bool {
+        !self.unread.contains(&resource.to_string())
+    }
+
     pub fn is_complete(&self) -> bool {
         self.gaps.is_empty() && self.failed.is_empty() && self.skipped.is_empty()
     }
@@ -66,26 +84,28 @@ pub fn skipped(resources: &BTreeSet<String>) -> Option<String> {
 impl Reader {
     /// `None` is for the whole cluster.
     pub async fn inventory(&self, namespace: Option<&str>) -> Rc<Inventory> {
-        let key = namespace.map(str::to_owned);
-        if let Some(inventory) = self.inventories.borrow().get(&key) {
-            return inventory.clone();
-        }
+        let cell = self.inventories.borrow_mut().entry(namespace.map(str::to_owned)).or_default().clone();
+        cell.get_or_init(|| self.list_everything(namespace)).await.clone()
+    }
+
+    async fn list_everything(&self, namespace: Option<&str>) -> Rc<Inventory> {
         // Events are many, and nothing waits for one.
         let wanted = self.discovery.resources.iter().filter(|served| {
             let is_event = served.resource.plural == "events" && is_built_in(&served.resource.group);
-            served.supports("list") && served.supports("delete") && !is_event && (served.namespaced || key.is_none())
+            served.supports("list")
+                && served.supports("delete")
+                && !is_event
+                && (served.namespaced || namespace.is_none())
         });
         let lists = stream::iter(wanted).map(async |served| {
             (&served.resource, self.metadata_of(served.resource.clone().metadata_only(), namespace).await)
         });
-        let inventory = Rc::new(self.merge(&lists.buffered(REQUESTS_AT_ONCE).collect::<Vec<_>>().await));
-        self.inventories.borrow_mut().insert(key, inventory.clone());
-        inventory
+        Rc::new(self.merge(&lists.buffered(REQUESTS_AT_ONCE).collect::<Vec<_>>().await))
     }
 
     /// Once the whole cluster is listed, a namespace takes no further request.
     async fn metadata_of(&self, resource: Resource, namespace: Option<&str>) -> Rc<Listing> {
-        if self.inventories.borrow().contains_key(&None) {
+        if self.inventories.borrow().get(&None).is_some_and(|cell| cell.initialized()) {
             let all: Rc<Listing> = self.list(Source::within(resource.clone(), None)).await;
             if all.error.is_none() {
                 let objects = all.objects.iter().filter(|object| object.id.namespace() == namespace).cloned().collect();
@@ -104,6 +124,7 @@ impl Reader {
                 listing.objects.iter().filter(|object| object.id.uid().is_empty() || uids.insert(object.id.uid()));
             inventory.objects.extend(new.cloned());
             let Some(error) = &listing.error else { continue };
+            inventory.unread.insert(resource.to_string());
             match error.cause {
                 Cause::Forbidden if may_be_skipped(resource) => _ = inventory.skipped.insert(resource.to_string()),
                 Cause::Forbidden => forbidden.push(resource.to_string()),

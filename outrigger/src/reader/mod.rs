@@ -6,17 +6,18 @@
 mod inventory;
 mod object;
 
-use std::{cell::RefCell, collections::BTreeMap, rc::Rc, sync::Arc};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc, sync::Arc, time::Duration};
 
 use finalizer_guard::owner::Owners;
 use jiff::Timestamp;
 use outrigger_common::{CachedReads, Connection, Error, Name, Resource, Source, discovery::Discovery, duration};
 use outrigger_snapshot::{Snapshot, TakenAt};
 use serde::de::DeserializeOwned;
+use tokio::sync::OnceCell;
 
 pub use self::{
     inventory::{Inventory, may_be_skipped, skipped},
-    object::{Conditions, Listing, Object, OwnerReference, WithConditions},
+    object::{Conditions, Listing, Object, OwnerReference, Place, WithConditions, place},
 };
 
 /// What a reader reads.
@@ -35,7 +36,7 @@ pub struct Reader {
     pub now: Timestamp,
     pub reads: Rc<CachedReads>,
     pub owners: Owners,
-    inventories: RefCell<BTreeMap<Option<String>, Rc<Inventory>>>,
+    inventories: RefCell<BTreeMap<Option<String>, Rc<OnceCell<Rc<Inventory>>>>>,
 }
 
 impl Origin {
@@ -96,6 +97,11 @@ impl Reader {
         let (snapshot, taken_at) = self.origin.snapshot.as_ref()?;
         let origin = Origin::of_snapshot(snapshot, TakenAt::Known(taken_at.much_later()?));
         Some(Self::new(&origin, self.discovery.clone()))
+    }
+
+    /// Whether `time` was less than `span` ago. An object that records no time is not recent.
+    pub fn is_within(&self, span: Duration, time: Option<Timestamp>) -> bool {
+        time.is_some_and(|time| duration::between(time, self.now) < span)
     }
 
     /// Such as `3d`, or `at least 3d`.

@@ -1,21 +1,20 @@
 //! Quotes what an object says of itself: the conditions that signal trouble, and its recent Warning Events.
 
 mod conditions;
-mod events;
 
 use std::{collections::BTreeMap, rc::Rc};
 
 use outrigger_common::{
-    Diagnosis, Name, ObjectRef,
+    Diagnosis, ObjectRef,
     kinds::{CONFIG_MAPS, SECRETS},
     text::{printable, shorten},
 };
 
-pub use self::{
-    conditions::{Status, WithStatus},
-    events::Warnings,
+pub use self::conditions::{Status, WithStatus};
+use crate::{
+    lookup::{Event, Lookup},
+    reader::{Object, Place, Reader, place},
 };
-use crate::{lookup::Lookup, reader::Object};
 
 /// Each object takes a request, and the tree shows only the first few of those that are alike.
 const MOST_ALIKE: usize = 20;
@@ -28,7 +27,7 @@ struct Quote {
     words: String,
 }
 
-type Quotes = BTreeMap<(String, Name), Vec<Quote>>;
+type Quotes = BTreeMap<Place, Vec<Quote>>;
 
 /// Adds to the evidence of each object in the tree.
 pub async fn quote(lookup: &Lookup<'_>, root: &mut Diagnosis) {
@@ -43,10 +42,6 @@ pub async fn quote(lookup: &Lookup<'_>, root: &mut Diagnosis) {
     add(root, &quotes, false);
 }
 
-fn place(object: &ObjectRef) -> (String, Name) {
-    (object.resource().to_string(), object.key().clone())
-}
-
 /// `None` if the object has no status, or can't be read. A Secret's data is never read.
 pub async fn status(lookup: &Lookup<'_>, object: &ObjectRef) -> Option<Rc<Object<WithStatus>>> {
     if [SECRETS, CONFIG_MAPS].iter().any(|kind| kind.is(object.resource())) { None } else { lookup.whole(object).await }
@@ -58,7 +53,7 @@ async fn read(lookup: &Lookup<'_>, object: &ObjectRef) -> Vec<Quote> {
         quotes.extend(whole.fields.status.quotes(&whole).take(MOST_CONDITIONS));
     }
     let warnings = lookup.warnings.of(lookup, object).await.unwrap_or_default();
-    quotes.extend(warnings.iter().take(MOST_EVENTS).map(|event| event.quote(lookup.reader)));
+    quotes.extend(warnings.iter().take(MOST_EVENTS).map(|event| Quote::of_event(event, lookup.reader)));
     quotes
 }
 
@@ -78,6 +73,11 @@ fn add(diagnosis: &mut Diagnosis, quotes: &Quotes, is_repeat: bool) {
 }
 
 impl Quote {
+    fn of_event(event: &Event, reader: &Reader) -> Self {
+        let age = event.last_seen.map(|time| format!(", {} ago", reader.since(time))).unwrap_or_default();
+        Self::new(format!("Warning {}{age}", event.reason), &event.message)
+    }
+
     /// `lead` is such as `Ready is False (Failed)`.
     fn new(lead: String, message: &str) -> Self {
         let message = message.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -28,12 +28,12 @@ use self::{
     write::Writes,
 };
 use crate::{
-    admission::Probes,
-    deletion::{self, reason},
+    deletion,
     label::{full_label, label},
-    lookup::Lookup,
+    lookup::{Lookup, Probes},
     output::{self, say},
     reader::{Object, Reader},
+    reason::deletion as reason,
 };
 
 const PAUSE: Duration = Duration::from_secs(1);

@@ -6,10 +6,7 @@ use finalizer_guard::owner::State;
 use outrigger_common::{Diagnosis, ObjectRef, Remedy, Write, text::printable};
 
 use super::options::Options;
-use crate::{
-    deletion::{reason, removal},
-    label::full_label,
-};
+use crate::{deletion::removal, label::full_label, reason::deletion as reason};
 
 /// One remedy, for one object or for like ones.
 pub struct Step {

@@ -9,7 +9,7 @@ use super::{
     options::Options,
     plan::{self, Step, listed},
 };
-use crate::{deletion::reason, label::full_label, reader::Object};
+use crate::{label::full_label, reader::Object, reason::deletion as reason};
 
 const MOST_NAMED: usize = 5;
 

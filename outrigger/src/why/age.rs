@@ -2,7 +2,7 @@
 
 use outrigger_common::{Diagnosis, Reason};
 
-use crate::deletion::reason::AGE_UNKNOWN;
+use crate::reason::deletion::AGE_UNKNOWN;
 
 /// `later` is the diagnosis of the same object at a much later time.
 pub fn qualify(mut root: Diagnosis, later: &Diagnosis) -> Diagnosis {

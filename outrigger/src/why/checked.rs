@@ -5,17 +5,18 @@ use std::collections::BTreeMap;
 use job_ttl_ctl::reason::CRON_JOB_PILES_UP;
 use outrigger_common::{
     Diagnosis, Fix, ObjectRef, Severity,
-    kinds::{NAMESPACES, workload},
+    kinds::{API_SERVICES, CRDS, NAMESPACES, workload},
     text::printable,
 };
 use serde::Deserialize;
 
 use super::reason;
 use crate::{
-    checks,
-    deletion::reason::NOT_DELETED,
+    callers, checks,
     lookup::Lookup,
-    reader::OwnerReference,
+    owner,
+    reader::Object,
+    reason::deletion::NOT_DELETED,
     report::{Check, Finding, Status},
 };
 
@@ -32,15 +33,15 @@ type Findings = BTreeMap<(String, Option<String>, String), Vec<Finding>>;
 pub async fn of_absent(lookup: &Lookup<'_>) -> Option<Diagnosis> {
     let mut root = Diagnosis::new(lookup.root, reason::NOT_STUCK, "does not exist");
     if lookup.root.resource().kind == "NetworkPolicy" {
-        add_findings(lookup, &[], &mut root).await;
+        add_findings(lookup, None, &mut root).await;
     }
     reason::is_fault(root.reason).then_some(root)
 }
 
-pub async fn add_findings(lookup: &Lookup<'_>, owners: &[OwnerReference], root: &mut Diagnosis) {
+pub async fn add_findings(lookup: &Lookup<'_>, object: Option<&Object>, root: &mut Diagnosis) {
     let (id, mut findings) = (&root.object.clone(), Findings::new());
     let (own, others) = checks_of(lookup, id).await;
-    for check in own.into_iter().chain(others) {
+    for check in own.into_iter().chain(others).chain(object.is_some_and(may_be_left_over).then_some(Check::Leftovers)) {
         let namespace = id.namespace().or(id.resource().is(&NAMESPACES).then(|| id.name()));
         let outcome = checks::for_why(check, lookup.reader, namespace).await;
         if own == Some(check) && outcome.coverage.status == Status::NotChecked {
@@ -58,7 +59,7 @@ pub async fn add_findings(lookup: &Lookup<'_>, owners: &[OwnerReference], root: 
     }
     merge(root, &mut findings);
 
-    let owners = owners.iter();
+    let owners = object.into_iter().flat_map(|object| &object.metadata.owner_references);
     let of_owners =
         owners.filter_map(|it| findings.get(&(it.kind.clone(), id.namespace().map(Into::into), it.name.clone())));
     if let Some(pile) =
@@ -67,6 +68,16 @@ pub async fn add_findings(lookup: &Lookup<'_>, owners: &[OwnerReference], root: 
         root.evidence.push(printable(&format!("It belongs to cronjob/{}: {}", pile.name, pile.message)));
         fix_first(root, pile.fix.source.clone());
     }
+}
+
+/// The `leftovers` check lists every resource, so it runs only for an object that it can report.
+fn may_be_left_over(object @ Object { id, metadata, .. }: &Object) -> bool {
+    let is_installed =
+        id.namespace().is_none() && (metadata.release().is_some() || metadata.packages().next().is_some());
+    let is_of_kind = callers::is_configuration(id.resource())
+        || [API_SERVICES, CRDS, olm_csv_ctl::CSVS].iter().any(|it| it.is(id.resource()));
+    let has_finalizer = owner::finalizers(object).next().is_some();
+    !id.is_terminating() && (is_installed || is_of_kind || has_finalizer || metadata.label("owner") == Some("helm"))
 }
 
 /// The check that is about this kind, and those that may have something to add.

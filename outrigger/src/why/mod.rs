@@ -2,22 +2,17 @@
 
 mod age;
 mod checked;
-mod missing;
-pub mod reason;
 mod rules;
 
 use outrigger_common::{Diagnosis, Fatal, Fix, ObjectRef};
 
-pub use self::{
-    missing::missing,
-    rules::{behind_service, cause},
-};
 use crate::{
-    admission::Probes,
     deletion,
     label::full_label,
-    lookup::Lookup,
+    lookup::{Lookup, Probes, Workloads},
+    missing,
     reader::{Object, Reader},
+    reason::workload as reason,
     signs,
 };
 
@@ -32,7 +27,7 @@ pub async fn explain(reader: &Reader, wanted: &ObjectRef, probes: bool) -> Resul
 
 async fn at_one_time(reader: &Reader, wanted: &ObjectRef, probes: bool) -> Result<Diagnosis, Fatal> {
     let mut lookup = Lookup::new(reader, wanted);
-    lookup.follows_workloads = true;
+    lookup.workloads = Some(Workloads { cause: rules::cause, behind_service: rules::behind_service });
     if probes {
         lookup.probes = Probes::of_every_finalizer();
     }
@@ -68,7 +63,7 @@ async fn at_one_time(reader: &Reader, wanted: &ObjectRef, probes: bool) -> Resul
 
 async fn of_object(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, Fatal> {
     let mut root = rules::explain(lookup, object).await?;
-    checked::add_findings(lookup, &object.metadata.owner_references, &mut root).await;
+    checked::add_findings(lookup, Some(object), &mut root).await;
     let has_own_controller =
         [scan_status_ctl::SCANS, olm_csv_ctl::SUBSCRIPTIONS].iter().any(|it| it.is(object.id.resource()));
     if object.id.is_terminating() || has_own_controller {

@@ -7,14 +7,17 @@ mod fixes;
 mod fleet;
 mod impact;
 mod installs;
+mod leftovers;
 mod permissions;
+mod previews;
 mod roles;
+mod truth;
 mod unstick;
 mod why;
 
 use std::sync::LazyLock;
 
-use testkit::{Cluster, Finished, Launcher, Value, wait_eq};
+use testkit::{Cluster, Finished, Launcher, Value, guide::Terminal, wait_eq};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_outrigger");
 
@@ -76,4 +79,10 @@ fn run_fix(cluster: &Cluster, tree: &Value) {
     cluster.kubectl(
         &words[1..].iter().map(String::as_str).filter(|word| !word.starts_with("--context=")).collect::<Vec<_>>(),
     );
+}
+
+/// Runs a printed line in a shell, on the cluster of the test.
+#[track_caller]
+fn run_line(cluster: &Cluster, line: &Value) {
+    Terminal::new(cluster.kubeconfig()).prepare(line.as_str().unwrap());
 }

@@ -34,7 +34,7 @@ fn an_empty_list_is_checked_and_a_missing_one_is_not() {
 #[test]
 fn nothing_is_called_not_installed_without_the_list_of_crds() {
     let report = check(folder(&[CI]).path(), &["-o=json"]).stdout;
-    assert_eq!(report.matches("NotChecked").count(), 5, "{report}");
+    assert_eq!(report.matches("NotChecked").count(), 6, "{report}");
 }
 
 #[test]

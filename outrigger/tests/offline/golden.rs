@@ -48,19 +48,30 @@ fn the_impact_of_a_default_deny() {
 
 /// A case starts with a comment for each of its commands. `CASE.txt` has their output. The objects of one command are
 /// the bystanders of the others.
-#[test]
-fn each_case_of_why() {
-    let mut cases = tools::files_in(&tools::repo("outrigger/tests/why"));
+fn assert_cases(folder: &str) {
+    let mut cases = tools::files_in(&tools::repo("outrigger/tests").join(folder));
     cases.retain(|file| file.extension().is_some_and(|extension| extension == "yaml"));
     assert!(!cases.is_empty());
     for case in cases {
         let text = fs::read_to_string(&case).unwrap();
         let answers = text.lines().filter_map(|line| line.strip_prefix("# outrigger ")).map(|asked| {
             let mut command = command(&asked.split(' ').collect::<Vec<_>>());
-            let ran = run(command.args(["--assume-complete", "--as-of", crate::NOW, "--from"]).arg(&case));
-            assert_eq!(ran.code, 0, "{asked}: {}", ran.stderr);
-            format!("$ outrigger {asked}\n{}", ran.stdout)
+            command.current_dir(case.parent().unwrap()).args(["--assume-complete", "--as-of", crate::NOW, "--from"]);
+            let ran = run(command.arg(case.file_name().unwrap()));
+            assert_ne!(ran.stdout, "", "{asked}: {}", ran.stderr);
+            let code = if ran.code == 0 { String::new() } else { format!("(exit code {})\n", ran.code) };
+            format!("$ outrigger {asked}\n{}{code}", ran.stdout)
         });
         tools::assert_golden(&case.with_extension("txt"), &answers.collect::<Vec<_>>().join("\n"));
     }
+}
+
+#[test]
+fn each_case_of_why() {
+    assert_cases("why");
+}
+
+#[test]
+fn each_case_of_a_preview_or_a_leftover() {
+    assert_cases("previews");
 }

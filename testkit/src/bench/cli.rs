@@ -55,9 +55,18 @@ pub(super) fn why(bench: &mut Bench) {
     }
     let namespace = cluster.namespace("stuck");
     let widget = Operator::new(&cluster, &namespace.name).widget("blue", &[FINALIZER]);
+    let outrigger = bench.controller(&cluster, "outrigger").as_admin();
+    let [time] = bench.medians(|| {
+        [seconds(|| assert!(outrigger.output(&["impact", "--delete", "ns", &namespace.name]).stdout.contains("HANGS")))]
+    });
+    row(
+        "outrigger impact --delete, a namespace on a cluster with 300 CRDs in 101 groups",
+        time,
+        "s",
+        Target::Under(3.0),
+    );
     namespace.delete();
     wait_until("the namespace controller", || widget.field("/metadata/deletionTimestamp").is_string());
-    let outrigger = bench.controller(&cluster, "outrigger").as_admin();
     let [time] = bench.medians(|| {
         [seconds(|| {
             assert!(outrigger.output(&["why", "ns", &namespace.name]).stdout.contains("controller is missing"));

@@ -33,7 +33,7 @@ pub fn show(cluster: &Cluster, binaries: &Path, only: &[String]) {
     if is_wanted("outrigger") {
         println!("\n━━ outrigger check: what is stuck, and what could not be checked");
         fleet::show(cluster, &binaries.join("outrigger"));
-        println!("\n━━ outrigger why and unstick: a namespace is stuck in Terminating");
+        println!("\n━━ outrigger impact, why and unstick: a namespace gets stuck in Terminating");
         namespace::show(cluster, &binaries.join("outrigger"));
     }
     for (number, (name, fault, act)) in (1..).zip(ACTS) {

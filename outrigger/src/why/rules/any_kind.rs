@@ -3,7 +3,7 @@
 use outrigger_common::{Command, Diagnosis, Fix, ObjectRef, text::enumerated};
 
 use super::{described, fine, reason, with_help};
-use crate::{deletion::reason::NOT_DELETED, lookup::Lookup, signs};
+use crate::{lookup::Lookup, reason::deletion::NOT_DELETED, signs};
 
 const MOST_NAMED: usize = 6;
 

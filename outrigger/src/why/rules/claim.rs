@@ -18,8 +18,8 @@ use super::{
 use crate::{
     deletion::undecided::{pending, unknown},
     lookup::Lookup,
+    missing::missing,
     reader::Object,
-    why::missing,
 };
 
 const CLASSES: Resource = Resource::new("storage.k8s.io", "v1", "StorageClass", "storageclasses");

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use job_ttl_ctl::reason::STALLED_COMPLETION;
 use outrigger_common::{
     Command, Diagnosis, Fix, Source,
-    kinds::{PODS, or_default},
+    kinds::{JOB_TRACKING, PODS, or_default},
     text::{counted, valid_name},
 };
 use serde::{Deserialize, de::IgnoredAny};
@@ -18,10 +18,7 @@ use super::{
 };
 use crate::{
     admission,
-    deletion::{
-        built_in::JOB_TRACKING,
-        undecided::{pending, unknown},
-    },
+    deletion::undecided::{pending, unknown},
     lookup::Lookup,
     reader::{Conditions, Object},
 };
@@ -93,7 +90,7 @@ pub async fn explain(lookup: &Lookup<'_>, job: &Object<Job>) -> Diagnosis {
 
     let mut causes = pod::causes(lookup, &active).await;
     // A Job's pod need not be ready.
-    causes.retain(|cause| cause.reason != crate::deletion::reason::UNKNOWN);
+    causes.retain(|cause| cause.reason != crate::reason::deletion::UNKNOWN);
     causes.extend(uncounted(lookup, &ended).await);
     if active.is_empty() && causes.is_empty() {
         match workload::failed_create(lookup, id, ended.first().and_then(|pod| pod.metadata.creation_timestamp)).await {

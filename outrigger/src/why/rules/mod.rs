@@ -24,15 +24,15 @@ use std::{rc::Rc, time::Duration};
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use jiff::Timestamp;
-use outrigger_common::{Command, Diagnosis, Fatal, ObjectRef, Reason, Resource, duration, kinds};
+use outrigger_common::{Command, Diagnosis, Fatal, ObjectRef, Reason, Resource, kinds};
 use serde::de::DeserializeOwned;
 
-pub use self::service::behind_service;
 use super::reason;
 use crate::{
     deletion::{self, undecided::unknown},
     label::full_label,
     lookup::{Limit, Lookup},
+    missing::missing,
     reader::Object,
 };
 
@@ -93,10 +93,20 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, 
 pub fn cause<'a>(lookup: &'a Lookup, id: &'a ObjectRef) -> LocalBoxFuture<'a, Option<Diagnosis>> {
     let explain = async {
         let Some(object) = lookup.get(id.resource(), id.key().clone()).await? else {
-            return Some(super::missing(lookup, id).await);
+            return Some(missing(lookup, id).await);
         };
         let diagnosis = explain(lookup, &object).await.inspect_err(|error| lookup.note(&error.to_string())).ok();
         diagnosis.filter(|diagnosis| reason::is_fault(diagnosis.reason))
+    };
+    explain.boxed_local()
+}
+
+pub fn behind_service<'a>(lookup: &'a Lookup, id: &'a ObjectRef) -> LocalBoxFuture<'a, Vec<Diagnosis>> {
+    let explain = async {
+        match lookup.whole(id).await {
+            Some(found) => service::behind_service(lookup, &found).await,
+            None => Vec::new(),
+        }
     };
     explain.boxed_local()
 }
@@ -125,5 +135,5 @@ fn unless_caused(own: Diagnosis, causes: Vec<Diagnosis>) -> Diagnosis {
 }
 
 fn is_recent(lookup: &Lookup<'_>, since: Option<Timestamp>) -> bool {
-    since.is_some_and(|time| duration::between(time, lookup.reader.now) < SETTLES_WITHIN)
+    lookup.reader.is_within(SETTLES_WITHIN, since)
 }

@@ -18,6 +18,7 @@ use crate::{
     label::full_label,
     lookup::Lookup,
     reader::Object,
+    reason::deletion::{CONTROLLER_RUNNING, CONTROLLER_UNKNOWN},
 };
 
 const MOST_NAMED: usize = 6;
@@ -66,9 +67,7 @@ pub async fn explain(lookup: &Lookup<'_>, node: &Object<Node>) -> Diagnosis {
 pub async fn terminating(lookup: &Lookup<'_>, node: &Object) -> Diagnosis {
     let (mut deletion, Drain { blockers, .. }) = (deletion::explain(lookup, node).await, drain(lookup, &node.id).await);
     if !blockers.is_empty() {
-        let may_be_draining = |it: &&mut Diagnosis| {
-            [deletion::reason::CONTROLLER_RUNNING, deletion::reason::CONTROLLER_UNKNOWN].contains(&it.reason)
-        };
+        let may_be_draining = |it: &&mut Diagnosis| [CONTROLLER_RUNNING, CONTROLLER_UNKNOWN].contains(&it.reason);
         deletion.causes.iter_mut().filter(may_be_draining).for_each(|cause| cause.fix = None);
         deletion
             .causes

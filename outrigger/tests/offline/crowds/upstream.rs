@@ -1,8 +1,11 @@
 //! The install manifests of 24 public operators, which `UPSTREAM_OPERATORS` names if they are at hand.
 
-use std::{env, fs, path::Path};
+use std::{collections::BTreeSet, env, fs, path::Path};
 
-use super::{Installs, Variant, finalizers, score};
+use testkit::{Value, json};
+
+use super::{Installs, Variant, finalizers, is_workload, score, stuck};
+use crate::{NOW, check, folder, list, namespace, with};
 
 /// The owners and the field managers are model-labelled. No operator was run.
 const FINALIZERS: &str = "
@@ -37,11 +40,14 @@ tailscale-operator tailscale.com/finalizer Service operator operator
 tailscale-operator tailscale.com/finalizer Connector.tailscale.com operator operator
 ";
 
+fn installs() -> Option<Installs> {
+    let folder = env::var_os("UPSTREAM_OPERATORS")?;
+    Some(serde_json::from_slice(&fs::read(Path::new(&folder).join("manifests.json")).unwrap()).unwrap())
+}
+
 #[test]
 fn no_answer_is_wrong_among_real_operators() {
-    let Some(folder) = env::var_os("UPSTREAM_OPERATORS") else { return };
-    let installs: Installs =
-        serde_json::from_slice(&fs::read(Path::new(&folder).join("manifests.json")).unwrap()).unwrap();
+    let Some(installs) = installs() else { return };
     let scores = [Variant::AsPublished, Variant::Renamed, Variant::WithoutHints].map(|variant| {
         // Outside the catalogue, a finalizer under kubernetes.io counts as Kubernetes' own.
         let mut finalizers = finalizers(FINALIZERS);
@@ -51,4 +57,22 @@ fn no_answer_is_wrong_among_real_operators() {
         score.wrong.is_empty() && score.unsure.len() <= 8
     });
     assert_eq!(scores, [true; 3]);
+}
+
+#[test]
+fn real_operators_that_are_all_installed_have_no_leftovers() {
+    let Some(installs) = installs() else { return };
+    let all = finalizers(FINALIZERS);
+    let ready =
+        |it: &Value| if is_workload(it) { with(it.clone(), "status", json!({"readyReplicas": 1})) } else { it.clone() };
+    let held = all.iter().enumerate().map(|(number, finalizer)| {
+        let object = with(stuck(&installs, finalizer, Variant::AsPublished), "metadata.deletionTimestamp", Value::Null);
+        with(object, "metadata.name", format!("object-{number}"))
+    });
+    let objects: Vec<_> =
+        installs.values().flatten().filter(|it| it["kind"] != "Namespace").map(ready).chain(held).collect();
+    let namespaces: BTreeSet<_> = objects.iter().filter_map(|it| it["metadata"]["namespace"].as_str()).collect();
+    let dump = folder(&[("dump.json", list(namespaces.into_iter().map(namespace).chain(objects.iter().cloned())))]);
+    let ran = check(dump.path(), &["--only=leftovers", "--assume-complete", "--as-of", NOW, "--fail-on=info"]);
+    assert_eq!(ran.code, 0, "{}", ran.stdout);
 }

@@ -8,12 +8,7 @@ use outrigger_common::{
 };
 
 use super::Pod;
-use crate::{
-    label::label,
-    lookup::Lookup,
-    reader::Object,
-    why::{cause, missing},
-};
+use crate::{label::label, lookup::Lookup, missing::missing, reader::Object, why::rules::cause};
 
 fn beside(pod: &Object<Pod>, resource: Resource, name: &str) -> ObjectRef {
     ObjectRef::named(resource, Name { namespace: pod.id.key().namespace.clone(), name: name.into() })

@@ -3,8 +3,7 @@
 use outrigger_common::{Command, Diagnosis, Fix, ObjectRef, Source, text::typos_between};
 use serde::de::IgnoredAny;
 
-use super::reason;
-use crate::{label::label, lookup::Lookup};
+use crate::{label::label, lookup::Lookup, reason::workload as reason};
 
 /// Such as `. Did you mean fast?`, or nothing.
 pub async fn suggestion(lookup: &Lookup<'_>, id: &ObjectRef) -> String {

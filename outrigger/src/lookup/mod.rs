@@ -1,19 +1,28 @@
 //! The reads behind one diagnosis. A read that fails is recorded, so that the diagnosis says what it could not check.
 
+mod probes;
+mod warnings;
+
 use std::{
     cell::{Cell, RefCell},
     collections::BTreeSet,
     rc::Rc,
+    sync::LazyLock,
 };
 
-use outrigger_common::{Diagnosis, Error, Name, ObjectRef, Resource, Source, kinds::SECRETS, text::printable};
+use futures::future::LocalBoxFuture;
+use outrigger_common::{
+    Cause, Diagnosis, Error, Name, ObjectRef, Resource, Source,
+    kinds::{NAMESPACES, SECRETS},
+    text::printable,
+};
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use self::warnings::Warnings;
+pub use self::{probes::Probes, warnings::Event};
 use crate::{
-    admission::Probes,
     fix,
     reader::{self, Inventory, Listing, Object, Reader},
-    signs::Warnings,
 };
 
 /// Owner references can form a graph in which the paths multiply.
@@ -24,8 +33,8 @@ pub struct Lookup<'a> {
     pub reader: &'a Reader,
     /// The object that the user asked about.
     pub root: &'a ObjectRef,
-    /// Whether to go on from a controller or a server that is down to its pods. `check` and `unstick` stop there.
-    pub follows_workloads: bool,
+    /// `why` sets this. The other commands stop at a controller or a server that is down.
+    pub workloads: Option<Workloads>,
     pub probes: Probes,
     pub warnings: Warnings,
     /// Errors that the API server returned for writes. They show failures that a read can't reveal.
@@ -36,7 +45,18 @@ pub struct Lookup<'a> {
     /// The objects from the root down to the one at hand.
     path: RefCell<Vec<ObjectRef>>,
     followed: Cell<usize>,
+    /// Whether `not_checked` already says that some resources are forbidden or missing.
+    has_summed_up_gaps: Cell<bool>,
 }
+
+/// How to go on from a workload or a Service to the pods that are at fault.
+#[derive(Clone, Copy)]
+pub struct Workloads {
+    pub cause: Follow<Option<Diagnosis>>,
+    pub behind_service: Follow<Vec<Diagnosis>>,
+}
+
+type Follow<T> = for<'a> fn(&'a Lookup, &'a ObjectRef) -> LocalBoxFuture<'a, T>;
 
 /// Why an object was not followed.
 pub enum Limit {
@@ -50,7 +70,7 @@ impl<'a> Lookup<'a> {
         Self {
             reader,
             root,
-            follows_workloads: false,
+            workloads: None,
             probes,
             warnings,
             refusals,
@@ -58,7 +78,14 @@ impl<'a> Lookup<'a> {
             skipped,
             path,
             followed,
+            has_summed_up_gaps: Cell::default(),
         }
+    }
+
+    /// For a survey that is about no single object.
+    pub fn of_cluster(reader: &'a Reader) -> Self {
+        static NOTHING: LazyLock<ObjectRef> = LazyLock::new(|| ObjectRef::named(NAMESPACES, Name::cluster("")));
+        Self::new(reader, &NOTHING)
     }
 
     /// Runs `explain` for an object that another one waits for.
@@ -71,7 +98,7 @@ impl<'a> Lookup<'a> {
         }
         self.followed.set(self.followed.get() + 1);
         if self.path.borrow().len() >= DEEPEST || self.followed.get() > MOST_FOLLOWED {
-            if self.follows_workloads {
+            if self.workloads.is_some() {
                 self.note("some objects were not examined, because the tree is too large");
             }
             return Err(Limit::TooLarge);
@@ -121,7 +148,7 @@ impl<'a> Lookup<'a> {
     /// For a caller that has to know whether the list is complete.
     pub async fn listing<T: DeserializeOwned + 'static>(&self, source: Source) -> Rc<Listing<T>> {
         let listing = self.reader.list(source).await;
-        listing.error.iter().for_each(|error| self.note(&error.to_string()));
+        listing.error.iter().for_each(|error| self.note_failure(error));
         listing
     }
 
@@ -132,8 +159,23 @@ impl<'a> Lookup<'a> {
         inventory
     }
 
+    /// The same, and also notes the lists and the discovery that fail.
+    pub async fn everything(&self, namespace: Option<&str>) -> Rc<Inventory> {
+        let inventory = self.inventory(namespace).await;
+        self.has_summed_up_gaps.set(self.has_summed_up_gaps.get() || !inventory.gaps.is_empty());
+        inventory.failed.iter().for_each(|(resource, error)| self.note(&format!("cannot list {resource}: {error}")));
+        self.reader.discovery.failures.iter().for_each(|failure| self.note(&failure.to_string()));
+        inventory
+    }
+
     pub fn noted<T>(&self, read: Result<T, Error>) -> Option<T> {
-        read.inspect_err(|error| self.note(&error.to_string())).ok()
+        read.inspect_err(|error| self.note_failure(error)).ok()
+    }
+
+    pub fn note_failure(&self, error: &Error) {
+        if !self.has_summed_up_gaps.get() || !matches!(error.cause, Cause::Forbidden | Cause::NotCaptured) {
+            self.note(&error.to_string());
+        }
     }
 
     pub fn note(&self, gap: &str) {

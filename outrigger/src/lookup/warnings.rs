@@ -15,11 +15,8 @@ use outrigger_common::{
 };
 use serde::Deserialize;
 
-use super::Quote;
-use crate::{
-    lookup::Lookup,
-    reader::{Object, Reader},
-};
+use super::Lookup;
+use crate::reader::Object;
 
 /// Kubernetes keeps an Event for one hour, and OpenShift for three.
 const RECENT: Duration = Duration::from_hours(3);
@@ -110,10 +107,5 @@ impl Event {
     /// The kubelet has one reason for many failures, and they differ in their first word.
     fn kind(&self) -> (&str, &str) {
         (&self.reason, self.message.split(' ').next().unwrap_or_default())
-    }
-
-    pub(super) fn quote(&self, reader: &Reader) -> Quote {
-        let age = self.last_seen.map(|time| format!(", {} ago", reader.since(time))).unwrap_or_default();
-        Quote::new(format!("Warning {}{age}", self.reason), &self.message)
     }
 }

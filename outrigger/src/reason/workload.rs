@@ -2,7 +2,7 @@
 
 use outrigger_common::Reason;
 
-use crate::deletion::reason::NOT_DELETED;
+use crate::reason::deletion::NOT_DELETED;
 
 outrigger_common::reasons! {
     /// The object waits for its causes.

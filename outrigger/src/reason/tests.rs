@@ -21,8 +21,9 @@ fn each_page_has_the_reasons_of_its_code() {
         ("netpol-ctl", netpol_ctl::reason::ALL, netpol_ctl::reason::INTERNAL),
         ("olm-csv-ctl", olm_csv_ctl::reason::ALL, olm_csv_ctl::reason::INTERNAL),
         ("scan-status-ctl", scan_status_ctl::reason::ALL, &[]),
-        ("guides/stuck-namespace", crate::deletion::reason::ALL, &[]),
-        ("guides/stuck-workload", &[crate::why::reason::ALL, crate::admission::reason::ALL].concat(), &[]),
+        ("guides/stuck-namespace", crate::reason::deletion::ALL, &[]),
+        ("guides/before-you-delete", crate::reason::leftover::ALL, &[]),
+        ("guides/stuck-workload", &[crate::reason::workload::ALL, crate::reason::admission::ALL].concat(), &[]),
     ];
     let mut faults = Vec::new();
     for (name, reasons, internal) in pages {
