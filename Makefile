@@ -55,6 +55,8 @@ bench: tools binaries ## Measure the release binaries beside kube-controller-man
 
 e2e: tools build images ## Run the images in real pods: on a throwaway node, or on E2E_KUBECONFIG=
 	$(MAKE) images VERSION=$(VERSION)-next ARCHIVES=dist/next
+	$(if $(filter prebuilt,$(STAGE)),$(MAKE) dist/widget-operator)
+	@$(call image,widget-operator)
 	@$(if $(E2E_KUBECONFIG),,hack/single-node.sh) $(DEBUG)/e2e $(DEBUG) dist $(REGISTRY) $(VERSION)
 
 images: $(if $(filter prebuilt,$(STAGE)),binaries) ## Build each image. REGISTRY= names them; image-<controller> builds one
@@ -93,6 +95,9 @@ push: images ## Build the images and push them to REGISTRY=
 binaries:
 	$(call static,$(CONTROLLERS))
 	$(call static,outrigger)
+
+dist/widget-operator: FORCE
+	$(RELEASE) -p testkit --bin widget-operator && mkdir -p dist && install $(TARGET_DIR)/$(HOST)/release/widget-operator dist
 
 dist/%: FORCE
 	$(call static,$*)

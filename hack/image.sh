@@ -25,7 +25,7 @@ build() {
   local options=(
     --target "${STAGE:-prebuilt}" --tag "$image"
     --build-arg "CONTROLLER=$controller"
-    --build-arg "DESCRIPTION=$(sed -n 's/^description = "\(.*\)"/\1/p' "$controller/Cargo.toml")"
+    --build-arg "DESCRIPTION=$(sed -n 's/^description = "\(.*\)"/\1/p' "$controller/Cargo.toml" 2>/dev/null)"
     --build-arg "VERSION=$3"
     --build-arg "REVISION=$(git rev-parse HEAD 2>/dev/null || true)"
     --build-arg "SOURCE=${REPOSITORY:-}"
@@ -43,6 +43,8 @@ build() {
 
   size=$(wc -c <"$archive") gzipped=$(gzip -c "$archive" | wc -c)
   echo "$image: $archive, $((size / 1000)) kB, $((gzipped / 1000)) kB gzipped"
+  # The operator of the tests has no crate of its own, and is not shipped.
+  [[ -d $controller ]] || return 0
   ((size <= 7000000 && gzipped <= 3500000)) || die "$image is over the limit of 7 MB, or of 3.5 MB gzipped"
 }
 

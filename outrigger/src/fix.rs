@@ -32,6 +32,7 @@ pub fn on_cluster(fix: &mut Fix, flags: &[String]) {
 pub fn flags_of(program: &str, flags: &[String]) -> Option<Vec<String>> {
     let spelt = |flag: &String| match (program, flag.split_once('=')?) {
         ("helm", ("--context", context)) => Some(format!("--kube-context={context}")),
+        ("helm", ("--server", server)) => Some(format!("--kube-apiserver={server}")),
         (_, ("--kubeconfig" | "--context", _)) => Some(flag.clone()),
         _ => ["kubectl", invoked_as()].contains(&program).then(|| flag.clone()),
     };

@@ -12,13 +12,15 @@
 //! `why` reads single objects through a `lookup`, and builds a `Diagnosis`. For a deletion, `deletion` builds it,
 //! `owner` finds each finalizer's controller and `admission` what refuses its removal. `signs` quotes conditions and
 //! Events. `preview` asks the same of a deletion that has not begun, and `leftovers` finds what an uninstall left.
-//! `unstick` applies the remedies, and is the only module that changes the cluster.
+//! Only `unstick`, which applies the remedies, and `uninstall` change the cluster.
 
 mod admission;
+mod backup;
 mod bindings;
 mod callers;
 mod checks;
 mod commands;
+mod confirmation;
 mod contexts;
 mod deletion;
 mod fix;
@@ -38,6 +40,7 @@ mod role;
 mod service;
 mod signs;
 mod tally;
+mod uninstall;
 mod unstick;
 mod why;
 mod workload;

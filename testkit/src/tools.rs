@@ -25,6 +25,11 @@ pub fn minor_version() -> u32 {
     pins.split('.').nth(1).and_then(|minor| minor.parse().ok()).expect("the pins start with the Kubernetes version")
 }
 
+/// A `PATH` that has only the pinned binaries.
+pub fn path() -> String {
+    folder().join("bin").display().to_string()
+}
+
 /// A command for one of the pinned binaries, which sees nothing of the user's environment.
 pub fn command(name: &str) -> Command {
     let path = folder().join("bin").join(name);

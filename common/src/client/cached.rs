@@ -17,8 +17,16 @@ pub struct CachedReads {
     connection: Connection,
     /// For a snapshot, a connection that shows whatever it holds, however incomplete.
     partial: Option<Connection>,
-    listings: RefCell<BTreeMap<(Source, TypeId), Rc<dyn Any>>>,
+    listings: Rc<Listings>,
+    view: Option<View>,
+}
+
+/// Each [`Listing`], with the identities of its objects.
+type Listings = RefCell<BTreeMap<(Source, TypeId), (Rc<dyn Any>, Rc<[ObjectRef]>)>>;
+
+struct View {
     is_hidden: Box<dyn Fn(&ObjectRef) -> bool>,
+    listings: Listings,
 }
 
 /// The objects that could be read, and why there may be more. A resource that is not served has no objects.
@@ -32,13 +40,19 @@ type Collect<'a> = dyn FnMut(Option<(ObjectRef, &str)>) -> serde_json::Result<()
 
 impl CachedReads {
     pub fn new(connection: Connection, partial: Option<Connection>) -> Self {
-        Self { connection, partial, listings: RefCell::default(), is_hidden: Box::new(|_| false) }
+        Self { connection, partial, listings: Rc::default(), view: None }
     }
 
-    /// Lists the cluster as it would be without some objects.
+    /// Shows the same responses without some objects, so that nothing else differs between the two.
     #[must_use]
     pub fn without(&self, is_hidden: impl Fn(&ObjectRef) -> bool + 'static) -> Self {
-        Self { is_hidden: Box::new(is_hidden), ..Self::new(self.connection.clone(), self.partial.clone()) }
+        let view = Some(View { is_hidden: Box::new(is_hidden), listings: RefCell::default() });
+        Self {
+            connection: self.connection.clone(),
+            partial: self.partial.clone(),
+            listings: self.listings.clone(),
+            view,
+        }
     }
 
     pub async fn list<T: 'static>(
@@ -47,21 +61,37 @@ impl CachedReads {
         parse: fn(ObjectRef, &str) -> serde_json::Result<T>,
     ) -> Rc<Listing<T>> {
         let key = (source, TypeId::of::<T>());
-        if let Some(listing) = self.listings.borrow().get(&key).and_then(|listing| listing.clone().downcast().ok()) {
+        let cached = |listings: &Listings| {
+            let (listing, ids) = listings.borrow().get(&key)?.clone();
+            Some((listing.downcast::<Listing<T>>().ok()?, ids))
+        };
+        if let Some((listing, _)) = cached(self.view.as_ref().map_or(&self.listings, |view| &view.listings)) {
             return listing;
         }
-        let mut objects = Vec::new();
-        let mut collect = |object: Option<(ObjectRef, &str)>| {
-            match object {
-                Some((id, _)) if (self.is_hidden)(&id) => {}
-                Some((id, json)) => objects.push(Rc::new(parse(id, json)?)),
-                None => objects.clear(),
-            }
-            Ok(())
+        let (listing, ids) = if let Some(found) = cached(&self.listings) {
+            found
+        } else {
+            let (mut objects, mut ids) = (Vec::new(), Vec::new());
+            let mut collect = |object: Option<(ObjectRef, &str)>| {
+                match object {
+                    Some((id, json)) => {
+                        objects.push(Rc::new(parse(id.clone(), json)?));
+                        ids.push(id);
+                    }
+                    None => (objects, ids) = Default::default(),
+                }
+                Ok(())
+            };
+            let error = Box::pin(self.read(&key.0, &mut collect)).await;
+            let (listing, ids) = (Rc::new(Listing { objects, error }), Rc::<[_]>::from(ids));
+            self.listings.borrow_mut().insert(key.clone(), (listing.clone(), ids.clone()));
+            (listing, ids)
         };
-        let error = Box::pin(self.read(&key.0, &mut collect)).await;
-        let listing = Rc::new(Listing { objects, error });
-        self.listings.borrow_mut().insert(key, listing.clone());
+        let Some(View { is_hidden, listings }) = &self.view else { return listing };
+        let shown = listing.objects.iter().zip(&*ids).filter(|(_, id)| !is_hidden(id));
+        let listing =
+            Rc::new(Listing { objects: shown.map(|(it, _)| it.clone()).collect(), error: listing.error.clone() });
+        listings.borrow_mut().insert(key, (listing.clone(), ids));
         listing
     }
 

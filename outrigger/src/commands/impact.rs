@@ -138,7 +138,7 @@ async fn deletion(flags: &Flags, connection: &ConnectionFlags) -> Result<ExitCod
         let why = notes.into_iter().chain(lookup.not_checked.take()).collect::<Vec<_>>().join(" ");
         return Err(format!("there is nothing to delete. {why}").into());
     }
-    let mut preview = preview::of(&lookup, &Request { objects, cascade: flags.cascade, ..Request::default() }).await;
+    let mut preview = preview::of(&lookup, &Request { cascade: flags.cascade, ..Request::of(objects) }).await;
     preview.losses.notes.extend(notes);
     let inputs = connections(&origin, &mut preview).await;
     let report = inputs.as_ref().map(|inputs| inputs.analyse(&flags.netpol.own_namespace));

@@ -6,6 +6,7 @@ mod impact;
 mod rbac;
 mod resource_type;
 mod subject;
+mod uninstall;
 mod unstick;
 mod why;
 
@@ -50,6 +51,9 @@ enum Command {
     /// Finish a stuck deletion by removing the blockers that uninstalled software left behind
     #[command(after_help = unstick::EXAMPLES)]
     Unstick(unstick::Flags),
+    /// Remove an operator in an order that leaves nothing stuck
+    #[command(after_help = uninstall::EXAMPLES)]
+    Uninstall(uninstall::Flags),
     /// Preview a deletion, or the connections that a change to NetworkPolicies would open or close. Changes nothing
     #[command(after_help = impact::EXAMPLES)]
     Impact(impact::Flags),
@@ -77,6 +81,7 @@ fn dispatch() -> Result<ExitCode, Fatal> {
         Command::Check(flags) => check::run(flags, &connection),
         Command::Why(flags) => why::run(&flags, &connection).map(|()| ExitCode::SUCCESS),
         Command::Unstick(flags) => unstick::run(flags, &connection),
+        Command::Uninstall(flags) => uninstall::run(flags, &connection),
         Command::Impact(flags) => impact::run(flags, &connection),
         Command::Rbac(flags) => rbac::run(&flags, &connection).map(|()| ExitCode::SUCCESS),
         Command::Completion { shell } => completion::run(shell, Arguments::command()).map(|()| ExitCode::SUCCESS),

@@ -1,21 +1,17 @@
 //! `outrigger unstick`
 
-use std::{
-    io::{self, IsTerminal},
-    path::PathBuf,
-    process::ExitCode,
-    time::Duration,
-};
+use std::{path::PathBuf, process::ExitCode, time::Duration};
 
-use etcetera::base_strategy::{BaseStrategy, Xdg};
 use outrigger_common::{Fatal, duration};
 
 use super::subject::{ObjectFlags, deadline};
 use crate::{
+    backup,
+    confirmation::Confirmation,
     contexts::ConnectionFlags,
     fleet,
     reader::Reader,
-    unstick::{Confirmation, Options, unstick},
+    unstick::{Options, unstick},
 };
 
 pub const EXAMPLES: &str = "\
@@ -63,14 +59,7 @@ pub struct Flags {
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
     let Flags { object, yes, dry_run, accept_risk, controller_gone, min_age, output, backup_dir, timeout } = flags;
     object.parts()?;
-    // A backup may be a Secret, and `git add .` would pick it up from the working directory.
-    let in_state_folder = || Some(Xdg::new().ok()?.state_dir()?.join("outrigger").join("backups"));
-    let backup_dir = backup_dir.or_else(in_state_folder).ok_or("there is no home directory; pass --backup-dir")?;
-    let confirmation = match (yes, io::stdin().is_terminal()) {
-        (true, _) => Confirmation::Given,
-        (false, true) => Confirmation::AtThePrompt,
-        (false, false) => Confirmation::Impossible,
-    };
+    let (backup_dir, confirmation) = (backup::folder(backup_dir)?, Confirmation::new(yes));
     let prints_guard = output.is_some();
     let options =
         Options { confirmation, dry_run, accept_risk, backup_dir, timeout, min_age, controller_gone, prints_guard };

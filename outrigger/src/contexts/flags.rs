@@ -57,6 +57,21 @@ pub struct ConnectionFlags {
 }
 
 impl ConnectionFlags {
+    /// The variables that give Helm the same identity and the same trust. `None` if Helm has none for one of the flags.
+    pub fn helm_variables(&self) -> Option<Vec<(&'static str, String)>> {
+        let variables = [
+            ("HELM_KUBETOKEN", self.token.clone()),
+            ("HELM_KUBEASUSER", self.as_user.clone()),
+            ("HELM_KUBEASGROUPS", Some(self.as_group.join(",")).filter(|groups| !groups.is_empty())),
+            ("HELM_KUBECAFILE", self.certificate_authority.clone()),
+            ("HELM_KUBEINSECURE_SKIP_TLS_VERIFY", self.insecure_skip_tls_verify.map(|skips| skips.to_string())),
+            ("HELM_KUBETLS_SERVER_NAME", self.tls_server_name.clone()),
+        ];
+        let has_equivalents =
+            [&self.as_uid, &self.client_certificate, &self.client_key].iter().all(|flag| flag.is_none());
+        has_equivalents.then(|| variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
+    }
+
     pub(super) fn override_cluster(&self, mut cluster: Cluster) -> Cluster {
         if self.server.is_some() {
             (cluster.server, cluster.tls_server_name) = (self.server.clone(), None);

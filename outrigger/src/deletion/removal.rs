@@ -1,6 +1,6 @@
-//! Removing one finalizer by hand: the patch, and what follows from it.
+//! Removing one finalizer: the patch, and what follows from it.
 
-use outrigger_common::{Command, ObjectRef, kinds::CLAIMS, text::enumerated};
+use outrigger_common::{Command, Error, ObjectRef, Writer, kinds::CLAIMS, text::enumerated};
 use serde_json::json;
 
 use crate::{
@@ -18,6 +18,13 @@ pub fn patch(Object { id, metadata, .. }: &Object, finalizer: &str) -> Command {
     let same_object = (!id.uid().is_empty()).then(|| json!({"op": "test", "path": "/metadata/uid", "value": id.uid()}));
     let removal = [json!({"op": "test", "path": path, "value": finalizer}), json!({"op": "remove", "path": path})];
     Command::patch(id, &same_object.into_iter().chain(removal).collect())
+}
+
+pub async fn remove(writer: &Writer, Object { id, metadata, .. }: &Object, finalizer: &str) -> Result<(), Error> {
+    let after: Vec<_> = metadata.finalizers.iter().filter(|name| *name != finalizer).collect();
+    let [before, after] =
+        [json!(metadata.finalizers), json!(after)].map(|names| json!({"metadata": {"finalizers": names}}));
+    writer.patch(id, &before, &after).await.map(drop)
 }
 
 /// What the garbage collector deletes once the object is gone, and a sentence that says so.

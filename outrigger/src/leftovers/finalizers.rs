@@ -81,6 +81,7 @@ async fn part(survey: &Survey<'_>, alike: &[Abandoned<'_>], evidence: &BTreeMap<
         .evidence(finalizers.iter().filter_map(|finalizer| evidence.get(finalizer)).flatten())
         .evidence(&guard)
         .fix(Fix::new(effects.into_iter().collect::<Vec<_>>().join(" ")));
+    let diagnosis = Diagnosis { affects: objects.into_iter().cloned().collect(), ..diagnosis };
     let severity = if guard.is_some() { Severity::Info } else { Severity::Warning };
     Some(Part {
         severity,

@@ -76,7 +76,9 @@ fn finding(parts: &[Part]) -> Option<Leftover> {
         .evidence(others)
         .evidence(parts.iter().flat_map(|it| &it.diagnosis.evidence))
         .fix(fix(parts));
-    Some(Leftover { severity: first.severity, diagnosis })
+    let affects =
+        parts.iter().flat_map(|it| it.diagnosis.affects.iter().chain([&it.diagnosis.object])).cloned().collect();
+    Some(Leftover { severity: first.severity, diagnosis: Diagnosis { affects, ..diagnosis } })
 }
 
 /// The webhooks go first, because they would refuse the patches.

@@ -44,7 +44,7 @@ pub fn table(preview: &Preview, verbose: bool) -> String {
     // One command can resolve several problems, and would fail the second time.
     let mut seen = HashSet::new();
     let is_new = |it: &&Diagnosis| printed_fix(it).command.is_none_or(|command| seen.insert(command));
-    page += &tree::fixes(preview.hangs.iter().chain(&preview.stranded).filter(is_new));
+    page += &tree::fixes(preview.hangs.iter().chain(&preview.stranded).filter(is_new).flat_map(|it| &it.fix));
     for (heading, lines) in closing(preview) {
         let _ = writeln!(page, "\n{}\n  {}", paint(&format!("{heading}:"), BOLD), lines.join("\n  "));
     }

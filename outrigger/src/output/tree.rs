@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anstyle::Style;
-use outrigger_common::{Diagnosis, kinds};
+use outrigger_common::{Diagnosis, Fix, kinds};
 
 use super::{BOLD, COMMAND, paint};
 use crate::{
@@ -19,7 +19,7 @@ pub fn render(root @ Diagnosis { not_checked, .. }: &Diagnosis) -> String {
     let mut text = String::new();
     let home = root.object.namespace().or(root.object.resource().is(&kinds::NAMESPACES).then(|| root.object.name()));
     branch(&mut text, &[root], home, "", "");
-    text += &fixes(root.deepest_first());
+    text += &fixes(root.deepest_first().into_iter().flat_map(|it| &it.fix));
     if !not_checked.is_empty() {
         let _ = writeln!(text, "\n{}\n  {}", paint("Not checked:", BOLD), not_checked.join("\n  "));
     }
@@ -27,10 +27,9 @@ pub fn render(root @ Diagnosis { not_checked, .. }: &Diagnosis) -> String {
 }
 
 /// Fixes with the same words share them. Each starts with an empty line.
-pub fn fixes<'a>(diagnoses: impl IntoIterator<Item = &'a Diagnosis>) -> String {
+pub fn fixes<'a>(fixes: impl IntoIterator<Item = &'a Fix>) -> String {
     let mut text = String::new();
-    let all: Vec<_> =
-        diagnoses.into_iter().flat_map(|it| &it.fix).map(|fix| PrintedFix::from(fix).paragraphs).collect();
+    let all: Vec<_> = fixes.into_iter().map(|fix| PrintedFix::from(fix).paragraphs).collect();
     for alike in grouped(all.iter(), |paragraphs| paragraphs.iter().map(|(text, _)| text).collect::<Vec<_>>()) {
         text.push('\n');
         for (place, (sentences, _)) in alike.first().into_iter().copied().flatten().enumerate() {

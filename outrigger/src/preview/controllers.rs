@@ -149,7 +149,7 @@ fn absent(scene: &Scene, object: &Object, finalizer: &str, owner: &Owner) -> Opt
 
 impl Loss {
     fn clause(&self) -> String {
-        let controller = if self.is_certain { "the controller" } else { "the likely controller" };
+        let controller = if self.is_certain { "the controller" } else { "the only possible controller" };
         let fate = match &self.object {
             Some(object) if *object == self.workload => "is deleted",
             Some(_) => "loses its ServiceAccount",

@@ -107,6 +107,12 @@ impl Graph {
         self.edit(leader, |node| node.followers.push(follower));
     }
 
+    pub fn orphan_dependents(&mut self, owner: &ObjectRef) {
+        if let Some((id, _)) = self.find(owner) {
+            self.edit(id, |node| node.dependents.clear());
+        }
+    }
+
     pub fn find(&self, object: &ObjectRef) -> Option<(Id, &Rc<Object>)> {
         let id = *self.by_place.get(&place(object))?;
         Some((id, self.object(id)?))

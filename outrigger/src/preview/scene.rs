@@ -24,6 +24,8 @@ pub struct Request {
     pub cascade: Cascade,
     /// The objects that will not need their controller or their webhook once those have gone.
     pub provided_for: HashSet<Place>,
+    /// The objects whose dependents will have lost their references to them.
+    pub orphaning: Vec<ObjectRef>,
     /// Whether the operators' finalizers will be removed without them.
     pub skips_cleanups: bool,
 }
@@ -36,6 +38,12 @@ pub struct Scene<'a> {
     pub deleted: Deleted,
     /// The volume of each claim that has one.
     pub volumes: Vec<(Id, Rc<Object<Volume>>)>,
+}
+
+impl Request {
+    pub fn of(objects: impl IntoIterator<Item = Rc<Object>>) -> Self {
+        Self { objects: objects.into_iter().collect(), ..Self::default() }
+    }
 }
 
 impl<'a> Scene<'a> {
@@ -54,6 +62,7 @@ impl<'a> Scene<'a> {
         let mut graph = Graph::new(objects.into_iter().chain(request.objects.iter().cloned()));
         let named: Vec<_> = request.objects.iter().filter_map(|it| Some(graph.find(&it.id)?.0)).collect();
         add_parts_of_csvs(&mut graph);
+        request.orphaning.iter().for_each(|owner| graph.orphan_dependents(owner));
         let (deleted, _) = graph.delete(&named, request.cascade, &Obstacles::default());
         let mut scene = Self { lookup, request, graph, named, deleted, volumes: Vec::new() };
         if scene.deletes_any(&CLAIMS) || scene.deletes_any(&VOLUMES) {

@@ -3,7 +3,6 @@
 //!
 //! Nothing is remembered between runs, so a run can be interrupted and started again.
 
-mod backup;
 mod dry_run;
 mod options;
 mod plan;
@@ -13,14 +12,13 @@ mod write;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    io,
     rc::Rc,
     time::{Duration, Instant},
 };
 
 use outrigger_common::{Cause, Diagnosis, Fatal, ObjectRef, Write, duration};
 
-pub use self::options::{Confirmation, Options};
+pub use self::options::Options;
 use self::{
     plan::{Step, listed},
     refusal::Refusals,
@@ -28,6 +26,7 @@ use self::{
     write::Writes,
 };
 use crate::{
+    confirmation::Confirmation,
     deletion,
     label::{full_label, label},
     lookup::{Lookup, Probes},
@@ -184,14 +183,9 @@ impl Run<'_> {
     }
 
     fn ask(&mut self) -> Result<bool, Fatal> {
-        if self.options.confirmation == Confirmation::Impossible {
-            return Err("there is no terminal on which to ask for confirmation; pass --yes".into());
-        }
-        output::print("Continue? [y/N] ")?;
-        let (asked, mut answer) = (Instant::now(), String::new());
-        io::stdin().read_line(&mut answer)?;
+        let (asked, answer) = (Instant::now(), self.options.confirmation.ask());
         self.deadline += asked.elapsed();
-        Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+        answer
     }
 
     async fn make(&mut self, reader: &Reader, step: &Step, root: &Diagnosis) -> Result<(), Fatal> {

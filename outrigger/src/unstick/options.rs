@@ -5,6 +5,8 @@ use std::{path::PathBuf, time::Duration};
 use finalizer_guard::owner::State;
 use outrigger_common::Write;
 
+use crate::confirmation::Confirmation;
+
 pub struct Options {
     pub confirmation: Confirmation,
     pub dry_run: bool,
@@ -15,15 +17,6 @@ pub struct Options {
     /// The finalizers whose controller, if it is unknown, the user says is gone.
     pub controller_gone: Vec<String>,
     pub prints_guard: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Confirmation {
-    /// `--yes`
-    Given,
-    AtThePrompt,
-    /// There is no terminal.
-    Impossible,
 }
 
 impl Options {

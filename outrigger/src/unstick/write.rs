@@ -8,10 +8,12 @@ use std::{
 
 use finalizer_guard::owner::Owner;
 use outrigger_common::{Cause, Error, ObjectRef, Write, Writer};
-use serde_json::{json, value::RawValue};
+use serde_json::json;
 
-use super::{backup, options::Options};
+use super::options::Options;
 use crate::{
+    backup,
+    deletion::removal,
     owner,
     reader::{Object, Reader},
 };
@@ -45,10 +47,7 @@ impl<'a> Writes<'a> {
             Write::RemoveFinalizer(finalizer) => {
                 let object = self.still_abandoned(planned, finalizer).await?;
                 let backup = self.save(&writer, &object.id).await?;
-                let before = &object.metadata.finalizers;
-                let after: Vec<_> = before.iter().filter(|name| *name != finalizer).collect();
-                let views = [json!({"metadata": {"finalizers": before}}), json!({"metadata": {"finalizers": after}})];
-                writer.patch(&object.id, &views[0], &views[1]).await.map(|_| backup)
+                removal::remove(&writer, &object, finalizer).await.map(|()| backup)
             }
         }
     }
@@ -79,10 +78,6 @@ impl<'a> Writes<'a> {
         if self.options.dry_run {
             return Ok(None);
         }
-        let folder = &self.options.backup_dir;
-        let whole: Box<RawValue> = writer.fetch(object).await?;
-        backup::save(folder, object, whole.get())
-            .map(Some)
-            .map_err(|error| Error::new(Cause::Refused, format!("cannot save it in {}: {error}", folder.display())))
+        backup::save(writer, &self.options.backup_dir, object).await.map(Some)
     }
 }

@@ -12,6 +12,7 @@ mod permissions;
 mod previews;
 mod roles;
 mod truth;
+mod uninstall;
 mod unstick;
 mod why;
 

@@ -15,10 +15,10 @@ pub(super) struct Installer {
 }
 
 /// `load` is a shell command that takes the path of an archive.
-pub(super) fn load_images(load: &str, folder: &Path) {
-    for controller in CONTROLLERS {
+pub(super) fn load_images(load: &str, folder: &Path, programs: &[&str]) {
+    for program in programs {
         let mut command = Command::new("sh");
-        command.args(["-c", &format!("{load} \"$1\""), "load"]).arg(folder.join(format!("{controller}.tar")));
+        command.args(["-c", &format!("{load} \"$1\""), "load"]).arg(folder.join(format!("{program}.tar")));
         tools::stdout(&mut command, "").unwrap_or_else(|error| panic!("{error}"));
     }
 }

@@ -3,6 +3,7 @@
 mod faults;
 mod install;
 mod prometheus;
+mod uninstall;
 
 use std::path::PathBuf;
 
@@ -15,7 +16,7 @@ use crate::{
     fixtures::{
         compliance,
         finalizers::{FINALIZER, finalizers},
-        olm,
+        olm, widgets,
     },
     json, overlay_namespace, wait_eq, wait_until,
 };
@@ -42,8 +43,15 @@ pub fn run(settings: Settings) {
     step("The alerts pass promtool's tests");
     prometheus::test_alerts();
     step("Loading the images");
-    load_images(&settings.load, &settings.archives);
-    load_images(&settings.load, &settings.archives.join("next"));
+    load_images(&settings.load, &settings.archives, &[&CONTROLLERS[..], &[widgets::NAME]].concat());
+    load_images(&settings.load, &settings.archives.join("next"), &CONTROLLERS);
+
+    step("outrigger uninstall removes an operator that runs in a pod");
+    uninstall::both_ways(
+        &cluster,
+        &settings.binaries,
+        &format!("{}/{}:{}", installer.registry, widgets::NAME, installer.tag),
+    );
     olm::install_crds(&cluster);
     compliance::install_crds(&cluster);
 

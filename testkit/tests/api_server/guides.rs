@@ -4,12 +4,13 @@ use testkit::{
     Cluster, ago,
     fixtures::{
         compliance::{self, scan, scanner},
-        deletions::{dead_node, pod_on},
+        deletions::{dead_node, pod_on, webhook},
         jobs::Job,
         kubeconfig::{Context, kubeconfig},
         network_policies::{deployment_manifest, namespace_manifest},
         olm::{self, Scene, V1},
         pods::Pod,
+        widgets::Widgets,
     },
     guide::Terminal,
     json, tools, wait_until,
@@ -148,4 +149,17 @@ fn the_pages_on_policies_and_jobs_show_what_their_commands_print() {
     stage_jobs(&cluster);
     differences += &terminal.follow(&page("clean-up-jobs"));
     assert_no_differences(&differences);
+}
+
+#[test]
+fn the_pages_on_deleting_and_uninstalling_show_what_their_commands_print() {
+    let cluster = Cluster::fresh();
+    let terminal = terminal(&cluster, "prod");
+    cluster.create_all(["widgets", "shop"].map(|name| namespace_manifest(name, "tenant")));
+    let widgets = Widgets::named(&cluster, "widgets".into(), "shop".into(), "widgets.dev".into());
+    widgets.install_chart(&[]);
+    let _kubelet = widgets.run(tools::built("widget-operator"));
+    drop(["blue", "green"].map(|name| widgets.widget(name)));
+    cluster.create(webhook("queue", "batch", "CREATE"));
+    assert_no_differences(&["before-you-delete", "uninstall-operator"].map(|it| terminal.follow(&page(it))).concat());
 }

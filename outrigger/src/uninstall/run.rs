@@ -1,0 +1,279 @@
+//! Carries the steps out. Each reads the cluster again until nothing is left for it to do.
+
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+    time::{Duration, Instant},
+};
+
+use finalizer_guard::owner::State;
+use outrigger_common::{
+    Cause, Error, Fix, ObjectRef, Writer,
+    kinds::{PODS, REPLICA_SETS},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    install::{self, Entry, Install, Installer},
+    options::{Objects, Options},
+    plan::{self, Step},
+};
+use crate::{
+    backup,
+    deletion::removal,
+    label::full_label,
+    owner,
+    reader::{Object, Reader, place},
+    workload,
+};
+
+const PAUSE: Duration = Duration::from_millis(500);
+/// An operator may create an object again while its owner is still there.
+const MOST_DELETES_OF_ONE_NAME: usize = 3;
+
+pub enum Stop {
+    /// With what is left, and the last error if there was one.
+    TimedOut(Vec<ObjectRef>, Option<Error>),
+    Failed(String),
+    /// The user has to do this first.
+    Manual(Fix),
+}
+
+pub struct Run<'a> {
+    pub reader: &'a Reader,
+    pub install: &'a Install,
+    pub options: &'a Options,
+    pub deadline: Instant,
+}
+
+/// What a step still waits for.
+type Left = Result<Vec<Rc<Object>>, Error>;
+
+impl Run<'_> {
+    pub async fn step(&self, step: &Step) -> Result<(), Stop> {
+        match step {
+            Step::DeleteObjects { objects, awaited } => self.delete_in_waves(objects, awaited).await,
+            Step::DeleteCallers(objects) => self.delete(&objects.iter().map(Entry::from).collect::<Vec<_>>()).await,
+            Step::StopOperator(_) => {
+                self.delete(&self.install.workloads.iter().cloned().collect::<Vec<_>>()).await?;
+                self.wait_for_pods().await
+            }
+            Step::KeepDependents(owners) => self.until_none(async |reader| self.orphan(reader, owners).await).await,
+            Step::RunInstaller => self.run_installer().await,
+            Step::RemoveFinalizers(_) => self.until_none(async |reader| self.remove_finalizers(reader).await).await,
+            Step::DeleteCrds(crds) => self.until_none(async |reader| self.delete_empty(reader, crds).await).await,
+        }
+    }
+
+    /// Saves what the installer, the operator and the garbage collector will delete. Pods can't be restored.
+    pub async fn back_up(&self, objects: &[ObjectRef]) -> Result<(), Stop> {
+        for object in objects.iter().filter(|it| ![PODS, REPLICA_SETS].iter().any(|kind| kind.is(it.resource()))) {
+            self.until_none(async |reader| {
+                for latest in install::live(reader, [&object.into()]).await? {
+                    self.save(&latest.id).await?;
+                }
+                Ok(Vec::new())
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// Waits until nothing of the install is terminating.
+    pub async fn settle(&self) -> Result<(), Stop> {
+        self.until_none(async |reader| {
+            let Install { parts, callers, crds, .. } = self.install;
+            let entries = parts.iter().chain(callers).chain(crds.values().map(|crd| &crd.entry));
+            let mut all = [install::live(reader, entries).await?, self.install.instances(reader).await?].concat();
+            all.extend(self.install.held(reader).await?.into_iter().map(|(object, _)| object));
+            all.retain(|object| object.id.is_terminating());
+            Ok(all)
+        })
+        .await
+    }
+
+    async fn until_none(&self, mut attempt: impl AsyncFnMut(&Reader) -> Left) -> Result<(), Stop> {
+        let mut left = Vec::new();
+        loop {
+            let error = match attempt(&self.reader.again()).await {
+                Ok(objects) if objects.is_empty() => return Ok(()),
+                Ok(objects) => {
+                    left = objects.iter().map(|object| object.id.clone()).collect();
+                    None
+                }
+                Err(error) if error.is_terminal() => return Err(Stop::Failed(error.to_string())),
+                Err(error) => Some(error),
+            };
+            if Instant::now() >= self.deadline {
+                return Err(Stop::TimedOut(left, error));
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+    }
+
+    async fn delete_in_waves(&self, objects: &[ObjectRef], awaited: &HashSet<String>) -> Result<(), Stop> {
+        let is_instance = |id: &ObjectRef| self.install.crds.contains_key(&id.resource().to_string());
+        let parts: Vec<_> = objects.iter().filter(|id| !is_instance(id)).map(Entry::from).collect();
+        let mut deletes = HashMap::<_, HashSet<String>>::new();
+        self.until_none(async |reader| {
+            let mut left = [self.install.instances(reader).await?, install::live(reader, &parts).await?].concat();
+            let uids: HashSet<_> = left.iter().map(|object| object.id.uid()).collect();
+            let is_owned =
+                |object: &Object| object.metadata.owner_references.iter().any(|owner| uids.contains(&*owner.uid));
+            // Objects can own each other.
+            let is_cycle = left.iter().all(|it| is_owned(it) && !it.id.is_terminating());
+            for object in left
+                .iter()
+                .filter(|it| !it.id.is_terminating() && (is_cycle || !is_owned(it)) && Instant::now() < self.deadline)
+            {
+                let incarnations = deletes.entry(place(&object.id)).or_default();
+                incarnations.insert(object.id.uid().to_owned());
+                if incarnations.len() > MOST_DELETES_OF_ONE_NAME {
+                    let why =
+                        "is created again each time that it is deleted. Remove it from its owner or its Git source";
+                    return Err(Error::new(Cause::Refused, format!("{} {why}", full_label(&object.id))));
+                }
+                self.delete_one(&object.id).await?;
+            }
+            let held = self.install.held(reader).await?.into_iter().map(|(object, _)| object);
+            left.extend(
+                held.filter(|it| !is_instance(&it.id) && (it.id.is_terminating() || awaited.contains(it.id.uid()))),
+            );
+            Ok(left)
+        })
+        .await
+    }
+
+    async fn delete(&self, entries: &[Entry]) -> Result<(), Stop> {
+        self.until_none(async |reader| self.delete_each(install::live(reader, entries).await?).await).await
+    }
+
+    async fn delete_each(&self, mut objects: Vec<Rc<Object>>) -> Left {
+        objects.retain(|object| !object.id.is_terminating());
+        for object in &objects {
+            self.delete_one(&object.id).await?;
+        }
+        Ok(objects)
+    }
+
+    async fn run_installer(&self) -> Result<(), Stop> {
+        let Self { install, options, .. } = self;
+        let failed = |error: &dyn ToString| Stop::Failed(error.to_string());
+        let mut left = install::live(&self.reader.again(), &install.parts).await.map_err(|error| failed(&error))?;
+        left.retain(|part| !part.id.is_terminating());
+        let is_recorded = match install.installer.release().zip(options.helm.as_ref()) {
+            Some((release, helm)) => {
+                helm.manifest(&release).map_err(|error| failed(&error))?.is_some().then_some((release, helm))
+            }
+            None => None,
+        };
+        if let Some((release, helm)) = is_recorded.filter(|_| !left.is_empty()) {
+            let time = self.deadline.saturating_duration_since(Instant::now());
+            helm.uninstall(&release, options.objects == Objects::Delete, time).map_err(Stop::Failed)?;
+        } else if install.installer == Installer::Olm {
+            for part in &install.parts {
+                self.delete(std::slice::from_ref(part)).await?;
+            }
+        } else if let Some(fix) =
+            plan::manual_removal(install, &left, options).filter(|_| left.iter().any(|it| install.must_go(it)))
+        {
+            return Err(Stop::Manual(fix));
+        }
+        self.wait_for_pods().await
+    }
+
+    /// An operator that registers its own webhooks may do so until it stops.
+    async fn wait_for_pods(&self) -> Result<(), Stop> {
+        self.until_none(async |reader| self.install.running(reader).await).await?;
+        self.until_none(async |reader| self.delete_each(self.install.live_callers(reader).await?).await).await
+    }
+
+    async fn orphan(&self, reader: &Reader, owners: &[ObjectRef]) -> Left {
+        #[derive(Deserialize)]
+        struct Whole {
+            metadata: References,
+        }
+
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct References {
+            owner_references: Vec<Value>,
+        }
+
+        let inventory = reader.inventory(None).await;
+        if let Some(gap) = inventory.gaps.first() {
+            return Err(Error::new(Cause::Unavailable, gap));
+        }
+        let is_owner =
+            |reference: &Value| owners.iter().any(|owner| reference.get("uid").is_some_and(|uid| uid == owner.uid()));
+        let dependents: Vec<_> = owners.iter().flat_map(|owner| inventory.dependents_of(owner)).cloned().collect();
+        for dependent in &dependents {
+            let patched = async {
+                let writer = self.save(&dependent.id).await?;
+                let before = writer.fetch::<Whole>(&dependent.id).await?.metadata.owner_references;
+                let after: Vec<_> = before.iter().filter(|reference| !is_owner(reference)).collect();
+                let views =
+                    [json!({"metadata": {"ownerReferences": before}}), json!({"metadata": {"ownerReferences": after}})];
+                writer.patch(&dependent.id, &views[0], &views[1]).await.map(drop)
+            };
+            unless_raced(patched.await, "cannot keep", &dependent.id)?;
+        }
+        Ok(dependents)
+    }
+
+    async fn remove_finalizers(&self, reader: &Reader) -> Left {
+        let mut left = Vec::new();
+        for (object, name) in
+            self.install.held(reader).await?.into_iter().filter(|(_, name)| !finalizer_guard::is_protected(name))
+        {
+            let owner = owner::find(reader, &object, name).await;
+            owner.failure.map_or(Ok(()), Err)?;
+            if let Some(controller) =
+                owner.workloads.first().filter(|_| matches!(owner.state, State::Running | State::Down))
+            {
+                let why = format!("{} is now the controller of {name}, so the finalizer stays", full_label(controller));
+                // A ReplicaSet or a pod of the operator may be on its way out.
+                let cause = if workload::is_long_running(controller) { Cause::Refused } else { Cause::Unavailable };
+                return Err(Error::new(cause, why));
+            }
+            if Instant::now() < self.deadline {
+                let removed = async { removal::remove(&self.save(&object.id).await?, &object, name).await };
+                unless_raced(removed.await, "cannot remove a finalizer from", &object.id)?;
+            }
+            left.push(object);
+        }
+        Ok(left)
+    }
+
+    async fn delete_empty(&self, reader: &Reader, planned: &[ObjectRef]) -> Left {
+        let mut left = Vec::new();
+        for crd in planned.iter().filter_map(|crd| self.install.crds.get(crd.name())) {
+            let Some(object) = install::live(reader, [&crd.entry]).await?.pop() else { continue };
+            let instances = crd.instances.list(reader).await?;
+            if instances.is_empty() && !object.id.is_terminating() {
+                self.delete_one(&object.id).await?;
+            }
+            left.extend(instances.iter().all(|it| it.id.is_terminating()).then_some(object));
+        }
+        Ok(left)
+    }
+
+    async fn delete_one(&self, object: &ObjectRef) -> Result<(), Error> {
+        unless_raced(async { self.save(object).await?.delete(object).await }.await, "cannot delete", object)
+    }
+
+    /// Returns a writer, so that nothing is written without a backup.
+    async fn save(&self, object: &ObjectRef) -> Result<Writer, Error> {
+        let writer = Writer::standalone(self.reader.origin.connection.clone(), false);
+        backup::save(&writer, &self.options.backup_dir, object).await.map(|_| writer)
+    }
+}
+
+/// After a lost race, the next round reads the object again.
+fn unless_raced(written: Result<(), Error>, failure: &str, object: &ObjectRef) -> Result<(), Error> {
+    written.or_else(|error| match error.cause {
+        Cause::Conflict | Cause::NotFound => Ok(()),
+        _ => Err(error.context(format!("{failure} {}", full_label(object)))),
+    })
+}
