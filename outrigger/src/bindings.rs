@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use outrigger_common::{
     Name, ObjectRef, Source,
-    kinds::{CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES, SERVICE_ACCOUNTS, or_default},
+    kinds::{CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, NAMESPACES, ROLE_BINDINGS, ROLES, SERVICE_ACCOUNTS, or_default},
 };
 use serde::Deserialize;
 
@@ -46,11 +46,22 @@ impl Object<Binding> {
         }
     }
 
-    /// An entry for each subject, which is `None` for a user or a group.
+    /// An entry for each subject: a ServiceAccount, the Namespace of a group of them, or `None` for anyone else.
     pub fn accounts(&self) -> impl Iterator<Item = Option<ObjectRef>> {
         self.fields.subjects.iter().map(|Reference { kind, namespace, name }| {
-            let namespace = namespace.as_deref().filter(|it| !it.is_empty()).or(self.id.namespace())?;
-            (kind == "ServiceAccount").then(|| ObjectRef::named(SERVICE_ACCOUNTS, Name::namespaced(namespace, &**name)))
+            let (namespace, name) = match &**kind {
+                "ServiceAccount" => {
+                    (namespace.as_deref().filter(|it| !it.is_empty()).or(self.id.namespace())?, &**name)
+                }
+                "User" => name.strip_prefix("system:serviceaccount:")?.split_once(':')?,
+                _ => {
+                    return Some(ObjectRef::named(
+                        NAMESPACES,
+                        Name::cluster(name.strip_prefix("system:serviceaccounts:")?),
+                    ));
+                }
+            };
+            Some(ObjectRef::named(SERVICE_ACCOUNTS, Name::namespaced(namespace, name)))
         })
     }
 }

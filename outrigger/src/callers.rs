@@ -79,13 +79,19 @@ pub fn is_configuration(resource: &Resource) -> bool {
     CONFIGURATIONS.iter().any(|configurations| configurations.is(resource))
 }
 
+/// Unlike a CRD, a webhook configuration or an APIService is nothing without its server.
+pub fn can_be_deleted(resource: &Resource) -> bool {
+    is_configuration(resource) || resource.is(&API_SERVICES)
+}
+
 impl Caller {
     /// Each Service, and whether a request fails while that does not respond.
     pub fn services(&self) -> impl Iterator<Item = (&ServiceReference, bool)> {
         let webhooks =
             self.webhooks.iter().filter_map(|it| Some((it.client_config.service.as_ref()?, it.fails_closed())));
         let converter = self.converter().and_then(|config| config.service.as_ref());
-        webhooks.chain(self.spec.service.iter().chain(converter).map(|service| (service, true)))
+        let converts = self.spec.versions.iter().any(|version| self.converts_to(&version.name));
+        webhooks.chain(self.spec.service.iter().map(|it| (it, true))).chain(converter.map(|it| (it, converts)))
     }
 
     pub fn converter(&self) -> Option<&ClientConfig> {

@@ -67,11 +67,11 @@ impl Object<Workload> {
         !selector.is_empty() && selector.iter().all(|(key, value)| self.pod_labels().get(key) == Some(value))
     }
 
-    /// Without their tags and digests.
+    /// Without their registries, paths and tags, which differ between mirrors.
     pub fn images(&self) -> impl Iterator<Item = &str> {
         self.pod().spec.containers.iter().map(|Container { image }| {
-            let name = image.split('@').next().unwrap_or_default();
-            name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(name, |(name, _)| name)
+            let name = image.split('@').next().unwrap_or_default().rsplit('/').next().unwrap_or_default();
+            name.split(':').next().unwrap_or_default()
         })
     }
 

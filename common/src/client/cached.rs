@@ -73,12 +73,11 @@ impl CachedReads {
         } else {
             let (mut objects, mut ids) = (Vec::new(), Vec::new());
             let mut collect = |object: Option<(ObjectRef, &str)>| {
-                match object {
-                    Some((id, json)) => {
-                        objects.push(Rc::new(parse(id.clone(), json)?));
-                        ids.push(id);
-                    }
-                    None => (objects, ids) = Default::default(),
+                if let Some((id, json)) = object {
+                    objects.push(Rc::new(parse(id.clone(), json)?));
+                    ids.push(id);
+                } else {
+                    (objects, ids) = Default::default();
                 }
                 Ok(())
             };

@@ -13,8 +13,8 @@ pub struct Reference {
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
-    /// Whether it has the annotation that makes `helm uninstall` keep it.
-    pub has_resource_policy: bool,
+    /// Whether Helm printed it, with the annotation that makes `helm uninstall` keep it.
+    pub is_kept_by_helm: bool,
 }
 
 /// Also returns the subfolders that were not read. A path with no object is an error.
@@ -35,17 +35,17 @@ pub fn references(paths: &[PathBuf], recursive: bool) -> Result<(Vec<Reference>,
 }
 
 pub fn references_in(text: &str) -> Result<Vec<Reference>, Fatal> {
-    let mut found = Vec::new();
+    let (mut found, is_of_helm) = (Vec::new(), text.lines().any(|line| line.starts_with("# Source: ")));
     for (number, document) in (1..).zip(yaml::nodes(text)?) {
         let in_document = |error: Fatal| format!("document {number}: {error}");
         for (api_version, kind, object) in items(document.value).map_err(in_document)? {
-            found.push(reference(&api_version, kind, &object).map_err(in_document)?);
+            found.push(reference(&api_version, kind, &object, is_of_helm).map_err(in_document)?);
         }
     }
     Ok(found)
 }
 
-fn reference(api_version: &str, kind: String, object: &Value) -> Result<Reference, Fatal> {
+fn reference(api_version: &str, kind: String, object: &Value, is_of_helm: bool) -> Result<Reference, Fatal> {
     let no_text = |field| format!("a {} needs a string in metadata.{field}", quoted(&kind));
     let text = |field| match object.get("metadata").and_then(|metadata| metadata.get(field)) {
         None | Some(Value::Null) => Ok(None),
@@ -56,7 +56,7 @@ fn reference(api_version: &str, kind: String, object: &Value) -> Result<Referenc
         group: api_version.split_once('/').map_or("", |(group, _)| group).to_owned(),
         namespace: text("namespace")?,
         name: text("name")?.ok_or_else(|| no_text("name"))?,
-        has_resource_policy: object.pointer("/metadata/annotations/helm.sh~1resource-policy").is_some(),
+        is_kept_by_helm: is_of_helm && object.pointer("/metadata/annotations/helm.sh~1resource-policy").is_some(),
         kind,
     })
 }

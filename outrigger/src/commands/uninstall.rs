@@ -48,6 +48,9 @@ pub struct Flags {
     /// Show the preview and the steps, and stop
     #[arg(long)]
     dry_run: bool,
+    /// List every object in the preview
+    #[arg(short, long)]
+    verbose: bool,
     /// Do not ask for confirmation. This is required if there is no terminal
     #[arg(short, long)]
     yes: bool,
@@ -60,7 +63,7 @@ pub struct Flags {
 }
 
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
-    let Flags { target, objects, delete_crds, dry_run, yes, timeout, backup_dir } = flags;
+    let Flags { target, objects, delete_crds, dry_run, verbose, yes, timeout, backup_dir } = flags;
     target.parts()?;
     let Some(objects) = objects else {
         output::say(CHOICE)?;
@@ -72,8 +75,12 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
         let helm = Helm::find(&origin.cluster_flags, connection.helm_variables());
         let reader = Reader::open(&origin).await?;
         let wanted = target.resolve(&reader.discovery, &namespace)?;
-        uninstall(&reader, &wanted, &Options { objects, delete_crds, dry_run, confirmation, timeout, backup_dir, helm })
-            .await
+        uninstall(
+            &reader,
+            &wanted,
+            &Options { objects, delete_crds, dry_run, verbose, confirmation, timeout, backup_dir, helm },
+        )
+        .await
     })?;
     Ok(ExitCode::from(u8::from(!has_gone)))
 }

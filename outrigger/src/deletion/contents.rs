@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[derive(Deserialize)]
-struct Namespace {
+pub struct Namespace {
     spec: Option<NamespaceSpec>,
     #[serde(default, deserialize_with = "or_default")]
     status: Conditions,
@@ -31,6 +31,12 @@ struct Namespace {
 struct NamespaceSpec {
     #[serde(default, deserialize_with = "or_default")]
     finalizers: Vec<String>,
+}
+
+impl Namespace {
+    pub fn finalizers(&self) -> &[String] {
+        self.spec.as_ref().map_or(&[], |spec| &spec.finalizers)
+    }
 }
 
 /// What the finalizers in a namespace's spec wait for.

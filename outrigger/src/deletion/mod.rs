@@ -12,7 +12,7 @@
 
 pub mod api;
 pub mod built_in;
-mod contents;
+pub mod contents;
 mod dependents;
 mod finalizer;
 pub mod guard;

@@ -57,7 +57,7 @@ pub async fn find(survey: &Survey<'_>) -> (Vec<Part>, Option<String>) {
 async fn part(survey: &Survey<'_>, alike: &[Abandoned<'_>], evidence: &BTreeMap<&str, Vec<String>>) -> Option<Part> {
     let ((first, finalizers), reader) = (alike.first()?, survey.lookup.reader);
     // A manifest can bring a finalizer, and may be applied before its operator.
-    if survey.may_be_installing(alike.iter().map(|(object, _)| object.metadata.creation_timestamp).min()?) {
+    if survey.may_be_installing(&first.id, alike.iter().map(|(object, _)| object.metadata.creation_timestamp).min()?) {
         return None;
     }
     let (resource, names) = (first.id.resource(), enumerated(finalizers.iter().map(|it| (*it).to_owned()), 3));

@@ -29,11 +29,12 @@ fn stuck(survey: &Survey, release: &Name, revisions: &BTreeMap<u64, &Object>) ->
     let status = metadata.label("status").filter(|it| it.starts_with("pending-") || *it == "uninstalling")?;
     let time = |label| Timestamp::from_second(metadata.label(label)?.parse().ok()?).ok();
     let since = time("createdAt").max(time("modifiedAt")).or(metadata.creation_timestamp);
-    if survey.may_be_in_progress(LONGEST_OPERATION, since) {
+    if survey.may_be_in_progress(id, LONGEST_OPERATION, since) {
         return None;
     }
     let helm = |verb| Command::client("helm", &[verb, valid_name(&release.name)]);
-    let deployed = revisions.iter().rfind(|(_, secret)| secret.metadata.label("status") == Some("deployed"));
+    let last = |status| revisions.iter().rfind(|(_, secret)| secret.metadata.label("status") == Some(status));
+    let deployed = last("deployed").or(last("superseded"));
     let fix = match deployed {
         _ if is_of_flux(survey, release) => {
             Fix::new("Flux manages this release, so resolve what its HelmRelease reports.")
@@ -44,7 +45,7 @@ fn stuck(survey: &Survey, release: &Name, revisions: &BTreeMap<u64, &Object>) ->
             RELEASE_STUCK.fix().run(helm("rollback").args(&[number.to_string()]).in_namespace(id.namespace()))
         }
         None => Fix::new(
-            "It has no deployed revision to roll back to. Uninstall it, which deletes all that it has installed, and \
+            "No revision of it was ever deployed. Uninstall it, which deletes all that it has installed, and \
              install it again. To see its revisions:",
         )
         .inspect(helm("history").in_namespace(id.namespace())),
@@ -57,7 +58,11 @@ fn stuck(survey: &Survey, release: &Name, revisions: &BTreeMap<u64, &Object>) ->
 fn is_of_flux(survey: &Survey, release: &Name) -> bool {
     survey.objects.iter().any(|object| {
         let is_its_source = object.id.resource().group == "helm.toolkit.fluxcd.io" && object.id.key() == release;
-        let is_labelled = object.metadata.label("helm.toolkit.fluxcd.io/name").is_some();
-        is_its_source || (is_labelled && object.metadata.release().as_ref() == Some(release))
+        // Flux can store a release beside its HelmRelease, and install it elsewhere.
+        let is_its_member = object.metadata.label("helm.toolkit.fluxcd.io/namespace").zip(object.metadata.release());
+        is_its_source
+            || is_its_member.is_some_and(|(home, it)| {
+                it == *release || (it.name == release.name && release.namespace.as_deref() == Some(home))
+            })
     })
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use olm_csv_ctl::{CSVS, SUBSCRIPTIONS};
 use outrigger_common::{
     Diagnosis, Fix, ObjectRef, Severity,
-    kinds::{self, CLUSTER_ROLES, CRDS, NAMESPACES, SERVICE_ACCOUNTS},
+    kinds::{CLUSTER_ROLES, CRDS, NAMESPACES, SERVICE_ACCOUNTS},
 };
 
 use super::{
@@ -35,7 +35,7 @@ pub async fn find(survey: &Survey<'_>) -> Vec<Part> {
         in_use: inventory
             .objects
             .chunk_by(|one, next| one.id.resource() == next.id.resource())
-            .flat_map(<[_]>::first)
+            .filter_map(<[_]>::first)
             .map(|it| it.id.resource().to_string())
             .collect(),
     };
@@ -96,7 +96,9 @@ impl Cluster<'_> {
         let mut parts = Vec::new();
         for (package, members) in packages {
             let created = members.iter().filter_map(|member| member.metadata.creation_timestamp).max();
-            let Some(first) = members.first().filter(|_| !self.survey.may_be_installing(created)) else { continue };
+            let Some(first) = members.first().filter(|it| !self.survey.may_be_installing(&it.id, created)) else {
+                continue;
+            };
             // OLM keeps the CRDs on purpose, and their roles with them.
             let is_kept = |it: &&Object| it.id.resource().is(&CRDS) || !it.metadata.owner_references.is_empty();
             let severity = if members.iter().all(is_kept) { Severity::Info } else { Severity::Warning };
@@ -121,10 +123,9 @@ impl Cluster<'_> {
         let cleanup = self.cleanup(members).await;
         let covered: HashSet<_> = cleanup.deletes.iter().chain(&cleanup.empty_crds).map(place).collect();
         // The rule for servers deletes a webhook that has none.
-        let is_server =
-            |id: &ObjectRef| callers::is_configuration(id.resource()) || id.resource().is(&kinds::API_SERVICES);
         let rest = members.iter().filter(|it| it.metadata.owner_references.is_empty()).map(|member| &member.id);
-        let rest = tally::kinds(rest.filter(|id| !covered.contains(&place(id)) && !is_server(id)));
+        let rest =
+            tally::kinds(rest.filter(|id| !covered.contains(&place(id)) && !callers::can_be_deleted(id.resource())));
         let fix =
             (!rest.is_empty()).then(|| Fix::new(format!("No command is given for {rest}, which may still be in use.")));
         Part { severity, diagnosis: Diagnosis { fix, ..diagnosis }, subject, ties, cleanup }
@@ -141,21 +142,21 @@ impl Cluster<'_> {
             bindings.iter().partition(|it| own.contains(&place(&it.id)) && it.accounts().all(has_gone));
         let granted: HashSet<_> = live.iter().map(|binding| place(&binding.role())).collect();
         let crds = members.iter().map(|member| &member.id).filter(|id| id.resource().is(&CRDS));
-        let (empty_crds, used_crds): (Vec<_>, Vec<_>) = crds.cloned().partition(|crd| {
+        let empty_crds = crds.filter(|crd| {
             let is_served =
                 self.survey.lookup.reader.discovery.resources.iter().any(|it| it.resource.to_string() == crd.name());
             is_served && self.inventory.has_all(&crd.name()) && !self.in_use.contains(crd.name())
         });
         let roles = members.iter().filter(|role| {
-            // It gives people access to the custom resources, through a role such as `edit`.
+            // It gives people access to custom resources that may remain, through a role such as `edit`.
             let is_aggregated = role.metadata.labels.keys().any(|key| key.contains("aggregate-to"));
             role.id.resource().is(&CLUSTER_ROLES)
                 && has_all_bindings
                 && role.metadata.owner_references.is_empty()
                 && !granted.contains(&place(&role.id))
-                && (!is_aggregated || used_crds.is_empty())
+                && !is_aggregated
         });
         let deletes = idle.iter().map(|binding| binding.id.clone()).chain(roles.map(|role| role.id.clone())).collect();
-        Cleanup { deletes, empty_crds, patches: Vec::new() }
+        Cleanup { deletes, empty_crds: empty_crds.cloned().collect(), patches: Vec::new() }
     }
 }

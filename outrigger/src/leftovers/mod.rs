@@ -10,12 +10,12 @@ mod servers;
 mod subscriptions;
 mod uninstalls;
 
-use std::{cell::Cell, rc::Rc, sync::Arc, time::Duration};
+use std::{cell::RefCell, collections::BTreeSet, rc::Rc, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
-use outrigger_common::{Diagnosis, Severity};
+use outrigger_common::{Diagnosis, ObjectRef, Severity, text::enumerated};
 
-use crate::{lookup::Lookup, reader::Object};
+use crate::{label::label, lookup::Lookup, reader::Object};
 
 /// Until then, an install may still be creating its Service or pulling its image.
 const INSTALL_TAKES: Duration = Duration::from_mins(10);
@@ -37,7 +37,8 @@ struct Survey<'a> {
     lookup: &'a Lookup<'a>,
     objects: Vec<Rc<Object>>,
     waits_for_installs: bool,
-    has_waited: Cell<bool>,
+    /// What was left out because it is young.
+    young: RefCell<BTreeSet<String>>,
 }
 
 /// With no `namespaces`, it looks at the whole cluster. With `waits_for_installs`, what is only minutes old is left out.
@@ -46,7 +47,7 @@ pub async fn find(lookup: &Lookup<'_>, namespaces: &[Arc<str>], waits_for_instal
     for scope in namespaces.iter().map(|name| Some(&**name)).chain(namespaces.is_empty().then_some(None)) {
         objects.extend_from_slice(&lookup.everything(scope).await.objects);
     }
-    let survey = Survey { lookup, objects, waits_for_installs, has_waited: Cell::new(false) };
+    let survey = Survey { lookup, objects, waits_for_installs, young: RefCell::default() };
     let (mut parts, down) = servers::find(&survey).await;
     let (abandoned, unknown) = finalizers::find(&survey).await;
     parts.extend(abandoned);
@@ -55,19 +56,21 @@ pub async fn find(lookup: &Lookup<'_>, namespaces: &[Arc<str>], waits_for_instal
     }
     let others = [down, helm_status::find(&survey), subscriptions::find(&survey).await];
     let found = uninstalls::join(parts).into_iter().chain(others.into_iter().flatten()).collect();
-    let has_waited = survey.has_waited.get();
-    let young = has_waited.then(|| "an install or an upgrade that may still be in progress was not judged".to_owned());
+    let young = enumerated(survey.young.take(), 3);
+    let has_waited = !young.is_empty();
+    let young =
+        has_waited.then(|| format!("an install or an upgrade may be in progress, so it is too early to judge {young}"));
     Leftovers { found, notes: unknown.into_iter().chain(young).collect(), has_waited }
 }
 
 impl Survey<'_> {
-    fn may_be_installing(&self, since: Option<Timestamp>) -> bool {
-        self.waits_for_installs && self.may_be_in_progress(INSTALL_TAKES, since)
+    fn may_be_installing(&self, object: &ObjectRef, since: Option<Timestamp>) -> bool {
+        self.waits_for_installs && self.may_be_in_progress(object, INSTALL_TAKES, since)
     }
 
-    fn may_be_in_progress(&self, takes: Duration, since: Option<Timestamp>) -> bool {
+    fn may_be_in_progress(&self, object: &ObjectRef, takes: Duration, since: Option<Timestamp>) -> bool {
         let may_be = self.lookup.reader.is_within(takes, since);
-        self.has_waited.set(self.has_waited.get() || may_be);
+        self.young.borrow_mut().extend(may_be.then(|| label(object)));
         may_be
     }
 }

@@ -2,7 +2,10 @@
 
 use outrigger_common::{
     Command, Diagnosis, Fix, Name, ObjectRef, Severity, Source,
-    kinds::{API_SERVICES, CRDS, DEPLOYMENTS, NAMESPACES, SERVICES, is_built_in, webhook::ServiceReference},
+    kinds::{
+        API_SERVICES, CRDS, DEPLOYMENTS, NAMESPACES, SERVICES, is_built_in,
+        webhook::{ServiceReference, Webhook},
+    },
     text::enumerated,
 };
 use serde::de::IgnoredAny;
@@ -61,12 +64,15 @@ async fn lasting_fault(survey: &Survey<'_>, caller: &Object<Caller>, service: &S
         Backend::Missing if lookup.exists(&namespace).await == Some(false) => None,
         Backend::Missing => created,
     };
-    (!survey.may_be_installing(since)).then_some(backend)
+    (!survey.may_be_installing(&caller.id, since)).then_some(backend)
 }
 
 fn describe(caller: &Object<Caller>, service: &ServiceReference, backend: Backend, fails_open: bool) -> Diagnosis {
     let (reason, effect) = match caller.id.resource() {
         kind if kind.is(&API_SERVICES) => (reason::API_SERVICE_UNAVAILABLE, "no namespace can finish terminating"),
+        kind if kind.is(&CRDS) && fails_open => {
+            (reason::CONVERSION_WEBHOOK_UNAVAILABLE, "a second version would not work")
+        }
         kind if kind.is(&CRDS) => {
             (reason::CONVERSION_WEBHOOK_UNAVAILABLE, "its objects can't be converted between versions")
         }
@@ -98,7 +104,7 @@ async fn ties(survey: &Survey<'_>, caller: &Object<Caller>, service: &ServiceRef
     let is_abandoned = deployments.objects.is_empty() && deployments.error.is_none();
     // A policy engine's webhook names built-in groups too, and the custom ones beside them are other operators'.
     let own = caller.fields.webhooks.iter().filter(|webhook| !webhook.groups().any(is_built_in));
-    let groups = own.flat_map(|webhook| webhook.groups()).chain([caller.fields.group()]).filter(|it| !is_built_in(it));
+    let groups = own.flat_map(Webhook::groups).chain([caller.fields.group()]).filter(|it| !is_built_in(it));
     let places = [Some(Tie::Service(service.key())), is_abandoned.then(|| Tie::Namespace(service.namespace.clone()))];
     ties_of(caller).chain(places.into_iter().flatten()).chain(groups.map(|it| Tie::ApiGroup(it.to_owned()))).collect()
 }

@@ -18,7 +18,7 @@ pub async fn find(survey: &Survey<'_>) -> Vec<Leftover> {
         // A Subscription that has lost its link is for the olm check.
         let may_have_one = subscriptions.error.is_some()
             || subscriptions.objects.iter().any(|it| it.installs(csv) || it.fields.status.installed.is_none());
-        if !may_have_one && !survey.may_be_installing(csv.metadata.creation_timestamp) {
+        if !may_have_one && !survey.may_be_installing(&csv.id, csv.metadata.creation_timestamp) {
             let fix = NO_SUBSCRIPTION.fix().inspect(fix::outrigger("uninstall").object(&csv.id));
             found.push(
                 Diagnosis::new(&csv.id, NO_SUBSCRIPTION, "no Subscription names it, so it gets no upgrades")

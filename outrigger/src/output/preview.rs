@@ -64,8 +64,10 @@ fn in_markdown(preview: &Preview, verbose: bool) -> String {
             texts.into_iter().chain([markdown::fix(&printed_fix(first))]).collect()
         });
         let table = markdown::table(&["Object", "Reason", "Message", "Fix"].map(str::to_owned), cells);
-        let _ =
-            write!(page, "\n### {heading}\n\n{table}{}", more.map(|more| format!("\n{more}\n")).unwrap_or_default());
+        let is_folded = rows.len() < harms.len();
+        let hint = is_folded.then(|| "A row's fix is for its first object. With -v, each object has a row.".to_owned());
+        let _ = write!(page, "\n### {heading}\n\n{table}");
+        page.extend(more.into_iter().chain(hint).map(|line| format!("\n{line}\n")));
     }
     page.extend(all_clear(preview).map(|sentence| format!("\n{sentence}\n")));
     for (heading, lines) in closing(preview) {

@@ -1,8 +1,9 @@
 //! What Kubernetes itself holds back: a claim or a volume that is in use, a pod on a node that is down, and a namespace
-//! whose objects can't be listed.
+//! that can't be deleted or emptied.
 
 use std::collections::HashMap;
 
+use finalizer_guard::owner::State;
 use outrigger_common::{
     Command, Diagnosis, Fix, Name, ObjectRef, Source,
     kinds::{CLAIMS, CRDS, NAMESPACES, NODES, PODS},
@@ -11,11 +12,15 @@ use outrigger_common::{
 use super::{harms::Harms, scene::Scene};
 use crate::{
     deletion::{
-        api, holders, load_balancer,
+        api,
+        contents::Namespace,
+        holders, load_balancer,
         pod::{self, Node, Pod},
     },
     fix,
     label::{full_label, label},
+    owner,
+    reader::Object,
     reason::deletion as reason,
     tally,
 };
@@ -48,6 +53,7 @@ pub async fn add(scene: &Scene<'_>, harms: &mut Harms) {
             }
         }
     }
+    namespaces(scene, harms).await;
     lists(scene, harms).await;
 }
 
@@ -66,24 +72,16 @@ async fn pods_and_claims(scene: &Scene<'_>, harms: &mut Harms) {
     for in_namespace in tally::grouped(concerned, |(_, object)| object.id.namespace()) {
         let namespace = in_namespace.first().and_then(|(_, object)| object.id.namespace());
         for pod in scene.lookup.list::<Pod>(Source::within(PODS, namespace)).await {
-            match (
-                scene.graph.find(&pod.id).filter(|(id, _)| scene.deleted.contains_key(id)),
-                &pod.fields.spec.node_name,
-            ) {
-                (Some((id, _)), Some(node)) if !pod.fields.status.has_ended() => {
-                    let node = scene.lookup.get::<Node>(&NODES, Name::cluster(&**node)).await.flatten();
-                    if let Some(down) = node.and_then(|node| pod::not_ready(scene.lookup, &node)) {
-                        let state = format!("it is on {}, which {}", label(&down.object), down.state);
-                        harms.hold(id, Diagnosis { fix: down.fix, ..Diagnosis::new(&pod.id, down.reason, state) });
-                    }
-                }
-                (None, _) if !pod.id.is_terminating() => {
-                    users.extend(
-                        pod::claims(&pod)
-                            .map(|claim| (Name { name: claim.into(), ..pod.id.key().clone() }, pod.id.clone())),
-                    );
-                }
-                _ => {}
+            let going = scene.graph.find(&pod.id).filter(|(id, _)| scene.deleted.contains_key(id));
+            let stops = going.is_some() || pod.id.is_terminating();
+            let down = if stops { node_if_down(scene, &pod).await } else { None };
+            if going.is_none() && (!stops || down.is_some()) {
+                let claims = pod::claims(&pod).map(|claim| Name { name: claim.into(), ..pod.id.key().clone() });
+                users.extend(claims.map(|claim| (claim, pod.id.clone())));
+            }
+            if let Some(((id, _), down)) = going.zip(down) {
+                let state = format!("it is on {}, which {}", label(&down.object), down.state);
+                harms.hold(id, Diagnosis { fix: down.fix, ..Diagnosis::new(&pod.id, down.reason, state) });
             }
         }
     }
@@ -95,6 +93,34 @@ async fn pods_and_claims(scene: &Scene<'_>, harms: &mut Harms) {
             id,
             Diagnosis::new(&claim.id, reason::CLAIM_IN_USE, state).fix(fix.inspect(Command::on("describe", &claim.id))),
         );
+    }
+}
+
+async fn node_if_down(scene: &Scene<'_>, pod: &Object<Pod>) -> Option<Diagnosis> {
+    let name = pod.fields.spec.node_name.as_deref().filter(|_| !pod.fields.status.has_ended())?;
+    pod::not_ready(scene.lookup, &*scene.lookup.get::<Node>(&NODES, Name::cluster(name)).await??)
+}
+
+async fn namespaces(scene: &Scene<'_>, harms: &mut Harms) {
+    for (id, namespace) in scene.going().filter(|(_, it)| it.id.resource().is(&NAMESPACES)) {
+        if ["default", "kube-public", "kube-system"].contains(&namespace.id.name()) {
+            let refusal =
+                Diagnosis::new(&namespace.id, reason::ADMISSION_DENIED, "Kubernetes never deletes this namespace");
+            harms.refuse(id, refusal.fix(Fix::new("Delete the objects in it instead.")));
+        }
+        let whole = scene.lookup.whole::<Namespace>(&namespace.id).await;
+        for finalizer in whole.iter().flat_map(|it| it.fields.finalizers()).filter(|name| *name != "kubernetes") {
+            let owner = owner::find(scene.lookup.reader, namespace, finalizer).await;
+            if owner.state == State::Missing {
+                let state = format!("no controller is left to remove {finalizer} from its spec.finalizers");
+                let fix = Fix::new("Install that controller again first.");
+                harms.hold(id, Diagnosis::new(&namespace.id, reason::CONTROLLER_MISSING, state).fix(fix));
+            } else if owner.state != State::Running || owner.workloads.iter().any(|it| scene.ends(it)) {
+                scene
+                    .lookup
+                    .note(&format!("whether anything will remove {finalizer} from a namespace's spec.finalizers"));
+            }
+        }
     }
 }
 

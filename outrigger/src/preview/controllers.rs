@@ -5,7 +5,7 @@ use std::{collections::HashSet, rc::Rc};
 use finalizer_guard::owner::{Owner, Owners, State};
 use outrigger_common::{
     Command, Diagnosis, Finalizer, Fix, ObjectRef,
-    kinds::{PODS, SERVICE_ACCOUNTS},
+    kinds::{NAMESPACES, PODS, SERVICE_ACCOUNTS},
 };
 
 use super::{harms::Harms, scene::Scene};
@@ -98,23 +98,28 @@ async fn loss(scene: &Scene<'_>, after: &Owners, (object, finalizer): (&Object, 
 
 /// The API server refuses the token of a ServiceAccount that has been deleted.
 async fn lost_part(scene: &Scene<'_>, workload: &ObjectRef) -> Option<ObjectRef> {
-    if scene.ends(workload) {
-        return scene.stops(workload).then(|| workload.clone());
+    if scene.ends(workload) && scene.stops(workload) {
+        return Some(workload.clone());
     }
     let whole = scene.lookup.whole::<Workload>(Some(workload).filter(|it| it.is_stored())?).await?;
     Some(whole.account()?).filter(|account| scene.deletes(account))
 }
 
 fn hang(object: &Object, finalizer: &str, loss: &Loss) -> Diagnosis {
-    let fix = CONTROLLER_DELETED.fix().run(Command::on("delete", &object.id));
+    // Deleting one of these first would take the controller with it.
+    let is_home = object.id.resource().is(&NAMESPACES) && loss.workload.namespace() == Some(object.id.name());
+    let is_part = loss.object.iter().chain([&loss.workload]).any(|part| place(part) == place(&object.id));
+    let fix = if is_home || is_part {
+        loss.uninstall()
+    } else {
+        CONTROLLER_DELETED.fix().run(Command::on("delete", &object.id))
+    };
     Diagnosis::new(&object.id, CONTROLLER_DELETED, format!("{}, and may not remove {finalizer} in time", loss.clause()))
         .fix(fix)
 }
 
 fn stranded(object: &Object, finalizer: &str, loss: &Loss) -> Diagnosis {
-    let advice =
-        "To remove the operator, use uninstall. It deletes these objects first, or keeps them without the finalizer:";
-    let fix = Fix::new(advice).inspect(fix::outrigger("uninstall").object(&loss.workload));
+    let fix = loss.uninstall();
     Diagnosis::new(&object.id, CONTROLLER_DELETED, format!("{}, so nothing will remove {finalizer}", loss.clause()))
         .fix(fix)
 }
@@ -148,6 +153,11 @@ fn absent(scene: &Scene, object: &Object, finalizer: &str, owner: &Owner) -> Opt
 }
 
 impl Loss {
+    fn uninstall(&self) -> Fix {
+        let advice = "To remove the operator, use uninstall. It deletes these objects first, or keeps them without the finalizer:";
+        Fix::new(advice).inspect(fix::outrigger("uninstall").object(&self.workload))
+    }
+
     fn clause(&self) -> String {
         let controller = if self.is_certain { "the controller" } else { "the only possible controller" };
         let fate = match &self.object {

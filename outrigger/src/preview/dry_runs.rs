@@ -23,7 +23,7 @@ pub async fn add(scene: &Scene<'_>, harms: &mut Harms) {
             continue;
         }
         let suspects = admission::that_may_deny(lookup, object, Operation::Delete).await;
-        // Kubernetes itself refuses to delete some objects, such as the namespace `default`.
+        // Kubernetes itself refuses to delete some objects, such as its own PriorityClasses.
         if !suspects.is_empty() || scene.is_named(id) {
             asked.push((id, &object.id, suspects));
         }

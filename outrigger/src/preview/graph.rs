@@ -113,6 +113,12 @@ impl Graph {
         }
     }
 
+    pub fn detach(&mut self, object: &ObjectRef) {
+        if let Some((id, _)) = self.find(object) {
+            self.edit(id, |node| node.is_collectable = false);
+        }
+    }
+
     pub fn find(&self, object: &ObjectRef) -> Option<(Id, &Rc<Object>)> {
         let id = *self.by_place.get(&place(object))?;
         Some((id, self.object(id)?))
@@ -158,8 +164,8 @@ impl Graph {
             let goes = !obstacles.held.contains(&id);
             waiting
                 .extend(node.followers.iter().filter(|_| goes).map(|id| (*id, Via::Controller, Cascade::Background)));
-            let releases = cascade == Cascade::Foreground || (cascade == Cascade::Background && goes);
-            for (dependent, _) in node.dependents.iter().filter(|_| releases) {
+            let frees_dependents = cascade == Cascade::Foreground || (cascade == Cascade::Background && goes);
+            for (dependent, _) in node.dependents.iter().filter(|_| frees_dependents) {
                 let count = released.entry(*dependent).or_default();
                 *count += 1;
                 if self.nodes.get(*dependent).is_some_and(|it| it.is_collectable && it.owners.len() == *count) {

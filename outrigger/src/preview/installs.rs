@@ -51,7 +51,7 @@ async fn bindings(scene: &Scene<'_>) -> Vec<Diagnosis> {
         let goes = |account: &ObjectRef| {
             let is_deleted =
                 scene.deletes(account) || account.namespace().is_some_and(|it| scene.deletes_namespace(it));
-            is_deleted && account.namespace() != binding.id.namespace()
+            is_deleted && binding.id.namespace().is_none_or(|home| account.namespace() != Some(home))
         };
         let account = binding.accounts().flatten().find(goes)?;
         let fix = if binding.accounts().all(|account| account.as_ref().is_some_and(goes)) {

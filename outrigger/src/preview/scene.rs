@@ -26,6 +26,8 @@ pub struct Request {
     pub provided_for: HashSet<Place>,
     /// The objects whose dependents will have lost their references to them.
     pub orphaning: Vec<ObjectRef>,
+    /// The objects that will have lost their owner references.
+    pub detached: Vec<ObjectRef>,
     /// Whether the operators' finalizers will be removed without them.
     pub skips_cleanups: bool,
 }
@@ -63,6 +65,7 @@ impl<'a> Scene<'a> {
         let named: Vec<_> = request.objects.iter().filter_map(|it| Some(graph.find(&it.id)?.0)).collect();
         add_parts_of_csvs(&mut graph);
         request.orphaning.iter().for_each(|owner| graph.orphan_dependents(owner));
+        request.detached.iter().for_each(|object| graph.detach(object));
         let (deleted, _) = graph.delete(&named, request.cascade, &Obstacles::default());
         let mut scene = Self { lookup, request, graph, named, deleted, volumes: Vec::new() };
         if scene.deletes_any(&CLAIMS) || scene.deletes_any(&VOLUMES) {
@@ -97,6 +100,11 @@ impl<'a> Scene<'a> {
 
     pub fn is_named(&self, id: Id) -> bool {
         self.deleted.get(&id).is_some_and(|(via, _)| *via == Via::Request)
+    }
+
+    /// Whether it goes only because its owners do.
+    pub fn is_collected(&self, object: &ObjectRef) -> bool {
+        self.graph.find(object).and_then(|(id, _)| self.deleted.get(&id)).is_some_and(|(via, _)| *via == Via::Owner)
     }
 
     pub fn deletes_any(&self, resource: &Resource) -> bool {

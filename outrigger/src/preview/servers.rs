@@ -107,8 +107,8 @@ impl Outage<'_> {
         let delete = || SERVER_DELETED.fix().run(Command::on("delete", id));
         let (effect, fix) = match id.resource() {
             kind if kind.is(&API_SERVICES) => ("every later namespace deletion will hang", delete()),
-            // OLM turns the conversion off.
-            kind if kind.is(&CRDS) && self.is_of_a_deleted_csv(scene) => return None,
+            // With one version nothing is converted, and OLM turns the conversion off.
+            kind if kind.is(&CRDS) && (!fails_closed || self.is_of_a_deleted_csv(scene)) => return None,
             kind if kind.is(&CRDS) => (
                 "its objects can't be converted between versions",
                 Fix::new("Keep the conversion webhook for as long as the CRD has objects and serves several versions."),
@@ -197,8 +197,17 @@ impl Outage<'_> {
         let service = ObjectRef::named(SERVICES, self.service.key());
         match admission::applies(scene.lookup, object, operation, |request| webhook.is_required_for(request)).await {
             Required::No => false,
+            Required::Yes if !self.is_deleted => true,
             Required::Yes => {
-                !self.is_deleted || !(place(&object.id) == place(&service) || scene.comes_after(&service, id))
+                // The server still answers the request that takes it away.
+                let is_its_namespace =
+                    object.id.resource().is(&NAMESPACES) && object.id.name() == self.service.namespace;
+                let is_its_workload = workload::is_long_running(&object.id)
+                    && object.id.namespace() == service.namespace()
+                    && !scene.graph.find(&service).is_some_and(|(service, _)| scene.is_named(service));
+                let is_the_cause = place(&object.id) == place(&service)
+                    || (scene.is_named(id) && (is_its_namespace || is_its_workload));
+                !(is_the_cause && operation == Operation::Delete) && !scene.comes_after(&service, id)
             }
             _ => {
                 let (name, server) = (&webhook.name, self.server());

@@ -60,8 +60,8 @@ pub async fn in_manifest(
             None => None,
         };
         match object {
-            Some(object) if reference.has_resource_policy && object.metadata.release().is_some() => {
-                kept.push(object.id.clone())
+            Some(object) if reference.is_kept_by_helm && object.metadata.release().is_some() => {
+                kept.push(object.id.clone());
             }
             Some(object) => found.objects.push(object),
             None => {

@@ -36,8 +36,11 @@ pub struct Reader {
     pub now: Timestamp,
     pub reads: Rc<CachedReads>,
     pub owners: Owners,
-    inventories: RefCell<BTreeMap<Option<String>, Rc<OnceCell<Rc<Inventory>>>>>,
+    inventories: RefCell<BTreeMap<Option<String>, Rc<Pending>>>,
 }
+
+/// Checks that run side by side wait for the same lists.
+type Pending = OnceCell<Rc<Inventory>>;
 
 impl Origin {
     pub fn of_snapshot(snapshot: &Arc<Snapshot>, taken_at: TakenAt) -> Self {

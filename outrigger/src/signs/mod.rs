@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use outrigger_common::{
     Diagnosis, ObjectRef,
-    kinds::{CONFIG_MAPS, SECRETS},
+    kinds::{CONFIG_MAPS, NAMESPACES, SECRETS},
     text::{printable, shorten},
 };
 
@@ -63,7 +63,11 @@ fn add(diagnosis: &mut Diagnosis, quotes: &Quotes, is_repeat: bool) {
     for cause in &mut diagnosis.causes {
         add(cause, quotes, previous.replace(place(&cause.object)) == Some(place(&cause.object)));
     }
-    for Quote { sentence, words } in quotes.get(&place(&diagnosis.object)).into_iter().flatten().filter(|_| !is_repeat)
+    // A namespace's conditions only say that content remains, and its causes show which.
+    let is_explained =
+        diagnosis.object.resource().is(&NAMESPACES) && diagnosis.causes.iter().any(|it| it.object != diagnosis.object);
+    for Quote { sentence, words } in
+        quotes.get(&place(&diagnosis.object)).into_iter().flatten().filter(|_| !is_repeat && !is_explained)
     {
         let says_it = |it: &&Diagnosis| it.evidence.iter().chain([&it.state]).any(|text| text.contains(words));
         if !diagnosis.deepest_first().iter().any(says_it) {

@@ -8,10 +8,11 @@ use outrigger_common::{
 };
 
 use super::{
-    install::{self, Install},
+    install::{self, Install, Installer},
     options::Options,
     refusal::Refusal,
     run::Stop,
+    step,
 };
 use crate::{
     fix,
@@ -65,7 +66,7 @@ pub async fn explain(reader: &Reader, install: &Install, stop: Stop, options: &O
 }
 
 /// What stays of this install, and those findings of the `leftovers` check that are about it.
-pub async fn leftovers(reader: &Reader, install: &Install) -> Result<(), Fatal> {
+pub async fn leftovers(reader: &Reader, install: &Install, options: &Options) -> Result<(), Fatal> {
     let reader = Reader::open(&reader.origin).await?;
     let lookup = Lookup::of_cluster(&reader);
     let crds = install::live(&reader, install.crds.values().map(|crd| &crd.entry)).await?;
@@ -73,8 +74,9 @@ pub async fn leftovers(reader: &Reader, install: &Install) -> Result<(), Fatal> 
     let (instances, held) = (install.instances(&reader).await?, install.held(&reader).await?);
     say("\nThe operator has gone, and nothing of it is terminating.")?;
     let names = enumerated(crds.iter().map(|crd| crd.id.name().to_owned()), 8);
+    let why = if options.delete_crds { ", because they have objects or another release" } else { "" };
     let lines = [
-        (!crds.is_empty()).then(|| format!("These CRDs stay: {names}.")),
+        (!crds.is_empty()).then(|| format!("These CRDs stay{why}: {names}.")),
         Some(tally::kinds(instances.iter().chain(&parts).map(|it| &it.id)))
             .filter(|it| !it.is_empty())
             .map(|it| format!("These objects stay: {it}.")),
@@ -83,6 +85,13 @@ pub async fn leftovers(reader: &Reader, install: &Install) -> Result<(), Fatal> 
             .map(|it| format!("These still have its finalizer: {it}.")),
     ];
     lines.iter().flatten().try_for_each(|line| say(&printable(line)))?;
+    let manual = step::manual_removal(install, &parts, options).filter(|_| install.installer == Installer::Manifests);
+    if let Some(fix) = manual.filter(|_| !parts.is_empty()) {
+        output::print(&format!(
+            "\n{}",
+            printed(&reader, Fix { advice: "To delete the rest of the operator:".to_owned(), ..fix })
+        ))?;
+    }
     let own = [crds, parts].concat().into_iter().chain(held.into_iter().map(|(object, _)| object));
     let own: HashSet<_> = own.map(|object| object.id.uid().to_owned()).collect();
     for leftover in leftovers::find(&lookup, &[], false).await.found {

@@ -60,7 +60,7 @@ struct Named {
     name: String,
 }
 
-/// Also returns notes on those that are paused.
+/// `parts` are what is deleted by name. Also returns notes on the managers that are paused.
 pub async fn refusals(lookup: &Lookup<'_>, parts: &[Rc<Object>]) -> (Vec<Refusal>, Vec<String>) {
     let (mut refusals, mut notes) = (Vec::new(), Vec::new());
     for part in parts {
@@ -73,7 +73,7 @@ pub async fn refusals(lookup: &Lookup<'_>, parts: &[Rc<Object>]) -> (Vec<Refusal
                     Refusal::new(format!("{manager} would put {} back.", full_label(&part.id)), fix),
                 )),
                 None => notes
-                    .push(format!("{manager} is paused. Take the operator out of its source before you resume it.")),
+                    .push(format!("{manager} is paused. Take what is deleted out of its source before you resume it.")),
             }
         }
         let is_the_operator = workload::is_long_running(&part.id) || part.id.resource().is(&SUBSCRIPTIONS);
@@ -108,8 +108,8 @@ async fn all(lookup: &Lookup<'_>, group: &str, plural: &str) -> Option<Vec<Rc<Ob
 }
 
 fn paused(manager: &ObjectRef, patch: &serde_json::Value) -> Fix {
-    let advice = "Pause that first, in its own source if it has one. Take the operator out of Git only afterwards, because \
-                  pruning removes it in the wrong order:";
+    let advice = "Pause that first, in its own source if it has one. Take the objects out of Git only afterwards, because \
+                  pruning removes them in the wrong order:";
     Fix::new(advice).run(Command::patch(manager, patch))
 }
 

@@ -36,6 +36,11 @@ impl Helm {
         }
     }
 
+    pub fn has_delete_hooks(&self, release: &Name) -> bool {
+        let hooks = self.run(&["get", "hooks", valid_name(&release.name), "-n", home(release)]).unwrap_or_default();
+        ["pre-delete", "post-delete"].iter().any(|event| hooks.contains(event))
+    }
+
     pub fn uninstall(&self, release: &Name, runs_hooks: bool, timeout: Duration) -> Result<String, String> {
         let timeout = format!("--timeout={}s", timeout.as_secs().max(1));
         self.run(&[&uninstall_arguments(release, runs_hooks)[..], &[&timeout]].concat())

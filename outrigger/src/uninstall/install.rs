@@ -10,15 +10,12 @@ use std::{
     rc::Rc,
 };
 
-use outrigger_common::{Error, Fatal, Name, ObjectRef, Resource, Source, kinds::PODS};
+use outrigger_common::{Error, Fatal, Name, ObjectRef, Resource, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     backup,
-    callers::Caller,
-    lookup::Lookup,
     reader::{Listing, Object, Reader},
-    service::{self, Backend},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +32,8 @@ pub struct Install {
     /// By the name of the CRD.
     pub crds: BTreeMap<String, Crd>,
     pub finalizers: BTreeSet<Finalizer>,
+    /// The UIDs of everything that a preview has shown as deleted.
+    pub deleted: Vec<(Type, BTreeSet<String>)>,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,7 +105,7 @@ impl Type {
     }
 }
 
-fn complete(listing: &Listing) -> Result<Vec<Rc<Object>>, Error> {
+pub fn complete(listing: &Listing) -> Result<Vec<Rc<Object>>, Error> {
     listing.error.clone().map_or_else(|| Ok(listing.objects.clone()), Err)
 }
 
@@ -153,65 +152,21 @@ impl fmt::Display for Installer {
 }
 
 impl Install {
-    pub async fn instances(&self, reader: &Reader) -> Result<Vec<Rc<Object>>, Error> {
-        let mut all = Vec::new();
-        for crd in self.crds.values() {
-            all.extend(crd.instances.list(reader).await?);
+    pub fn add_deleted<'a>(&mut self, objects: impl IntoIterator<Item = &'a ObjectRef>) {
+        let mut deleted: BTreeMap<_, _> = std::mem::take(&mut self.deleted).into_iter().collect();
+        for object in objects.into_iter().filter(|object| !self.crds.contains_key(&object.resource().to_string())) {
+            deleted.entry(object.resource().into()).or_default().insert(object.uid().to_owned());
         }
-        Ok(all)
-    }
-
-    /// Each object that has one of the operator's finalizers, and that finalizer. The operator may have added it to
-    /// further objects of its own CRDs by now.
-    pub async fn held(&self, reader: &Reader) -> Result<Vec<(Rc<Object>, &str)>, Error> {
-        let mut held = Vec::new();
-        for Finalizer { resource, name, uids } in &self.finalizers {
-            let is_own = self.crds.contains_key(&resource.resource().to_string());
-            let has_it =
-                |it: &Rc<Object>| it.metadata.finalizers.contains(name) && (is_own || uids.contains(it.id.uid()));
-            held.extend(resource.list(reader).await?.into_iter().filter(has_it).map(|object| (object, &**name)));
-        }
-        Ok(held)
-    }
-
-    /// The operator may have created one of them again. That one counts too, once its server has stopped.
-    pub async fn live_callers(&self, reader: &Reader) -> Result<Vec<Rc<Object>>, Error> {
-        let (lookup, mut found) = (Lookup::of_cluster(reader), Vec::new());
-        for entry in &self.callers {
-            let id = entry.id();
-            let Some(caller) = reader.get::<Caller>(id.resource(), id.key().clone()).await? else { continue };
-            let mut is_dead = caller.fields.services().count() >= caller.fields.webhooks.len().max(1);
-            for (service, _) in caller.fields.services().filter(|_| caller.id.uid() != entry.uid) {
-                is_dead &= service::backend(&lookup, Some(service)).await != Backend::MayAnswer;
-            }
-            found.extend(live(reader, is_dead.then(|| Entry::from(&caller.id)).as_ref()).await?);
-        }
-        Ok(found)
-    }
-
-    /// The workloads, and their pods.
-    pub async fn running(&self, reader: &Reader) -> Result<Vec<Rc<Object>>, Error> {
-        let mut running = live(reader, &self.workloads).await?;
-        for Pods { namespace, prefix, labels } in &self.pods {
-            let pods = complete(&*reader.list(Source::in_namespace(PODS.metadata_only(), &**namespace)).await)?;
-            let has_labels = |pod: &Object| labels.iter().all(|(key, value)| pod.metadata.label(key) == Some(value));
-            running.extend(pods.into_iter().filter(|pod| pod.id.name().starts_with(prefix) && has_labels(pod)));
-        }
-        Ok(running)
-    }
-
-    /// Whether a part that is left shows that a person has not removed the operator yet. Helm may keep some parts, and
-    /// a person may choose to.
-    pub fn must_go(&self, part: &Object) -> bool {
-        let is_workload = self.workloads.iter().any(|workload| workload.uid == part.id.uid());
-        is_workload || (self.installer.release().is_some() && part.metadata.annotations.resource_policy.is_none())
+        self.deleted = deleted.into_iter().collect();
     }
 
     /// An earlier run may have deleted some of the evidence.
     pub fn add_earlier(&mut self, earlier: Self) {
+        self.target = earlier.target;
         self.workloads.extend(earlier.workloads);
         self.callers.extend(earlier.callers);
         self.pods.extend(earlier.pods);
+        self.deleted = earlier.deleted;
         for (name, crd) in earlier.crds {
             self.crds.entry(name).or_insert(crd);
         }

@@ -11,6 +11,7 @@ pub struct Options {
     pub objects: Objects,
     pub delete_crds: bool,
     pub dry_run: bool,
+    pub verbose: bool,
     pub confirmation: Confirmation,
     pub timeout: Duration,
     pub backup_dir: PathBuf,

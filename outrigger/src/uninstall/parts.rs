@@ -84,6 +84,8 @@ async fn of_manifests(lookup: &Lookup<'_>, inventory: &Inventory, target: &Objec
     let is_own = |it: &&Rc<Object<Workload>>| {
         let is_sibling =
             ["app.kubernetes.io/instance", "app.kubernetes.io/part-of"].into_iter().any(|key| shares(it, key));
+        // Two operators of one product can share those labels.
+        let is_sibling = is_sibling && it.id.name().split('-').next() == target.id.name().split('-').next();
         let is_unowned = workload::is_long_running(&it.id) && it.metadata.owner_references.is_empty();
         it.id.uid() == target.id.uid()
             || (is_sibling && is_unowned && it.metadata.release() == target.metadata.release())
@@ -96,11 +98,11 @@ async fn of_manifests(lookup: &Lookup<'_>, inventory: &Inventory, target: &Objec
         some.iter().any(|it| it.is_selected_by(&service.spec.selector))
     };
     let services = services.iter().filter(|it| selects(&it.fields, &own) && !selects(&it.fields, &others));
-    let shared: HashSet<_> = others.iter().filter_map(|it| it.account()).map(|account| place(&account)).collect();
+    let in_use: HashSet<_> = others.iter().filter_map(|it| it.account()).map(|account| place(&account)).collect();
     let accounts: Vec<_> = own
         .iter()
         .filter_map(|it| it.account())
-        .filter(|it| it.name() != "default" && !shared.contains(&place(it)))
+        .filter(|it| it.name() != "default" && !in_use.contains(&place(it)))
         .collect();
     let (bindings, _) = bindings::all(lookup).await;
     let (exclusive, rest): (Vec<_>, Vec<_>) = bindings.iter().partition(|binding| {

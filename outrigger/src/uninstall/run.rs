@@ -9,7 +9,7 @@ use std::{
 use finalizer_guard::owner::State;
 use outrigger_common::{
     Cause, Error, Fix, ObjectRef, Writer,
-    kinds::{PODS, REPLICA_SETS},
+    kinds::{PODS, REPLICA_SETS, is_built_in},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::{
     install::{self, Entry, Install, Installer},
     options::{Objects, Options},
-    plan::{self, Step},
+    step::{self, Step},
 };
 use crate::{
     backup,
@@ -29,8 +29,7 @@ use crate::{
 };
 
 const PAUSE: Duration = Duration::from_millis(500);
-/// An operator may create an object again while its owner is still there.
-const MOST_DELETES_OF_ONE_NAME: usize = 3;
+const MOST_DELETES_OF_ONE_NAME: usize = 2;
 
 pub enum Stop {
     /// With what is left, and the last error if there was one.
@@ -52,6 +51,9 @@ type Left = Result<Vec<Rc<Object>>, Error>;
 
 impl Run<'_> {
     pub async fn step(&self, step: &Step) -> Result<(), Stop> {
+        if Instant::now() >= self.deadline {
+            return Err(Stop::TimedOut(Vec::new(), None));
+        }
         match step {
             Step::DeleteObjects { objects, awaited } => self.delete_in_waves(objects, awaited).await,
             Step::DeleteCallers(objects) => self.delete(&objects.iter().map(Entry::from).collect::<Vec<_>>()).await,
@@ -59,7 +61,12 @@ impl Run<'_> {
                 self.delete(&self.install.workloads.iter().cloned().collect::<Vec<_>>()).await?;
                 self.wait_for_pods().await
             }
-            Step::KeepDependents(owners) => self.until_none(async |reader| self.orphan(reader, owners).await).await,
+            Step::KeepObjects { owners, .. } => {
+                self.until_none(async |reader| self.orphan(self.install.instances(reader).await?, owners).await).await
+            }
+            Step::KeepDependents(owners) => {
+                self.until_none(async |reader| self.orphan(self.everything(reader).await?, owners).await).await
+            }
             Step::RunInstaller => self.run_installer().await,
             Step::RemoveFinalizers(_) => self.until_none(async |reader| self.remove_finalizers(reader).await).await,
             Step::DeleteCrds(crds) => self.until_none(async |reader| self.delete_empty(reader, crds).await).await,
@@ -82,15 +89,7 @@ impl Run<'_> {
 
     /// Waits until nothing of the install is terminating.
     pub async fn settle(&self) -> Result<(), Stop> {
-        self.until_none(async |reader| {
-            let Install { parts, callers, crds, .. } = self.install;
-            let entries = parts.iter().chain(callers).chain(crds.values().map(|crd| &crd.entry));
-            let mut all = [install::live(reader, entries).await?, self.install.instances(reader).await?].concat();
-            all.extend(self.install.held(reader).await?.into_iter().map(|(object, _)| object));
-            all.retain(|object| object.id.is_terminating());
-            Ok(all)
-        })
-        .await
+        self.until_none(async |reader| self.install.terminating(reader).await).await
     }
 
     async fn until_none(&self, mut attempt: impl AsyncFnMut(&Reader) -> Left) -> Result<(), Stop> {
@@ -115,26 +114,34 @@ impl Run<'_> {
     async fn delete_in_waves(&self, objects: &[ObjectRef], awaited: &HashSet<String>) -> Result<(), Stop> {
         let is_instance = |id: &ObjectRef| self.install.crds.contains_key(&id.resource().to_string());
         let parts: Vec<_> = objects.iter().filter(|id| !is_instance(id)).map(Entry::from).collect();
-        let mut deletes = HashMap::<_, HashSet<String>>::new();
+        let shown: HashSet<_> = objects.iter().map(place).collect();
+        let mut deleted = HashMap::<_, HashSet<String>>::new();
         self.until_none(async |reader| {
             let mut left = [self.install.instances(reader).await?, install::live(reader, &parts).await?].concat();
+            // What keeps coming back is the operator's own, such as its settings. It is listed at the end.
+            let times = |it: &Object| {
+                deleted.get(&place(&it.id)).filter(|uids| !uids.contains(it.id.uid())).map_or(0, HashSet::len)
+            };
+            left.retain(|object| object.id.is_terminating() || times(object) < MOST_DELETES_OF_ONE_NAME);
+            // A parent that is terminating may create its child again, so the second try waits for the rest.
+            let has_originals = left.iter().any(|object| times(object) == 0);
             let uids: HashSet<_> = left.iter().map(|object| object.id.uid()).collect();
             let is_owned =
                 |object: &Object| object.metadata.owner_references.iter().any(|owner| uids.contains(&*owner.uid));
             // Objects can own each other.
             let is_cycle = left.iter().all(|it| is_owned(it) && !it.id.is_terminating());
-            for object in left
-                .iter()
-                .filter(|it| !it.id.is_terminating() && (is_cycle || !is_owned(it)) && Instant::now() < self.deadline)
-            {
-                let incarnations = deletes.entry(place(&object.id)).or_default();
-                incarnations.insert(object.id.uid().to_owned());
-                if incarnations.len() > MOST_DELETES_OF_ONE_NAME {
-                    let why =
-                        "is created again each time that it is deleted. Remove it from its owner or its Git source";
-                    return Err(Error::new(Cause::Refused, format!("{} {why}", full_label(&object.id))));
+            let is_due = |it: &&Rc<Object>| {
+                !it.id.is_terminating() && (is_cycle || !is_owned(it)) && (times(it) == 0 || !has_originals)
+            };
+            for object in left.iter().filter(is_due).collect::<Vec<_>>() {
+                if !shown.contains(&place(&object.id)) && object.metadata.owner_references.is_empty() {
+                    let why = format!("{} was created after the preview", full_label(&object.id));
+                    return Err(Error::new(Cause::Refused, why));
                 }
-                self.delete_one(&object.id).await?;
+                if Instant::now() < self.deadline {
+                    self.delete_one(&object.id).await?;
+                    deleted.entry(place(&object.id)).or_default().insert(object.id.uid().to_owned());
+                }
             }
             let held = self.install.held(reader).await?.into_iter().map(|(object, _)| object);
             left.extend(
@@ -160,25 +167,28 @@ impl Run<'_> {
     async fn run_installer(&self) -> Result<(), Stop> {
         let Self { install, options, .. } = self;
         let failed = |error: &dyn ToString| Stop::Failed(error.to_string());
-        let mut left = install::live(&self.reader.again(), &install.parts).await.map_err(|error| failed(&error))?;
+        let reader = self.reader.again();
+        let mut left = install::live(&reader, &install.parts).await.map_err(|error| failed(&error))?;
         left.retain(|part| !part.id.is_terminating());
+        let is_interrupted = install.is_half_uninstalled(&reader).await;
         let is_recorded = match install.installer.release().zip(options.helm.as_ref()) {
             Some((release, helm)) => {
                 helm.manifest(&release).map_err(|error| failed(&error))?.is_some().then_some((release, helm))
             }
             None => None,
         };
-        if let Some((release, helm)) = is_recorded.filter(|_| !left.is_empty()) {
+        if let Some((release, helm)) = is_recorded.filter(|_| is_interrupted || !left.is_empty()) {
             let time = self.deadline.saturating_duration_since(Instant::now());
             helm.uninstall(&release, options.objects == Objects::Delete, time).map_err(Stop::Failed)?;
         } else if install.installer == Installer::Olm {
             for part in &install.parts {
                 self.delete(std::slice::from_ref(part)).await?;
             }
-        } else if let Some(fix) =
-            plan::manual_removal(install, &left, options).filter(|_| left.iter().any(|it| install.must_go(it)))
-        {
-            return Err(Stop::Manual(fix));
+        } else if is_interrupted || left.iter().any(|part| install.must_go(part)) {
+            let mut callers = install.live_callers(&reader).await.map_err(|error| failed(&error))?;
+            callers.retain(|caller| left.iter().all(|part| part.id.uid() != caller.id.uid()));
+            step::manual_removal(install, &[left, callers].concat(), options)
+                .map_or(Ok(()), |fix| Err(Stop::Manual(fix)))?;
         }
         self.wait_for_pods().await
     }
@@ -189,7 +199,24 @@ impl Run<'_> {
         self.until_none(async |reader| self.delete_each(self.install.live_callers(reader).await?).await).await
     }
 
-    async fn orphan(&self, reader: &Reader, owners: &[ObjectRef]) -> Left {
+    /// The operator's own resources are listed at their storage version, because its conversion webhook may have stopped.
+    async fn everything(&self, reader: &Reader) -> Left {
+        let inventory = reader.inventory(None).await;
+        let failed = inventory
+            .failed
+            .iter()
+            .filter(|(resource, _)| is_built_in(&resource.group))
+            .map(|(_, error)| error.to_string());
+        if let Some(gap) = inventory.gaps.iter().cloned().chain(failed).next() {
+            return Err(Error::new(Cause::Unavailable, gap));
+        }
+        let others =
+            inventory.objects.iter().filter(|it| !self.install.crds.contains_key(&it.id.resource().to_string()));
+        Ok(others.cloned().chain(self.install.instances(reader).await?).collect())
+    }
+
+    /// Removes each reference to `owners` from `objects`.
+    async fn orphan(&self, mut objects: Vec<Rc<Object>>, owners: &[ObjectRef]) -> Left {
         #[derive(Deserialize)]
         struct Whole {
             metadata: References,
@@ -201,14 +228,11 @@ impl Run<'_> {
             owner_references: Vec<Value>,
         }
 
-        let inventory = reader.inventory(None).await;
-        if let Some(gap) = inventory.gaps.first() {
-            return Err(Error::new(Cause::Unavailable, gap));
-        }
+        let uids: HashSet<_> = owners.iter().map(ObjectRef::uid).collect();
         let is_owner =
-            |reference: &Value| owners.iter().any(|owner| reference.get("uid").is_some_and(|uid| uid == owner.uid()));
-        let dependents: Vec<_> = owners.iter().flat_map(|owner| inventory.dependents_of(owner)).cloned().collect();
-        for dependent in &dependents {
+            |reference: &Value| reference.get("uid").and_then(Value::as_str).is_some_and(|uid| uids.contains(uid));
+        objects.retain(|object| object.metadata.owner_references.iter().any(|owner| uids.contains(&*owner.uid)));
+        for dependent in &objects {
             let patched = async {
                 let writer = self.save(&dependent.id).await?;
                 let before = writer.fetch::<Whole>(&dependent.id).await?.metadata.owner_references;
@@ -219,26 +243,22 @@ impl Run<'_> {
             };
             unless_raced(patched.await, "cannot keep", &dependent.id)?;
         }
-        Ok(dependents)
+        Ok(objects)
     }
 
     async fn remove_finalizers(&self, reader: &Reader) -> Left {
         let mut left = Vec::new();
-        for (object, name) in
-            self.install.held(reader).await?.into_iter().filter(|(_, name)| !finalizer_guard::is_protected(name))
-        {
-            let owner = owner::find(reader, &object, name).await;
+        for (object, name) in self.install.held(reader).await? {
+            let owner = owner::find(reader, &object, &name).await;
             owner.failure.map_or(Ok(()), Err)?;
-            if let Some(controller) =
-                owner.workloads.first().filter(|_| matches!(owner.state, State::Running | State::Down))
-            {
-                let why = format!("{} is now the controller of {name}, so the finalizer stays", full_label(controller));
-                // A ReplicaSet or a pod of the operator may be on its way out.
-                let cause = if workload::is_long_running(controller) { Cause::Refused } else { Cause::Unavailable };
-                return Err(Error::new(cause, why));
+            let controller = owner.workloads.first().filter(|_| matches!(owner.state, State::Running | State::Down));
+            // Another install has taken it over, and it is listed at the end.
+            if controller.is_some_and(workload::is_long_running) {
+                continue;
             }
-            if Instant::now() < self.deadline {
-                let removed = async { removal::remove(&self.save(&object.id).await?, &object, name).await };
+            // A ReplicaSet or a pod of the operator may be on its way out.
+            if controller.is_none() && Instant::now() < self.deadline {
+                let removed = async { removal::remove(&self.save(&object.id).await?, &object, &name).await };
                 unless_raced(removed.await, "cannot remove a finalizer from", &object.id)?;
             }
             left.push(object);

@@ -12,8 +12,9 @@ use outrigger_common::{
 use super::{
     install::Install,
     options::{Objects, Options},
-    plan::{Plan, Step},
+    plan::Plan,
     refusal::Refusal,
+    step::Step,
     survey::Sharing,
 };
 use crate::{
@@ -22,10 +23,12 @@ use crate::{
     lookup::Lookup,
     olm, owner,
     preview::{Request, Scene},
-    reader::Object,
+    reader::{self, Object},
     tally,
     workload::Workload,
 };
+
+const READ_EVERYTHING: &str = "Run this again once the whole cluster can be read.";
 
 pub async fn refusals(
     lookup: &Lookup<'_>,
@@ -47,6 +50,21 @@ pub async fn refusals(
         refusals.push(Refusal::new(reason, keep_in_chart("that object")));
     }
     refusals.extend(bystanders(lookup, plan, options).await);
+    let custom = plan.held.iter().map(|(object, _)| &object.id).filter(|id| !is_built_in(&id.resource().group));
+    if options.objects == Objects::Delete && install.crds.is_empty() && custom.clone().next().is_some() {
+        let reason = format!(
+            "The operator has finalizers on {}, but their CRDs are not known to be its own.",
+            tally::kinds(custom)
+        );
+        refusals.push(Refusal::new(
+            reason,
+            Fix::new("Delete those objects yourself while it runs, or pass --objects keep."),
+        ));
+    }
+    if let Some(skipped) = reader::skipped(&lookup.skipped.borrow()).filter(|_| !plan.request.orphaning.is_empty()) {
+        let reason = format!("Not every dependent that is to be kept is known: uninstall {skipped}.");
+        refusals.push(Refusal::new(reason, Fix::new(READ_EVERYTHING)));
+    }
     if plan.steps.iter().any(|step| matches!(step, Step::DeleteObjects { .. })) {
         refusals.extend(without_cleanup(lookup, install).await);
     }
@@ -64,7 +82,12 @@ fn keep_in_chart(what: &str) -> Fix {
 async fn bystanders(lookup: &Lookup<'_>, plan: &Plan, options: &Options) -> Vec<Refusal> {
     let is_container = |it: &&Rc<Object>| it.id.resource().is(&CRDS) || it.id.resource().is(&NAMESPACES);
     let deleted = plan.instances.iter().filter(|_| options.objects == Objects::Delete);
-    let meant = Request::of(plan.parts.iter().filter(|it| !is_container(it)).chain(deleted).cloned());
+    let (orphaning, detached) = (plan.request.orphaning.clone(), plan.request.detached.clone());
+    let meant = Request {
+        orphaning,
+        detached,
+        ..Request::of(plan.parts.iter().filter(|it| !is_container(it)).chain(deleted).cloned())
+    };
     let (meant, mut refusals) = (Scene::read(lookup, &meant).await, Vec::new());
     let instances: HashSet<_> = plan.instances.iter().map(|it| it.id.uid()).collect();
     for container in plan.parts.iter().filter(is_container) {
@@ -75,10 +98,12 @@ async fn bystanders(lookup: &Lookup<'_>, plan: &Plan, options: &Options) -> Vec<
                 id.namespace() == Some(container.id.name())
             }
         };
-        let is_users = |id: &ObjectRef| {
-            instances.contains(id.uid()) || [SERVICES, PODS, CLAIMS].iter().any(|kind| kind.is(id.resource()))
+        let is_users = |Object { id, metadata, .. }: &Object| {
+            let mut uids = metadata.owner_references.iter().map(|owner| &*owner.uid).chain([id.uid()]);
+            uids.any(|uid| instances.contains(uid))
+                || [SERVICES, PODS, CLAIMS].iter().any(|kind| kind.is(id.resource()))
         };
-        let lost = tally::kinds(meant.staying().map(|it| &it.id).filter(|id| is_inside(id) && is_users(id)));
+        let lost = tally::kinds(meant.staying().filter(|it| is_inside(&it.id) && is_users(it)).map(|it| &it.id));
         if !lost.is_empty() {
             let reason = format!("The installer would delete {}, and with it {lost}.", full_label(&container.id));
             refusals.push(Refusal::new(reason, keep_in_chart(&format!("the {}", container.id.resource().kind))));
@@ -128,7 +153,7 @@ async fn fault(lookup: &Lookup<'_>, install: &Install) -> Option<(ObjectRef, Str
         return first.or(Some((install.target.id(), "has no workload".to_owned())));
     }
     for (object, finalizer) in lookup.noted(install.held(lookup.reader).await)? {
-        let owner = owner::find(lookup.reader, &object, finalizer).await;
+        let owner = owner::find(lookup.reader, &object, &finalizer).await;
         if let Some(workload) = owner.workloads.first().filter(|_| owner.state == State::Down) {
             return Some((workload.clone(), "is down".to_owned()));
         }
@@ -147,6 +172,6 @@ pub async fn unread(lookup: &Lookup<'_>) -> Option<Refusal> {
             })
     };
     let gap = lookup.not_checked.borrow().iter().find(|gap| !is_of_a_broken_api(gap))?.clone();
-    let fix = Fix::new("Run this again as a user who may read the whole cluster.");
+    let fix = Fix::new(READ_EVERYTHING);
     Some(Refusal::new(format!("Not everything that could be harmed is known: {gap}."), fix))
 }

@@ -13,7 +13,10 @@ use outrigger_common::{
     kinds::{CRDS, is_built_in},
 };
 
-use super::install::{Crd, Entry, Finalizer, Install, Installer, Pods, Type};
+use super::{
+    install::{Crd, Entry, Finalizer, Install, Installer, Pods, Type},
+    remains::{is_named_after, is_within},
+};
 use crate::{
     callers::{self, Caller},
     lookup::Lookup,
@@ -48,10 +51,11 @@ pub async fn of(
     // What is in a namespace or of a CRD is not thereby a part of the operator.
     let is_container = |it: &Rc<Object>| it.id.resource().is(&CRDS) || it.id.resource().kind == "Namespace";
     let (containers, others): (Vec<_>, Vec<_>) = parts.into_iter().partition(is_container);
-    let custom = others
-        .iter()
-        .map(|part| part.id.clone())
-        .filter(|id| !is_built_in(&id.resource().group) && installer != Installer::Olm);
+    let inventory = lookup.reader.inventory(None).await;
+    // What a custom resource owns is the operator's work, and no part of it.
+    let is_custom =
+        |id: &ObjectRef| !is_built_in(&id.resource().group) && id.resource().group != olm_csv_ctl::CSVS.group;
+    let custom = inventory.objects.iter().map(|object| object.id.clone()).filter(is_custom);
     let request = Request { orphaning: custom.collect(), ..Request::of(others) };
     let scene = Scene::read(lookup, &request).await;
     let survey = Survey::new(lookup, &scene).await;
@@ -64,6 +68,7 @@ pub async fn of(
         pods: survey.workloads.iter().map(|workload| pods_of(workload)).collect(),
         crds: BTreeMap::new(),
         finalizers: BTreeSet::new(),
+        deleted: Vec::new(),
     };
     let sharing = survey.add_crds(&mut install, &containers).await;
     survey.add_finalizers(&mut install).await;
@@ -114,7 +119,8 @@ impl<'a> Survey<'a> {
         let (reader, csvs) = (self.lookup.reader, olm::csvs(self.lookup).await);
         let (own_csvs, other_csvs): (Vec<_>, Vec<_>) = csvs.iter().partition(|csv| self.is_own(&csv.id));
         let (inventory, home) = (reader.inventory(None).await, install.target.id().key().namespace.clone());
-        let (mut sharing, mut candidates) = (Vec::new(), Vec::new());
+        let (mut sharing, mut ties, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
+        let finalized = self.finalized_resources().await;
         for served in reader.discovery.resources.iter().filter(|served| !is_built_in(&served.resource.group)) {
             let (resource, name) = (&served.resource, served.resource.to_string());
             let Some(crd) = inventory.find(&ObjectRef::named(CRDS, Name::cluster(&*name))) else { continue };
@@ -130,21 +136,24 @@ impl<'a> Survey<'a> {
             };
             let owner = reader.owners.find(question.clone()).await;
             owner.failure.iter().for_each(|error| self.lookup.note_failure(error));
-            let is_suspect = owner.workloads.iter().any(|it| self.is_own(it));
-            if !is_declared && !is_suspect {
+            let other = owner.workloads.iter().find(|it| !self.is_own(it) && it.is_stored());
+            let is_proven = other.is_none() && finalized.contains(&name);
+            if !is_declared && !is_proven && !owner.workloads.iter().any(|it| self.is_own(it)) {
                 continue;
             }
-            let other_csvs = other_csvs.iter().filter(|csv| csv.fields.owns(&name) || csv.fields.requires(&name));
-            let twin = self.twin(&self.successors.find(question).await).await;
-            let other = owner.workloads.iter().find(|it| !self.is_own(it) && it.is_stored());
-            let is_ours =
-                self.is_controller(&owner) && !is_shared_api(&resource.group) && (other.is_none() || twin.is_some());
-            if is_declared || is_ours {
-                let other = other.filter(|_| owner.state != State::Unknown).cloned();
-                let others = other_csvs.map(|csv| csv.id.clone()).next().or(twin).or(other);
+            let other_csv = other_csvs.iter().find(|csv| csv.fields.owns(&name) || csv.fields.requires(&name));
+            let successor = self.successors.find(question).await;
+            let twin = self.twin(&successor).await;
+            let is_controller = (is_proven || self.is_controller(&owner)) && !is_shared_api(&resource.group);
+            if is_declared || (is_controller && (other.is_none() || twin.is_some())) {
+                let successor =
+                    successor.workloads.first().filter(|it| successor.state != State::Unknown && it.is_stored());
+                let others = other_csv.map(|csv| csv.id.clone()).or(twin).or(successor.cloned());
                 sharing.extend(others.map(|other| (other, name.clone())));
                 install.crds.insert(name, self.crd(crd, resource).await);
-            } else if other.is_none() && other_csvs.count() == 0 && !is_shared_api(&resource.group) {
+            } else if let Some(other) = other {
+                ties.extend(is_controller.then(|| (other.clone(), name)));
+            } else if other_csv.is_none() && !is_shared_api(&resource.group) {
                 candidates.push((crd, resource));
             }
         }
@@ -153,7 +162,22 @@ impl<'a> Survey<'a> {
         for (crd, resource) in candidates.into_iter().filter(|(_, resource)| groups.contains(&resource.group)) {
             install.crds.insert(resource.to_string(), self.crd(crd, resource).await);
         }
-        sharing
+        // A client can have a controller's permissions on one CRD. Another install has them on all.
+        if install.crds.is_empty() { ties } else { sharing }
+    }
+
+    /// The resources on which the operator is the controller of a finalizer that is named after their API group.
+    async fn finalized_resources(&self) -> HashSet<String> {
+        let (reader, mut resources) = (self.lookup.reader, HashSet::new());
+        for object in reader.inventory(None).await.objects.iter().filter(|it| !is_built_in(&it.id.resource().group)) {
+            let resource = object.id.resource();
+            for name in owner::finalizers(object).filter(|name| is_named_after(name, &resource.group)) {
+                if self.is_controller(&owner::find(reader, object, name).await) {
+                    resources.insert(resource.to_string());
+                }
+            }
+        }
+        resources
     }
 
     /// Another install of the same program.
@@ -195,7 +219,7 @@ impl<'a> Survey<'a> {
                 let is_above_a_group = groups.iter().any(|group| is_within(group, domain));
                 let has_no_other = owner.failure.is_none() && owner.workloads.iter().all(|it| self.is_own(it));
                 let is_named_after_it = if is_instance(&object) {
-                    is_in_a_group || is_above_a_group || !name.contains(['.', '/'])
+                    groups.iter().any(|group| is_named_after(name, group))
                 } else {
                     is_in_a_group || (is_above_a_group && !owner.workloads.is_empty())
                 };
@@ -212,8 +236,4 @@ impl<'a> Survey<'a> {
 /// Many programs implement an API such as Gateway API, and its objects belong to none of them.
 fn is_shared_api(group: &str) -> bool {
     ["networking.k8s.io", "networking.x-k8s.io", "storage.k8s.io"].iter().any(|domain| is_within(group, domain))
-}
-
-fn is_within(name: &str, domain: &str) -> bool {
-    domain.contains('.') && name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }

@@ -121,7 +121,7 @@ fn the_preview_agrees_with_what_the_real_controllers_do() {
                 it["metadata"]["namespace"],
                 it["metadata"]["finalizers"],
                 it["metadata"]["ownerReferences"]
-            )
+            );
         });
     }
     assert!(differing.is_empty());

@@ -24,7 +24,11 @@ use testkit::{
 use crate::{as_admin, run_line};
 
 /// Other tests leave APIServices and webhooks that don't respond.
-static CLUSTER: LazyLock<Cluster> = LazyLock::new(Cluster::fresh);
+static CLUSTER: LazyLock<Cluster> = LazyLock::new(|| {
+    let cluster = Cluster::fresh();
+    olm::install_crds(&cluster);
+    cluster
+});
 
 struct Test {
     widgets: Widgets,
@@ -53,7 +57,7 @@ impl Test {
         })
     }
 
-    fn outrigger(&self) -> Launcher {
+    fn outrigger() -> Launcher {
         as_admin(&CLUSTER).env("PATH", &tools::path()).env("HOME", tools::repo(".tools/home").to_str().unwrap())
     }
 
@@ -64,7 +68,7 @@ impl Test {
     }
 
     fn uninstall(&self, flags: &[&str]) -> Finished {
-        self.run(&self.outrigger(), "deploy/widget-operator", flags)
+        self.run(&Self::outrigger(), "deploy/widget-operator", flags)
     }
 
     #[track_caller]
@@ -178,6 +182,35 @@ fn keep_runs_no_cleanup_and_leaves_nothing_that_would_hang() {
 }
 
 #[test]
+fn keep_spares_what_a_terminating_object_owns_and_an_object_that_the_operator_owns() {
+    let test @ Test { widgets, .. } = &Test::new(|widgets| widgets.install_chart(&[]));
+    let [stuck, owned] = ["stuck", "owned"].map(|name| widgets.widget(name));
+    stuck.patch(json!({"metadata": {"labels": {"busy": "yes"}}}));
+    stuck.delete();
+    owned.patch(json!({"metadata": {"ownerReferences": [CLUSTER.object_of(&widgets.manifests()[1]).as_owner()]}}));
+    assert_eq!(test.uninstall(&["--objects=keep", "--yes"]).code, 0);
+    let data = CLUSTER.object("v1", "ConfigMap", &widgets.tenant, "stuck-data");
+    assert_eq!((stuck.exists(), owned.exists(), data.exists()), (false, true, true));
+    assert_eq!([owned, data].map(|it| it.field("/metadata/ownerReferences")), [Value::Null, Value::Null]);
+}
+
+#[test]
+fn it_does_not_succeed_while_a_dependent_is_terminating_or_before_helm_has_finished() {
+    let test @ Test { widgets, .. } = &Test::new(|widgets| widgets.install_chart(&[]));
+    let metadata = json!({"namespace": widgets.namespace, "name": "held", "finalizers": [FOREIGN], "ownerReferences": [widgets.deployment().as_owner()]});
+    let held = CLUSTER.create(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}));
+    let mut record = CLUSTER.object("v1", "Secret", &widgets.namespace, "sh.helm.release.v1.widgets.v1").get().unwrap();
+    let stopped = test.uninstall(&["--objects=delete", "--yes", "--timeout=15s"]);
+    assert!(stopped.code == 1 && stopped.stdout.contains("with configmap/held"));
+    set_finalizers(&held, &[]);
+
+    record["metadata"]["resourceVersion"].take();
+    record["metadata"]["labels"]["status"] = "uninstalling".into();
+    let record = CLUSTER.create(record);
+    assert_eq!((test.uninstall(&["--objects=delete", "--yes"]).code, record.exists()), (0, false));
+}
+
+#[test]
 fn a_timeout_leaves_the_operator_running_and_the_next_run_continues() {
     let test @ Test { widgets, .. } = &Test::with_helm();
     let busy = widgets.widget("slow");
@@ -205,7 +238,7 @@ fn keep_ends_the_same_when_each_patch_fails_once() {
     let script = format!("#!/bin/sh\nexec '{}/helm' \"$@\" --kubeconfig '{kubeconfig}'", tools::path());
     fs::write(folder.path().join("helm"), script).unwrap();
     fs::set_permissions(folder.path().join("helm"), fs::Permissions::from_mode(0o700)).unwrap();
-    let outrigger = test.outrigger().via(&proxy).env("PATH", folder.path().to_str().unwrap());
+    let outrigger = Test::outrigger().via(&proxy).env("PATH", folder.path().to_str().unwrap());
     let runs = [(); 4].map(|()| test.run(&outrigger, "deploy/widget-operator", &["--objects=keep", "--yes"]));
     assert_eq!(runs.each_ref().map(|run| run.code), [1, 1, 1, 0]);
     assert_eq!((widgets.maps(), finalizers(&blue)), (vec!["blue-data".to_owned(), "own-data".to_owned()], vec![]));
@@ -233,7 +266,6 @@ fn without_an_installer_to_run_it_prints_the_command_and_continues_afterwards() 
 
 #[test]
 fn olm_loses_its_subscription_and_then_its_csv_even_if_the_link_is_lost() {
-    olm::install_crds(&CLUSTER);
     let test @ Test { widgets, .. } = &Test::new(|widgets| {
         CLUSTER.install_crd(widgets.crd());
         let owned =
@@ -263,7 +295,7 @@ fn olm_loses_its_subscription_and_then_its_csv_even_if_the_link_is_lost() {
     test.assert_refused("keep", "operatorpolicy/foo");
     policy.patch(json!({"spec": {"remediationAction": "inform"}}));
 
-    let finished = test.run(&test.outrigger(), "subscription/foo", &["--objects=delete", "--yes"]);
+    let finished = test.run(&Test::outrigger(), "subscription/foo", &["--objects=delete", "--yes"]);
     let deletes =
         finished.writes().into_iter().filter(|it| !it.query.contains("dryRun") && it.succeeded()).map(|it| it.name);
     assert_eq!((finished.code, deletes.collect::<Vec<_>>()), (0, ["blue", "foo", V1].map(str::to_owned).into()));
@@ -306,6 +338,7 @@ fn it_refuses_to_lose_objects_to_share_crds_and_to_delete_without_a_cleanup() {
 
     let mut twin = Widgets::new(&CLUSTER);
     (twin.group, twin.pod) = (widgets.group.clone(), widgets.pod.clone());
+    twin.pod["containers"][0]["image"] = "mirror.example.com/vendor-build".into();
     CLUSTER.create_all(twin.manifests());
     test.assert_refused("delete", &format!("in namespace {} uses the CRD", twin.namespace));
     twin.manifests().iter().for_each(|part| CLUSTER.object_of(part).delete());

@@ -6,6 +6,8 @@
 # outrigger impact --delete platform/main -n tools
 # outrigger impact --delete platform/main -n tools --cascade=foreground
 # outrigger impact --delete clusterserviceversion/etcd.v1 -n tools
+# outrigger impact --delete ns/legacy ns/kube-system
+# outrigger impact --delete deploy/policy -n policy
 ---
 apiVersion: v1
 kind: Namespace
@@ -115,3 +117,41 @@ metadata: {name: etcd.v1-abc, labels: {olm.owner: etcd.v1, olm.owner.namespace: 
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: etcd.v1-other, labels: {olm.owner: etcd.v1, olm.owner.namespace: other}}
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: kube-system}
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: legacy}
+spec: {finalizers: [kubernetes, gone.example.com/cleanup]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: legacy}
+roleRef: {kind: ClusterRole, name: view}
+subjects: [{kind: Group, name: 'system:serviceaccounts:legacy'}]
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: policy, labels: {protected: deployments}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {namespace: policy, name: policy}
+spec: {template: {metadata: {labels: {app: policy}}}}
+---
+apiVersion: v1
+kind: Service
+metadata: {namespace: policy, name: policy}
+spec: {selector: {app: policy}}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: policy}
+webhooks:
+- name: policy.example.com
+  clientConfig: {service: {namespace: policy, name: policy}}
+  namespaceSelector: {matchLabels: {protected: deployments}}
+  rules: [{apiGroups: [apps], apiVersions: [v1], operations: [DELETE], resources: [deployments]}]

@@ -9,6 +9,7 @@
 # outrigger impact --delete namespace/shop
 # outrigger impact --delete scaledobject/web -n shop -o json
 # outrigger check --only=leftovers
+# outrigger impact --delete deploy/keda-operator sa/keda-operator -n keda --cascade=orphan
 ---
 apiVersion: v1
 kind: Namespace

@@ -3,6 +3,7 @@
 # outrigger impact --delete pvc logs scratch -n shop
 # outrigger impact --delete pv/disk-1
 # outrigger impact --delete ns/shop
+# outrigger impact --delete pvc/cache -n other
 ---
 apiVersion: v1
 kind: Namespace
@@ -58,3 +59,16 @@ apiVersion: v1
 kind: Node
 metadata: {name: down}
 status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: '2026-03-01T10:00:00Z'}]}
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: other}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {namespace: other, name: cache}
+---
+apiVersion: v1
+kind: Pod
+metadata: {namespace: other, name: cache, deletionTimestamp: '2026-03-01T12:00:00Z'}
+spec: {nodeName: down, volumes: [{name: data, persistentVolumeClaim: {claimName: cache}}]}
