@@ -36,6 +36,7 @@ Choose what happens to the operator's custom resources:
 Add --dry-run to see what either would do.";
 
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Flags {
     #[command(flatten)]
     target: ObjectFlags,

@@ -207,7 +207,7 @@ impl Outage<'_> {
                     && !scene.graph.find(&service).is_some_and(|(service, _)| scene.is_named(service));
                 let is_the_cause = place(&object.id) == place(&service)
                     || (scene.is_named(id) && (is_its_namespace || is_its_workload));
-                !(is_the_cause && operation == Operation::Delete) && !scene.comes_after(&service, id)
+                !(scene.comes_after(&service, id) || (is_the_cause && operation == Operation::Delete))
             }
             _ => {
                 let (name, server) = (&webhook.name, self.server());
