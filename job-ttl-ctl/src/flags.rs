@@ -69,7 +69,7 @@ pub struct Flags {
     bulk_threshold: usize,
     /// How long to delay their deletion. run --once does not wait, and deletes none of them. 0s turns the delay off
     #[arg(long, default_value = "15m", value_parser = duration::parse, value_name = "DURATION")]
-    bulk_delay: Duration,
+    pub bulk_delay: Duration,
 }
 
 /// `--keep-last` and `--group-by`.

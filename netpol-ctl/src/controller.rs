@@ -141,7 +141,7 @@ impl Controller for Netpol {
             {
                 state.admitted.forget(policy.namespace().unwrap_or_default());
             }
-            Action::Write(Write { set, policy, edit, dry_run_first }) if *outcome == Outcome::Changed => {
+            Action::Write(Write { set, policy, edit, dry_run_first, .. }) if *outcome == Outcome::Changed => {
                 for (other, spec) in dry_run_first.iter().filter_map(|(other, edit)| Some((other, edit.spec()?))) {
                     state.admitted.add(other, spec, Admission::DryRun);
                 }

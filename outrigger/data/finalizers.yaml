@@ -745,6 +745,8 @@ operators:
     unchecked: [kinds, cleansUp]
 
 - name: OLM
+  # With a hosted control plane, it runs in the management cluster.
+  mayRunOutside: true
   workloads:
   - {kind: Deployment, namespace: olm, name: olm-operator, labels: {app: olm-operator}}
   # On OpenShift the namespace is openshift-operator-lifecycle-manager.

@@ -59,7 +59,7 @@ fn check_one(target: Target, options: &Arc<Options>, deadline: Duration) -> Clus
     thread::spawn(move || {
         let checked = block_on(async {
             // Longer than the deadline, so that the report names `--timeout` as the cause.
-            let connection = target.connect(deadline.saturating_mul(2)).await?;
+            let connection = target.connect(deadline.saturating_mul(2))?;
             let cluster =
                 Shared::new(Origin { connection, snapshot: None, cluster_flags: target.cluster_flags.clone() });
             let each = shared.only.iter().map(async |check| {

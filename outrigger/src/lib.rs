@@ -7,7 +7,7 @@
 //! ```
 //!
 //! `contexts` and the crate `outrigger-snapshot` each give a `Connection`, and nothing after them can tell the two apart.
-//! Each subcommand is a module of `commands`.
+//! Each subcommand is a module of `commands`. `settings` has the flags and ignore rules that `check` and `serve` share.
 //!
 //! `why` reads single objects through a `lookup`, and builds a `Diagnosis`. For a deletion, `deletion` builds it,
 //! `owner` finds each finalizer's controller and `admission` what refuses its removal. `signs` quotes conditions and
@@ -37,7 +37,9 @@ mod reader;
 mod reason;
 mod report;
 mod role;
+mod serve;
 mod service;
+mod settings;
 mod signs;
 mod tally;
 mod uninstall;

@@ -4,13 +4,16 @@ use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
-use outrigger_common::{Fix, ObjectRef, Reason, Severity, text};
-use serde::Serialize;
+use outrigger_common::{Fix, ObjectRef, Reason, Severity, kinds, text};
+use serde::{Deserialize, Serialize};
 
-use crate::fix::PrintedFix;
+use crate::{fix::PrintedFix, label::full_label};
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Report {
+    pub generated_at: Timestamp,
+    pub version: &'static str,
     pub clusters: Vec<ClusterReport>,
     /// Notes that apply to every cluster.
     pub notes: Vec<String>,
@@ -27,10 +30,21 @@ pub struct ClusterReport {
     pub checks: Vec<Coverage>,
     /// The most severe come first.
     pub findings: Vec<Finding>,
+    /// The findings that a rule of the settings matches.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<Ignored>,
+}
+
+#[derive(Serialize)]
+pub struct Ignored {
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// That of the rule.
+    pub note: String,
 }
 
 /// One controller's rules, or the CLI's own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Check {
     Jobs,
@@ -57,7 +71,7 @@ pub struct Coverage {
     pub skipped: BTreeSet<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Checked,
     NotInstalled,
@@ -79,6 +93,11 @@ pub struct Finding {
     pub message: String,
     pub action: Option<&'static str>,
     pub due_at: Option<String>,
+    /// The fault has lasted at least since then. `None` if no object records a time.
+    pub since: Option<Timestamp>,
+    /// The object, and the others that the same fault affects.
+    #[serde(skip)]
+    pub objects: Vec<ObjectRef>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub detail: Vec<String>,
     #[serde(flatten)]
@@ -108,9 +127,30 @@ impl Finding {
             message: text::printable(message),
             action: None,
             due_at: None,
+            since: None,
+            objects: vec![object.clone()],
             detail: Vec::new(),
             fix: fix.into(),
         }
+    }
+
+    /// Such as `job/build in namespace ci`.
+    pub fn label(&self) -> String {
+        self.objects.first().map(full_label).unwrap_or_default()
+    }
+
+    pub fn affecting(mut self, others: Vec<ObjectRef>) -> Self {
+        self.objects.extend(others);
+        self
+    }
+
+    /// Whether it is about some namespaces, and `is_chosen` holds for all of them. One root cause can affect several.
+    pub fn is_only_in(&self, is_chosen: impl Fn(&str) -> bool) -> bool {
+        let home = |object: &ObjectRef| {
+            object.namespace().or(object.resource().is(&kinds::NAMESPACES).then(|| object.name())).map(&is_chosen)
+        };
+        let mut homes = self.objects.iter().filter_map(home).peekable();
+        homes.peek().is_some() && homes.all(|is_chosen| is_chosen)
     }
 }
 
@@ -147,11 +187,16 @@ impl ClusterReport {
         let (checks, findings): (Vec<_>, Vec<_>) = outcomes.into_iter().map(|one| (one.coverage, one.findings)).unzip();
         let mut findings: Vec<_> = findings.into_iter().flatten().collect();
         findings.sort_by_key(|finding| finding.severity);
-        Self { name, as_of: None, checks, findings }
+        Self { name, as_of: None, checks, findings, ignored: Vec::new() }
     }
 }
 
 impl Report {
+    pub fn now() -> Self {
+        let generated_at = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
+        Self { generated_at, version: env!("CARGO_PKG_VERSION"), clusters: Vec::new(), notes: Vec::new() }
+    }
+
     /// 1 if a finding is at least as severe as `threshold`; otherwise 2 if anything was not checked; otherwise 0.
     pub fn exit_code(&self, threshold: Option<Severity>) -> u8 {
         let mut findings = self.clusters.iter().flat_map(|cluster| &cluster.findings);

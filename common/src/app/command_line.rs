@@ -88,7 +88,7 @@ pub fn parse_run<Flags: Args>(arguments: &[String], variables: &Variables) -> Re
 }
 
 /// An error on one line, without clap's usage.
-pub(super) fn causes(error: &clap::Error) -> String {
+pub fn causes(error: &clap::Error) -> String {
     let text = error.to_string();
     let paragraphs = text.trim_start_matches("error: ").split("\n\n");
     let causes = paragraphs.take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));

@@ -1,10 +1,10 @@
 //! The flags that all controllers share, and the parsers of their values.
 
-use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use clap::{Args, ValueEnum, builder::PossibleValue};
-use tracing::level_filters::LevelFilter;
 
+use super::{LogFlags, PortFlags};
 use crate::{Resource, Source, duration, text};
 
 #[derive(Args)]
@@ -22,18 +22,8 @@ pub(super) struct GlobalFlags {
     /// How long to wait for the response to a single request
     #[arg(long, global = true, default_value = "35s", value_parser = positive_duration, value_name = "DURATION")]
     pub request_timeout: Duration,
-    /// One of error, warn, info, debug and trace
-    #[arg(long, global = true, default_value = "info", value_name = "LEVEL")]
-    pub log_level: LevelFilter,
-    /// How to write the log, which goes to standard error
-    #[arg(long, global = true, default_value = "text", value_name = "FORMAT")]
-    pub log_format: LogFormat,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum LogFormat {
-    Text,
-    Json,
+    #[command(flatten)]
+    pub log: LogFlags,
 }
 
 /// The flags of `run`.
@@ -52,12 +42,8 @@ pub struct RunOptions {
     /// How many actions may run at one time
     #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..), value_name = "N")]
     pub(super) concurrency: u16,
-    /// The address on which to serve /metrics. 0 turns it off
-    #[arg(long, default_value = ":8080", value_parser = bind_address, value_name = "ADDRESS")]
-    pub(super) metrics_bind_address: BindAddress,
-    /// The address on which to serve /healthz and /readyz. 0 turns them off
-    #[arg(long, default_value = ":8081", value_parser = bind_address, value_name = "ADDRESS")]
-    pub(super) health_probe_bind_address: BindAddress,
+    #[command(flatten)]
+    pub(super) ports: PortFlags,
     /// Enable leader election, so that several replicas can run. Only the replica that holds the Lease writes
     #[arg(long)]
     pub(super) leader_elect: bool,
@@ -134,20 +120,4 @@ fn positive_duration(typed: &str) -> Result<Duration, String> {
         Duration::ZERO => Err("it must be longer than 0s".to_owned()),
         duration => Ok(duration),
     }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum BindAddress {
-    Nowhere,
-    AnyHost(u16),
-    Exactly(SocketAddr),
-}
-
-fn bind_address(typed: &str) -> Result<BindAddress, &'static str> {
-    let address = match typed.strip_prefix(':') {
-        _ if typed == "0" => Some(BindAddress::Nowhere),
-        Some(port) => port.parse().ok().map(BindAddress::AnyHost),
-        None => typed.parse().ok().map(BindAddress::Exactly),
-    };
-    address.ok_or("write :PORT, IP:PORT or 0")
 }

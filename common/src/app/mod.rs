@@ -2,6 +2,7 @@
 
 mod command_line;
 mod flags;
+mod logging;
 mod modes;
 mod serve;
 mod variables;
@@ -12,16 +13,17 @@ use std::{
 };
 
 use clap::{CommandFactory, Subcommand, error::ErrorKind};
-use tracing::level_filters::LevelFilter;
-use tracing_subscriber::{Layer, filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 use self::{
     command_line::{Arguments, CommandLine},
-    flags::{GlobalFlags, LogFormat},
+    flags::GlobalFlags,
     variables::UnknownVariable,
 };
 pub use self::{
-    command_line::{cumulative, parse_run},
+    command_line::{causes, cumulative, parse_run},
+    logging::LogFlags,
+    modes::termination,
+    serve::{PortFlags, Ports},
     flags::{CheckOptions, Namespaces, RunOptions, enum_flag, namespace_name},
     variables::Variables,
 };
@@ -41,7 +43,7 @@ pub fn main<Command: Subcommand>(
 ) -> ExitCode {
     let outcome = parse::<Command>(program).and_then(|CommandLine { arguments, unknown, overridden }| {
         let Arguments { command, flags } = arguments;
-        start_logging(&flags);
+        flags.log.start();
         for variable in overridden {
             tracing::warn!("{variable} is ignored, because its flag is set too");
         }
@@ -79,24 +81,10 @@ fn parse<Command: Subcommand>(program: Program) -> Result<CommandLine<Command>, 
     })
 }
 
-fn start_logging(flags: &GlobalFlags) {
-    // The libraries would log an error at every retry, and we already log it once.
-    let libraries = if flags.log_level == LevelFilter::TRACE { LevelFilter::DEBUG } else { LevelFilter::OFF };
-    let targets = ["hyper", "kube", "rustls", "tower"].map(|library| (library, libraries));
-    let filter = Targets::new().with_default(flags.log_level).with_targets(targets);
-    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
-    let lines = match flags.log_format {
-        LogFormat::Text => lines.boxed(),
-        LogFormat::Json => lines.json().flatten_event(true).with_current_span(false).with_span_list(false).boxed(),
-    };
-    tracing_subscriber::registry().with(filter).with(lines).init();
-}
-
 impl App {
-    async fn connect(&self) -> Result<Connection, Fatal> {
+    fn connect(&self) -> Result<Connection, Fatal> {
         let GlobalFlags { kubeconfig: path, context, kube_api_qps, request_timeout, .. } = &self.flags;
         let config = kubeconfig::config(path.as_deref(), context.as_deref())
-            .await
             .map_err(|error| format!("no cluster to talk to: {error}; check --kubeconfig, KUBECONFIG and --context"))?;
         Connection::new(config, self.program, *kube_api_qps, *request_timeout)
     }

@@ -7,16 +7,14 @@ use std::{
     time::Duration,
 };
 
-use http::StatusCode;
 use tokio::time::Instant;
 
-use super::{App, CheckOptions, RunOptions, flags::Output, serve};
+use super::{App, CheckOptions, RunOptions, flags::Output};
 use crate::{
     Controller, Fatal, Mode, check, duration,
     engine::{End, Engine, Settings},
     leader::{LeaderElector, Leadership},
     manifest::print_text,
-    metrics::SHARED,
     text,
 };
 
@@ -26,7 +24,7 @@ impl App {
         for variable in &self.unknown_variables {
             tracing::warn!("{variable}");
         }
-        let report = check(&controller, &self.connect().await?, None).await;
+        let report = check(&controller, &self.connect()?, None).await;
         if let Some(watch) = report.required_failure() {
             return Err(watch.to_string().into());
         }
@@ -61,13 +59,14 @@ impl App {
         }
         let terminated = termination()?;
         let elected = options.leader_elect && !options.once && !options.dry_run;
-        let connection = self.connect().await?;
+        let connection = self.connect()?;
         let mode = if options.dry_run { Mode::DryRun } else { Mode::Run };
         let settings = Settings { mode, once: options.once, concurrency: options.concurrency.into(), now: None };
         let engine = Engine::new(&controller, settings, connection.clone(), Leadership::new(elected));
         if options.once {
             return once(&engine, options.timeout, terminated).await;
         }
+        connection.start_metrics_at_zero();
         let elector = elected.then(|| {
             let namespace = options.leader_election_namespace.as_deref().unwrap_or(connection.default_namespace());
             let name = options.leader_election_id.as_deref().unwrap_or(self.program.name);
@@ -83,28 +82,16 @@ impl App {
         mut elector: Option<LeaderElector<'_>>,
         terminated: impl Future<Output = ()>,
     ) -> Result<ExitCode, Fatal> {
-        SHARED.start_at_zero(self.program.name);
-        let metrics_port = serve::listen(options.metrics_bind_address, "--metrics-bind-address").await?;
-        let probes_port = serve::listen(options.health_probe_bind_address, "--health-probe-bind-address").await?;
+        let ports = options.ports.listen().await?;
         tracing::info!(version = self.program.version, dry_run = options.dry_run, "{} started", self.program.name);
-        let metrics = |path: &str| {
-            (path == "/metrics").then(|| match engine.scrape() {
-                Ok(text) => (StatusCode::OK, text),
-                Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
-            })
-        };
-        let probes = |path: &str| match (path, engine.unready()) {
-            ("/readyz", Some(why)) => Some((StatusCode::SERVICE_UNAVAILABLE, why + "\n")),
-            ("/readyz" | "/healthz", _) => Some((StatusCode::OK, "ok\n".to_owned())),
-            _ => None,
-        };
+        let (scrape, unready) = (|| engine.scrape(), || engine.unready());
         let election = async {
             if let Some(elector) = &mut elector {
                 elector.run().await;
             }
         };
         let background = async {
-            tokio::join!(serve::serve(metrics_port, &metrics), serve::serve(probes_port, &probes), election);
+            tokio::join!(ports.serve(&scrape, &unready, &|_| None), election);
             pending().await
         };
         let end = tokio::select! {
@@ -151,7 +138,7 @@ async fn show_progress<C: Controller>(engine: &Engine<'_, C>, timeout: Duration)
 
 /// Listens from now on, so that a signal during start-up is not fatal.
 #[cfg(unix)]
-fn termination() -> io::Result<impl Future<Output = ()>> {
+pub fn termination() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
@@ -164,7 +151,7 @@ fn termination() -> io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-fn termination() -> io::Result<impl Future<Output = ()>> {
+pub fn termination() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move {
         interrupt.recv().await;

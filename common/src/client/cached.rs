@@ -10,9 +10,6 @@ use std::{
 use super::Connection;
 use crate::{Cause, Error, ObjectRef, Source, text};
 
-/// As in client-go.
-const RETRIES_AFTER_THROTTLING: usize = 10;
-
 pub struct CachedReads {
     connection: Connection,
     /// For a snapshot, a connection that shows whatever it holds, however incomplete.
@@ -40,7 +37,7 @@ type Collect<'a> = dyn FnMut(Option<(ObjectRef, &str)>) -> serde_json::Result<()
 
 impl CachedReads {
     pub fn new(connection: Connection, partial: Option<Connection>) -> Self {
-        Self { connection, partial, listings: Rc::default(), view: None }
+        Self { connection: connection.with_retries(), partial, listings: Rc::default(), view: None }
     }
 
     /// Shows the same responses without some objects, so that nothing else differs between the two.
@@ -102,12 +99,7 @@ impl CachedReads {
 
     /// Reads without keeping anything, for a list that is too long to hold.
     pub async fn read(&self, source: &Source, collect: &mut Collect<'_>) -> Option<Error> {
-        let mut error = read_from(&self.connection, source, collect).await?;
-        for _ in 0..RETRIES_AFTER_THROTTLING {
-            let Some(until) = error.throttled_until() else { break };
-            tokio::time::sleep_until(until).await;
-            error = read_from(&self.connection, source, collect).await?;
-        }
+        let error = read_from(&self.connection, source, collect).await?;
         if let Some(partial) = &self.partial {
             read_from(partial, source, collect).await;
         }

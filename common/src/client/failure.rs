@@ -33,7 +33,8 @@ pub(super) fn from_response(head: &Parts, body: &[u8]) -> Error {
         }
     };
     error.timed_out |= head.status == StatusCode::GATEWAY_TIMEOUT && error.cause == Cause::Unavailable;
-    let is_overloaded = head.status == StatusCode::TOO_MANY_REQUESTS || head.status.is_server_error();
+    error.is_too_many_requests = head.status == StatusCode::TOO_MANY_REQUESTS;
+    let is_overloaded = error.is_too_many_requests || head.status.is_server_error();
     match retry_after(&head.headers).filter(|_| is_overloaded) {
         Some(wait) => error.retry_after(wait),
         None => error,

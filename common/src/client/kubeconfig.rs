@@ -2,28 +2,27 @@
 
 use std::{
     env, iter,
-    net::IpAddr,
     path::{MAIN_SEPARATOR, Path, PathBuf},
 };
 
 use http::Uri;
 use kube::{
     Config,
-    config::{AuthInfo, Cluster, KubeConfigOptions, Kubeconfig, KubeconfigError},
+    config::{AuthInfo, Cluster, ExecAuthCluster, Kubeconfig, KubeconfigError},
 };
+use rustls::pki_types::{CertificateDer, pem::PemObject};
 use secrecy::ExposeSecret;
 
+use super::proxy;
 use crate::{Fatal, manifest, text};
 
 /// The configuration of a context, or of the pod's own cluster if there is no kubeconfig.
 ///
 /// A kubeconfig that was named and is broken never falls back to the pod's own cluster.
-pub async fn config(path: Option<&Path>, context: Option<&str>) -> Result<Config, Fatal> {
+pub fn config(path: Option<&Path>, context: Option<&str>) -> Result<Config, Fatal> {
     let is_named = path.is_some() || context.is_some() || variable("KUBECONFIG").is_some();
     let in_cluster = !is_named && variable("KUBERNETES_SERVICE_HOST").is_some();
-    let options = KubeConfigOptions { context: context.map(str::to_owned), ..KubeConfigOptions::default() };
-    let from_file = async { select(read(path)?, &options).await };
-    match from_file.await {
+    match read(path).and_then(|file| select(file, context)) {
         Err(_) if in_cluster => Ok(Config::incluster()?),
         config => config,
     }
@@ -47,36 +46,68 @@ pub fn read(path: Option<&Path>) -> Result<Kubeconfig, Fatal> {
     Ok(merged)
 }
 
-/// The configuration of the context that `options` names, or of the current one.
-pub async fn select(mut kubeconfig: Kubeconfig, options: &KubeConfigOptions) -> Result<Config, Fatal> {
-    let mut explicit_proxies = Vec::new();
-    for cluster in kubeconfig.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
-        let Cluster { server, tls_server_name, certificate_authority, certificate_authority_data, .. } = cluster;
-        // The URL appears in errors, logs and metrics, and kube does not send the credentials in it anyway.
-        *server = server.as_deref().map(without_credentials);
-        unwrap_base64(certificate_authority_data);
-        drop_empty([server, tls_server_name, certificate_authority_data]);
-        drop_empty_paths([certificate_authority]);
-        explicit_proxies.extend(cluster.proxy_url.as_ref().and_then(|url| url.parse::<Uri>().ok()));
+/// The configuration of the context with this name, or of the current one. kube's own loader fails on a `NO_PROXY`
+/// that kubectl accepts.
+pub fn select(kubeconfig: Kubeconfig, name: Option<&str>) -> Result<Config, Fatal> {
+    let Kubeconfig { contexts, clusters, auth_infos, current_context, .. } = kubeconfig;
+    let name = name.or(current_context.as_deref()).ok_or(KubeconfigError::CurrentContextNotSet)?;
+    let context = contexts.into_iter().find(|named| named.name == name).and_then(|named| named.context);
+    let context = context.ok_or_else(|| KubeconfigError::LoadContext(name.to_owned()))?;
+    let cluster = clusters.into_iter().find(|named| named.name == context.cluster).and_then(|named| named.cluster);
+    let cluster = cluster.ok_or(KubeconfigError::LoadClusterOfContext(context.cluster))?;
+    let user = auth_infos.into_iter().find(|named| Some(&named.name) == context.user.as_ref());
+    let mut config = of(cluster, user.and_then(|named| named.auth_info).unwrap_or_default())?;
+    if let Some(namespace) = context.namespace.filter(|name| !name.is_empty()) {
+        config.default_namespace = namespace;
     }
-    for user in kubeconfig.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
-        let mut key = user.client_key_data.take().map(|key| key.expose_secret().to_owned());
-        let AuthInfo { client_certificate, client_certificate_data, client_key, token_file, .. } = user;
-        unwrap_base64(client_certificate_data);
-        unwrap_base64(&mut key);
-        drop_empty([client_certificate_data, &mut key]);
-        drop_empty_paths([client_certificate, client_key, token_file]);
-        user.client_key_data = key.map(Into::into);
-    }
-    let mut config = Config::from_custom_kubeconfig(kubeconfig, options).await?;
-    config.cluster_url = server_url(&config)?;
-    // As in Go, HTTPS_PROXY does not apply to a loopback server, but the cluster's proxy-url does.
-    config.proxy_url.take_if(|proxy| is_loopback(&config.cluster_url) && !explicit_proxies.contains(proxy));
-    if config.default_namespace.is_empty() {
-        "default".clone_into(&mut config.default_namespace);
-    }
-    trim_token(&mut config.auth_info)?;
     Ok(config)
+}
+
+fn of(mut cluster: Cluster, mut user: AuthInfo) -> Result<Config, Fatal> {
+    clean_cluster(&mut cluster);
+    clean_user(&mut user)?;
+    // This conversion reads the certificate authority.
+    let loaded = ExecAuthCluster::try_from(&cluster)?;
+    let server = cluster.server.ok_or(KubeconfigError::MissingClusterUrl)?;
+    let mut config = Config::new(server.parse().map_err(KubeconfigError::ParseClusterUrl)?);
+    config.root_cert = loaded.certificate_authority_data.as_deref().map(certificates).transpose()?;
+    config.accept_invalid_certs = cluster.insecure_skip_tls_verify.unwrap_or_default();
+    config.disable_compression = cluster.disable_compression.unwrap_or_default();
+    config.tls_server_name = cluster.tls_server_name;
+    if let Some(plugin) = user.exec.as_mut().filter(|plugin| plugin.provide_cluster_info) {
+        plugin.cluster = Some(loaded);
+    }
+    config.auth_info = user;
+    config.cluster_url = server_url(&config)?;
+    let from_environment = || proxy::from_environment(&config.cluster_url, |name| variable(name)?.into_string().ok());
+    let proxy = cluster.proxy_url.or_else(from_environment).map(|url| url.parse());
+    config.proxy_url = proxy.transpose().map_err(KubeconfigError::ParseProxyUrl)?;
+    Ok(config)
+}
+
+fn certificates(pem: &[u8]) -> Result<Vec<Vec<u8>>, &'static str> {
+    let all: Result<_, _> = CertificateDer::pem_slice_iter(pem).map(|it| it.map(|der| der.to_vec())).collect();
+    all.map_err(|_| "the cluster's certificate authority is not valid PEM")
+}
+
+fn clean_cluster(cluster: &mut Cluster) {
+    let Cluster { server, tls_server_name, proxy_url, certificate_authority, certificate_authority_data, .. } = cluster;
+    // The URL appears in errors, logs and metrics, and kube does not send the credentials in it anyway.
+    *server = server.as_deref().map(without_credentials);
+    unwrap_base64(certificate_authority_data);
+    drop_empty([server, tls_server_name, proxy_url, certificate_authority_data]);
+    drop_empty_paths([certificate_authority]);
+}
+
+fn clean_user(user: &mut AuthInfo) -> Result<(), Fatal> {
+    let mut key = user.client_key_data.take().map(|key| key.expose_secret().to_owned());
+    let AuthInfo { client_certificate, client_certificate_data, client_key, token_file, .. } = user;
+    unwrap_base64(client_certificate_data);
+    unwrap_base64(&mut key);
+    drop_empty([client_certificate_data, &mut key]);
+    drop_empty_paths([client_certificate, client_key, token_file]);
+    user.client_key_data = key.map(Into::into);
+    trim_token(user)
 }
 
 /// `https://user:password@host` becomes `https://host`, even if the password has a `/` or an `@` that is not escaped.
@@ -123,11 +154,6 @@ fn server_url(config: &Config) -> Result<Uri, Fatal> {
         (None, Some(authority)) => Ok(format!("{}://{authority}", if uses_tls { "https" } else { "http" }).parse()?),
         _ => Err(format!("the server {} is not an https:// or http:// URL", text::quoted(&url.to_string())).into()),
     }
-}
-
-fn is_loopback(url: &Uri) -> bool {
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 /// kube sends a token exactly as it finds it, and panics on one that is not a valid header value.

@@ -8,15 +8,17 @@ pub mod discovery;
 mod failure;
 pub mod kubeconfig;
 mod pager;
+mod proxy;
 mod rate_limiter;
 mod reads;
+mod throttling;
 
 use std::{sync::Arc, time::Duration};
 
 use http::{HeaderValue, Request, Response, header};
 use jiff::{SignedDuration, Timestamp};
 use kube::{Client, Config, client::Body};
-use tokio::time::Instant;
+use tokio::{sync::Mutex, time::Instant};
 
 pub use self::cached::{CachedReads, Listing};
 pub(crate) use self::{
@@ -40,6 +42,8 @@ pub struct Connection {
     timeout: Duration,
     clock: Arc<ServerClock>,
     page_sizes: Arc<PageSizes>,
+    /// Set by [`with_retries`](Self::with_retries).
+    retry_lane: Option<Arc<Mutex<()>>>,
 }
 
 /// What a response holds. The two have different media types when only the metadata is asked for.
@@ -78,6 +82,7 @@ impl Connection {
             timeout: Duration::from_secs(35),
             clock: Arc::new(ServerClock::new()),
             page_sizes: Arc::default(),
+            retry_lane: None,
         }
     }
 
@@ -94,6 +99,10 @@ impl Connection {
     /// The namespace of the kubeconfig's context, or of the pod that we run in.
     pub fn default_namespace(&self) -> &str {
         self.client.default_namespace()
+    }
+
+    pub(crate) fn start_metrics_at_zero(&self) {
+        SHARED.start_at_zero(self.program.name, self.host.as_deref().unwrap_or_default());
     }
 
     /// Sends a request about one object at once, and parses the response.
@@ -119,8 +128,15 @@ impl Connection {
         }
     }
 
-    #[expect(clippy::disallowed_methods, reason = "this is the one place that sends requests")]
     async fn request(&self, request: Request<Vec<u8>>) -> Result<BodyReader, Error> {
+        match &self.retry_lane {
+            Some(lane) => Box::pin(self.request_with_retries(request, lane)).await,
+            None => self.request_once(request).await,
+        }
+    }
+
+    #[expect(clippy::disallowed_methods, reason = "this is the one place that sends requests")]
+    async fn request_once(&self, request: Request<Vec<u8>>) -> Result<BodyReader, Error> {
         let (method, sent) = (request.method().clone(), Instant::now());
         let deadline = Deadline { sent, timeout: self.timeout };
         let response = deadline

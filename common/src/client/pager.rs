@@ -16,8 +16,8 @@ const MOST_HALVINGS: u32 = 6;
 
 pub(crate) enum Listed {
     Object(RawObject),
-    /// The list is complete, at this resourceVersion.
-    End(String),
+    /// The list is complete, at this resourceVersion. Some aggregated APIs have none, such as OpenShift's projects.
+    End(Option<String>),
 }
 
 /// One list. After an error, it continues with the page that failed.
@@ -64,11 +64,12 @@ impl Pager {
                 return Ok(Listed::Object(object));
             }
             let ListMeta { continue_, resource_version, .. } = std::mem::take(&mut page.metadata);
-            let version =
-                resource_version.ok_or_else(|| Error::unexpected_response("a list has no resourceVersion"))?;
+            if resource_version.is_none() && !page.kind.ends_with("List") {
+                return Err(Error::unexpected_response("a list has neither a kind nor a resourceVersion"));
+            }
             (self.page, self.continue_token) = (None, continue_.filter(|token| !token.is_empty()));
             if self.continue_token.is_none() {
-                return Ok(Listed::End(version));
+                return Ok(Listed::End(resource_version));
             }
         }
     }
@@ -116,6 +117,7 @@ struct Page {
     reader: BodyReader,
     place: Place,
     has_items: bool,
+    kind: String,
     metadata: ListMeta,
 }
 
@@ -127,7 +129,7 @@ enum Place {
 
 impl Page {
     fn new(reader: BodyReader) -> Self {
-        Self { reader, place: Place::Start, has_items: false, metadata: ListMeta::default() }
+        Self { reader, place: Place::Start, has_items: false, kind: String::new(), metadata: ListMeta::default() }
     }
 
     async fn next(&mut self) -> Result<Option<RawObject>, Error> {
@@ -152,6 +154,7 @@ impl Page {
             "items" if self.reader.accept(b'[').await? => self.place = Place::AmongItems,
             // An empty list of metadata has null here.
             "items" => self.reader.value::<()>().await?,
+            "kind" => self.kind = self.reader.value().await?,
             "metadata" => self.metadata = self.reader.value().await?,
             _ => drop(self.reader.value::<IgnoredAny>().await?),
         }

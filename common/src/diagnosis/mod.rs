@@ -36,6 +36,8 @@ pub struct Diagnosis {
     pub fix: Option<Fix>,
     /// The other objects that the same fault blocks.
     pub affects: Vec<ObjectRef>,
+    /// When the fault began, if an object records that.
+    pub since: Option<Timestamp>,
     /// What could not be read, and may hide a cause.
     pub not_checked: Vec<String>,
     /// The finalizer that the object waits for.
@@ -55,7 +57,7 @@ pub struct Finalizer {
 
 impl Diagnosis {
     pub fn new(object: &ObjectRef, reason: Reason, state: impl AsRef<str>) -> Self {
-        let (evidence, causes, fix, affects, not_checked, finalizer, signature) = Default::default();
+        let (evidence, causes, fix, affects, since, not_checked, finalizer, signature) = Default::default();
         let state = printable(state.as_ref());
         Self {
             object: object.clone(),
@@ -65,6 +67,7 @@ impl Diagnosis {
             causes,
             fix,
             affects,
+            since,
             not_checked,
             finalizer,
             signature,
@@ -84,6 +87,10 @@ impl Diagnosis {
     pub fn because(mut self, causes: impl IntoIterator<Item = Self>) -> Self {
         self.causes.extend(causes);
         self
+    }
+
+    pub fn since(self, time: Option<Timestamp>) -> Self {
+        Self { since: time, ..self }
     }
 
     pub fn fix(self, fix: Fix) -> Self {

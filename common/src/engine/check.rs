@@ -61,11 +61,9 @@ impl<'c, C: Controller> Engine<'c, C> {
     async fn missing_namespaces(&self) -> Vec<String> {
         let watched: BTreeSet<_> =
             self.model.borrow().cache.required().filter_map(|(source, _)| source.namespace.clone()).collect();
-        let mut missing = Vec::new();
+        let (connection, mut missing) = (self.connection.clone().with_retries(), Vec::new());
         for namespace in watched {
-            if self
-                .connection
-                .get(&Source::all(kinds::NAMESPACES.metadata_only()), &namespace)
+            if connection.get(&Source::all(kinds::NAMESPACES.metadata_only()), &namespace)
                 .await
                 .is_ok_and(|found| found.is_none())
             {

@@ -11,7 +11,7 @@ mod yaml;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use serde::{Serialize, de::DeserializeOwned};
@@ -40,6 +40,13 @@ pub fn read<T: DeserializeOwned>(paths: &[PathBuf], resource: &Resource) -> Resu
         tracing::warn!("skipping the manifests in the subfolder {folder}; to read them, pass it with another -f");
     }
     Ok(manifests)
+}
+
+/// Reads a file that has one YAML document, or none, and that is not a manifest.
+pub fn read_document<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Fatal> {
+    let mut all = documents::<Option<T>>(&files::read(path)?)?.into_iter().flatten();
+    let first = all.next();
+    all.next().map_or(Ok(first), |_| Err("it has several YAML documents; join them into one".into()))
 }
 
 /// Prints one YAML document to standard output.

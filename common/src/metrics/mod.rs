@@ -10,8 +10,9 @@ use std::collections::BTreeMap;
 use prometheus::{GaugeVec, Opts, Registry, TextEncoder};
 pub use prometheus::{Histogram, IntCounterVec};
 
+pub use self::shared::{BUILD_INFO, READY};
 pub(crate) use self::{
-    shared::{ACTIVE_WORKERS, API_AVAILABLE, BUILD_INFO, CLOCK_SKEW, FINDINGS, MAX_CONCURRENT, READY, SHARED},
+    shared::{ACTIVE_WORKERS, API_AVAILABLE, CLOCK_SKEW, FINDINGS, MAX_CONCURRENT, SHARED},
     work_queue::WorkQueue,
 };
 use crate::{ObjectRef, Reason};
@@ -39,6 +40,7 @@ pub struct Gauge<const N: usize> {
 }
 
 /// The gauges of one scrape.
+#[derive(Default)]
 pub struct Gauges<'a> {
     /// `None` on a standby replica, which reports no findings.
     findings: Option<&'a dyn Findings>,
@@ -78,7 +80,7 @@ impl<'a> Gauges<'a> {
     }
 
     /// These gauges and all registered metrics, in the text format.
-    pub(crate) fn encode(self) -> prometheus::Result<String> {
+    pub fn encode(self) -> prometheus::Result<String> {
         let scrape = Registry::new();
         for family in self.families.into_values() {
             scrape.register(Box::new(family))?;

@@ -18,13 +18,13 @@ pub(crate) const API_AVAILABLE: Gauge<2> = Gauge {
     labels: ["group", "resource"],
 };
 
-pub(crate) const READY: Gauge<1> = Gauge {
+pub const READY: Gauge<1> = Gauge {
     name: "outrigger_ready",
     help: "1 if /readyz passes: every watch that the controller requires works.",
     labels: ["controller"],
 };
 
-pub(crate) const BUILD_INFO: Gauge<2> = Gauge {
+pub const BUILD_INFO: Gauge<2> = Gauge {
     name: "outrigger_build_info",
     help: "Always 1. The labels say what is running.",
     labels: ["controller", "version"],
@@ -87,7 +87,7 @@ pub(crate) static SHARED: LazyLock<Shared> = LazyLock::new(|| Shared {
 
 impl Shared {
     /// A counter that first appears as 1 shows no increase, so alerts would miss the first error.
-    pub fn start_at_zero(&self, controller: &str) {
+    pub fn start_at_zero(&self, controller: &str, host: &str) {
         for counter in [&self.reconcile_errors, &self.conflicts, &self.write_loops, &self.watch_errors] {
             counter.with_label_values(&[controller]);
         }
@@ -95,5 +95,15 @@ impl Shared {
             self.reconciles.with_label_values(&[controller, result]);
         }
         self.reconcile_time.with_label_values(&[controller]);
+        for verb in ["create", "patch", "delete"] {
+            for outcome in ["success", "conflict", "gone", "error"] {
+                self.writes.with_label_values(&[controller, verb, outcome]);
+            }
+        }
+        for method in ["GET", "POST", "PUT", "PATCH", "DELETE"] {
+            for code in ["200", "401", "403", "409", "429", "500", "503", "504", "<error>"] {
+                self.requests.with_label_values(&[code, method, host]);
+            }
+        }
     }
 }

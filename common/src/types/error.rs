@@ -23,6 +23,8 @@ pub struct Error {
     pub(crate) retry_at: Option<Instant>,
     /// The response took too long, so a smaller request may succeed.
     pub(crate) timed_out: bool,
+    /// The response was a 429, so the request had no effect.
+    pub(crate) is_too_many_requests: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +55,7 @@ pub enum Cause {
 
 impl Error {
     pub fn new(cause: Cause, message: impl AsRef<str>) -> Self {
-        Self { cause, message: text::printable(message.as_ref()).into(), retry_at: None, timed_out: false }
+        Self { cause, message: text::printable(message.as_ref()).into(), retry_at: None, timed_out: false, is_too_many_requests: false }
     }
 
     pub(crate) fn until(mut self, retry_at: Instant) -> Self {

@@ -33,6 +33,8 @@ pub struct Finding<Action> {
     pub verb: &'static str,
     pub(crate) past_tense: Option<&'static str>,
     pub due: Due,
+    /// When the fault began, if an object records that.
+    pub since: Option<Timestamp>,
     pub blocked: bool,
     pub logged: bool,
     subject: u64,
@@ -79,6 +81,7 @@ impl<Action> Finding<Action> {
             verb: "",
             past_tense: None,
             due: Due::Now,
+            since: None,
             blocked: false,
             logged: false,
             subject: 0,
@@ -119,6 +122,11 @@ impl<Action> Finding<Action> {
 
     pub fn due(mut self, due: Due) -> Self {
         self.due = due;
+        self
+    }
+
+    pub fn since(mut self, time: impl Into<Option<Timestamp>>) -> Self {
+        self.since = time.into();
         self
     }
 
@@ -188,6 +196,7 @@ impl<Action> Finding<Action> {
             verb: self.verb,
             past_tense: self.past_tense,
             due: self.due,
+            since: self.since,
             blocked: self.blocked,
             logged: self.logged,
             subject: self.subject,

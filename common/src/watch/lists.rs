@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 
 use super::{outbox::Outbox, update::Update};
 use crate::{
-    Connection, Error, Source,
+    Cause, Connection, Error, Source,
     client::{Listed, Pager},
 };
 
@@ -32,7 +32,11 @@ impl Lists {
         let version = loop {
             match pager.next().await? {
                 Listed::Object(raw) => outbox.send(Some(Ok(Update::Listed(raw)))).await,
-                Listed::End(version) => break version,
+                Listed::End(Some(version)) => break version,
+                Listed::End(None) => {
+                    *unfinished = None;
+                    return Err(Error::new(Cause::Unavailable, "the list has no resourceVersion to watch from"));
+                }
             }
         };
         *unfinished = None;

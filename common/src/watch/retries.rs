@@ -38,7 +38,7 @@ impl Retries {
         let (updates, not_before, failures, healthy_since, has_synced) = Default::default();
         Self {
             is_polling: source.is_discovery(),
-            connection,
+            connection: connection.without_retries(),
             source,
             updates,
             not_before,

@@ -16,6 +16,7 @@ mod tests;
 
 use std::{
     cell::{Cell, RefCell},
+    hash::Hash,
     rc::Rc,
 };
 
@@ -43,6 +44,7 @@ pub struct Writer {
     responses: RefCell<Vec<WriteResponse>>,
     conflicted: Cell<Option<ObjectRef>>,
     has_written: Cell<bool>,
+    desired_state: Cell<u64>,
     dry_run: bool,
 }
 
@@ -89,6 +91,7 @@ impl Writer {
             responses: RefCell::default(),
             conflicted: Cell::default(),
             has_written: Cell::default(),
+            desired_state: Cell::default(),
             dry_run: false,
         }
     }
@@ -102,6 +105,12 @@ impl Writer {
     /// The API server's time, for timestamps that an action writes.
     pub fn now(&self) -> Timestamp {
         self.connection.now()
+    }
+
+    /// Names the version of the desired state that the next writes serve, such as an owner's generation. A write that
+    /// follows an edit of it repeats no earlier one, so it is no sign of a write loop.
+    pub fn for_desired_state(&self, version: impl Hash) {
+        self.desired_state.set(hash(version));
     }
 
     /// Creates `object` with the fields of `body`. Its kind and name are filled in.
@@ -225,7 +234,7 @@ impl Writer {
         request: Result<Request<Vec<u8>>, kube::core::request::Error>,
     ) -> Result<(), Error> {
         let request = request?;
-        let place = hash((&object.resource().plural, object.key()));
+        let place = hash((&object.resource().plural, object.key(), self.desired_state.get()));
         if verb == Verb::RecordStatus {
             self.limiter.permit_status(place)?;
         } else {

@@ -115,7 +115,7 @@ fn foreseen(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
 fn of_missing_namespace(key: &ObjectKey) -> Option<Obstacle> {
     let namespace = key.name.namespace.as_ref()?;
     let message = format!(
-        "cannot remove finalizers from {key}, because namespace {namespace} no longer exists. Create it again, so that the API server accepts the update: kubectl create namespace {namespace}. You can delete it afterwards"
+        "cannot remove finalizers from {key}, because namespace {namespace} no longer exists. Before Kubernetes 1.37, the API server accepts the update only if you create it again: kubectl create namespace {namespace}. You can delete it afterwards"
     );
     Some(Obstacle { reason: reason::NAMESPACE_MISSING, message })
 }

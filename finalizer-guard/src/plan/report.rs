@@ -37,6 +37,11 @@ pub fn plan(guard: &Guard, report: Report, context: &Context) -> Vec<Finding> {
         {
             Finding::warning(object, reason, message)
         }
+        // The status is not written, so the log has each phase.
+        phase if context.mode() == Mode::DryRun => {
+            let message = format!("its phase would be {}: {}", phase.as_str(), report.message);
+            Finding::fine(object, report.reason, message).about(phase.as_str()).logged()
+        }
         _ => Finding::fine(object, report.reason, &report.message),
     }];
     if guard.removals.has_unannounced() && guard.counts.all_tried() {

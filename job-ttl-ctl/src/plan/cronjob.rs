@@ -40,7 +40,7 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<CronJob>, context: &Co
         let last = cronjob
             .last_run
             .map_or("it has never started a Job".to_owned(), |time| format!("it has started no Job since {time}"));
-        Finding::warning(object, reason::CRON_JOB_MISSED_SCHEDULE, format!("{last}, although one was due by {due}"))
+        Finding::warning(object, reason::CRON_JOB_MISSED_SCHEDULE, format!("{last}, although one was due by {due}")).since(due)
     });
     finding.into_iter().collect()
 }
@@ -81,7 +81,7 @@ fn pile(state: &State, cronjob: &ObjectRef, context: &Context) -> Option<Finding
     // Runs that all make progress may overlap on purpose.
     let severity = if idle.is_empty() { reason.severity().min(Severity::Warning) } else { Severity::Error };
     let fix = fix(&idle, oldest);
-    let finding = Finding::warning(cronjob, reason::CRON_JOB_PILES_UP, message).severity(severity);
+    let finding = Finding::warning(cronjob, reason::CRON_JOB_PILES_UP, message).severity(severity).since(since);
     let diagnosis = Diagnosis::new(cronjob, reason::CRON_JOB_PILES_UP, "piles up runs");
     Some(finding.advice(format!("{} {PREVENTION}", fix.advice)).diagnosis(diagnosis.fix(fix.caution(PREVENTION))))
 }

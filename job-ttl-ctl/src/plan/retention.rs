@@ -73,7 +73,7 @@ pub fn expiry(candidate: Candidate, flags: &Flags, state: &State, context: &Cont
     };
     let delete = Delete { object: object.clone(), kind, finish, due, origin, is_sudden: false };
     // A new due time makes a new finding, so its age says how long we have known that time.
-    let finding = Finding::notice(object, reason, message).about(due);
+    let finding = Finding::notice(object, reason, message).about(due).since(finish.at);
     Ok(finding.action("delete", Action::Delete(delete)).past_tense("deleted").due(Due::Expiry(due)))
 }
 

@@ -52,7 +52,7 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Contex
     let (job, namespace) = (&stored.object, stored.object.namespace().unwrap_or_default());
     if let Some((_, Queued { queue, since })) = queue_deadline(flags, stored).filter(|(time, _)| *time <= context.now) {
         let message = format!("it has been suspended in the queue {} since {since}", quoted(queue));
-        return vec![Finding::notice(job, reason::QUEUED, message)];
+        return vec![Finding::notice(job, reason::QUEUED, message).since(*since)];
     }
     let Some((_, progress @ Progress { since: Some(since), .. })) =
         deadline(flags, stored).filter(|(deadline, _)| *deadline <= context.now)
@@ -68,14 +68,14 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Contex
     let stalled = (!is_in_a_pile).then(|| {
         let (reason, cause) = cause(progress, obstacles(state, namespace), job, &unread, context.now);
         let blocks = blocked.map(|cronjob| format!("; it blocks the CronJob {}", cronjob.name())).unwrap_or_default();
-        Finding::warning(job, reason, format!("it started at {since} and has not finished{blocks}; {cause}"))
+        Finding::warning(job, reason, format!("it started at {since} and has not finished{blocks}; {cause}")).since(*since)
     });
     let blocked = blocked.map(|cronjob| {
         let message = format!(
             "it has concurrencyPolicy: Forbid, so it starts no new Job until {} finishes; that Job started at {since}",
             job.name()
         );
-        Finding::warning(cronjob.object, reason::CRON_JOB_BLOCKED, message).about(job.uid())
+        Finding::warning(cronjob.object, reason::CRON_JOB_BLOCKED, message).about(job.uid()).since(*since)
     });
     stalled.into_iter().chain(blocked).collect()
 }

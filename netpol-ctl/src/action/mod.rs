@@ -36,6 +36,7 @@ pub enum Action {
 #[derive(Debug)]
 pub struct Write {
     pub set: ObjectRef,
+    pub generation: i64,
     pub policy: ObjectRef,
     pub edit: Edit,
     /// Writes to other policies in the namespace. This one is sent only if the API server would admit them all.

@@ -5,7 +5,8 @@ use outrigger_common::{Cause, Error, ObjectRef, Source, Writer};
 use super::{Edit, Write};
 use crate::objects::quota::{QUOTAS, Quota};
 
-pub async fn write(Write { policy, edit, dry_run_first, .. }: &Write, writer: &Writer) -> Result<(), Error> {
+pub async fn write(Write { set, generation, policy, edit, dry_run_first }: &Write, writer: &Writer) -> Result<(), Error> {
+    writer.for_desired_state((set.uid(), generation));
     for (other, edit) in dry_run_first {
         let admitted = writer.dry_run(async |writer| send(other, edit, writer).await).await;
         admitted.map_err(|error| error.context(format_args!("a dry run of policy {} failed", other.name())))?;

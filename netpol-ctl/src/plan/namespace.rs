@@ -141,6 +141,7 @@ fn write(decision: &Decision, policy: &ObjectRef, edit: &Edit, wording: Wording)
     };
     let write = Write {
         set: decision.set.object.clone(),
+        generation: decision.set.generation,
         policy: policy.clone(),
         edit: edit.clone(),
         dry_run_first: Vec::new(),

@@ -1,6 +1,6 @@
 //! The commands that findings offer.
 
-use outrigger_common::{Command, ObjectRef, Readable, text::valid_name};
+use outrigger_common::{Step, Command, ObjectRef, Readable, text::valid_name};
 use serde_json::json;
 
 use crate::{
@@ -62,8 +62,9 @@ pub fn list_csvs(namespace: &str) -> Command {
 }
 
 /// OLM's namespace depends on the distribution.
-pub fn find_olm() -> Command {
-    Command::kubectl(&["get", "pods", "-A", "-l", "app in (catalog-operator,olm-operator)"])
+pub fn find_olm() -> [Step; 2] {
+    let pods = Command::kubectl(&["get", "pods", "-A", "-l", "app in (catalog-operator,olm-operator)"]);
+    [Step::Inspect(pods), Step::Caution("With a hosted control plane, OLM runs in the management cluster.".to_owned())]
 }
 
 /// OLM creates such a Job again if it still needs it.

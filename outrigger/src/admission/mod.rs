@@ -17,6 +17,7 @@ use outrigger_common::{
 };
 use serde::de::IgnoredAny;
 
+pub use self::probe::accepts_removal;
 use crate::{
     fix,
     lookup::Lookup,

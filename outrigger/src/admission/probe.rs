@@ -1,6 +1,6 @@
 //! Asks the API server whether it would accept the removal of a finalizer, by sending that patch with `dryRun=All`.
 
-use outrigger_common::{Cause, Diagnosis, Writer, kinds::Lifetime};
+use outrigger_common::{Cause, Diagnosis, Error, Writer, kinds::Lifetime};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -30,11 +30,8 @@ pub async fn removal(
         lookup.note(&format!("only the first {MOST_ALIKE} {} with {finalizer} were probed", object.id.resource()));
         return None;
     }
-    let before = &object.metadata.finalizers;
-    let after: Vec<_> = before.iter().filter(|name| *name != finalizer).collect();
-    let views = [json!({"metadata": {"finalizers": before}}), json!({"metadata": {"finalizers": after}})];
     let writer = Writer::standalone(lookup.reader.origin.connection.clone(), true);
-    let Err(error) = writer.patch(&object.id, &views[0], &views[1]).await else {
+    let Err(error) = remove(&writer, object, finalizer).await else {
         let is_back =
             writer.last_answer::<Answer>().is_some_and(|it| it.metadata.finalizers.iter().any(|it| it == finalizer));
         let undone =
@@ -53,4 +50,17 @@ pub async fn removal(
     }
     lookup.note(&format!("the dry run on {} failed: {message}", full_label(&object.id)));
     None
+}
+
+/// Whether a dry run shows that the removal is accepted. A command that only reads sends none.
+pub async fn accepts_removal(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> bool {
+    let writer = Writer::standalone(lookup.reader.origin.connection.clone(), true);
+    lookup.probes.are_allowed() && remove(&writer, object, finalizer).await.is_ok()
+}
+
+async fn remove(writer: &Writer, object: &Object, finalizer: &str) -> Result<(), Error> {
+    let before = &object.metadata.finalizers;
+    let after: Vec<_> = before.iter().filter(|name| *name != finalizer).collect();
+    let views = [json!({"metadata": {"finalizers": before}}), json!({"metadata": {"finalizers": after}})];
+    writer.patch(&object.id, &views[0], &views[1]).await.map(drop)
 }

@@ -29,6 +29,7 @@ pub fn compare(outcome: &mut Outcome, later: Outcome) {
         message: format!("its age is unknown; if it is old enough, it is reported as {}", finding.reason),
         action: None,
         due_at: None,
+        since: None,
         detail: Vec::new(),
         fix: (&AGE_UNKNOWN.fix()).into(),
         ..finding

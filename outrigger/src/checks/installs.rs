@@ -33,7 +33,7 @@ impl Judged {
         check: impl AsyncFn(Flags, Namespaces) -> Report,
     ) -> Self {
         let (mut reports, mut installs) = (Vec::new(), Vec::new());
-        for Install { workload, flags } in found {
+        for Install { workload, flags, .. } in found {
             if let Some(namespaces) = narrowed(wanted, scope(flags)) {
                 reports.push(check(flags.clone(), namespaces).await);
                 installs.push((workload.clone(), scope(flags).clone()));

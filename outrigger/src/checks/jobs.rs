@@ -6,15 +6,13 @@ use job_ttl_ctl::{Flags, JobTtl, Retention, reason};
 use outrigger_common::{Command, FailedWatch, Finding, Fix, Level, Namespaces, Severity, check, kinds};
 
 use super::{
-    Rules, Run, Subject,
+    Rules, Run, Subject, finished,
     installs::{self, Judged},
     protections,
 };
 use crate::{fix, installed::Installs, label::full_label};
 
 pub const RULES: Rules = Rules { installed_with: None, has_leftovers: false, per_namespace: &["jobs.batch"], assess };
-
-pub const NOTE: &str = "The jobs check adds --stalled-after=1h and --keep-pods=24h, unless job-ttl-ctl sets them.";
 
 pub async fn judge(run: &Run<'_>, mut installs: Installs<Flags>) -> Judged {
     let mut judged = judge_selected(run, &installs).await;
@@ -32,6 +30,7 @@ pub async fn judge(run: &Run<'_>, mut installs: Installs<Flags>) -> Judged {
         }
         installs::overlay(&mut judged.report, all, |object| !selected.contains_key(&installs::id(object)));
     }
+    finished::set_severities(&mut judged.report, &installs);
     protections::withhold_deletes(&mut judged, run).await;
     judged
 }

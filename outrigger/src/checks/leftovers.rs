@@ -35,7 +35,8 @@ async fn at_one_time(reader: &Reader, namespaces: &[Arc<str>]) -> (Outcome, bool
         let mut fix = diagnosis.fix.unwrap_or_default();
         fix::on_cluster(&mut fix, &reader.origin.cluster_flags);
         let finding = Finding::new(Check::Leftovers, &diagnosis.object, diagnosis.reason, &diagnosis.state, &fix);
-        outcome.findings.push(Finding { severity, detail: diagnosis.evidence, ..finding });
+        let finding = finding.affecting(diagnosis.affects);
+        outcome.findings.push(Finding { severity, since: diagnosis.since, detail: diagnosis.evidence, ..finding });
     }
     (outcome, leftovers.has_waited)
 }

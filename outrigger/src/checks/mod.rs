@@ -9,6 +9,7 @@
 
 mod ages;
 mod deletions;
+mod finished;
 mod installs;
 mod jobs;
 mod leftovers;
@@ -42,21 +43,6 @@ pub struct Options {
     pub backup_namespace: Option<Arc<str>>,
     /// Whether the `deletions` check also explains every stuck deletion.
     pub surveys_deletions: bool,
-}
-
-impl Options {
-    pub fn notes(&self) -> Vec<String> {
-        let flags =
-            [("--operator-namespace", &self.operator_namespace), ("--backup-namespace", &self.backup_namespace)];
-        let given: Vec<_> =
-            flags.iter().filter_map(|(flag, value)| Some(format!("{flag}={}", value.as_ref()?))).collect();
-        let except = if given.is_empty() { String::new() } else { format!(", except for {}", given.join(" and ")) };
-        let defaults = format!("Each check uses the flags of its installed controller, or else the defaults{except}.");
-        let jobs = self.only.contains(&Check::Jobs).then(|| jobs::NOTE.to_owned());
-        let scope = (!self.namespaces.is_all())
-            .then(|| format!("Only these namespaces are checked: {}.", self.namespaces.only.join(", ")));
-        [defaults].into_iter().chain(jobs).chain(scope).collect()
-    }
 }
 
 /// What a controller's module needs to judge one finding.

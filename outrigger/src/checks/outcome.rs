@@ -92,6 +92,7 @@ impl Run<'_> {
         Finding {
             action: finding.action.map(|()| finding.verb),
             due_at: due_at.map(|time| format!("{time:.0}")),
+            since: finding.since,
             detail: self.detail(finding),
             severity,
             ..Finding::new(self.check, object, finding.reason, &finding.message, &fix)

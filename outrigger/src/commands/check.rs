@@ -2,11 +2,10 @@
 
 use std::{num::NonZeroUsize, process::ExitCode, sync::Arc, time::Duration};
 
-use clap::ValueEnum;
 use futures::{StreamExt, stream};
-use outrigger_common::{Fatal, Namespaces, Severity, namespace_name};
+use outrigger_common::Fatal;
 
-use super::subject::{OpenSnapshot, SnapshotFlags, deadline};
+use super::subject::{OpenSnapshot, SnapshotFlags};
 use crate::{
     checks::{self, Options, Shared},
     contexts::ConnectionFlags,
@@ -14,11 +13,13 @@ use crate::{
     output::{self, Format},
     reader::Origin,
     report::{Check, ClusterReport, Report},
+    settings::{self, Reporting, Settings},
 };
 
 pub const EXAMPLES: &str = "\
 Examples:
   outrigger check --context prod-eu --context prod-us
+  outrigger check --context 'prod-*' --exclude-namespace 'ci-*'
   outrigger check --all-contexts --fail-on error -o markdown
   outrigger check -n shop --only jobs,olm -v
   outrigger check --from must-gather.local.5421/
@@ -36,74 +37,29 @@ pub struct Flags {
     #[arg(long, conflicts_with = "from")]
     all_contexts: bool,
     #[command(flatten)]
-    namespaces: Namespaces,
-    /// Check every namespace, which is the default
-    #[arg(short = 'A', long, conflicts_with = "namespace")]
-    all_namespaces: bool,
-    /// Run only these checks
-    #[arg(long, value_delimiter = ',', ignore_case = true, value_name = "CHECKS")]
-    only: Vec<Check>,
-    /// How to print the report
-    #[arg(short, long, default_value = "table", value_name = "FORMAT")]
-    output: Format,
-    /// Show each finding in its own row, with its details
-    #[arg(short, long)]
-    verbose: bool,
-    /// Exit with code 1 if a finding has this severity or a higher one
-    #[arg(long, default_value = "warning", value_name = "SEVERITY")]
-    fail_on: FailOn,
-    /// How long the checks of one cluster may take
-    #[arg(long, default_value = "30s", value_parser = deadline, value_name = "DURATION")]
-    timeout: Duration,
-    /// How many clusters to check at one time
-    #[arg(long, default_value = "40", value_name = "N")]
-    concurrency: NonZeroUsize,
-    /// The namespace of compliance-operator [default: the one that its scans name]
-    #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
-    operator_namespace: Option<Arc<str>>,
-    /// The namespace in which olm-csv-ctl backs up CSVs [default: that of the installed controller]
-    #[arg(long, value_parser = namespace_name, value_name = "NAMESPACE")]
-    backup_namespace: Option<Arc<str>>,
+    settings: settings::Flags,
+    #[command(flatten)]
+    reporting: Reporting,
     #[command(flatten)]
     snapshot: SnapshotFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum FailOn {
-    Error,
-    Warning,
-    Info,
-    Never,
-}
-
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
-    let only = Check::value_variants().iter().filter(|check| flags.only.is_empty() || flags.only.contains(check));
-    let Flags { mut namespaces, operator_namespace, backup_namespace, .. } = flags;
-    namespaces.only.sort();
-    namespaces.only.dedup();
-    let options = Arc::new(Options {
-        only: only.copied().collect(),
-        namespaces,
-        operator_namespace,
-        backup_namespace,
-        surveys_deletions: true,
-    });
-    let mut report = Report { clusters: Vec::new(), notes: options.notes() };
+    let settings = Settings::load(flags.settings, &flags.reporting)?;
+    let (options, reporting, mut report) = (Arc::new(settings.scope.options()), &settings.reporting, Report::now());
     if let Some(open) = flags.snapshot.open(connection)? {
         add_snapshot(&mut report, open, flags.snapshot.assume_complete, &options)?;
     } else {
-        let limits = Limits { deadline: flags.timeout, clusters_at_once: flags.concurrency.get() };
-        report.clusters = fleet::check(connection.targets(flags.all_contexts)?, &options, &limits);
+        let limits = Limits {
+            deadline: settings.scope.timeout.unwrap_or(Duration::from_secs(30)),
+            clusters_at_once: reporting.concurrency.map_or(40, NonZeroUsize::get),
+        };
+        report.clusters = fleet::check(connection.fleet(flags.all_contexts)?, &options, &limits);
     }
+    settings.apply(&mut report);
     fleet::show_status("");
-    output::print(&output::render(&report, flags.output, flags.verbose)?)?;
-    let threshold = match flags.fail_on {
-        FailOn::Error => Some(Severity::Error),
-        FailOn::Warning => Some(Severity::Warning),
-        FailOn::Info => Some(Severity::Info),
-        FailOn::Never => None,
-    };
-    Ok(report.exit_code(threshold).into())
+    output::print(&output::render(&report, reporting.output.unwrap_or(Format::Table), reporting.verbose)?)?;
+    Ok(report.exit_code(reporting.threshold()).into())
 }
 
 fn add_snapshot(

@@ -97,7 +97,7 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
                 }
                 snapshot.connect(None)
             }
-            None => connection.one_target()?.connect(Duration::from_mins(1)).await?,
+            None => connection.one_target()?.connect(Duration::from_mins(1))?,
         };
         let namespace = flags.namespace.as_deref().unwrap_or(connection.default_namespace());
         let mut netpol = flags.netpol;
@@ -120,7 +120,7 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
 async fn deletion(flags: &Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
     let typed = subject::typed_objects(&flags.objects)?;
     let (references, unread_folders) = manifest::references(&flags.filename, flags.recursive)?;
-    let (origin, default_namespace) = super::open(&flags.snapshot, connection).await?;
+    let (origin, default_namespace) = super::open(&flags.snapshot, connection)?;
     let (reader, namespace) = (Reader::open(&origin).await?, flags.namespace.as_deref());
     let lookup = Lookup::of_cluster(&reader);
     for folder in unread_folders {

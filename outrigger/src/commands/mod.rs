@@ -5,6 +5,7 @@ mod completion;
 mod impact;
 mod rbac;
 mod resource_type;
+mod serve;
 mod subject;
 mod uninstall;
 mod unstick;
@@ -45,6 +46,9 @@ enum Command {
     /// Report what is stuck, how to fix it, and what could not be checked. Changes nothing
     #[command(after_help = check::EXAMPLES)]
     Check(check::Flags),
+    /// Run the checks again and again, and serve the results as Prometheus metrics. Changes nothing
+    #[command(after_help = serve::EXAMPLES)]
+    Serve(serve::Flags),
     /// Explain why an object is stuck, down to the root cause. Changes nothing
     #[command(after_help = why::EXAMPLES)]
     Why(why::Flags),
@@ -79,6 +83,7 @@ fn dispatch() -> Result<ExitCode, Fatal> {
     let Arguments { command, connection } = Arguments::from_arg_matches(&matches)?;
     match command {
         Command::Check(flags) => check::run(flags, &connection),
+        Command::Serve(flags) => serve::run(flags, &connection).map(|()| ExitCode::SUCCESS),
         Command::Why(flags) => why::run(&flags, &connection).map(|()| ExitCode::SUCCESS),
         Command::Unstick(flags) => unstick::run(flags, &connection),
         Command::Uninstall(flags) => uninstall::run(flags, &connection),
@@ -89,17 +94,17 @@ fn dispatch() -> Result<ExitCode, Fatal> {
 }
 
 /// The one cluster that the flags select, and its default namespace.
-async fn connect(flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
+fn connect(flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
     let target = flags.one_target()?;
     // A webhook may take 30 s to fail.
-    let connection = target.connect(Duration::from_secs(35)).await?;
+    let connection = target.connect(Duration::from_secs(35))?;
     let namespace = target.default_namespace();
     Ok((Origin { connection, snapshot: None, cluster_flags: target.cluster_flags }, namespace))
 }
 
 /// The snapshot in `--from`, or else that cluster.
-async fn open(snapshot: &subject::SnapshotFlags, flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
-    let Some(open) = snapshot.open(flags)? else { return connect(flags).await };
+fn open(snapshot: &subject::SnapshotFlags, flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
+    let Some(open) = snapshot.open(flags)? else { return connect(flags) };
     let _ = writeln!(io::stderr(), "{}", open.note);
     Ok((Origin::of_snapshot(&open.snapshot, open.taken_at), "default".to_owned()))
 }

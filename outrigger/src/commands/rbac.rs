@@ -36,7 +36,7 @@ pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
         return manifest::print(&role::for_impact());
     }
     manifest::print(&fleet::block_on(async {
-        let (origin, _) = super::connect(connection).await?;
+        let (origin, _) = super::connect(connection)?;
         let reader = Reader::open(&origin).await?;
         reader.discovery.failures.iter().for_each(warn);
         if flags.all_resources {

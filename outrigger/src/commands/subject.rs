@@ -1,13 +1,12 @@
-//! The arguments that several commands share: one object, a snapshot and a deadline.
+//! The arguments that several commands share: one object, and a snapshot.
 
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
-    time::Duration,
 };
 
 use jiff::Timestamp;
-use outrigger_common::{Fatal, Name, ObjectRef, discovery::Discovery, duration, namespace_name, text::quoted};
+use outrigger_common::{Fatal, Name, ObjectRef, discovery::Discovery, namespace_name, text::quoted};
 use outrigger_snapshot::{self, Snapshot, TakenAt};
 
 use crate::{checks, contexts::ConnectionFlags, fleet};
@@ -112,10 +111,4 @@ pub fn open_snapshot(path: &Path, assume_complete: bool, connection: &Connection
 
 fn time(typed: &str) -> Result<Timestamp, &'static str> {
     typed.trim().parse().map_err(|_| "write a time with its zone, such as 2026-03-01T12:00:00Z")
-}
-
-pub fn deadline(typed: &str) -> Result<Duration, String> {
-    let deadline = duration::parse(typed).map_err(|error| error.to_string())?;
-    let is_sensible = !deadline.is_zero() && deadline <= Duration::from_hours(24);
-    is_sensible.then_some(deadline).ok_or_else(|| "it must be longer than 0s, and at most 1d".to_owned())
 }

@@ -4,8 +4,8 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 use outrigger_common::Fatal;
 
-use super::subject::{ObjectFlags, deadline};
-use crate::{
+use super::subject::{ObjectFlags};
+use crate::{settings::deadline, 
     backup,
     confirmation::Confirmation,
     contexts::ConnectionFlags,
@@ -72,7 +72,7 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
     };
     let (backup_dir, confirmation) = (backup::folder(backup_dir)?, Confirmation::new(yes));
     let has_gone = fleet::block_on(async {
-        let (origin, namespace) = super::connect(connection).await?;
+        let (origin, namespace) = super::connect(connection)?;
         let helm = Helm::find(&origin.cluster_flags, connection.helm_variables());
         let reader = Reader::open(&origin).await?;
         let wanted = target.resolve(&reader.discovery, &namespace)?;

@@ -4,8 +4,8 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 use outrigger_common::{Fatal, duration};
 
-use super::subject::{ObjectFlags, deadline};
-use crate::{
+use super::subject::{ObjectFlags};
+use crate::{settings::deadline, 
     backup,
     confirmation::Confirmation,
     contexts::ConnectionFlags,
@@ -64,7 +64,7 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
     let options =
         Options { confirmation, dry_run, accept_risk, backup_dir, timeout, min_age, controller_gone, prints_guard };
     let is_gone = fleet::block_on(async {
-        let (origin, namespace) = super::connect(connection).await?;
+        let (origin, namespace) = super::connect(connection)?;
         let reader = Reader::open(&origin).await?;
         let wanted = object.resolve(&reader.discovery, &namespace)?;
         unstick(reader, &wanted, &options).await

@@ -41,7 +41,7 @@ enum Format {
 pub fn run(flags: &Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
     flags.object.parts()?;
     let diagnosis = fleet::block_on(async {
-        let (origin, namespace) = super::open(&flags.snapshot, connection).await?;
+        let (origin, namespace) = super::open(&flags.snapshot, connection)?;
         let reader = Reader::open(&origin).await?;
         why::explain(&reader, &flags.object.resolve(&reader.discovery, &namespace)?, flags.probe).await
     })?;

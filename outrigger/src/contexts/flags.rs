@@ -11,7 +11,7 @@ pub struct ConnectionFlags {
     /// The kubeconfig to use, instead of KUBECONFIG or ~/.kube/config
     #[arg(long, global = true, value_name = "FILE")]
     pub(super) kubeconfig: Option<PathBuf>,
-    /// The context to use, instead of the current one. With check, it can be repeated
+    /// The context to use, instead of the current one. With check, it can be repeated, and a * matches any text
     #[arg(long, global = true, value_name = "NAME")]
     pub(super) context: Vec<String>,
     /// The kubeconfig's cluster to use, instead of the context's

@@ -11,7 +11,7 @@ use std::{
 
 use kube::{
     Config,
-    config::{Cluster, Context, KubeConfigOptions, Kubeconfig, NamedAuthInfo, NamedCluster, NamedContext},
+    config::{Cluster, Context, Kubeconfig, NamedAuthInfo, NamedCluster, NamedContext},
 };
 use outrigger_common::{Connection, Fatal, kubeconfig, program, text};
 
@@ -33,8 +33,12 @@ impl ConnectionFlags {
         !self.context.is_empty() || self.cluster.is_some() || self.server.is_some() || self.as_user.is_some()
     }
 
-    /// Every context with `all_contexts`, or else those that are named, or else the current one.
-    pub fn targets(&self, all_contexts: bool) -> Result<Vec<Target>, Fatal> {
+    /// Every context with `all_contexts`, or else those that are named or match a pattern, or else the current one.
+    pub fn fleet(&self, all_contexts: bool) -> Result<Vec<Target>, Fatal> {
+        self.targets(all_contexts, true)
+    }
+
+    fn targets(&self, all_contexts: bool, takes_patterns: bool) -> Result<Vec<Target>, Fatal> {
         if all_contexts && !self.context.is_empty() {
             return Err("--all-contexts can't be combined with --context; pass one of them".into());
         }
@@ -50,8 +54,15 @@ impl ConnectionFlags {
             Err(error) => return Err(no_cluster(&error.to_string())),
         };
         let mut names: Vec<Option<&str>> = Vec::new();
-        let all = file.contexts.iter().filter(|_| all_contexts).map(|context| &context.name);
-        for name in all.chain(&self.context) {
+        let known = || file.contexts.iter().map(|context| &context.name);
+        let mut wanted: Vec<_> = known().filter(|_| all_contexts).collect();
+        for typed in &self.context {
+            let is_pattern = takes_patterns && known().all(|name| name != typed);
+            let matching: Vec<_> = known().filter(|name| is_pattern && text::glob(typed, name)).collect();
+            // One that matches nothing is reported as a context that does not exist.
+            wanted.extend(if matching.is_empty() { vec![typed] } else { matching });
+        }
+        for name in wanted {
             names.extend((!names.contains(&Some(name))).then_some(Some(name.as_str())));
         }
         match (names.len(), file.current_context.as_deref()) {
@@ -80,7 +91,7 @@ impl ConnectionFlags {
     /// For a command that works on one cluster.
     pub fn one_target(&self) -> Result<Target, Fatal> {
         let [target] =
-            self.targets(false)?.try_into().map_err(|_| "this command works on one cluster; pass one --context")?;
+            self.targets(false, false)?.try_into().map_err(|_| "this command works on one cluster; pass one --context")?;
         Ok(target)
     }
 
@@ -139,10 +150,10 @@ impl Target {
     }
 
     /// Runs the credential plugin, which blocks the thread. `patience` applies without `--request-timeout`.
-    pub async fn connect(&self, patience: Duration) -> Result<Connection, Fatal> {
+    pub fn connect(&self, patience: Duration) -> Result<Connection, Fatal> {
         let flags = &self.flags;
         let mut config = if let Some(file) = self.kubeconfig.clone()? {
-            kubeconfig::select(file, &KubeConfigOptions::default()).await?
+            kubeconfig::select(file, None)?
         } else {
             let mut config = Config::incluster()?;
             config.auth_info = flags.override_user(config.auth_info, false);
@@ -155,7 +166,7 @@ impl Target {
             user.impersonate_groups = Some(flags.as_group.clone());
         }
         let request_timeout = flags.request_timeout.filter(|timeout| !timeout.is_zero());
-        Connection::new(config, program!(), 0, request_timeout.unwrap_or(patience))
+        Ok(Connection::new(config, program!(), 0, request_timeout.unwrap_or(patience))?.with_retries())
     }
 }
 

@@ -29,7 +29,13 @@ pub async fn discovery_failures(lookup: &Lookup<'_>, namespace: &ObjectRef) -> V
     }
     for failure in &lookup.reader.discovery.failures {
         let name = format!("{}.{}", failure.version, failure.group);
-        if blockers.iter().all(|blocker| blocker.object.name() != name) {
+        if blockers.iter().any(|blocker| blocker.object.name() == name) {
+            continue;
+        }
+        // The namespace controller has a connection and permissions of its own.
+        if matches!(failure.error.cause, Cause::Unreachable | Cause::Forbidden) {
+            lookup.note(&failure.to_string());
+        } else {
             let api = ObjectRef::named(API_SERVICES, Name::cluster(name));
             let fix = reason::DISCOVERY_FAILED.fix().inspect(Command::on("describe", &api));
             let blocker = Diagnosis::new(namespace, reason::DISCOVERY_FAILED, "can't be emptied while discovery fails");

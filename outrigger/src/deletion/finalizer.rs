@@ -37,12 +37,12 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> V
     let since = object.metadata.deleted_at();
     diagnosis.finalizer.get_or_insert_with(|| Finalizer { name: finalizer.to_owned(), since, workloads: Vec::new() });
     vec![match missing_namespace(lookup, id).await {
-        Some(namespace) => diagnosis.because([namespace]),
-        None => admission::on_removal(lookup, object, finalizer, diagnosis).await,
+        Some(namespace) if !admission::accepts_removal(lookup, object, finalizer).await => diagnosis.because([namespace]),
+        _ => admission::on_removal(lookup, object, finalizer, diagnosis).await,
     }]
 }
 
-/// Every update of an object whose namespace is gone fails with the namespace's 404.
+/// Before Kubernetes 1.37, every update of an object whose namespace is gone fails with the namespace's 404.
 pub async fn missing_namespace(lookup: &Lookup<'_>, id: &ObjectRef) -> Option<Diagnosis> {
     let namespace = ObjectRef::named(NAMESPACES, Name::cluster(id.namespace()?));
     if lookup.get::<IgnoredAny>(&NAMESPACES, namespace.key().clone()).await?.is_some() {
@@ -53,6 +53,6 @@ pub async fn missing_namespace(lookup: &Lookup<'_>, id: &ObjectRef) -> Option<Di
         .fix()
         .run(Command::kubectl(&["create", "namespace", namespace.name()]))
         .remedy(Remedy::new(Write::CreateNamespace, consequence));
-    let state = "no longer exists, so the objects left in it can't be updated";
+    let state = "no longer exists, and Kubernetes before 1.37 refuses to update the objects left in it";
     Some(Diagnosis::new(&namespace, reason::NAMESPACE_MISSING, state).fix(fix))
 }

@@ -48,7 +48,21 @@ const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 pub struct Node {
     pub spec: NodeSpec,
     #[serde(deserialize_with = "or_default")]
-    pub status: Conditions,
+    pub status: NodeStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeStatus {
+    #[serde(flatten)]
+    pub conditions: Conditions,
+    node_info: NodeInfo,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NodeInfo {
+    kubelet_version: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -116,7 +130,7 @@ async fn node(lookup: &Lookup<'_>, pod: &ObjectRef, name: &str) -> Diagnosis {
 
 /// `None` if the node is Ready.
 pub fn not_ready(lookup: &Lookup<'_>, node: &Object<Node>) -> Option<Diagnosis> {
-    let (name, ready) = (valid_name(node.id.name()), node.fields.status.find("Ready"));
+    let (name, ready) = (valid_name(node.id.name()), node.fields.status.conditions.find("Ready"));
     let fix = match ready.map(ObservedCondition::status) {
         Some("True") => return None,
         Some("False") => Fix::new("Fix what the node's kubelet reports:").inspect(Command::on("describe", &node.id)),
@@ -128,6 +142,12 @@ pub fn not_ready(lookup: &Lookup<'_>, node: &Object<Node>) -> Option<Diagnosis> 
             .note("Once the node is repaired, remove the taint, or it will run no pods:")
             .run(taint(name, "-")),
     };
+    // No API says which feature gates the controller manager has. It is at least as new as the kubelet.
+    let may_be_alpha = ready.map(ObservedCondition::status) != Some("False")
+        && node.fields.status.node_info.kubelet_version.starts_with("v1.25.");
+    let alpha = "Kubernetes 1.25 ignores that taint without the feature gate NodeOutOfServiceVolumeDetach. If the pods \
+                 stay, delete the Node once it is powered off.";
+    let fix = if may_be_alpha { fix.caution(alpha) } else { fix };
     let state = match ready.and_then(ObservedCondition::last_transition_time) {
         Some(time) => format!("has not been Ready for {}", lookup.reader.since(time)),
         None => "is not Ready".to_owned(),

@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use jiff::Timestamp;
 use outrigger_common::{Diagnosis, Finalizer, Name, ObjectRef, Reason, kinds};
 
 use super::{UNKNOWN_AGE, explain, finalizer, is_stuck, reason};
@@ -28,6 +29,8 @@ pub struct RootCause {
     pub blocker: Diagnosis,
     /// The objects that wait for it, namespaces and CRDs first.
     pub waiting: Vec<ObjectRef>,
+    /// When the first of them was deleted.
+    pub since: Option<Timestamp>,
     seen: BTreeSet<Place>,
 }
 
@@ -55,7 +58,7 @@ pub async fn survey(reader: &Reader, namespaces: &[Arc<str>]) -> Survey {
             let lookup = Lookup::new(reader, &object.id);
             let root = explain(&lookup, object).await;
             explained.extend(root.deepest_first().iter().map(|blocker| place(&blocker.object)));
-            survey.add(&root, &mut Vec::new());
+            survey.add(&root, &mut Vec::new(), object.metadata.deleted_at());
             survey.not_checked.extend(lookup.not_checked.take());
             survey.skipped.extend(lookup.skipped.take());
         }
@@ -64,6 +67,7 @@ pub async fn survey(reader: &Reader, namespaces: &[Arc<str>]) -> Survey {
         survey.add(
             &Diagnosis::new(&object.id, reason::AGE_UNKNOWN, UNKNOWN_AGE).fix(reason::AGE_UNKNOWN.fix()),
             &mut Vec::new(),
+            object.metadata.deleted_at(),
         );
     }
 
@@ -80,7 +84,7 @@ pub async fn survey(reader: &Reader, namespaces: &[Arc<str>]) -> Survey {
         objects.iter().filter(|object| can_tell && object.id.namespace().is_some_and(|name| !existing.contains(name)))
     {
         if let Some(missing) = finalizer::missing_namespace(&Lookup::new(reader, &object.id), &object.id).await {
-            survey.add(&missing, &mut vec![object.id.clone()]);
+            survey.add(&missing, &mut vec![object.id.clone()], object.metadata.deleted_at());
         }
     }
     survey
@@ -108,7 +112,7 @@ impl Survey {
     }
 
     /// `above` are the objects that wait for `blocker`.
-    fn add(&mut self, blocker: &Diagnosis, above: &mut Vec<ObjectRef>) {
+    fn add(&mut self, blocker: &Diagnosis, above: &mut Vec<ObjectRef>, deleted: Option<Timestamp>) {
         if blocker.fix.is_some() {
             let key = match &blocker.finalizer {
                 Some(Finalizer { name, workloads, .. }) if is_about_a_controller(blocker.reason) => {
@@ -119,14 +123,15 @@ impl Survey {
             let index = *self.places.entry(key).or_insert(self.causes.len());
             if index == self.causes.len() {
                 let seen = BTreeSet::from([place(&blocker.object)]);
-                self.causes.push(RootCause { blocker: blocker.clone(), waiting: Vec::new(), seen });
+                self.causes.push(RootCause { blocker: blocker.clone(), waiting: Vec::new(), since: None, seen });
             }
-            if let Some(RootCause { waiting, seen, .. }) = self.causes.get_mut(index) {
+            if let Some(RootCause { waiting, since, seen, .. }) = self.causes.get_mut(index) {
+                *since = since.iter().copied().chain(deleted).min();
                 waiting.extend(above.iter().chain([&blocker.object]).filter(|one| seen.insert(place(one))).cloned());
             }
         }
         above.push(blocker.object.clone());
-        blocker.causes.iter().for_each(|below| self.add(below, above));
+        blocker.causes.iter().for_each(|below| self.add(below, above, deleted));
         above.pop();
     }
 }

@@ -27,6 +27,8 @@ pub struct Installed {
 pub struct Install<Flags> {
     pub workload: ObjectRef,
     pub flags: Flags,
+    /// It neither is a dry run nor runs only now and then.
+    pub is_always_at_work: bool,
 }
 
 /// The copies of one controller. Dry runs come last.
@@ -90,7 +92,10 @@ impl Installed {
         for (_, workload, invocation) in self.containers.iter().filter(|(name, ..)| *name == controller) {
             let parse = |it: &Invocation| parse_run(&it.arguments, &it.variables).map_err(|error| error.to_string());
             match invocation.as_ref().map_err(String::clone).and_then(parse) {
-                Ok((flags, options)) => found.push((options.dry_run, Install { workload: workload.clone(), flags })),
+                Ok((flags, options)) => {
+let is_always_at_work = !options.dry_run && !options.once;
+found.push((options.dry_run, Install { workload: workload.clone(), flags, is_always_at_work }));
+}
                 Err(why) => doubt = Some(format!("the flags of {} can't be read: {why}", full_label(workload))),
             }
         }

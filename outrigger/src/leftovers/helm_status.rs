@@ -52,7 +52,7 @@ fn stuck(survey: &Survey, release: &Name, revisions: &BTreeMap<u64, &Object>) ->
     };
     let age = since.map(|time| format!(" for {}", reader.since(time))).unwrap_or_default();
     let state = format!("the Helm release {} has been {status}{age}, so Helm refuses to upgrade it", release.name);
-    Some(Diagnosis::new(id, RELEASE_STUCK, state).fix(fix))
+    Some(Diagnosis::new(id, RELEASE_STUCK, state).since(since).fix(fix))
 }
 
 fn is_of_flux(survey: &Survey, release: &Name) -> bool {

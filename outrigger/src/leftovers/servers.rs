@@ -41,7 +41,8 @@ pub async fn find(survey: &Survey<'_>) -> (Vec<Part>, Vec<Leftover>) {
         if backend == Backend::NoEndpoints {
             let why = fix::outrigger("why").object(&ObjectRef::named(SERVICES, service.key()));
             let fix = Fix::new("Get its server running again. To see what is wrong with it:").inspect(why);
-            down.push((service.key(), Leftover { severity, diagnosis: diagnosis.fix(fix) }));
+            let since = service::last_change(survey.lookup, service).await.max(caller.metadata.creation_timestamp);
+            down.push((service.key(), Leftover { severity, diagnosis: diagnosis.since(since).fix(fix) }));
             continue;
         }
         let missing = dead.iter().filter(|(_, backend, _)| *backend == Backend::Missing).count();

@@ -7,6 +7,8 @@ use crate::reader::Object;
 #[derive(Default)]
 pub struct Probes {
     scope: Option<Scope>,
+    /// The command writes anyway, so a dry run needs no further permission.
+    may_write: bool,
     /// By resource and finalizer.
     wanted: RefCell<BTreeMap<(String, String), usize>>,
 }
@@ -25,6 +27,15 @@ impl Probes {
     /// `unstick --dry-run` sends the patches of its own steps anyway.
     pub fn without_remedy() -> Self {
         Self { scope: Some(Scope::WithoutRemedy), ..Self::default() }
+    }
+
+    /// None, but for what differs between versions of Kubernetes.
+    pub fn of_a_command_that_writes() -> Self {
+        Self { may_write: true, ..Self::default() }
+    }
+
+    pub fn are_allowed(&self) -> bool {
+        self.may_write || self.is_on()
     }
 
     pub fn is_on(&self) -> bool {

@@ -4,38 +4,40 @@ use std::fmt::Write;
 
 use outrigger_common::text::printable;
 
-use super::rows::{self, Row};
+use super::{rows::{self, Row}, summary};
 use crate::{fix::PrintedFix, report::Report};
 
 pub fn render(report: &Report, verbose: bool) -> String {
     let mut page = "## Outrigger check\n\n".to_owned();
-    let checks = report.clusters.iter().take(1).flat_map(|cluster| &cluster.checks).map(|check| check.name.to_string());
-    let summary = report.clusters.iter().map(|cluster| {
-        let cells = cluster.checks.iter().map(|check| rows::summary(cluster, check).text);
+    let columns = summary::columns(report);
+    let clusters = report.clusters.iter().map(|cluster| {
+        let cells = summary::cells(cluster, &columns).map(|cell| cell.text);
         std::iter::once(escaped(&printable(&cluster.name))).chain(cells).collect()
     });
-    page += &table(&std::iter::once("Cluster".to_owned()).chain(checks).collect::<Vec<_>>(), summary);
+    let header: Vec<_> = std::iter::once("Cluster".to_owned()).chain(columns.iter().map(ToString::to_string)).collect();
+    page += &table(&header, clusters);
 
     let rows = rows::findings(report, verbose);
     if rows.is_empty() {
-        let _ = writeln!(page, "\n{}", rows::no_findings(report));
+        let _ = writeln!(page, "\n{}", summary::no_findings(report));
     } else {
-        let header = ["Severity", "Cluster", "Namespace", "Object", "Reason", "Message", "Fix"].map(str::to_owned);
+        let header = ["Severity", "Cluster", "Namespace", "Object", "Reason", "Age", "Message", "Fix"].map(str::to_owned);
         let _ = write!(page, "\n### Findings\n\n{}", table(&header, rows.iter().map(cells)));
     }
-    for (heading, lines) in rows::sections(report, &rows) {
+    for (heading, lines) in summary::sections(report, &rows) {
         let _ = writeln!(page, "\n### {heading}\n");
         for line in lines {
             let _ = writeln!(page, "- {}", escaped(&line));
         }
     }
+    let _ = writeln!(page, "\n{}", summary::signature(report));
     page
 }
 
 fn cells(row: &Row) -> Vec<String> {
     let finding = row.example;
     let texts =
-        [finding.severity.as_str(), &row.cluster, &row.namespace, &row.object, finding.reason.as_str(), &row.message];
+        [row.severity, &row.cluster, &row.namespace, &row.object, finding.reason.as_str(), &row.age, &row.message];
     texts.into_iter().map(escaped).chain([fix(&finding.fix)]).collect()
 }
 

@@ -5,6 +5,7 @@ pub mod impact;
 mod markdown;
 pub mod preview;
 mod rows;
+mod summary;
 mod table;
 pub mod tree;
 

@@ -7,7 +7,8 @@ use outrigger_common::{Severity, text::printable};
 
 use super::{
     BOLD, COMMAND, paint,
-    rows::{self, Row, Summary},
+    rows::{self, Row},
+    summary,
 };
 use crate::report::{Report, Status};
 
@@ -24,24 +25,24 @@ pub fn render(report: &Report, verbose: bool) -> String {
     page.summary(report);
     let rows = rows::findings(report, verbose);
     if rows.is_empty() {
-        let _ = writeln!(page.text, "\n{}", rows::no_findings(report));
+        let _ = writeln!(page.text, "\n{}", summary::no_findings(report));
     } else {
         page.findings(&rows, verbose);
     }
-    for (heading, lines) in rows::sections(report, &rows) {
+    for (heading, lines) in summary::sections(report, &rows) {
         let _ = writeln!(page.text, "\n{}\n  {}", paint(&format!("{heading}:"), BOLD), lines.join("\n  "));
     }
+    let _ = writeln!(page.text, "\n{}", paint(&summary::signature(report), Style::new().dimmed()));
     page.text
 }
 
 impl Page {
     fn summary(&mut self, report: &Report) {
-        let checks = report.clusters.iter().take(1).flat_map(|cluster| &cluster.checks);
-        let names =
-            std::iter::once("CLUSTER".to_owned()).chain(checks.map(|check| check.name.to_string().to_uppercase()));
+        let columns = summary::columns(report);
+        let names = std::iter::once("CLUSTER".to_owned()).chain(columns.iter().map(|it| it.to_string().to_uppercase()));
         let mut table = vec![names.map(|name| (name, BOLD)).collect()];
         for cluster in &report.clusters {
-            let cells = cluster.checks.iter().map(|check| summary_cell(rows::summary(cluster, check)));
+            let cells = summary::cells(cluster, &columns).map(summary_cell);
             table.push(std::iter::once((printable(&cluster.name), PLAIN)).chain(cells).collect());
         }
         for line in aligned(&table) {
@@ -50,12 +51,12 @@ impl Page {
     }
 
     fn findings(&mut self, rows: &[Row], verbose: bool) {
-        let header = ["SEVERITY", "CLUSTER", "NAMESPACE", "OBJECT", "REASON"].map(|name| (name.to_owned(), BOLD));
+        let header = ["SEVERITY", "CLUSTER", "NAMESPACE", "OBJECT", "REASON", "AGE"].map(|name| (name.to_owned(), BOLD));
         let cells = rows.iter().map(|row| {
-            let severity = (row.example.severity.as_str().to_owned(), colour(row.example.severity));
+            let severity = (row.severity.to_owned(), colour(row.example.severity));
             let [cluster, namespace, object] =
                 [&row.cluster, &row.namespace, &row.object].map(|text| (text.clone(), PLAIN));
-            vec![severity, cluster, namespace, object, (row.example.reason.to_string(), BOLD)]
+            vec![severity, cluster, namespace, object, (row.example.reason.to_string(), BOLD), (row.age.clone(), PLAIN)]
         });
         let mut lines = aligned(&std::iter::once(header.to_vec()).chain(cells).collect::<Vec<_>>()).into_iter();
         let _ = writeln!(self.text, "\n{}", lines.next().unwrap_or_default());
@@ -89,7 +90,7 @@ fn aligned(table: &[Vec<Cell>]) -> Vec<String> {
     table.iter().map(line).collect()
 }
 
-fn summary_cell(Summary { text, status, worst }: Summary) -> Cell {
+fn summary_cell(summary::Cell { text, status, worst }: summary::Cell) -> Cell {
     let style = match (status, worst) {
         (_, Some(Severity::Error)) => colour(Severity::Error),
         (Status::NotChecked, _) => AnsiColor::Magenta.on_default(),

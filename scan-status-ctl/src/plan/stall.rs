@@ -85,6 +85,7 @@ impl View<'_> {
             // An Event has no steps, and must not leave out a side effect.
             let advice = [sentence(&oldest.fix.advice)].into_iter().chain(oldest.fix.cautions().map(str::to_owned));
             let finding = explained(finding, diagnosis).advice(advice.collect::<Vec<_>>().join(" "));
+            let finding = if let Onset::At(time) = oldest.onset { finding.since(time) } else { finding };
             let may_be_new = oldest.reason == reason::NO_PROGRESS && oldest.onset == Onset::FirstSight;
             Some(if may_be_new { finding.severity(Severity::Warning) } else { finding }.due(self.due(oldest.onset)))
         };

@@ -23,7 +23,7 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>, others: &[Findin
         } else {
             view.after_grace(subscription.updated())
         };
-        return (!follows_another(view, subscription)).then(|| fault.report(view, subscription.object, "", due));
+        return (!follows_another(view, subscription)).then(|| fault.report(view, subscription.object, "", due).since(subscription.updated()));
     }
     if let Some(finding) = missing(view, subscription, old) {
         return Some(finding);
@@ -31,7 +31,7 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>, others: &[Findin
     let csv = installed?;
     if let Some(deleted) = csv.deleted {
         let due = view.after_grace(deleted).max(duration::later(deleted, csv::CLEANUP));
-        return Some(csv::stays_terminating(csv).report(view, subscription.object, csv.object.uid(), due));
+        return Some(csv::stays_terminating(csv).report(view, subscription.object, csv.object.uid(), due).since(deleted));
     }
     let since = csv.trouble.as_ref()?.since;
     if csv.blames_operator_groups() && (is_reported(reason::NOT_ONE_OPERATOR_GROUP) || view.awaits_operator_groups()) {
@@ -42,7 +42,7 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>, others: &[Findin
     // A CSV is Pending until its InstallPlan has created what it requires.
     let is_arriving = csv.needs_reinstall() && view.running_plan_of(subscription).is_some();
     let due = if is_arriving { view.after_stall(since) } else { view.deadline_of(csv) };
-    Some(fault.report(view, subscription.object, csv.object.uid(), due))
+    Some(fault.report(view, subscription.object, csv.object.uid(), due).since(since))
 }
 
 /// Subscriptions can share an InstallPlan, whose failure is reported once.
@@ -86,5 +86,5 @@ fn missing(view: &View, subscription: &Readable<Subscription>, old: Option<&Read
     };
     let fault =
         Fault::of(reason::CSV_MISSING, Diagnosis::waiting(&ObjectRef::named(CSVS, view.name(gone)), state), fix);
-    Some(fault.report(view, subscription.object, gone, view.after_grace(subscription.updated())))
+    Some(fault.report(view, subscription.object, gone, view.after_grace(subscription.updated())).since(subscription.updated()))
 }

@@ -52,8 +52,8 @@ pub fn plan(view: &View) -> Option<Finding> {
         None => namespace,
     };
     let fault = Fault { reason: reason::NOT_ONE_OPERATOR_GROUP, problem, cause: Some(cause), not_checked, fix };
-    let since = words.and_then(|words| words.since).unwrap_or(at_fault.first_seen());
-    Some(fault.report(view, at_fault.object, "", view.after_grace(since)))
+    let since = words.and_then(|words| words.since);
+    Some(fault.report(view, at_fault.object, "", view.after_grace(since.unwrap_or(at_fault.first_seen()))).since(since))
 }
 
 /// What OLM says about the number of OperatorGroups, on the CSV or on the Subscription.

@@ -57,7 +57,7 @@ fn unexplained_condition(view: &View, findings: &[Finding]) -> Option<Finding> {
         let home = at_fault.catalog.namespace.as_deref().unwrap_or_default();
         let fix = reason::UNPACK_STALLED.fix().inspect(commands::unfinished_unpack_jobs("describe", home));
         let fault = Fault::new(reason::UNPACK_STALLED, problem, fix);
-        return Some(fault.report(view, at_fault.object, "", view.after_stall(since)));
+        return Some(fault.report(view, at_fault.object, "", view.after_stall(since)).since(since));
     }
     let due = match &at_fault.conflict {
         Some(conflict) if conflict.unreferenced.is_empty() => view.after_grace(at_fault.first_seen()),
@@ -68,7 +68,7 @@ fn unexplained_condition(view: &View, findings: &[Finding]) -> Option<Finding> {
     let problem =
         format!("OLM has been unable to resolve the namespace since {updated} or earlier{}", words.in_parentheses());
     let fix = reason::RESOLUTION_FAILED.fix().inspect(describe).run(commands::touch(at_fault.object));
-    Some(Fault::new(reason::RESOLUTION_FAILED, problem, fix).report(view, at_fault.object, "", due))
+    Some(Fault::new(reason::RESOLUTION_FAILED, problem, fix).report(view, at_fault.object, "", due).since(updated))
 }
 
 /// `None` until the watches that could show a cause have synced.
@@ -96,11 +96,11 @@ fn stalled(view: &View, subscription: &Readable<Subscription>) -> Option<Finding
     let unread: Vec<_> = not_checked.iter().map(|(source, _)| source.to_string()).collect();
     let unread =
         if unread.is_empty() { String::new() } else { format!("; {} could not be read", unread.join(" and ")) };
-    let fix = reason::STALLED.fix().inspect(commands::find_olm());
+    let fix = reason::STALLED.fix().steps(commands::find_olm());
     let problem = format!("it has waited for {wanted} since {since}, and {seen}{unread}");
     let not_checked = not_checked.iter().map(|(source, error)| format!("{source}: {error}")).collect();
     let fault = Fault { reason: reason::STALLED, problem, cause, not_checked, fix };
-    Some(fault.report(view, subscription.object, desired.unwrap_or_default(), view.after_stall(since)))
+    Some(fault.report(view, subscription.object, desired.unwrap_or_default(), view.after_stall(since)).since(since))
 }
 
 fn condition(type_: ConditionType, words: &Words) -> String {

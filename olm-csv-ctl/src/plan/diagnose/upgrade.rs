@@ -41,7 +41,7 @@ fn judge(view: &View, old: &Readable<Csv>, new: &Readable<Csv>) -> Option<Findin
             Fault { cause: Some(new.because(fault.cause)), ..fault }
         }
         None if new.phase == Phase::Succeeded => {
-            let fix = reason::UPGRADE_WEDGED.fix().inspect(commands::find_olm());
+            let fix = reason::UPGRADE_WEDGED.fix().steps(commands::find_olm());
             Fault::of(reason::UPGRADE_WEDGED, View::cause_in(old), fix)
         }
         None => csv::diagnose(view, new, None),
@@ -59,5 +59,5 @@ fn judge(view: &View, old: &Readable<Csv>, new: &Readable<Csv>) -> Option<Findin
     let since = new.trouble.as_ref().map_or(new.created, |trouble| trouble.since);
     fault.reason = reason::UPGRADE_WEDGED;
     fault.problem = format!("the upgrade from {from} to {to} has been unfinished since {since}: {}", fault.problem);
-    Some(fault.report(view, at_fault, &subject, due))
+    Some(fault.report(view, at_fault, &subject, due).since(since))
 }

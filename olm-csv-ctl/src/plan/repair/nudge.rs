@@ -41,7 +41,7 @@ pub fn stale_condition(view: &View) -> Option<Finding> {
         let message = format!(
             "the condition still names {names} after OLM was asked to resolve again; if it persists, check OLM's catalog-operator"
         );
-        let fix = reason::AWAITING_RESOLUTION.fix().inspect(commands::find_olm());
+        let fix = reason::AWAITING_RESOLUTION.fix().steps(commands::find_olm());
         detail::explained(Finding::notice(subscription.object, reason::AWAITING_RESOLUTION, message), None, fix)
     } else {
         let message = format!("the condition names {names}, which no longer exists");

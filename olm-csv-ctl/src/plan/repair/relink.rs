@@ -49,7 +49,7 @@ pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Find
     let message = format!("{}; the Subscription's status.installedCSV should name it{why}", orphan.describe());
     let finding = Finding::notice(subscription.object, reason::LINK_LOST, message).about(csv.object.uid());
     orphan
-        .explained(finding, orphan.relink_by_hand(reason::LINK_LOST.help()))
+        .explained(finding.since(subscription.updated()), orphan.relink_by_hand(reason::LINK_LOST.help()))
         .action("relink", action)
         .past_tense("relinked")
         .due(due)

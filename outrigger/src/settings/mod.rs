@@ -1,0 +1,68 @@
+//! What a team has settled on for `check` and `serve`: the command line, over the defaults and rules of a file.
+
+mod file;
+mod flags;
+mod ignore;
+
+use std::path::{Path, PathBuf};
+
+use outrigger_common::{
+    Fatal,
+    text::{enumerated, glob},
+};
+
+pub use self::flags::{Reporting, Scope, deadline};
+use self::{file::File, ignore::Rule};
+use crate::report::Report;
+
+const DEFAULT_FILE: &str = "outrigger.yaml";
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+#[group(id = "settings")]
+pub struct Flags {
+    /// A file with defaults for these flags, and findings to ignore [default: outrigger.yaml, if it exists]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+pub struct Settings {
+    pub scope: Scope,
+    pub reporting: Reporting,
+    rules: Vec<Rule>,
+    /// What the file leaves out without the user having asked for it on the command line.
+    note: Option<String>,
+}
+
+impl Settings {
+    pub fn load(Flags { config, scope }: Flags, reporting: &Reporting) -> Result<Self, Fatal> {
+        let File { defaults, rules } = match config.as_deref() {
+            Some(path) => file::read(path).map_err(|error| format!("{}: {error}", path.display()))?,
+            None if Path::new(DEFAULT_FILE).symlink_metadata().is_err() => File::default(),
+            None => file::read(DEFAULT_FILE.as_ref())
+                .map_err(|error| format!("{DEFAULT_FILE}: {error}. To use other settings, pass --config"))?,
+        };
+        let only = defaults.scope.only.iter().filter(|_| scope.only.is_empty()).map(ToString::to_string);
+        let only = Some(enumerated(only, usize::MAX)).filter(|checks| !checks.is_empty());
+        let note = only.map(|checks| format!("The settings file runs only these checks: {checks}."));
+        Ok(Self { scope: scope.or(defaults.scope), reporting: reporting.or(&defaults.reporting), rules, note })
+    }
+
+    /// Takes out what is excluded or ignored, and says what was not looked at.
+    pub fn apply(&self, report: &mut Report) {
+        let (only, excluded) = (self.scope.options().namespaces.only, &self.scope.exclude_namespace);
+        report.notes.extend(self.note.clone());
+        if !only.is_empty() {
+            report.notes.push(format!("Only these namespaces are checked: {}.", only.join(", ")));
+        }
+        if !excluded.is_empty() {
+            report.notes.push(format!("These namespaces are left out: {}.", excluded.join(", ")));
+        }
+        for cluster in &mut report.clusters {
+            cluster.findings.retain(|finding| !finding.is_only_in(|name| excluded.iter().any(|it| glob(it, name))));
+        }
+        ignore::apply(&self.rules, report);
+    }
+}
