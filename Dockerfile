@@ -1,4 +1,4 @@
-# One image for each controller: `make image-<controller>` passes CONTROLLER and picks the target.
+# One image for each controller, and one for `outrigger serve`: `make image-<controller>` passes CONTROLLER and picks the target.
 FROM scratch AS empty
 ARG CONTROLLER
 ARG DESCRIPTION

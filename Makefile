@@ -1,4 +1,5 @@
 CONTROLLERS := job-ttl-ctl netpol-ctl olm-csv-ctl scan-status-ctl finalizer-guard
+IMAGES := $(CONTROLLERS) outrigger
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 REGISTRY := localhost/outrigger
 ARCHIVES := dist
@@ -18,7 +19,7 @@ export STAGE := $(if $(filter Linux,$(shell uname -s)),prebuilt,from-source)
 # Tests mostly wait for the API server, so more of them than cores can run.
 export RUST_TEST_THREADS ?= 4
 
-.PHONY: help demo quick test lint chaos mutants bench e2e images push push-multiarch arm64 release audit package binaries tools build FORCE
+.PHONY: help demo quick test lint chaos mutants bench e2e images push push-multiarch arm64 release audit chart package binaries tools build FORCE
 .NOTPARALLEL:
 .PRECIOUS: dist/%
 
@@ -60,14 +61,15 @@ e2e: tools build images ## Run the images in real pods: on a throwaway node, or 
 	@$(if $(E2E_KUBECONFIG),,hack/single-node.sh) $(DEBUG)/e2e $(DEBUG) dist $(REGISTRY) $(VERSION)
 
 images: $(if $(filter prebuilt,$(STAGE)),binaries) ## Build each image. REGISTRY= names them; image-<controller> builds one
-	@for controller in $(CONTROLLERS); do $(call image,$$controller) || exit; done
+	@for controller in $(IMAGES); do $(call image,$$controller) || exit; done
 
 image-%: $(if $(filter prebuilt,$(STAGE)),dist/%) FORCE
 	@$(call image,$*)
 
 push-multiarch: ## Build the images for amd64 and arm64, and push one manifest list for each to REGISTRY=
 	$(if $(PREBUILT),,hack/binaries.sh amd64 $(CONTROLLERS) && hack/binaries.sh arm64 $(CONTROLLERS))
-	@for controller in $(CONTROLLERS); do hack/image.sh push-list $$controller $(REGISTRY)/$$controller:$(VERSION) amd64 arm64 || exit; done
+	$(if $(PREBUILT),,hack/binaries.sh amd64 outrigger && hack/binaries.sh arm64 outrigger)
+	@for controller in $(IMAGES); do hack/image.sh push-list $$controller $(REGISTRY)/$$controller:$(VERSION) amd64 arm64 || exit; done
 
 arm64: tools ## Build job-ttl-ctl for arm64, and run it under qemu against a real API server
 	$(if $(PREBUILT),,hack/binaries.sh arm64 job-ttl-ctl)
@@ -76,7 +78,7 @@ arm64: tools ## Build job-ttl-ctl for arm64, and run it under qemu against a rea
 release: tools ## Put the CLI's archives, the chart, the install files, an SBOM and checksums in dist/. It publishes nothing
 	$(if $(PREBUILT),,hack/binaries.sh amd64 outrigger && hack/binaries.sh arm64 outrigger)
 	@hack/tools.sh syft
-	@hack/release.sh $(CONTROLLERS)
+	@hack/release.sh $(IMAGES)
 
 # The advisories need the RustSec database from GitHub. CHECKS="bans licenses sources" runs the rest without it.
 audit: ## Check the dependencies' licences and advisories, and the GitHub workflows
@@ -84,11 +86,15 @@ audit: ## Check the dependencies' licences and advisories, and the GitHub workfl
 	.tools/bin/actionlint .github/workflows/*.yaml kustomize/examples/ci/*.yaml
 	.tools/bin/cargo-deny --locked check --hide-inclusion-graph $(CHECKS)
 
+chart: ## Copy the manifests from kustomize/ into the Helm chart
+	rm -rf charts/outrigger/kustomize && mkdir charts/outrigger/kustomize
+	cp -R kustomize/base kustomize/components kustomize/dashboard charts/outrigger/kustomize
+
 package: ## Package the crates as cargo publish would, and build each from its package
 	cargo package --locked --workspace --exclude testkit
 
 push: images ## Build the images and push them to REGISTRY=
-	@for controller in $(CONTROLLERS); do hack/image.sh push $(REGISTRY)/$$controller:$(VERSION) || exit; done
+	@for controller in $(IMAGES); do hack/image.sh push $(REGISTRY)/$$controller:$(VERSION) || exit; done
 
 # The controllers in one go, because each binary's link-time optimisation uses a single core.
 # The CLI apart, so that its features of kube stay out of the images.

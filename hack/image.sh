@@ -43,8 +43,8 @@ build() {
 
   size=$(wc -c <"$archive") gzipped=$(gzip -c "$archive" | wc -c)
   echo "$image: $archive, $((size / 1000)) kB, $((gzipped / 1000)) kB gzipped"
-  # The operator of the tests has no crate of its own, and is not shipped.
-  [[ -d $controller ]] || return 0
+  # The limit is for controllers. The CLI has all their rules, and the operator of the tests is not shipped.
+  [[ -d $controller && $controller != outrigger ]] || return 0
   ((size <= 7000000 && gzipped <= 3500000)) || die "$image is over the limit of 7 MB, or of 3.5 MB gzipped"
 }
 

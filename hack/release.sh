@@ -62,7 +62,7 @@ EOF
 }
 
 chart() {
-  cp -RL charts/outrigger "$work/chart"
+  cp -R charts/outrigger "$work/chart"
   cp LICENSE "$work/chart"
   localise <charts/outrigger/values.yaml >"$work/chart/values.yaml"
   helm package "$work/chart" --destination "$work/out" >/dev/null
@@ -72,7 +72,8 @@ chart() {
 cli
 chart
 for controller in "$@"; do
-  kustomize build "kustomize/overlays/$controller" | localise >"$work/out/$controller.yaml"
+  # outrigger.yaml is the name of the CLI's settings.
+  kustomize build "kustomize/overlays/$controller" | localise >"$work/out/${controller/#outrigger/outrigger-serve}.yaml"
 done
 SYFT_CHECK_FOR_APP_UPDATE=false syft scan --quiet file:Cargo.lock --source-name outrigger --source-version "$VERSION" \
   --output "spdx-json=$work/out/outrigger-$VERSION.spdx.json"

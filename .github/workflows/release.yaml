@@ -99,7 +99,7 @@ jobs:
         done
         make push-multiarch PREBUILT=1 REGISTRY="$IMAGES" REPOSITORY="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
         .tools/bin/helm push "dist/outrigger-$version.tgz" "oci://$IMAGES/charts"
-        for name in job-ttl-ctl netpol-ctl olm-csv-ctl scan-status-ctl finalizer-guard charts/outrigger; do
+        for name in job-ttl-ctl netpol-ctl olm-csv-ctl scan-status-ctl finalizer-guard outrigger charts/outrigger; do
           digest=$(skopeo inspect --raw "docker://$IMAGES/$name:$version" | sha256sum | cut -d' ' -f1)
           cosign sign --yes --recursive "$IMAGES/$name@sha256:$digest"
         done

@@ -48,6 +48,14 @@ finalizerGuard:
   hold: false
   extraArgs: []
 
+# Runs `outrigger serve`, which checks the cluster every ten minutes and exports the results as metrics. It only reads.
+outrigger:
+  enabled: false
+  # The contents of outrigger.yaml. For example, {ignore: [{namespace: legacy, note: Retired in March}]}.
+  config: {}
+  # For example, [--interval=5m, --serve-report].
+  extraArgs: []
+
 crds:
   # Install and upgrade the CRDs of the enabled controllers. `helm uninstall` leaves them in place.
   install: true

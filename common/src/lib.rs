@@ -27,7 +27,8 @@ mod watch;
 mod writer;
 
 pub use app::{
-    App, CheckOptions, LogFlags, Namespaces, PortFlags, Ports, RunOptions, Variables, causes, cumulative, enum_flag, main, namespace_name, parse_run, termination,
+    App, CheckOptions, LogFlags, Namespaces, PortFlags, Ports, RunOptions, Variables, causes, cumulative, enum_flag,
+    main, namespace_name, parse_run, termination,
 };
 pub use client::{CachedReads, Connection, Listing, discovery, kubeconfig};
 pub use controller::{Controller, Outcome, Read};

@@ -42,7 +42,9 @@ impl Cluster {
             } else if kind == "ServiceAccount" || kind.contains("Role") {
                 rename(&mut object["metadata"]["name"]);
                 if kind.ends_with("Binding") {
-                    rename(&mut object["roleRef"]["name"]);
+                    if object["roleRef"]["name"] != "view" {
+                        rename(&mut object["roleRef"]["name"]);
+                    }
                     object["subjects"]
                         .as_array_mut()
                         .into_iter()

@@ -112,11 +112,11 @@ impl Launcher {
         running
     }
 
-    /// Starts `run` with these flags.
+    /// Starts `run`, or the CLI's `serve`, with these flags.
     pub fn spawn(&self, flags: &[&str]) -> Running {
         let (mut command, trail) = self.command();
         command.args([
-            "run",
+            if self.name() == "outrigger" { "serve" } else { "run" },
             "--log-format=json",
             "--metrics-bind-address=127.0.0.1:0",
             "--health-probe-bind-address=127.0.0.1:0",

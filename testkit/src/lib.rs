@@ -35,7 +35,11 @@ pub use wait::{ago, unique, wait_eq, wait_for, wait_until};
 
 pub const CONTROLLERS: [&str; 5] = ["job-ttl-ctl", "netpol-ctl", "olm-csv-ctl", "scan-status-ctl", "finalizer-guard"];
 
+/// What has an image, a base and an overlay: the controllers, and the CLI for `outrigger serve`.
+pub const DEPLOYABLE: [&str; 6] =
+    ["job-ttl-ctl", "netpol-ctl", "olm-csv-ctl", "scan-status-ctl", "finalizer-guard", "outrigger"];
+
 /// Where a controller's overlay installs it.
 pub fn overlay_namespace(controller: &str) -> String {
-    format!("outrigger-{controller}")
+    format!("outrigger-{}", if controller == "outrigger" { "serve" } else { controller })
 }

@@ -88,7 +88,13 @@ impl Running {
 
     #[track_caller]
     pub fn metrics(&self) -> Metrics {
-        Metrics(http_get(&self.address("--metrics-bind-address"), "/metrics").expect("the scrape succeeds").1)
+        Metrics(self.page("/metrics").1)
+    }
+
+    /// The status code and the text of a page on the metrics port.
+    #[track_caller]
+    pub fn page(&self, path: &str) -> (u16, String) {
+        http_get(&self.address("--metrics-bind-address"), path).expect("the request succeeds")
     }
 
     #[track_caller]

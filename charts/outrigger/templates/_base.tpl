@@ -19,8 +19,7 @@
 {{- define "outrigger.file" }}
   {{- $controller := first . }}
   {{- $path := print "kustomize/" (last .) }}
-  {{- $missing := printf "%s is missing. The chart's kustomize is a symbolic link, so copy the chart with cp -RL, or use helm package." $path }}
-  {{- $controller.root.Files.Get $path | required $missing | replace "CONTROLLER" $controller.name }}
+  {{- $controller.root.Files.Get $path | required (print $path " is missing from the chart") | replace "CONTROLLER" $controller.name }}
 {{- end }}
 
 {{- /* Adds the objects that a folder's kustomization lists under `resources`. */}}

@@ -1,5 +1,6 @@
 {{- /*
-The chart has no manifests of its own. It reads those in kustomize/, so that the two cannot differ.
+The chart has no manifests of its own. Its kustomize/ is a copy of the repository's, which `make chart` writes.
+A symbolic link would not do, because Flux drops those.
 
 For each enabled controller, the helpers work on one dictionary, which they change in place:
   name      the controller's name, such as job-ttl-ctl
@@ -8,7 +9,7 @@ For each enabled controller, the helpers work on one dictionary, which they chan
   objects   the objects to install
   root      the chart's root context
 */}}
-{{- range $key := list "jobTtlCtl" "netpolCtl" "olmCsvCtl" "scanStatusCtl" "finalizerGuard" }}
+{{- range $key := list "jobTtlCtl" "netpolCtl" "olmCsvCtl" "scanStatusCtl" "finalizerGuard" "outrigger" }}
   {{- $own := get $.Values $key }}
   {{- if $own.enabled }}
     {{- $values := mergeOverwrite (deepCopy $.Values) (deepCopy $own) }}
@@ -20,6 +21,7 @@ For each enabled controller, the helpers work on one dictionary, which they chan
     {{- include "outrigger.components" $controller }}
     {{- include "outrigger.pod" $controller }}
     {{- range $controller.objects }}
+      {{- if and $own.config (eq .kind "ConfigMap") }}{{ $_ := set .data "outrigger.yaml" (toYaml $own.config) }}{{ end }}
       {{- if or (ne .kind "CustomResourceDefinition") $.Values.crds.install }}
         {{- include "outrigger.metadata" (list $controller .) }}
 ---

@@ -29,7 +29,8 @@ impl LogFlags {
         let libraries = if self.log_level == LevelFilter::TRACE { LevelFilter::DEBUG } else { LevelFilter::OFF };
         let targets = ["hyper", "kube", "rustls", "tower"].map(|library| (library, libraries));
         let filter = Targets::new().with_default(self.log_level).with_targets(targets);
-        let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
+        let lines =
+            tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
         let lines = match self.log_format {
             Format::Text => lines.boxed(),
             Format::Json => lines.json().flatten_event(true).with_current_span(false).with_span_list(false).boxed(),

@@ -21,10 +21,10 @@ use self::{
 };
 pub use self::{
     command_line::{causes, cumulative, parse_run},
+    flags::{CheckOptions, Namespaces, RunOptions, enum_flag, namespace_name},
     logging::LogFlags,
     modes::termination,
     serve::{PortFlags, Ports},
-    flags::{CheckOptions, Namespaces, RunOptions, enum_flag, namespace_name},
     variables::Variables,
 };
 use crate::{Connection, Fatal, Program, kubeconfig, text};

@@ -10,12 +10,14 @@ use ipnet::IpNet;
 /// `variable` reads the environment.
 pub(super) fn from_environment(server: &Uri, variable: impl Fn(&str) -> Option<String>) -> Option<String> {
     let either = |name: &str| variable(name).or_else(|| variable(&name.to_lowercase()));
-    let (name, default_port) = if server.scheme_str() == Some("https") { ("HTTPS_PROXY", 443) } else { ("HTTP_PROXY", 80) };
+    let (name, default_port) =
+        if server.scheme_str() == Some("https") { ("HTTPS_PROXY", 443) } else { ("HTTP_PROXY", 80) };
     let proxy = either(name)?;
     let host = server.host()?.trim_matches(['[', ']']).to_lowercase();
     let is_loopback = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
     let covers_server = |entry: &str| covers(entry.trim(), &host, server.port_u16().unwrap_or(default_port));
-    let is_exempt = is_loopback || either("NO_PROXY").is_some_and(|list| list.to_lowercase().split(',').any(covers_server));
+    let is_exempt =
+        is_loopback || either("NO_PROXY").is_some_and(|list| list.to_lowercase().split(',').any(covers_server));
     (!is_exempt).then(|| if proxy.contains("://") { proxy } else { format!("http://{proxy}") })
 }
 

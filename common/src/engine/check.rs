@@ -63,7 +63,8 @@ impl<'c, C: Controller> Engine<'c, C> {
             self.model.borrow().cache.required().filter_map(|(source, _)| source.namespace.clone()).collect();
         let (connection, mut missing) = (self.connection.clone().with_retries(), Vec::new());
         for namespace in watched {
-            if connection.get(&Source::all(kinds::NAMESPACES.metadata_only()), &namespace)
+            if connection
+                .get(&Source::all(kinds::NAMESPACES.metadata_only()), &namespace)
                 .await
                 .is_ok_and(|found| found.is_none())
             {

@@ -55,7 +55,13 @@ pub enum Cause {
 
 impl Error {
     pub fn new(cause: Cause, message: impl AsRef<str>) -> Self {
-        Self { cause, message: text::printable(message.as_ref()).into(), retry_at: None, timed_out: false, is_too_many_requests: false }
+        Self {
+            cause,
+            message: text::printable(message.as_ref()).into(),
+            retry_at: None,
+            timed_out: false,
+            is_too_many_requests: false,
+        }
     }
 
     pub(crate) fn until(mut self, retry_at: Instant) -> Self {

@@ -172,3 +172,16 @@ fn a_release_costs_little_more_than_a_request_an_object_and_watches_end_with_the
     wait_until("the watch to stop", || watched().is_none());
     assert_eq!(running.metrics().get("outrigger_guard_phase", &[]), None);
 }
+
+#[test]
+fn a_dry_run_logs_the_phase_that_it_does_not_write_and_its_counters_start_at_zero() {
+    let scene = Scene::alone();
+    scene.install();
+    scene.guard(json!({}));
+    let running = scene.controller.run(&["--dry-run"]);
+    running.wait_for_log("its phase would be Guarding");
+    let metrics = running.metrics();
+    assert_eq!(metrics.get("outrigger_writes_total", &[("outcome", "error")]), Some(0.0));
+    assert_eq!(metrics.get("rest_client_requests_total", &[("code", "429")]), Some(0.0));
+    assert_eq!(running.writes(), []);
+}

@@ -40,7 +40,8 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<CronJob>, context: &Co
         let last = cronjob
             .last_run
             .map_or("it has never started a Job".to_owned(), |time| format!("it has started no Job since {time}"));
-        Finding::warning(object, reason::CRON_JOB_MISSED_SCHEDULE, format!("{last}, although one was due by {due}")).since(due)
+        Finding::warning(object, reason::CRON_JOB_MISSED_SCHEDULE, format!("{last}, although one was due by {due}"))
+            .since(due)
     });
     finding.into_iter().collect()
 }

@@ -68,7 +68,8 @@ pub fn plan(flags: &Flags, state: &State, stored: &Stored<Job>, context: &Contex
     let stalled = (!is_in_a_pile).then(|| {
         let (reason, cause) = cause(progress, obstacles(state, namespace), job, &unread, context.now);
         let blocks = blocked.map(|cronjob| format!("; it blocks the CronJob {}", cronjob.name())).unwrap_or_default();
-        Finding::warning(job, reason, format!("it started at {since} and has not finished{blocks}; {cause}")).since(*since)
+        Finding::warning(job, reason, format!("it started at {since} and has not finished{blocks}; {cause}"))
+            .since(*since)
     });
     let blocked = blocked.map(|cronjob| {
         let message = format!(

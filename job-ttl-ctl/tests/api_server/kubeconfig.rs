@@ -22,7 +22,11 @@ fn with(cluster: &Cluster, part: &str, mut fields: Value) -> String {
 }
 
 fn check(cluster: &Cluster, namespace: &str, kubeconfig: &str) -> Finished {
-    controller(cluster).env("KUBECONFIG", kubeconfig).env("HTTPS_PROXY", DEAD_PROXY).output(&["check", "-n", namespace])
+    controller(cluster)
+        .env("KUBECONFIG", kubeconfig)
+        .env("HTTPS_PROXY", DEAD_PROXY)
+        .env("NO_PROXY", "corp.example,")
+        .output(&["check", "-n", namespace])
 }
 
 fn plugin(command: &str, script: &str) -> Value {

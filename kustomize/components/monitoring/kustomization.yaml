@@ -9,3 +9,4 @@ patches:
 - {path: olm-csv-ctl.yaml, target: {kind: PrometheusRule, name: olm-csv-ctl}}
 - {path: scan-status-ctl.yaml, target: {kind: PrometheusRule, name: scan-status-ctl}}
 - {path: finalizer-guard.yaml, target: {kind: PrometheusRule, name: finalizer-guard}}
+- {path: outrigger.yaml, target: {kind: PrometheusRule, name: outrigger}}

@@ -5,7 +5,10 @@ use outrigger_common::{Cause, Error, ObjectRef, Source, Writer};
 use super::{Edit, Write};
 use crate::objects::quota::{QUOTAS, Quota};
 
-pub async fn write(Write { set, generation, policy, edit, dry_run_first }: &Write, writer: &Writer) -> Result<(), Error> {
+pub async fn write(
+    Write { set, generation, policy, edit, dry_run_first }: &Write,
+    writer: &Writer,
+) -> Result<(), Error> {
     writer.for_desired_state((set.uid(), generation));
     for (other, edit) in dry_run_first {
         let admitted = writer.dry_run(async |writer| send(other, edit, writer).await).await;

@@ -43,3 +43,15 @@ fn all_namespaces_leaves_out_the_systems_and_our_own() {
     assert!(!by_default.iter().any(|it| it.starts_with("kube-") || it == "outrigger-netpol-ctl"));
     assert!(!selected(controller(cluster).env("OUTRIGGER_OWN_NAMESPACE", &own)).contains(&own));
 }
+
+#[test]
+fn editing_a_set_again_and_again_is_no_write_loop() {
+    let scene @ Scene { cluster, name, .. } = &Scene::served();
+    let policy = cluster.object("networking.k8s.io/v1", "NetworkPolicy", &scene.tenant().name, "allow");
+    for port in [80, 81].repeat(6) {
+        let spec = json!({"podSelector": {}, "policyTypes": ["Ingress"], "ingress": [{"ports": [{"port": port}]}]});
+        PolicySet::new(name).policy("allow", spec).apply(cluster);
+        wait_eq(|| policy.field("/spec/ingress/0/ports/0/port"), port);
+    }
+    assert_eq!(cluster.event_reasons(&policy), [""; 0]);
+}

@@ -1,6 +1,6 @@
 //! The commands that findings offer.
 
-use outrigger_common::{Step, Command, ObjectRef, Readable, text::valid_name};
+use outrigger_common::{Command, ObjectRef, Readable, Step, text::valid_name};
 use serde_json::json;
 
 use crate::{

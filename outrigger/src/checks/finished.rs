@@ -12,14 +12,17 @@ const MOST_DUE_IN_A_NAMESPACE: usize = 100;
 const LONGEST_LAG: Duration = Duration::from_mins(5);
 
 pub fn set_severities(Report { findings, now, .. }: &mut Report, installs: &Installs<Flags>) {
-    let is_finished = |finding: &&mut Finding<()>| matches!(finding.reason, reason::FINISHED_WITHOUT_TTL | reason::FINISHED_POD);
+    let is_finished =
+        |finding: &&mut Finding<()>| matches!(finding.reason, reason::FINISHED_WITHOUT_TTL | reason::FINISHED_POD);
     let mut due = BTreeMap::<_, Vec<_>>::new();
     for finding in findings.iter_mut().filter(is_finished) {
         finding.severity = Severity::Info;
         if let Due::Expiry(time) = finding.due
             && time <= *now
         {
-            due.entry(finding.object.key().namespace.clone()).or_default().push((duration::between(time, *now), finding));
+            due.entry(finding.object.key().namespace.clone())
+                .or_default()
+                .push((duration::between(time, *now), finding));
         }
     }
     for in_namespace in due.into_values() {

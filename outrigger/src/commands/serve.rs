@@ -47,6 +47,7 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
         return output::print(&serde_json::to_string(&Run::of(&report, flags.serve_report)?)?);
     }
     flags.log.start();
-    let schedule = Schedule { interval: flags.interval, checks: options.only.clone(), serves_report: flags.serve_report };
+    let schedule =
+        Schedule { interval: flags.interval, checks: options.only.clone(), serves_report: flags.serve_report };
     fleet::block_on(serve::until_terminated(&schedule, &flags.ports))
 }

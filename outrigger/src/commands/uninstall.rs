@@ -4,13 +4,14 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 use outrigger_common::Fatal;
 
-use super::subject::{ObjectFlags};
-use crate::{settings::deadline, 
+use super::subject::ObjectFlags;
+use crate::{
     backup,
     confirmation::Confirmation,
     contexts::ConnectionFlags,
     fleet, output,
     reader::Reader,
+    settings::deadline,
     uninstall::{Helm, Objects, Options, uninstall},
 };
 

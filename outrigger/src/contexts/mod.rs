@@ -90,8 +90,10 @@ impl ConnectionFlags {
 
     /// For a command that works on one cluster.
     pub fn one_target(&self) -> Result<Target, Fatal> {
-        let [target] =
-            self.targets(false, false)?.try_into().map_err(|_| "this command works on one cluster; pass one --context")?;
+        let [target] = self
+            .targets(false, false)?
+            .try_into()
+            .map_err(|_| "this command works on one cluster; pass one --context")?;
         Ok(target)
     }
 

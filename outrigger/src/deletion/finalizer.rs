@@ -37,7 +37,9 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> V
     let since = object.metadata.deleted_at();
     diagnosis.finalizer.get_or_insert_with(|| Finalizer { name: finalizer.to_owned(), since, workloads: Vec::new() });
     vec![match missing_namespace(lookup, id).await {
-        Some(namespace) if !admission::accepts_removal(lookup, object, finalizer).await => diagnosis.because([namespace]),
+        Some(namespace) if !admission::accepts_removal(lookup, object, finalizer).await => {
+            diagnosis.because([namespace])
+        }
         _ => admission::on_removal(lookup, object, finalizer, diagnosis).await,
     }]
 }

@@ -93,9 +93,9 @@ impl Installed {
             let parse = |it: &Invocation| parse_run(&it.arguments, &it.variables).map_err(|error| error.to_string());
             match invocation.as_ref().map_err(String::clone).and_then(parse) {
                 Ok((flags, options)) => {
-let is_always_at_work = !options.dry_run && !options.once;
-found.push((options.dry_run, Install { workload: workload.clone(), flags, is_always_at_work }));
-}
+                    let is_always_at_work = !options.dry_run && !options.once;
+                    found.push((options.dry_run, Install { workload: workload.clone(), flags, is_always_at_work }));
+                }
                 Err(why) => doubt = Some(format!("the flags of {} can't be read: {why}", full_label(workload))),
             }
         }

@@ -4,7 +4,10 @@ use std::fmt::Write;
 
 use outrigger_common::text::printable;
 
-use super::{rows::{self, Row}, summary};
+use super::{
+    rows::{self, Row},
+    summary,
+};
 use crate::{fix::PrintedFix, report::Report};
 
 pub fn render(report: &Report, verbose: bool) -> String {
@@ -21,7 +24,8 @@ pub fn render(report: &Report, verbose: bool) -> String {
     if rows.is_empty() {
         let _ = writeln!(page, "\n{}", summary::no_findings(report));
     } else {
-        let header = ["Severity", "Cluster", "Namespace", "Object", "Reason", "Age", "Message", "Fix"].map(str::to_owned);
+        let header =
+            ["Severity", "Cluster", "Namespace", "Object", "Reason", "Age", "Message", "Fix"].map(str::to_owned);
         let _ = write!(page, "\n### Findings\n\n{}", table(&header, rows.iter().map(cells)));
     }
     for (heading, lines) in summary::sections(report, &rows) {

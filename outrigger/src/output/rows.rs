@@ -85,7 +85,9 @@ fn row<'a>(report: &Report, found: &[Found<'a>]) -> Option<Row<'a>> {
             (format!("{several} clusters"), format!("in {all}; for example, {name} in {}: ", printable(&home.name)))
         }
     };
-    let age = |(cluster, finding): &Found| Some(duration::between(finding.since?, cluster.as_of.unwrap_or(report.generated_at)));
+    let age = |(cluster, finding): &Found| {
+        Some(duration::between(finding.since?, cluster.as_of.unwrap_or(report.generated_at)))
+    };
     Some(Row {
         severity: example.severity.as_str(),
         cluster,

@@ -91,7 +91,9 @@ fn coverage_lines(report: &Report, is_wanted: impl Fn(Status) -> bool) -> Vec<St
         let checks = cluster.checks.iter().filter(|check| is_wanted(check.status) && !check.message.is_empty());
         for alike in grouped(checks, |check| &check.message) {
             let names: Vec<_> = alike.iter().map(|check| check.name.to_string()).collect();
-            lines.extend(alike.first().map(|first| (&cluster.name, format!("({}): {}", names.join(", "), first.message))));
+            lines.extend(
+                alike.first().map(|first| (&cluster.name, format!("({}): {}", names.join(", "), first.message))),
+            );
         }
     }
     let line = |alike: Vec<(&String, String)>| {

@@ -51,7 +51,8 @@ impl Page {
     }
 
     fn findings(&mut self, rows: &[Row], verbose: bool) {
-        let header = ["SEVERITY", "CLUSTER", "NAMESPACE", "OBJECT", "REASON", "AGE"].map(|name| (name.to_owned(), BOLD));
+        let header =
+            ["SEVERITY", "CLUSTER", "NAMESPACE", "OBJECT", "REASON", "AGE"].map(|name| (name.to_owned(), BOLD));
         let cells = rows.iter().map(|row| {
             let severity = (row.severity.to_owned(), colour(row.example.severity));
             let [cluster, namespace, object] =

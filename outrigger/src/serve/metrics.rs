@@ -27,7 +27,8 @@ const LAST_RUN: Gauge<0> =
     Gauge { name: "outrigger_check_last_run_timestamp_seconds", help: "When the last run ended.", labels: [] };
 const DURATION: Gauge<0> =
     Gauge { name: "outrigger_check_last_run_duration_seconds", help: "How long the last run took.", labels: [] };
-const INTERVAL: Gauge<0> = Gauge { name: "outrigger_check_interval_seconds", help: "The value of --interval.", labels: [] };
+const INTERVAL: Gauge<0> =
+    Gauge { name: "outrigger_check_interval_seconds", help: "The value of --interval.", labels: [] };
 
 pub struct Latest {
     pub run: Run,

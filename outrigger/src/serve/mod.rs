@@ -30,7 +30,11 @@ pub struct Schedule {
 
 pub async fn until_terminated(schedule: &Schedule, ports: &PortFlags) -> Result<(), Fatal> {
     let (terminated, ports) = (termination()?, ports.listen().await?);
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), interval = duration::human(schedule.interval), "outrigger started");
+    tracing::info!(
+        version = env!("CARGO_PKG_VERSION"),
+        interval = duration::human(schedule.interval),
+        "outrigger started"
+    );
     let latest = RefCell::new(None::<Latest>);
     let scrape = || metrics::gauges(latest.borrow().as_ref(), schedule.interval).encode();
     let unready = || latest.borrow().is_none().then(|| "the first run has not finished".to_owned());
@@ -56,7 +60,9 @@ async fn run_for_ever(schedule: &Schedule, latest: &RefCell<Option<Latest>>) {
     loop {
         ticks.tick().await;
         let started = Instant::now();
-        let run = in_child().await.unwrap_or_else(|error| Run::failed(&schedule.checks, &text::printable(&error.to_string())));
+        let run = in_child()
+            .await
+            .unwrap_or_else(|error| Run::failed(&schedule.checks, &text::printable(&error.to_string())));
         run.log();
         latest.replace(Some(Latest { run, ended: Timestamp::now(), took: started.elapsed() }));
     }

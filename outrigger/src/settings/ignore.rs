@@ -51,7 +51,9 @@ impl Rule {
 
     fn matches(&self, cluster: &str, finding: &Finding) -> bool {
         let fits = |pattern: &Option<String>, text: &str| pattern.as_ref().is_none_or(|pattern| glob(pattern, text));
-        let fits_in_any_case = |pattern: &Option<String>, text: &str| fits(&pattern.as_ref().map(|it| it.to_lowercase()), &text.to_lowercase());
+        let fits_in_any_case = |pattern: &Option<String>, text: &str| {
+            fits(&pattern.as_ref().map(|it| it.to_lowercase()), &text.to_lowercase())
+        };
         // One finding can stand for several objects, and a rule for one of them must not hide the others.
         let mut alike = finding.objects.iter().filter(|object| object.resource().kind == finding.kind);
         fits(&self.cluster, cluster)

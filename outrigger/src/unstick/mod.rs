@@ -103,7 +103,8 @@ impl Run<'_> {
                 (Some(now), first) => (now, first.is_none()),
             };
             let mut lookup = Lookup::new(&reader, wanted);
-            lookup.probes = if self.options.dry_run { Probes::without_remedy() } else { Probes::of_a_command_that_writes() };
+            lookup.probes =
+                if self.options.dry_run { Probes::without_remedy() } else { Probes::of_a_command_that_writes() };
             lookup.refusals.replace(self.errors.clone());
             let diagnosis = deletion::explain(&lookup, &object).await;
             let diagnosis = lookup.finish(diagnosis);

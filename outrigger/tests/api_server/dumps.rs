@@ -56,12 +56,12 @@ fn every_scenario_gives_the_same_findings_live_and_from_a_dump() {
     let outrigger = as_admin(&cluster);
     let (finished, live) = read_json(&outrigger, &["check"]);
     let (checks, findings) = (&live["clusters"][0]["checks"], &live["clusters"][0]["findings"]);
-    assert_eq!((finished.code, each(checks, "status")), (1, vec!["Checked"; 5]));
+    assert_eq!((finished.code, each(checks, "status")), (1, vec!["Checked"; 6]));
     let ours = each(findings, "name").into_iter().zip(each(findings, "reason"));
     assert_eq!(ours.map(|(name, reason)| (name.to_owned(), reason.to_owned())).collect::<BTreeSet<_>>(), theirs);
 
     let (_, limited) = read_json(&with_printed_role(&cluster, &[]), &["check"]);
-    assert_eq!(each(&limited["clusters"][0]["checks"], "status"), ["Checked"; 5], "{limited}");
+    assert_eq!(each(&limited["clusters"][0]["checks"], "status"), ["Checked"; 6], "{limited}");
     let but_deletions =
         |report| comparable(report).into_iter().filter(|it| it[0][0] != "deletions").collect::<Vec<_>>();
     assert_eq!(but_deletions(&limited), but_deletions(&live));

@@ -39,7 +39,7 @@ fn clusters_that_fail_or_hang_are_not_checked_and_the_others_are() {
 
     let flags = ["check", "--kubeconfig", &file, "-n", &namespace, "--only=jobs"];
     let (finished, report) =
-        read_json(&as_admin(&cluster), &[&flags[..], &["--all-contexts", "--timeout=5s"]].concat());
+        read_json(&as_admin(&cluster), &[&flags[..], &["--all-contexts", "--timeout=5s", "--fail-on=info"]].concat());
     let clusters = report["clusters"].as_array().unwrap();
     assert_eq!(each(&report["clusters"], "name"), contexts.each_ref().map(|context| &context.name));
     for (checked, context) in clusters.iter().zip(["token", "plugin"]) {
@@ -69,4 +69,20 @@ fn a_printed_command_names_the_server_without_its_password() {
     let (finished, report) = read_json(&as_admin(&cluster), &["check", "--only=jobs", "-n", &namespace, &flag]);
     assert!(each(&report["clusters"][0]["findings"], "fix")[0].ends_with(&format!("--server={server}")), "{report}");
     assert!(!finished.stdout.contains("hunter2") && !finished.stderr.contains("hunter2"));
+}
+
+#[test]
+fn a_pattern_selects_contexts_and_the_same_finding_in_each_is_one_row() {
+    let cluster = Cluster::shared();
+    let namespace = cluster.namespace("pattern").name;
+    Job::new(&namespace, "typo").annotation("outrigger.dev/keep-for", "soon").succeeded(7200).create(&cluster);
+    let file = kubeconfig(&cluster, &["dev-1", "prod", "dev-2"].map(Context::new));
+    let run = |args: &[&str]| as_admin(&cluster).output(&[args, &["--kubeconfig", &file, "-n", &namespace]].concat());
+
+    let table = run(&["check", "--only=jobs", "--context=dev-*"]).stdout.clone();
+    assert!(table.matches("InvalidKeepFor").count() == 1 && table.contains("in dev-1 and dev-2;"), "{table}");
+    assert!(table.contains("2 clusters") && !table.contains("prod"), "{table}");
+    assert_eq!(run(&["check", "--only=jobs", "--context=dev-*", "-v"]).stdout.matches("InvalidKeepFor").count(), 2);
+    assert_eq!(run(&["check", "--context=stage-*"]).code, 2);
+    run(&["unstick", "job/typo", "--context=pro*", "--yes"]).assert_refused(&["no context \"pro*\""]);
 }

@@ -11,6 +11,8 @@ mod leftovers;
 mod permissions;
 mod previews;
 mod roles;
+mod serve;
+mod servers;
 mod truth;
 mod uninstall;
 mod unstick;

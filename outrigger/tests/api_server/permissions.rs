@@ -33,7 +33,7 @@ fn the_view_role_checks_what_it_can_and_the_printed_role_checks_everything() {
     let impersonation = format!("--as=system:serviceaccount:{}:{}", viewer.namespace, viewer.name);
     let (finished, report) = read_json(&cluster.controller(BINARY).account(viewer), &check);
     let (checks, findings) = (&report["clusters"][0]["checks"], &report["clusters"][0]["findings"]);
-    assert_eq!((finished.code, each(findings, "reason")), (1, vec!["FinishedWithoutTtl"]));
+    assert_eq!((finished.code, each(findings, "reason")), (2, vec!["FinishedWithoutTtl"]));
     assert_eq!(each(checks, "status")[..4], ["Checked", "NotInstalled", "NotChecked", "NotInstalled"]);
     assert!(each(checks, "message")[2].starts_with("no permission to list "), "{checks}");
     let (_, impersonated) = read_json(&as_admin(&cluster), &[&check[..], &[&impersonation]].concat());

@@ -56,7 +56,10 @@ fn a_job_is_of_unknown_age_only_if_time_would_make_it_a_finding() {
     let running = Job::new("ci", "running").status(json!({"startTime": ago(60), "active": 1}));
     let jobs = [running, Job::new("ci", "recent").succeeded(60), Job::new("ci", "has-ttl").succeeded(60).ttl(600)];
     let dump: Vec<_> = jobs.into_iter().map(|job| job.0).chain([namespace("ci")]).collect();
-    assert_eq!(findings(&dump, "jobs", &[]), (2, vec!["recent AgeUnknown".into(), "running AgeUnknown".into()]));
+    assert_eq!(
+        findings(&dump, "jobs", &[]),
+        (2, vec!["recent FinishedWithoutTtl".into(), "running AgeUnknown".into()])
+    );
     assert_eq!(findings(&dump, "jobs", &["--as-of", &ago(0)]), (0, vec!["recent FinishedWithoutTtl".into()]));
 }
 

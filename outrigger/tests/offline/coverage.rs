@@ -111,7 +111,7 @@ fn a_file_gives_the_same_findings_however_it_was_saved() {
     ];
     for (name, content) in forms {
         let (code, cluster) = check_jobs(&folder(&[(name, content)]).path().join(name), &["--as-of", &testkit::ago(0)]);
-        assert_eq!((code, &cluster["findings"][0]["name"]), (1, &json!("build")), "{name}: {cluster}");
+        assert_eq!((code, &cluster["findings"][0]["name"]), (2, &json!("build")), "{name}: {cluster}");
     }
 }
 

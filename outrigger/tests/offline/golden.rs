@@ -6,11 +6,23 @@ use testkit::tools;
 
 use crate::{command, run};
 
+/// The time of a report and our version differ from run to run.
+fn stable(report: &str) -> String {
+    let time = ["Reported at ", r#""generatedAt": ""#].iter().find_map(|lead| report.split_once(lead)?.1.get(..20));
+    let Some(time) = time else { return report.to_owned() };
+    assert!(time.parse::<jiff::Timestamp>().is_ok(), "{time}");
+    let version = env!("CARGO_PKG_VERSION");
+    report
+        .replace(time, "TIME")
+        .replace(&format!("outrigger {version}"), "outrigger VERSION")
+        .replace(&format!("\"{version}\""), "\"VERSION\"")
+}
+
 #[track_caller]
 fn assert_golden(file: &str, args: &str, code: i32) {
     let ran = run(&mut command(&args.split(' ').collect::<Vec<_>>()));
     assert_eq!(ran.code, code, "{}", ran.stderr);
-    tools::assert_golden(&tools::repo("outrigger/tests/golden").join(file), &ran.stdout);
+    tools::assert_golden(&tools::repo("outrigger/tests/golden").join(file), &stable(&ran.stdout));
 }
 
 #[test]
@@ -60,7 +72,7 @@ fn assert_cases(folder: &str) {
             let ran = run(command.arg(case.file_name().unwrap()));
             assert_ne!(ran.stdout, "", "{asked}: {}", ran.stderr);
             let code = if ran.code == 0 { String::new() } else { format!("(exit code {})\n", ran.code) };
-            format!("$ outrigger {asked}\n{}{code}", ran.stdout)
+            format!("$ outrigger {asked}\n{}{code}", stable(&ran.stdout))
         });
         tools::assert_golden(&case.with_extension("txt"), &answers.collect::<Vec<_>>().join("\n"));
     }

@@ -62,15 +62,17 @@ fn a_delete_is_printed_only_for_a_job_that_the_installed_controller_would_delete
         (json!({"args": ["run", "-l", "team=data"]}), "warning delete"),
         (json!({"args": ["run", "-l", "team!=data"]}), "info"),
         // It works in another namespace, so the defaults apply.
-        (json!({"args": ["run", "--keep-succeeded=forever"], "env": [own_namespace]}), "warning delete"),
+        (json!({"args": ["run", "--keep-succeeded=forever"], "env": [own_namespace]}), "info delete"),
+        (json!({"args": ["run", "-A", "--dry-run"]}), "info delete"),
+        (json!({"args": ["run", "-A", "--bulk-delay=60d"]}), "info delete"),
         (json!({"args": ["run", "-n", "ci", "--keep-succeeded=forever"]}), ""),
         // Its flags are unknown.
         (
             json!({"args": ["run", "-A"], "env": from(json!({"secretKeyRef": {"name": "settings", "key": "keep"}}))}),
-            "warning",
+            "info",
         ),
-        (json!({"args": ["run", "-A"], "envFrom": [{"configMapRef": {"name": "missing"}}]}), "warning"),
-        (json!({"args": ["run", "-A", "--flag-of-a-later-release"]}), "warning"),
+        (json!({"args": ["run", "-A"], "envFrom": [{"configMapRef": {"name": "missing"}}]}), "info"),
+        (json!({"args": ["run", "-A", "--flag-of-a-later-release"]}), "info"),
     ];
     let settings = with(object("v1", "ConfigMap", "settings"), "data.KEEP_SUCCEEDED", "forever");
     for (container, expected) in cases {

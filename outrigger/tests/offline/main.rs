@@ -14,6 +14,7 @@ mod leaks;
 mod owners;
 mod report;
 mod scans;
+mod settings;
 mod subscriptions;
 mod usage;
 mod why;

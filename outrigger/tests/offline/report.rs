@@ -7,15 +7,17 @@ use crate::{check, check_jobs, command, folder, list, namespace, old_job, run};
 #[test]
 fn a_finding_decides_the_exit_code_before_a_gap_does() {
     let now = format!("--as-of={}", ago(0));
-    let (due, early) = (old_job("due"), Job::new("ci", "early").succeeded(60).0);
+    let jobs = |count| (0..count).map(|number| old_job(&format!("build-{number}"))).collect::<Vec<_>>();
+    let (pile, few, early) = (jobs(101), jobs(100), vec![Job::new("ci", "early").succeeded(60).0]);
     let cases = [
-        (&due, "jobs", "warning", 1),
-        (&due, "jobs", "error", 0),
-        (&due, "jobs", "never", 0),
+        (&pile, "jobs", "warning", 1),
+        (&pile, "jobs", "error", 0),
+        (&pile, "jobs", "never", 0),
+        (&few, "jobs", "warning", 0),
         (&early, "jobs", "warning", 0),
         (&early, "jobs", "info", 1),
-        (&due, "jobs,olm", "warning", 1),
-        (&due, "jobs,olm", "never", 2),
+        (&pile, "jobs,olm", "warning", 1),
+        (&pile, "jobs,olm", "never", 2),
     ];
     // The jobs check reads these kinds too.
     let others =
@@ -23,8 +25,9 @@ fn a_finding_decides_the_exit_code_before_a_gap_does() {
             let (api_version, kind) = kind.split_once(' ').unwrap();
             testkit::json!({"apiVersion": api_version, "kind": kind, "metadata": {"namespace": "ci", "name": "web"}})
         });
-    for (job, only, fail_on, code) in cases {
-        let dump = folder(&[("dump.json", list([namespace("ci"), job.clone()].into_iter().chain(others.clone())))]);
+    for (jobs, only, fail_on, code) in cases {
+        let dump =
+            folder(&[("dump.json", list([namespace("ci")].into_iter().chain(jobs.clone()).chain(others.clone())))]);
         let ran = check(dump.path(), &[&now, "--only", only, "--fail-on", fail_on]);
         assert_eq!(ran.code, code, "--only {only} --fail-on {fail_on}:\n{}", ran.stdout);
     }

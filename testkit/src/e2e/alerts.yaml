@@ -48,6 +48,19 @@ tests:
   - {series: 'outrigger_guard_phase{namespace="any", guard="typo", phase="Unarmed"}', values: 1x90}
   - {series: 'outrigger_guard_strips_total{namespace="any", group="g", resource="freed"}', values: 0x60 3x30}
   - {series: 'outrigger_guard_strips_total{namespace="any", group="g", resource="earlier"}', values: 3x90}
+  - {series: 'outrigger_jobs_stalled{namespace="any", job="stalled"}', values: 2x90}
+  - {series: 'outrigger_jobs_stalled{namespace="any", job="fine"}', values: 0x90}
+  - {series: 'outrigger_build_info{namespace="any", job="outrigger"}', values: 1x90}
+  - {series: 'outrigger_check_findings{namespace="any", check="deletions", reason="new", severity="error"}', values: _x69 3x5}
+  - {series: 'outrigger_check_findings{namespace="any", check="jobs", reason="lasting", severity="warning"}', values: 1x90}
+  - {series: 'outrigger_check_findings{namespace="any", check="jobs", reason="recent", severity="warning"}', values: _x40 1x50}
+  - {series: 'outrigger_check_findings{namespace="any", check="jobs", reason="fine", severity="info"}', values: 9x90}
+  - {series: 'outrigger_check_status{namespace="any", check="olm", status="NotChecked"}', values: 1x90}
+  - {series: 'outrigger_check_status{namespace="any", check="jobs", status="NotChecked"}', values: 0x60 1x30}
+  - {series: 'outrigger_check_last_run_timestamp_seconds{namespace="any", job="hangs"}', values: 0x90}
+  - {series: 'outrigger_check_interval_seconds{namespace="any", job="hangs"}', values: 600x90}
+  - {series: 'outrigger_check_last_run_timestamp_seconds{namespace="any", job="hourly"}', values: 0x90}
+  - {series: 'outrigger_check_interval_seconds{namespace="any", job="hourly"}', values: 3600x90}
   promql_expr_test:
   - {eval_time: 4m, expr: 'ALERTS{alertstate="firing"}', exp_samples: []}
   - eval_time: 70m
@@ -71,3 +84,8 @@ tests:
     - {value: 1, labels: '{alertname="OutriggerGuardBlocked", namespace="any", guard="blocked"}'}
     - {value: 1, labels: '{alertname="OutriggerGuardUnarmed", namespace="any", guard="typo"}'}
     - {value: 1, labels: '{alertname="OutriggerFinalizersRemoved", namespace="any", group="g", resource="freed"}'}
+    - {value: 1, labels: '{alertname="OutriggerJobsStalled", namespace="any", job="stalled"}'}
+    - {value: 1, labels: '{alertname="OutriggerCheckErrors", namespace="any", check="deletions", reason="new"}'}
+    - {value: 1, labels: '{alertname="OutriggerCheckWarnings", namespace="any", check="jobs", reason="lasting"}'}
+    - {value: 1, labels: '{alertname="OutriggerCheckIncomplete", namespace="any", check="olm"}'}
+    - {value: 1, labels: '{alertname="OutriggerCheckStale", namespace="any", job="hangs"}'}

@@ -5,7 +5,7 @@ use std::{path::Path, process::Command};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{CONTROLLERS, Cluster, Metrics, overlay_namespace, tools, wait_for};
+use crate::{CONTROLLERS, Cluster, DEPLOYABLE, Metrics, overlay_namespace, tools, wait_for};
 
 #[derive(Clone)]
 pub(super) struct Installer {
@@ -27,7 +27,7 @@ impl Installer {
     /// `overlay` is a controller, or `all`. Returns when the new pods lead.
     pub fn apply(&self, overlay: &str, components: &[&str]) {
         self.kubectl_k(&["apply", "--server-side"], &self.kustomization(overlay, components));
-        for controller in CONTROLLERS.into_iter().filter(|controller| ["all", controller].contains(&overlay)) {
+        for controller in if overlay == "all" { CONTROLLERS.to_vec() } else { vec![overlay] } {
             self.cluster.kubectl(&[
                 "rollout",
                 "status",
@@ -45,9 +45,12 @@ impl Installer {
         self.kubectl_k(&["delete", "--timeout=120s"], &self.kustomization(overlay, components));
     }
 
-    /// The pod that holds the lease, once it is one with our tag that is not on its way out.
+    /// The pod that holds the lease, once it is one with our tag that is not on its way out. `serve` has one pod, and no lease.
     pub fn leader(&self, controller: &str) -> String {
         let namespace = overlay_namespace(controller);
+        if controller == "outrigger" {
+            return self.cluster.names("v1", "Pod", &namespace).remove(0);
+        }
         wait_for(&format!("a leader of {controller}"), || {
             let holder = self
                 .cluster
@@ -84,7 +87,7 @@ impl Installer {
         let file = folder.path().join("kustomization.yaml");
         let mut content: Value = serde_json::from_slice(&std::fs::read(&file).expect("just written")).expect("JSON");
         let image = |name| json!({"name": format!("localhost/outrigger/{name}"), "newName": format!("{}/{name}", self.registry), "newTag": self.tag});
-        content["images"] = json!(CONTROLLERS.map(image));
+        content["images"] = json!(DEPLOYABLE.map(image));
         let patch = |target: Value, name: &str, value: &str| {
             let pod =
                 json!({"spec": {"containers": [{"name": "controller", "env": [{"name": name, "value": value}]}]}});

@@ -12,7 +12,7 @@ use self::{
     install::{Installer, load_images},
 };
 use crate::{
-    CONTROLLERS, Cluster, Object,
+    CONTROLLERS, Cluster, DEPLOYABLE, Object,
     fixtures::{
         compliance,
         finalizers::{FINALIZER, finalizers},
@@ -43,7 +43,7 @@ pub fn run(settings: Settings) {
     step("The alerts pass promtool's tests");
     prometheus::test_alerts();
     step("Loading the images");
-    load_images(&settings.load, &settings.archives, &[&CONTROLLERS[..], &[widgets::NAME]].concat());
+    load_images(&settings.load, &settings.archives, &[&DEPLOYABLE[..], &[widgets::NAME]].concat());
     load_images(&settings.load, &settings.archives.join("next"), &CONTROLLERS);
 
     step("outrigger uninstall removes an operator that runs in a pod");
@@ -67,10 +67,13 @@ pub fn run(settings: Settings) {
     installer.apply("all", &[]);
     let repaired = CONTROLLERS.map(|controller| faults.see_repaired(controller));
 
-    step("A real Prometheus scrapes all five");
+    step("A real Prometheus scrapes all five, and outrigger serve");
     cluster.create(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "openshift-compliance"}}));
     faults.stage_lasting_faults();
+    installer.apply("outrigger", &[]);
+    assert_eq!(installer.metrics("outrigger").get("outrigger_check_status", &[("status", "NotChecked")]), Some(0.0));
     prometheus::scrape_all(&cluster, &installer);
+    installer.delete("outrigger", &[]);
 
     step("A standby takes over from a leader that is killed");
     installer.apply("job-ttl-ctl", &["high-availability"]);

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::install::Installer;
 use crate::{
-    CONTROLLERS, Cluster,
+    Cluster, DEPLOYABLE,
     control_plane::free_port,
     docs, overlay_namespace,
     process::{Process, Scratch},
@@ -24,7 +24,7 @@ fn rule_groups() -> Vec<Value> {
         let rule = tools::render(folder.path()).into_iter().find(|object| object["kind"] == "PrometheusRule");
         rule.expect("a PrometheusRule")["spec"]["groups"][0].clone()
     };
-    CONTROLLERS.map(group).to_vec()
+    DEPLOYABLE.map(group).to_vec()
 }
 
 fn rules(group: &Value) -> &[Value] {
@@ -44,7 +44,7 @@ fn promtool(args: &[&str], input: &str) {
 pub(super) fn test_alerts() {
     let (scratch, groups, tests) = (Scratch::new(), rule_groups(), include_str!("alerts.yaml"));
     let runbook = std::fs::read_to_string(tools::repo("docs/runbook.md")).expect("the runbook");
-    for (controller, group) in CONTROLLERS.into_iter().zip(&groups) {
+    for (controller, group) in DEPLOYABLE.into_iter().zip(&groups) {
         let own = &docs::metrics_in(controller) | &docs::metrics_in("common");
         for rule in rules(group) {
             let (alert, expression) =
@@ -65,7 +65,7 @@ pub(super) fn test_alerts() {
 
 /// Reaches the pods through the API server, as their addresses are out of reach on most clusters.
 pub(super) fn scrape_all(cluster: &Cluster, installer: &Installer) {
-    for controller in CONTROLLERS {
+    for controller in DEPLOYABLE {
         promtool(&["check", "metrics"], &installer.metrics(controller).0);
     }
     let scratch = Scratch::new();
@@ -87,7 +87,7 @@ pub(super) fn scrape_all(cluster: &Cluster, installer: &Installer) {
     let series = |query: &str| {
         query_prometheus(&address, query).map(|answer| answer["data"]["result"].as_array().map_or(0, Vec::len))
     };
-    wait_eq(|| series("sum by (job) (up) == 1"), Some(CONTROLLERS.len()));
+    wait_eq(|| series("sum by (job) (up) == 1"), Some(DEPLOYABLE.len()));
 
     let queries = queries();
     for query in &queries {
@@ -111,7 +111,7 @@ fn configuration(cluster: &Cluster, proxy: &str) -> Value {
         let path = format!("/api/v1/namespaces/{namespace}/pods/{pod}:{port}/proxy/metrics");
         json!({"job_name": controller, "scrape_interval": "2s", "metrics_path": path, "static_configs": [{"targets": [proxy]}]})
     };
-    json!({"scrape_configs": CONTROLLERS.map(job)})
+    json!({"scrape_configs": DEPLOYABLE.map(job)})
 }
 
 /// Those of the alerts and of the dashboard.

@@ -17,7 +17,7 @@ fn a_release_upgrades_its_crds_and_leaves_them_and_the_namespace_when_it_is_unin
 
     // An earlier chart, whose CRD differs in its short name.
     let earlier = tempfile::tempdir().unwrap();
-    let copy = r#"cp -RL "$0"/. . && sed -i.old 's/- netpolset$/- earlier/' kustomize/base/netpol-ctl/crd.yaml"#;
+    let copy = r#"cp -R "$0"/. . && sed -i.old 's/- netpolset$/- earlier/' kustomize/base/netpol-ctl/crd.yaml"#;
     let mut shell = std::process::Command::new("sh");
     tools::stdout(shell.current_dir(&earlier).args(["-c", copy]).arg(tools::repo("charts/outrigger")), "").unwrap();
     let on = json!({"enabled": true});

@@ -128,7 +128,7 @@ fn the_pages_on_installing_and_troubleshooting_show_what_their_commands_print() 
     terminal.prepare("kubectl create namespace monitoring");
 
     // These come first, so that the pod's grace period has passed when a page asks about it.
-    let mut differences = ["check-a-cluster", "install"].map(follow).concat();
+    let mut differences = ["check-a-cluster", "check-every-day", "install"].map(follow).concat();
     terminal.prepare(INSTALL_EARLIER_VERSION);
     differences += &["upgrade", "monitoring"].map(follow).concat();
     differences += &terminal.follow("README.md");

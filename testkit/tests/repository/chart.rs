@@ -1,9 +1,9 @@
 //! What the Helm chart renders.
 
-use std::{collections::BTreeMap, fs};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use testkit::{
-    CONTROLLERS, Value, json,
+    CONTROLLERS, DEPLOYABLE, Value, json, overlay_namespace,
     tools::{self, of_kind},
 };
 
@@ -69,7 +69,7 @@ fn assert_same_as_kustomize(controller: &str, components: &[&str]) {
         own[value_name(component)] = if component == "monitoring" { json!({"enabled": true}) } else { json!(true) };
     }
     let advice = format!(
-        "The chart and kustomize differ for {controller} with {components:?}. The chart reads kustomize/ itself. A \
+        "The chart and kustomize differ for {controller} with {components:?}. `make chart` copies kustomize/ into the chart. A \
          component's patches may append to a list (`op: add`, with a path that ends in /-) or merge into the Deployment. \
          For anything else, extend charts/outrigger/templates/_components.tpl. A new version also goes in Chart.yaml, and a \
          new value in values.schema.json."
@@ -90,7 +90,7 @@ fn assert_same_objects(chart: Vec<Value>, kustomize: Vec<Value>, advice: &str) {
 #[test]
 fn the_chart_renders_the_same_objects_as_kustomize() {
     let (values, components) = (default_values(), components());
-    for controller in CONTROLLERS {
+    for controller in DEPLOYABLE {
         let has_value = |component: &&str| {
             [&values, &values[value_name(controller)]].iter().any(|values| values.get(value_name(component)).is_some())
         };
@@ -112,11 +112,11 @@ fn the_overlays_add_only_a_namespace_to_what_the_chart_renders() {
     };
     let advice = "The chart does not read kustomize/overlays/. Make the change in the base, or in a component.";
     let mut all = Vec::new();
-    for controller in CONTROLLERS {
+    for controller in DEPLOYABLE {
         let values = json!({value_name(controller): {"enabled": true}});
-        let chart = template_with(&["--namespace", &format!("outrigger-{controller}")], &values).unwrap();
+        let chart = template_with(&["--namespace", &overlay_namespace(controller)], &values).unwrap();
         assert_same_objects(chart.clone(), overlay(controller), advice);
-        all.extend(chart);
+        all.extend(chart.into_iter().filter(|_| CONTROLLERS.contains(&controller)));
     }
     assert_same_objects(all, overlay("all"), advice);
 }
@@ -186,6 +186,28 @@ fn every_component_has_a_value() {
              charts/outrigger/values.yaml, and `\"{name}\": {{\"type\": \"boolean\"}}` under it in values.schema.json."
         );
     }
+}
+
+#[test]
+fn the_chart_has_a_current_copy_of_the_manifests_and_no_symbolic_link() {
+    let contents = |root: &str| -> BTreeMap<_, _> {
+        let root = tools::repo(root);
+        let files = ["base", "components", "dashboard"].into_iter().flat_map(|it| tools::files_in(&root.join(it)));
+        files.map(|file| (file.strip_prefix(&root).unwrap().to_owned(), fs::read(&file).unwrap())).collect()
+    };
+    assert!(contents("charts/outrigger/kustomize") == contents("kustomize"), "run `make chart`");
+    let chart = tools::repo("charts/outrigger");
+    for file in tools::files_in(&chart) {
+        assert!(!file.ancestors().take_while(|path| *path != chart).any(Path::is_symlink), "Flux drops {file:?}");
+    }
+}
+
+#[test]
+fn an_umbrella_chart_may_pass_enabled_and_the_settings_reach_their_config_map() {
+    let config = json!({"ignore": [{"namespace": "legacy", "note": "Retired", "until": "2027-03-31"}]});
+    let objects = template(&json!({"enabled": true, "outrigger": {"enabled": true, "config": config}})).unwrap();
+    let file = of_kind(&objects, "ConfigMap").next().unwrap()["data"]["outrigger.yaml"].as_str().unwrap();
+    assert_eq!(tools::yaml(file), [config]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use testkit::{
-    CONTROLLERS, json,
+    CONTROLLERS, DEPLOYABLE, json,
     tools::{self, kustomizations_in, of_kind, render},
 };
 
@@ -27,6 +27,13 @@ fn overlays_share_no_object_and_bases_hold_no_namespace() {
         assert!(!pod.to_string().contains("runAsUser"), "OpenShift refuses a fixed user id");
     }
     assert_eq!(render(&tools::repo("kustomize/overlays/all")).len(), seen.len());
+}
+
+#[test]
+fn the_role_of_serve_only_reads() {
+    let objects = render(&tools::repo("kustomize/overlays/outrigger"));
+    let rules: Vec<_> = of_kind(&objects, "ClusterRole").flat_map(|role| role["rules"].as_array().unwrap()).collect();
+    assert!(!rules.is_empty() && rules.iter().all(|rule| rule["verbs"] == json!(["get", "list"])));
 }
 
 #[test]
@@ -88,7 +95,7 @@ fn controllers_that_share_a_namespace_each_get_their_own_monitoring() {
 #[test]
 fn every_alert_keeps_the_namespace_and_links_to_its_runbook_entry() {
     let runbook = std::fs::read_to_string(tools::repo("docs/runbook.md")).unwrap();
-    for controller in CONTROLLERS {
+    for controller in DEPLOYABLE {
         let objects = render(tools::kustomization(&format!("base/{controller}"), "platform", &["monitoring"]).path());
         for rule in
             of_kind(&objects, "PrometheusRule").next().unwrap()["spec"]["groups"][0]["rules"].as_array().unwrap()

@@ -58,7 +58,11 @@ fn judge(view: &View, catalog: &Name) -> Option<Finding> {
     let words = complaint.map(Words::in_parentheses).unwrap_or_default();
     let problem = format!("{} {}{unused}{words}", cause.object, cause.state);
     let fault = Fault::new(reason::CATALOG_NOT_READY, problem, fix).because(cause);
-    Some(fault.report(view, at_fault.object, &catalog.to_string(), view.after_grace(since)).since(complaint.map(|_| at_fault.updated())))
+    Some(
+        fault
+            .report(view, at_fault.object, &catalog.to_string(), view.after_grace(since))
+            .since(complaint.map(|_| at_fault.updated())),
+    )
 }
 
 /// A dump can lack some of a namespace's CatalogSources, so one counts as missing only if the Subscription's status

@@ -23,7 +23,8 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>, others: &[Findin
         } else {
             view.after_grace(subscription.updated())
         };
-        return (!follows_another(view, subscription)).then(|| fault.report(view, subscription.object, "", due).since(subscription.updated()));
+        return (!follows_another(view, subscription))
+            .then(|| fault.report(view, subscription.object, "", due).since(subscription.updated()));
     }
     if let Some(finding) = missing(view, subscription, old) {
         return Some(finding);
@@ -31,7 +32,9 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>, others: &[Findin
     let csv = installed?;
     if let Some(deleted) = csv.deleted {
         let due = view.after_grace(deleted).max(duration::later(deleted, csv::CLEANUP));
-        return Some(csv::stays_terminating(csv).report(view, subscription.object, csv.object.uid(), due).since(deleted));
+        return Some(
+            csv::stays_terminating(csv).report(view, subscription.object, csv.object.uid(), due).since(deleted),
+        );
     }
     let since = csv.trouble.as_ref()?.since;
     if csv.blames_operator_groups() && (is_reported(reason::NOT_ONE_OPERATOR_GROUP) || view.awaits_operator_groups()) {
@@ -86,5 +89,9 @@ fn missing(view: &View, subscription: &Readable<Subscription>, old: Option<&Read
     };
     let fault =
         Fault::of(reason::CSV_MISSING, Diagnosis::waiting(&ObjectRef::named(CSVS, view.name(gone)), state), fix);
-    Some(fault.report(view, subscription.object, gone, view.after_grace(subscription.updated())).since(subscription.updated()))
+    Some(
+        fault
+            .report(view, subscription.object, gone, view.after_grace(subscription.updated()))
+            .since(subscription.updated()),
+    )
 }

@@ -16,7 +16,8 @@ use crate::{
 /// Waiting, backing up and deleting are all one finding, so that they share a grace period.
 pub fn finding(view: &View, orphan: &Orphan, next: &str) -> Finding {
     let message = format!("{}; {next}. {REINSTALL_RESETS}", orphan.describe());
-    let finding = Finding::notice(orphan.subscription.object, reason::ORPHANED_CSV, message).since(orphan.subscription.updated());
+    let finding =
+        Finding::notice(orphan.subscription.object, reason::ORPHANED_CSV, message).since(orphan.subscription.updated());
     let fix = reason::ORPHANED_CSV
         .fix()
         .run(commands::run_controller(view.namespace, view.flags))

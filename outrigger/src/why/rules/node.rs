@@ -54,7 +54,8 @@ pub async fn explain(lookup: &Lookup<'_>, node: &Object<Node>) -> Diagnosis {
         fine(id, "is Ready, and is not cordoned")
     };
     // A problem detector can add any condition, and so can a network plugin that works.
-    let others = node.fields.status.conditions.conditions.iter().filter(|it| it.status() == "True" && it.type_() != "Ready");
+    let others =
+        node.fields.status.conditions.conditions.iter().filter(|it| it.status() == "True" && it.type_() != "Ready");
     let others = enumerated(others.map(|it| it.type_().to_owned()), MOST_NAMED);
     match any_kind::trouble(lookup, id).await {
         Some(trouble) => trouble,

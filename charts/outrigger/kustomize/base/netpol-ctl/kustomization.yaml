@@ -1,0 +1,17 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- crd.yaml
+- deployment.yaml
+- rbac.yaml
+- service.yaml
+labels:
+- pairs:
+    app.kubernetes.io/name: netpol-ctl
+  includeSelectors: true
+- pairs:
+    app.kubernetes.io/part-of: outrigger
+  includeTemplates: true
+images:
+- name: localhost/outrigger/netpol-ctl
+  newTag: 0.2.0
