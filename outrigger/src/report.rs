@@ -95,9 +95,12 @@ pub struct Finding {
     pub due_at: Option<String>,
     /// The fault has lasted at least since then. `None` if no object records a time.
     pub since: Option<Timestamp>,
-    /// The object, and the others that the same fault affects.
+    /// The object, and the others that have the same fault.
     #[serde(skip)]
     pub objects: Vec<ObjectRef>,
+    /// The objects that only wait for those.
+    #[serde(skip)]
+    pub waiting: Vec<ObjectRef>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub detail: Vec<String>,
     #[serde(flatten)]
@@ -129,6 +132,7 @@ impl Finding {
             due_at: None,
             since: None,
             objects: vec![object.clone()],
+            waiting: Vec::new(),
             detail: Vec::new(),
             fix: fix.into(),
         }
@@ -139,18 +143,19 @@ impl Finding {
         self.objects.first().map(full_label).unwrap_or_default()
     }
 
-    pub fn affecting(mut self, others: Vec<ObjectRef>) -> Self {
+    pub fn also_about(mut self, others: Vec<ObjectRef>) -> Self {
         self.objects.extend(others);
         self
     }
 
-    /// Whether it is about some namespaces, and `is_chosen` holds for all of them. One root cause can affect several.
+    /// Whether all that it affects is in namespaces for which `is_chosen` holds. One root cause can affect several.
     pub fn is_only_in(&self, is_chosen: impl Fn(&str) -> bool) -> bool {
-        let home = |object: &ObjectRef| {
-            object.namespace().or(object.resource().is(&kinds::NAMESPACES).then(|| object.name())).map(&is_chosen)
-        };
-        let mut homes = self.objects.iter().filter_map(home).peekable();
-        homes.peek().is_some() && homes.all(|is_chosen| is_chosen)
+        self.objects.iter().chain(&self.waiting).all(|object| {
+            object
+                .namespace()
+                .or(object.resource().is(&kinds::NAMESPACES).then(|| object.name()))
+                .is_some_and(&is_chosen)
+        })
     }
 }
 

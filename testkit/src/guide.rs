@@ -20,7 +20,8 @@ use tempfile::TempDir;
 use crate::tools;
 
 /// These need a compiler, a registry, a kubelet or the Prometheus Operator.
-const CANNOT_RUN: [&str; 5] = ["cargo install ", "make ", " logs ", " rollout status ", "kubectl get prometheus "];
+const CANNOT_RUN: [&str; 6] =
+    ["cargo install ", "make ", " logs ", "/proxy/", " rollout status ", "kubectl get prometheus "];
 
 /// A user's shell, in a folder that looks like the checkout. Files that one page saves are there for the next.
 pub struct Terminal {

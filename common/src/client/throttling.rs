@@ -1,5 +1,7 @@
 //! Sends a request again after `Retry-After`, for callers that have no work queue to do that.
 
+use std::{pin::pin, time::Duration};
+
 use http::{Method, Request};
 use tokio::sync::Mutex;
 
@@ -8,6 +10,8 @@ use crate::{Cause, Error, backoff};
 
 /// As in client-go.
 const MOST_RETRIES: usize = 10;
+/// A request that hangs must not hold up the others.
+const LONGEST_TURN: Duration = Duration::from_millis(250);
 
 impl Connection {
     /// Honours `Retry-After` by itself. The engine does not use this, because it decides again before each attempt.
@@ -32,8 +36,10 @@ impl Connection {
             let is_safe = |error: &&Error| error.is_too_many_requests || request.method() == Method::GET;
             let Some(until) = response.as_ref().err().filter(is_safe).and_then(Error::throttled_until) else { break };
             tokio::time::sleep_until(until + backoff::after(1)).await;
-            let _turn = lane.lock().await;
-            response = self.request_once(request.clone()).await;
+            let (turn, mut retry) = (lane.lock().await, pin!(self.request_once(request.clone())));
+            let prompt = tokio::time::timeout(LONGEST_TURN, &mut retry).await;
+            drop(turn);
+            response = if let Ok(response) = prompt { response } else { retry.await };
         }
         // This says nothing of the cluster, whose own controllers have other limits than this user.
         response.map_err(|error| {

@@ -101,7 +101,8 @@ impl Shared {
             }
         }
         for method in ["GET", "POST", "PUT", "PATCH", "DELETE"] {
-            for code in ["200", "401", "403", "409", "429", "500", "503", "504", "<error>"] {
+            for code in ["200", "201", "401", "403", "404", "409", "422", "429", "500", "502", "503", "504", "<error>"]
+            {
                 self.requests.with_label_values(&[code, method, host]);
             }
         }

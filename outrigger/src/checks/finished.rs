@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
+use jiff::Timestamp;
 use job_ttl_ctl::{Flags, reason};
 use outrigger_common::{Due, Finding, Report, Severity, duration};
 
@@ -20,18 +21,17 @@ pub fn set_severities(Report { findings, now, .. }: &mut Report, installs: &Inst
         if let Due::Expiry(time) = finding.due
             && time <= *now
         {
-            due.entry(finding.object.key().namespace.clone())
-                .or_default()
-                .push((duration::between(time, *now), finding));
+            due.entry(finding.object.key().namespace.clone()).or_default().push((time, finding));
         }
     }
     for in_namespace in due.into_values() {
         let count = in_namespace.len();
-        for (overdue, finding) in in_namespace {
+        for (time, finding) in in_namespace {
             let why = if count > MOST_DUE_IN_A_NAMESPACE {
                 format!("{count} Jobs and pods are due in this namespace")
-            } else if installs.found.iter().any(|install| should_have_deleted(install, finding, overdue)) {
-                format!("job-ttl-ctl should have deleted it {} ago", duration::human(overdue))
+            } else if installs.found.iter().filter_map(|it| deadline(it, finding, time)).any(|deadline| deadline < *now)
+            {
+                "job-ttl-ctl should have deleted it by now".to_owned()
             } else {
                 continue;
             };
@@ -40,10 +40,12 @@ pub fn set_severities(Report { findings, now, .. }: &mut Report, installs: &Inst
     }
 }
 
-fn should_have_deleted(install: &Install<Flags>, finding: &Finding<()>, overdue: Duration) -> bool {
+/// When `install` has deleted what is due at `due`, if it works. `None` if that is not its job.
+fn deadline(install: &Install<Flags>, finding: &Finding<()>, due: Timestamp) -> Option<Timestamp> {
     let flags = &install.flags;
-    install.is_always_at_work
-        && finding.object.namespace().is_some_and(|namespace| flags.namespaces.includes(namespace))
-        && (finding.reason == reason::FINISHED_WITHOUT_TTL || flags.keep_pods.is_some())
-        && overdue > flags.bulk_delay.saturating_add(LONGEST_LAG)
+    let is_its_job = install.is_always_at_work
+        && flags.namespaces.includes(finding.object.namespace()?)
+        && (finding.reason == reason::FINISHED_WITHOUT_TTL || flags.keep_pods.is_some());
+    let start = install.created.map_or(due, |created| created.max(due));
+    is_its_job.then(|| duration::later(start, flags.bulk_delay.saturating_add(LONGEST_LAG)))
 }

@@ -35,7 +35,7 @@ async fn at_one_time(reader: &Reader, namespaces: &[Arc<str>]) -> (Outcome, bool
         let mut fix = diagnosis.fix.unwrap_or_default();
         fix::on_cluster(&mut fix, &reader.origin.cluster_flags);
         let finding = Finding::new(Check::Leftovers, &diagnosis.object, diagnosis.reason, &diagnosis.state, &fix);
-        let finding = finding.affecting(diagnosis.affects);
+        let finding = finding.also_about(diagnosis.affects);
         outcome.findings.push(Finding { severity, since: diagnosis.since, detail: diagnosis.evidence, ..finding });
     }
     (outcome, leftovers.has_waited)

@@ -32,7 +32,8 @@ impl Run<'_> {
             }))
             .filter(|finding| self.includes(&finding.object) && !self.is_about_us(finding, report));
         outcome.findings = shown.map(|finding| self.finding(finding, judged)).collect();
-        for (workload, _) in &judged.installs {
+        let has_findings = !outcome.findings.is_empty();
+        for (workload, _) in judged.installs.iter().filter(|_| has_findings) {
             outcome.add_note(&format!("judged by the flags of {}", full_label(workload)));
         }
 

@@ -30,7 +30,7 @@ pub async fn add_to(outcome: &mut Outcome, shared: &Shared, namespaces: &[std::s
     outcome.findings.extend(survey.causes.into_iter().map(|cause| finding(cause, &reader.origin.cluster_flags)));
 }
 
-fn finding(RootCause { blocker, waiting, since, .. }: RootCause, cluster_flags: &[String]) -> Finding {
+fn finding(RootCause { blocker, peers, waiting, since, .. }: RootCause, cluster_flags: &[String]) -> Finding {
     let holds_nothing_up =
         blocker.reason == reason::NAMESPACE_MISSING && !waiting.iter().any(ObjectRef::is_terminating);
     let severity = if holds_nothing_up { Severity::Warning } else { blocker.reason.severity() };
@@ -42,5 +42,5 @@ fn finding(RootCause { blocker, waiting, since, .. }: RootCause, cluster_flags: 
     let mut fix = blocker.fix.unwrap_or_else(|| blocker.reason.fix());
     fix::on_cluster(&mut fix, cluster_flags);
     let finding = Finding::new(Check::Deletions, &blocker.object, blocker.reason, &(blocker.state + &affected), &fix);
-    Finding { severity, since, detail: blocker.evidence, ..finding.affecting(waiting) }
+    Finding { severity, since, detail: blocker.evidence, waiting, ..finding.also_about(peers) }
 }

@@ -153,7 +153,8 @@ pub fn not_ready(lookup: &Lookup<'_>, node: &Object<Node>) -> Option<Diagnosis> 
         None => "is not Ready".to_owned(),
     };
     let evidence = ready.map(ObservedCondition::message).filter(|message| !message.is_empty());
-    Some(Diagnosis::new(&node.id, reason::NODE_NOT_READY, state).evidence(evidence).fix(fix))
+    let since = ready.and_then(ObservedCondition::last_transition_time);
+    Some(Diagnosis::new(&node.id, reason::NODE_NOT_READY, state).since(since).evidence(evidence).fix(fix))
 }
 
 /// The command that removes the out-of-service taint, if the node has it.

@@ -27,9 +27,11 @@ pub struct Survey {
 pub struct RootCause {
     /// The first of several similar blockers, such as the objects that have the same finalizer.
     pub blocker: Diagnosis,
+    /// The objects of all those blockers.
+    pub peers: Vec<ObjectRef>,
     /// The objects that wait for it, namespaces and CRDs first.
     pub waiting: Vec<ObjectRef>,
-    /// When the first of them was deleted.
+    /// When the first of them was deleted, or when the blocker began if that is known to be later.
     pub since: Option<Timestamp>,
     seen: BTreeSet<Place>,
 }
@@ -67,7 +69,7 @@ pub async fn survey(reader: &Reader, namespaces: &[Arc<str>]) -> Survey {
         survey.add(
             &Diagnosis::new(&object.id, reason::AGE_UNKNOWN, UNKNOWN_AGE).fix(reason::AGE_UNKNOWN.fix()),
             &mut Vec::new(),
-            object.metadata.deleted_at(),
+            None,
         );
     }
 
@@ -123,10 +125,18 @@ impl Survey {
             let index = *self.places.entry(key).or_insert(self.causes.len());
             if index == self.causes.len() {
                 let seen = BTreeSet::from([place(&blocker.object)]);
-                self.causes.push(RootCause { blocker: blocker.clone(), waiting: Vec::new(), since: None, seen });
+                self.causes.push(RootCause {
+                    blocker: blocker.clone(),
+                    peers: Vec::new(),
+                    waiting: Vec::new(),
+                    since: None,
+                    seen,
+                });
             }
-            if let Some(RootCause { waiting, since, seen, .. }) = self.causes.get_mut(index) {
-                *since = since.iter().copied().chain(deleted).min();
+            if let Some(RootCause { peers, waiting, since, seen, .. }) = self.causes.get_mut(index) {
+                let began = deleted.max(blocker.since).max(blocker.finalizer.as_ref().and_then(|it| it.since));
+                *since = since.iter().copied().chain(began).min();
+                peers.push(blocker.object.clone());
                 waiting.extend(above.iter().chain([&blocker.object]).filter(|one| seen.insert(place(one))).cloned());
             }
         }

@@ -2,12 +2,17 @@
 
 mod container;
 
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::PodTemplateSpec;
-use outrigger_common::{Cause, Connection, Error, Namespaces, ObjectRef, Resource, Source, kinds, parse_run};
+use outrigger_common::{
+    Cause, Connection, Error, Namespaces, ObjectRef, Resource, Source,
+    kinds::{self, or_default},
+    parse_run,
+};
 use serde::Deserialize;
 
 use self::container::Invocation;
-use crate::label::full_label;
+use crate::{label::full_label, reader::Metadata};
 
 const CONTROLLERS: [&str; 5] = ["job-ttl-ctl", "netpol-ctl", "olm-csv-ctl", "scan-status-ctl", "finalizer-guard"];
 
@@ -17,15 +22,22 @@ const WORKLOADS: [Resource; 4] = [kinds::DEPLOYMENTS, kinds::STATEFUL_SETS, kind
 /// Every controller that was found in one cluster.
 #[derive(Default)]
 pub struct Installed {
-    containers: Vec<(&'static str, ObjectRef, Result<Invocation, String>)>,
+    containers: Vec<(&'static str, Found, Result<Invocation, String>)>,
     /// Why there may be more.
     error: Option<Error>,
+}
+
+#[derive(Clone)]
+struct Found {
+    workload: ObjectRef,
+    created: Option<Timestamp>,
 }
 
 /// One copy of a controller.
 #[derive(Clone)]
 pub struct Install<Flags> {
     pub workload: ObjectRef,
+    pub created: Option<Timestamp>,
     pub flags: Flags,
     /// It neither is a dry run nor runs only now and then.
     pub is_always_at_work: bool,
@@ -40,6 +52,8 @@ pub struct Installs<Flags> {
 
 #[derive(Deserialize)]
 struct Workload {
+    #[serde(default, deserialize_with = "or_default")]
+    metadata: Metadata,
     spec: Spec,
 }
 
@@ -76,10 +90,10 @@ impl Installed {
             };
             installed.error.get_or_insert(Error::new(error.cause, why));
         }
-        for (workload, pod) in pods {
+        for (found, pod) in pods {
             for (controller, container) in container::controllers(&pod) {
-                let invocation = Invocation::of(container, &workload, contents.unwrap_or(connection)).await;
-                installed.containers.push((controller, workload.clone(), invocation));
+                let invocation = Invocation::of(container, &found.workload, contents.unwrap_or(connection)).await;
+                installed.containers.push((controller, found.clone(), invocation));
             }
         }
         installed
@@ -89,12 +103,17 @@ impl Installed {
         let mut doubt =
             self.error.as_ref().map(|error| format!("{controller} may be installed with other flags, and {error}"));
         let mut found = Vec::new();
-        for (_, workload, invocation) in self.containers.iter().filter(|(name, ..)| *name == controller) {
+        for (_, Found { workload, created }, invocation) in
+            self.containers.iter().filter(|(name, ..)| *name == controller)
+        {
             let parse = |it: &Invocation| parse_run(&it.arguments, &it.variables).map_err(|error| error.to_string());
             match invocation.as_ref().map_err(String::clone).and_then(parse) {
                 Ok((flags, options)) => {
                     let is_always_at_work = !options.dry_run && !options.once;
-                    found.push((options.dry_run, Install { workload: workload.clone(), flags, is_always_at_work }));
+                    found.push((
+                        options.dry_run,
+                        Install { workload: workload.clone(), created: *created, flags, is_always_at_work },
+                    ));
                 }
                 Err(why) => doubt = Some(format!("the flags of {} can't be read: {why}", full_label(workload))),
             }
@@ -105,16 +124,15 @@ impl Installed {
 }
 
 /// Adds the pod templates that mention a controller.
-async fn list(
-    connection: &Connection,
-    source: &Source,
-    pods: &mut Vec<(ObjectRef, PodTemplateSpec)>,
-) -> Result<(), Error> {
+async fn list(connection: &Connection, source: &Source, pods: &mut Vec<(Found, PodTemplateSpec)>) -> Result<(), Error> {
     let mut unreadable = None;
     let each = |workload: ObjectRef, json: &str| {
         if !workload.is_terminating() && CONTROLLERS.iter().any(|controller| json.contains(controller)) {
             match serde_json::from_str::<Workload>(json) {
-                Ok(parsed) => pods.extend(parsed.pod().map(|pod| (workload, pod))),
+                Ok(parsed) => {
+                    let found = Found { workload, created: parsed.metadata.creation_timestamp };
+                    pods.extend(parsed.pod().map(|pod| (found, pod)));
+                }
                 Err(_) => unreadable = Some(Error::new(Cause::Refused, format!("{workload} does not parse"))),
             }
         }

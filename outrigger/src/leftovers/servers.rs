@@ -113,7 +113,8 @@ async fn ties(survey: &Survey<'_>, caller: &Object<Caller>, service: &ServiceRef
 fn of_one_server(callers: Vec<(Name, Leftover)>) -> Option<Leftover> {
     let mut callers = callers.into_iter().map(|(_, leftover)| leftover);
     let mut first = callers.next()?;
-    let others = enumerated(callers.map(|it| label(&it.diagnosis.object)), 4);
+    first.diagnosis.affects.extend(callers.map(|it| it.diagnosis.object));
+    let others = enumerated(first.diagnosis.affects.iter().map(label), 4);
     if !others.is_empty() {
         first.diagnosis.state = format!("{}. This also affects {others}", first.diagnosis.state);
     }

@@ -50,8 +50,9 @@ pub fn findings(report: &Report, verbose: bool) -> Vec<Row<'_>> {
         return groups.filter_map(|found| row(report, found)).chain(ignored(report)).collect();
     }
     let same_in_any_cluster = grouped(groups, |found| {
-        let object = found.first().filter(|_| found.len() == 1).map(|(_, it)| (&it.namespace, &it.name));
-        found.first().map(|(_, it)| (it.severity, it.check, it.reason.as_str(), &it.kind, object))
+        let namespaces: BTreeSet<_> = found.iter().map(|(_, it)| &it.namespace).collect();
+        let name = found.first().filter(|_| found.len() == 1).map(|(_, it)| &it.name);
+        found.first().map(|(_, it)| (it.severity, it.check, it.reason.as_str(), &it.kind, namespaces, name))
     });
     same_in_any_cluster.into_iter().filter_map(|same| row(report, &same.concat())).collect()
 }

@@ -17,7 +17,7 @@ use tokio::sync::OnceCell;
 
 pub use self::{
     inventory::{Inventory, may_be_skipped, skipped},
-    object::{Conditions, Listing, Object, Place, WithConditions, place},
+    object::{Conditions, Listing, Metadata, Object, Place, WithConditions, place},
 };
 
 /// What a reader reads.

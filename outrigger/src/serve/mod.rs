@@ -1,26 +1,19 @@
 //! Runs the checks on a schedule, and serves the last result.
-//!
-//! Each run is a child process. All of its memory goes back to the system when it ends, a credential plugin that hangs
-//! ends with it, and it reads the settings again.
 
+mod child;
 mod metrics;
 mod run;
 
-use std::{cell::RefCell, env, process::Stdio, time::Duration};
+use std::{cell::RefCell, time::Duration};
 
 use http::StatusCode;
 use jiff::Timestamp;
 use outrigger_common::{Fatal, PortFlags, duration, termination, text};
-use tokio::{
-    process::Command,
-    time::{Instant, MissedTickBehavior},
-};
+use tokio::time::{Instant, MissedTickBehavior};
 
 use self::metrics::Latest;
-pub use self::run::Run;
+pub use self::{child::CHILD_FLAG, run::Run};
 use crate::report::Check;
-
-pub const CHILD_FLAG: &str = "child-process";
 
 pub struct Schedule {
     pub interval: Duration,
@@ -60,21 +53,10 @@ async fn run_for_ever(schedule: &Schedule, latest: &RefCell<Option<Latest>>) {
     loop {
         ticks.tick().await;
         let started = Instant::now();
-        let run = in_child()
+        let run = child::run()
             .await
             .unwrap_or_else(|error| Run::failed(&schedule.checks, &text::printable(&error.to_string())));
         run.log();
         latest.replace(Some(Latest { run, ended: Timestamp::now(), took: started.elapsed() }));
     }
-}
-
-async fn in_child() -> Result<Run, Fatal> {
-    let mut command = Command::new(env::current_exe()?);
-    command.args(env::args_os().skip(1)).arg(format!("--{CHILD_FLAG}")).stdin(Stdio::null()).kill_on_drop(true);
-    let output = command.output().await?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(format!("the run ended with {}. {}", output.status, said.trim()).into());
-    }
-    Ok(serde_json::from_slice(&output.stdout)?)
 }

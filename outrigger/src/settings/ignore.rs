@@ -2,7 +2,7 @@
 
 use jiff::{civil::Date, tz::TimeZone};
 use outrigger_common::{
-    enum_flag,
+    ObjectRef, enum_flag,
     text::{glob, printable, quoted},
 };
 use serde::{Deserialize, Deserializer, de::Error};
@@ -55,12 +55,12 @@ impl Rule {
             fits(&pattern.as_ref().map(|it| it.to_lowercase()), &text.to_lowercase())
         };
         // One finding can stand for several objects, and a rule for one of them must not hide the others.
-        let mut alike = finding.objects.iter().filter(|object| object.resource().kind == finding.kind);
+        let is_named =
+            |it: &ObjectRef| fits_in_any_case(&self.kind, &it.resource().kind) && fits(&self.name, it.name());
         fits(&self.cluster, cluster)
             && self.check.is_none_or(|check| check == finding.check)
             && fits_in_any_case(&self.reason, finding.reason.as_str())
-            && fits_in_any_case(&self.kind, &finding.kind)
-            && alike.all(|object| fits(&self.name, object.name()))
+            && finding.objects.iter().all(is_named)
             && self.namespace.as_ref().is_none_or(|pattern| finding.is_only_in(|name| glob(pattern, name)))
     }
 

@@ -7,7 +7,7 @@ mod ignore;
 use std::path::{Path, PathBuf};
 
 use outrigger_common::{
-    Fatal,
+    Fatal, Severity,
     text::{enumerated, glob},
 };
 
@@ -33,7 +33,7 @@ pub struct Settings {
     pub reporting: Reporting,
     rules: Vec<Rule>,
     /// What the file leaves out without the user having asked for it on the command line.
-    note: Option<String>,
+    notes: Vec<String>,
 }
 
 impl Settings {
@@ -46,14 +46,23 @@ impl Settings {
         };
         let only = defaults.scope.only.iter().filter(|_| scope.only.is_empty()).map(ToString::to_string);
         let only = Some(enumerated(only, usize::MAX)).filter(|checks| !checks.is_empty());
-        let note = only.map(|checks| format!("The settings file runs only these checks: {checks}."));
-        Ok(Self { scope: scope.or(defaults.scope), reporting: reporting.or(&defaults.reporting), rules, note })
+        let only = only.map(|checks| format!("The settings file runs only these checks: {checks}."));
+        let merged = reporting.or(&defaults.reporting);
+        let is_lenient = merged.threshold() != reporting.threshold() && merged.threshold() < Some(Severity::Warning);
+        let lenient =
+            is_lenient.then(|| "The settings file sets fail-on, so a warning does not fail the run.".to_owned());
+        Ok(Self {
+            scope: scope.or(defaults.scope),
+            reporting: merged,
+            rules,
+            notes: only.into_iter().chain(lenient).collect(),
+        })
     }
 
     /// Takes out what is excluded or ignored, and says what was not looked at.
     pub fn apply(&self, report: &mut Report) {
         let (only, excluded) = (self.scope.options().namespaces.only, &self.scope.exclude_namespace);
-        report.notes.extend(self.note.clone());
+        report.notes.extend_from_slice(&self.notes);
         if !only.is_empty() {
             report.notes.push(format!("Only these namespaces are checked: {}.", only.join(", ")));
         }

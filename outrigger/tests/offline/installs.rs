@@ -149,3 +149,10 @@ fn impact_leaves_out_the_namespace_of_the_installed_controller() {
         assert_eq!(ran.code, code, "{}{}", ran.stdout, ran.stderr);
     }
 }
+
+#[test]
+fn a_controller_that_has_just_been_installed_is_not_late() {
+    let new =
+        with(install("job-ttl-ctl", json!({"args": ["run", "-A"]})), "metadata.creationTimestamp", testkit::ago(60));
+    assert_eq!(verdict(vec![new]), "info delete");
+}

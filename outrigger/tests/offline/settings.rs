@@ -18,7 +18,8 @@ fn check(settings: &str, flags: &[&str]) -> Ran {
 
 fn report(settings: &str, flags: &[&str]) -> Value {
     let ran = check(settings, &[&["--only=deletions", "-o=json"], flags].concat());
-    serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{}", ran.stderr))
+    assert_eq!(ran.stderr, "");
+    serde_json::from_str(&ran.stdout).unwrap()
 }
 
 fn names(report: &Value, list: &str) -> Vec<String> {
@@ -100,4 +101,20 @@ fn a_mistake_in_the_file_is_refused_by_name() {
         check(settings, &[]).assert_refused(words);
     }
     check("", &["--config=missing.yaml"]).assert_refused("missing.yaml: No such file");
+}
+
+#[test]
+fn a_rule_for_one_object_hides_no_other_with_the_same_fault() {
+    let volume = with(object("v1", "PersistentVolume", "data"), "metadata.namespace", Value::Null);
+    for other in [volume, object("v1", "Service", "payments")] {
+        let is_namespaced = other["kind"] == "Service";
+        let stuck = [object("v1", "ConfigMap", "known"), other].map(|it| deleted(it, "a.example/x"));
+        let rule = if is_namespaced { "kind: ConfigMap, name: known" } else { "namespace: shop" };
+        let settings = format!("ignore: [{{{rule}, note: Known}}]");
+        let files =
+            folder(&[("dump.json", list(stuck.into_iter().chain([namespace("shop")]))), ("outrigger.yaml", settings)]);
+        let mut check =
+            command(&["check", "--only=deletions", "--from=dump.json", "--assume-complete", "--as-of", NOW]);
+        assert_eq!(run(check.current_dir(files.path())).code, 1, "{rule}");
+    }
 }

@@ -75,6 +75,23 @@ pub(super) fn why(bench: &mut Bench) {
     row("outrigger why, a namespace on a cluster with 300 CRDs in 101 groups", time, "s", Target::Under(3.0));
 }
 
+pub(super) fn serve(bench: &mut Bench) {
+    let (cluster, scratch) = (Cluster::fresh(), Scratch::new());
+    cluster.create_all((0..10_000).map(|number| Job::new("default", &format!("job-{number}")).succeeded(7200).0));
+    let running = bench.controller(&cluster, "outrigger").spawn(&["--interval=1s"]);
+    running.wait_for_log("outrigger started");
+    let before = Meter(running.id()).resident_mib();
+    super::meter::patiently(|| running.log_text().matches("the checks have finished").count() >= 5);
+    let measure = "outrigger serve with 10,000 Jobs: RSS between runs, after five of them";
+    row(measure, Meter(running.id()).resident_mib(), "MiB", Target::Ratio("before the first", before, 1.2));
+    drop(running);
+    let mut check = Command::new(bench.binaries.join("outrigger"));
+    check.arg("check").arg("--kubeconfig").arg(cluster.kubeconfig());
+    let [time, peak] = bench.medians(|| time_and_peak(&mut check, &scratch.path("report"), "CLUSTER"));
+    row("outrigger check on that cluster, as each run does", time, "s", Target::None);
+    row("The same: peak RSS", peak, "MiB", Target::Under(512.0));
+}
+
 /// `MUST_GATHER` names a real one. Without it, one of the same size is generated.
 pub(super) fn must_gather(bench: &mut Bench) {
     let scratch = Scratch::new();

@@ -26,13 +26,14 @@ const UNLIMITED: &str = "--kube-api-qps=0";
 type Section = (&'static str, fn(&mut Bench));
 
 /// The timed ones come first, while no loaded cluster is around.
-const SECTIONS: [Section; 18] = [
+const SECTIONS: [Section; 19] = [
     ("sizes", sizes::run),
     ("instructions", instructions::run),
     ("empty", others::empty),
     ("fleet", cli::fleet),
     ("must-gather", cli::must_gather),
     ("why", cli::why),
+    ("serve", cli::serve),
     ("drain", jobs::drain),
     ("policies", policies::rollout),
     ("policy-sets", policy_sets::one_for_each_namespace),

@@ -23,8 +23,7 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>, others: &[Findin
         } else {
             view.after_grace(subscription.updated())
         };
-        return (!follows_another(view, subscription))
-            .then(|| fault.report(view, subscription.object, "", due).since(subscription.updated()));
+        return (!follows_another(view, subscription)).then(|| fault.report(view, subscription.object, "", due));
     }
     if let Some(finding) = missing(view, subscription, old) {
         return Some(finding);
@@ -89,9 +88,5 @@ fn missing(view: &View, subscription: &Readable<Subscription>, old: Option<&Read
     };
     let fault =
         Fault::of(reason::CSV_MISSING, Diagnosis::waiting(&ObjectRef::named(CSVS, view.name(gone)), state), fix);
-    Some(
-        fault
-            .report(view, subscription.object, gone, view.after_grace(subscription.updated()))
-            .since(subscription.updated()),
-    )
+    Some(fault.report(view, subscription.object, gone, view.after_grace(subscription.updated())))
 }

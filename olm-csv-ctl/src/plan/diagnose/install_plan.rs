@@ -123,9 +123,5 @@ pub fn missing_generator(view: &View, subscription: &Readable<Subscription>) -> 
         Diagnosis::waiting(&ObjectRef::named(INSTALL_PLANS, plan), state),
         fix,
     );
-    Some(
-        fault
-            .report(view, subscription.object, "", view.after_grace(subscription.first_seen()))
-            .since(subscription.updated()),
-    )
+    Some(fault.report(view, subscription.object, "", view.after_grace(subscription.first_seen())))
 }

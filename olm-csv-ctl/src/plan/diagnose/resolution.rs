@@ -17,11 +17,7 @@ use crate::{
 
 pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Finding> {
     if let Some(fault) = view.conflicts().find_map(|conflict| edited_since(subscription, conflict)) {
-        return Some(
-            fault
-                .report(view, subscription.object, "", view.after_grace(subscription.updated()))
-                .since(subscription.updated()),
-        );
+        return Some(fault.report(view, subscription.object, "", view.after_grace(subscription.updated())));
     }
     let (reason, lack, fix) =
         view.conflicts().find_map(|conflict| match conflict.missing.get(subscription.name()) {
@@ -33,11 +29,7 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Findin
     let cause = Diagnosis::waiting(&ObjectRef::named(CATALOGS, subscription.catalog.clone()), lack);
     let problem = format!("{} {}{words}", cause.object, cause.state);
     let fault = Fault::new(reason, problem, fix).because(cause);
-    Some(
-        fault
-            .report(view, subscription.object, "", view.after_grace(subscription.first_seen()))
-            .since(subscription.updated()),
-    )
+    Some(fault.report(view, subscription.object, "", view.after_grace(subscription.first_seen())))
 }
 
 /// A message from before an edit says nothing about what the Subscription asks for now.
