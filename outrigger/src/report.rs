@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
-use outrigger_common::{Fix, ObjectRef, Reason, Severity, kinds, text};
+use outrigger_common::{Fix, ObjectRef, Reason, Severity, text};
 use serde::{Deserialize, Serialize};
 
 use crate::{fix::PrintedFix, label::full_label};
@@ -146,16 +146,6 @@ impl Finding {
     pub fn also_about(mut self, others: Vec<ObjectRef>) -> Self {
         self.objects.extend(others);
         self
-    }
-
-    /// Whether all that it affects is in namespaces for which `is_chosen` holds. One root cause can affect several.
-    pub fn is_only_in(&self, is_chosen: impl Fn(&str) -> bool) -> bool {
-        self.objects.iter().chain(&self.waiting).all(|object| {
-            object
-                .namespace()
-                .or(object.resource().is(&kinds::NAMESPACES).then(|| object.name()))
-                .is_some_and(&is_chosen)
-        })
     }
 }
 

@@ -18,7 +18,7 @@ use std::{sync::Arc, time::Duration};
 use http::{HeaderValue, Request, Response, header};
 use jiff::{SignedDuration, Timestamp};
 use kube::{Client, Config, client::Body};
-use tokio::{sync::Mutex, time::Instant};
+use tokio::time::Instant;
 
 pub use self::cached::{CachedReads, Listing};
 pub(crate) use self::{
@@ -26,7 +26,7 @@ pub(crate) use self::{
     pager::{Listed, Pager},
     reads::WATCH_SECONDS,
 };
-use self::{body::Deadline, clock::ServerClock, pager::PageSizes, rate_limiter::RateLimiter};
+use self::{body::Deadline, clock::ServerClock, pager::PageSizes, rate_limiter::RateLimiter, throttling::Lane};
 use crate::{Cause, Error, Fatal, Program, Resource, metrics::SHARED, types::RawObject};
 
 /// A client for one API server. It is cheap to clone.
@@ -43,7 +43,7 @@ pub struct Connection {
     clock: Arc<ServerClock>,
     page_sizes: Arc<PageSizes>,
     /// Set by [`with_retries`](Self::with_retries).
-    retry_lane: Option<Arc<Mutex<()>>>,
+    retry_lane: Option<Arc<Lane>>,
 }
 
 /// What a response holds. The two have different media types when only the metadata is asked for.

@@ -41,6 +41,8 @@ pub struct Options {
     pub namespaces: Namespaces,
     pub operator_namespace: Option<Arc<str>>,
     pub backup_namespace: Option<Arc<str>>,
+    /// Patterns of the namespaces that the user does not care about. A finding takes its example from another if it can.
+    pub set_aside: Vec<String>,
     /// Whether the `deletions` check also explains every stuck deletion.
     pub surveys_deletions: bool,
 }
@@ -160,7 +162,7 @@ async fn on_cluster(check: Check, rules: &'static Rules, shared: &Shared, option
         }
     }
     if check == Check::Deletions && options.surveys_deletions {
-        stuck::add_to(&mut outcome, shared, &options.namespaces.only).await;
+        stuck::add_to(&mut outcome, shared, options).await;
     }
     outcome
 }
@@ -173,6 +175,7 @@ pub async fn for_why(check: Check, reader: &Reader, namespace: Option<&str>) -> 
         namespaces,
         operator_namespace: None,
         backup_namespace: None,
+        set_aside: Vec::new(),
         surveys_deletions: false,
     };
     let snapshot = reader.origin.snapshot.as_ref().map(|(snapshot, _)| (snapshot.clone(), TakenAt::Known(reader.now)));
@@ -217,7 +220,7 @@ async fn on_snapshot(
         ages::compare(&mut outcome, Run { now: Some(later), ..run }.outcome().await);
     }
     if check == Check::Deletions && options.surveys_deletions {
-        stuck::add_to(&mut outcome, shared, &options.namespaces.only).await;
+        stuck::add_to(&mut outcome, shared, options).await;
     }
     ages::add_gap(&mut outcome);
     if outcome.coverage.status != Status::NotInstalled {

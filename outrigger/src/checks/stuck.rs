@@ -2,7 +2,7 @@
 
 use outrigger_common::{ObjectRef, Severity};
 
-use super::Shared;
+use super::{Options, Shared};
 use crate::{
     deletion::stuck::{self, RootCause},
     fix,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Adds to what finalizer-guard's plans found.
-pub async fn add_to(outcome: &mut Outcome, shared: &Shared, namespaces: &[std::sync::Arc<str>]) {
+pub async fn add_to(outcome: &mut Outcome, shared: &Shared, options: &Options) {
     let reader = match shared.reader().await {
         Ok(reader) => reader,
         Err(error) => return outcome.add_gap(&error.to_string()),
@@ -21,7 +21,11 @@ pub async fn add_to(outcome: &mut Outcome, shared: &Shared, namespaces: &[std::s
     if outcome.coverage.status == Status::NotInstalled {
         outcome.coverage.status = Status::Checked;
     }
-    let survey = stuck::survey(reader, namespaces).await;
+    let survey = stuck::survey(reader, &options.namespaces.only, &options.set_aside).await;
+    // finalizer-guard keeps no time for each object.
+    for finding in &mut outcome.findings {
+        finding.since = finding.since.or_else(|| survey.deleted.get(&reader::place(finding.objects.first()?)).copied());
+    }
     survey.not_checked.iter().for_each(|gap| outcome.add_gap(gap));
     outcome.coverage.skipped.extend(survey.skipped);
     if let Some(note) = reader::skipped(&outcome.coverage.skipped) {

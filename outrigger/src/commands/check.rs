@@ -46,7 +46,7 @@ pub struct Flags {
 
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
     let settings = Settings::load(flags.settings, &flags.reporting)?;
-    let (options, reporting, mut report) = (Arc::new(settings.scope.options()), &settings.reporting, Report::now());
+    let (options, reporting, mut report) = (Arc::new(settings.options()), &settings.reporting, Report::now());
     if let Some(open) = flags.snapshot.open(connection)? {
         add_snapshot(&mut report, open, flags.snapshot.assume_complete, &options)?;
     } else {

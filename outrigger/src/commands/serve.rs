@@ -39,7 +39,7 @@ pub struct Flags {
 
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<(), Fatal> {
     let settings = Settings::load(flags.settings, &Reporting::default())?;
-    let (target, options) = (connection.one_target()?, Arc::new(settings.scope.options()));
+    let (target, options) = (connection.one_target()?, Arc::new(settings.options()));
     if flags.is_child {
         let limits = Limits { deadline: settings.scope.timeout.unwrap_or(Duration::from_mins(5)), clusters_at_once: 1 };
         let mut report = Report { clusters: fleet::check(vec![target], &options, &limits), ..Report::now() };

@@ -7,7 +7,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use outrigger_common::{Diagnosis, Finalizer, Name, ObjectRef, Reason, kinds};
+use outrigger_common::{Diagnosis, Finalizer, Name, ObjectRef, Reason, kinds, text::glob};
 
 use super::{UNKNOWN_AGE, explain, finalizer, is_stuck, reason};
 use crate::{
@@ -21,6 +21,8 @@ pub struct Survey {
     pub causes: Vec<RootCause>,
     pub not_checked: Vec<String>,
     pub skipped: BTreeSet<String>,
+    /// When each object that is stuck was deleted.
+    pub deleted: BTreeMap<Place, Timestamp>,
     places: BTreeMap<Key, usize>,
 }
 
@@ -47,13 +49,19 @@ fn is_about_a_controller(reason: Reason) -> bool {
     reason::CONTROLLERS.contains(&reason) || reason == reason::CONTROLLER_MANAGER_PENDING
 }
 
-/// With no `namespaces`, it looks at the whole cluster.
-pub async fn survey(reader: &Reader, namespaces: &[Arc<str>]) -> Survey {
+/// With no `namespaces`, it looks at the whole cluster. The namespaces that match a pattern in `last` come last.
+pub async fn survey(reader: &Reader, namespaces: &[Arc<str>], last: &[String]) -> Survey {
     let mut survey = Survey::default();
     let objects = survey.list(reader, namespaces).await;
     let terminating = objects.iter().filter(|object| object.id.is_terminating());
     let (mut stuck, young): (Vec<_>, Vec<_>) = terminating.partition(|object| is_stuck(reader, object));
-    stuck.sort_by_key(|object| (object.id.namespace().is_some(), !object.id.resource().is(&kinds::NAMESPACES)));
+    stuck.sort_by_cached_key(|object| {
+        let id = &object.id;
+        let is_last = last.iter().any(|pattern| glob(pattern, id.namespace().unwrap_or(id.name())));
+        (is_last, id.namespace().is_some(), !id.resource().is(&kinds::NAMESPACES))
+    });
+    survey.deleted =
+        stuck.iter().filter_map(|object| Some((place(&object.id), object.metadata.deleted_at()?))).collect();
     let mut explained = BTreeSet::new();
     for object in stuck {
         if !explained.contains(&place(&object.id)) {

@@ -75,6 +75,7 @@ impl Run {
         }
         self.notes.iter().for_each(|note| tracing::info!("{note}"));
         let findings = counted(self.groups.iter().map(|group| group.count).sum(), "finding", "findings");
-        tracing::info!("the checks have finished with {findings}");
+        let incomplete = self.checks.iter().filter(|it| it.status == Status::NotChecked).count();
+        tracing::info!("the checks have finished with {findings}, and {incomplete} of them are incomplete");
     }
 }

@@ -76,7 +76,7 @@ impl Scope {
         }
     }
 
-    pub fn options(&self) -> Options {
+    pub(super) fn options(&self) -> Options {
         let only = Check::value_variants().iter().filter(|check| self.only.is_empty() || self.only.contains(check));
         let mut namespaces = self.namespaces.clone();
         namespaces.only.sort();
@@ -86,6 +86,7 @@ impl Scope {
             namespaces,
             operator_namespace: self.operator_namespace.clone(),
             backup_namespace: self.backup_namespace.clone(),
+            set_aside: Vec::new(),
             surveys_deletions: true,
         }
     }

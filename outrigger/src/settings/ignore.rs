@@ -1,14 +1,16 @@
 //! The rules that set findings aside.
 
+use std::collections::BTreeMap;
+
 use jiff::{civil::Date, tz::TimeZone};
 use outrigger_common::{
-    ObjectRef, enum_flag,
+    ObjectRef, enum_flag, kinds,
     text::{glob, printable, quoted},
 };
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use crate::report::{Check, Finding, Ignored, Report};
+use crate::report::{Check, ClusterReport, Finding, Ignored, Report};
 
 /// It matches a finding if all the fields that it has do. Most are patterns.
 #[derive(Deserialize)]
@@ -49,19 +51,22 @@ impl Rule {
         Ok(Self { number, ..rule })
     }
 
-    fn matches(&self, cluster: &str, finding: &Finding) -> bool {
-        let fits = |pattern: &Option<String>, text: &str| pattern.as_ref().is_none_or(|pattern| glob(pattern, text));
-        let fits_in_any_case = |pattern: &Option<String>, text: &str| {
-            fits(&pattern.as_ref().map(|it| it.to_lowercase()), &text.to_lowercase())
-        };
-        // One finding can stand for several objects, and a rule for one of them must not hide the others.
-        let is_named =
-            |it: &ObjectRef| fits_in_any_case(&self.kind, &it.resource().kind) && fits(&self.name, it.name());
-        fits(&self.cluster, cluster)
+    fn is_about(&self, cluster: &str, finding: &Finding) -> bool {
+        fits(self.cluster.as_deref(), cluster)
             && self.check.is_none_or(|check| check == finding.check)
-            && fits_in_any_case(&self.reason, finding.reason.as_str())
-            && finding.objects.iter().all(is_named)
-            && self.namespace.as_ref().is_none_or(|pattern| finding.is_only_in(|name| glob(pattern, name)))
+            && fits_in_any_case(self.reason.as_deref(), finding.reason.as_str())
+    }
+
+    fn names(&self, object: &ObjectRef) -> bool {
+        fits_in_any_case(self.kind.as_deref(), &object.resource().kind) && fits(self.name.as_deref(), object.name())
+    }
+
+    fn reaches(&self, object: &ObjectRef) -> bool {
+        self.namespace.as_ref().is_none_or(|pattern| is_in(object, pattern))
+    }
+
+    pub fn namespace(&self) -> Option<&String> {
+        self.namespace.as_ref()
     }
 
     fn note(&self) -> String {
@@ -69,25 +74,63 @@ impl Rule {
     }
 }
 
-/// Moves the findings that a rule matches to `ignored`, and notes each rule that has no effect.
-pub fn apply(rules: &[Rule], report: &mut Report) {
+fn fits(pattern: Option<&str>, text: &str) -> bool {
+    pattern.is_none_or(|pattern| glob(pattern, text))
+}
+
+fn fits_in_any_case(pattern: Option<&str>, text: &str) -> bool {
+    fits(pattern.map(str::to_lowercase).as_deref(), &text.to_lowercase())
+}
+
+/// A Namespace counts as being in itself.
+fn is_in(object: &ObjectRef, pattern: &str) -> bool {
+    let home = object.namespace().or(object.resource().is(&kinds::NAMESPACES).then(|| object.name()));
+    home.is_some_and(|home| glob(pattern, home))
+}
+
+/// Drops the findings that are excluded, moves those that rules match to `ignored`, and notes each rule that has no effect.
+pub fn apply(rules: &[Rule], excluded: &[String], report: &mut Report) {
     let today = report.generated_at.to_zoned(TimeZone::UTC).date();
-    for rule in rules {
-        let name = format!("Ignore rule {} ({})", rule.number, rule.note());
-        if let Some(until) = rule.until.filter(|until| *until < today) {
-            report.notes.push(format!("{name} expired on {until}, so it no longer applies."));
-            continue;
-        }
-        let mut has_matched = false;
-        for cluster in &mut report.clusters {
-            let matching = cluster.findings.extract_if(.., |finding| rule.matches(&cluster.name, finding));
-            cluster.ignored.extend(matching.map(|finding| Ignored { finding, note: rule.note() }));
-            has_matched |= cluster.ignored.iter().any(|ignored| rule.matches(&cluster.name, &ignored.finding));
-        }
-        if !has_matched {
-            report.notes.push(format!("{name} matches no finding."));
+    let expiry = |rule: &Rule| rule.until.filter(|until| *until < today);
+    let is_excluded = |object: &ObjectRef| excluded.iter().any(|pattern| is_in(object, pattern));
+    // For each rule that matches something, whether it helps to hide a finding.
+    let mut hides = BTreeMap::<_, bool>::new();
+    for ClusterReport { name, findings, ignored, .. } in &mut report.clusters {
+        for finding in std::mem::take(findings) {
+            let Finding { objects, waiting, .. } = &finding;
+            let live = rules.iter().filter(|rule| expiry(rule).is_none() && rule.is_about(name, &finding));
+            let matching: Vec<_> =
+                live.filter(|rule| objects.iter().any(|it| rule.names(it) && rule.reaches(it))).collect();
+            // One finding can stand for many objects, and a rule for one of them must not hide the others.
+            let is_covered = objects
+                .iter()
+                .all(|it| is_excluded(it) || matching.iter().any(|rule| rule.names(it) && rule.reaches(it)))
+                && waiting.iter().all(|it| is_excluded(it) || matching.iter().any(|rule| rule.reaches(it)));
+            for rule in &matching {
+                *hides.entry(rule.number).or_default() |= is_covered;
+            }
+            match matching.first() {
+                _ if !is_covered => findings.push(finding),
+                Some(rule) if !objects.iter().chain(waiting).all(is_excluded) => {
+                    ignored.push(Ignored { finding, note: rule.note() });
+                }
+                _ => {}
+            }
         }
     }
+    let has_run = |check| report.clusters.iter().flat_map(|cluster| &cluster.checks).any(|it| it.name == check);
+    let notes = rules.iter().filter_map(|rule| {
+        let fate = match (expiry(rule), hides.get(&rule.number)) {
+            (Some(until), _) => format!("expired on {until}, so it no longer applies"),
+            (_, Some(false)) => {
+                "hides nothing, because the finding that it matches also affects other objects".to_owned()
+            }
+            (_, None) if rule.check.is_none_or(has_run) => "matches no finding".to_owned(),
+            _ => return None,
+        };
+        Some(format!("Ignore rule {} ({}) {fate}.", rule.number, rule.note()))
+    });
+    report.notes.extend(notes.collect::<Vec<_>>());
 }
 
 /// A field that is left empty must not widen its rule.

@@ -13,7 +13,7 @@ use outrigger_common::{
 
 pub use self::flags::{Reporting, Scope, deadline};
 use self::{file::File, ignore::Rule};
-use crate::report::Report;
+use crate::{checks::Options, report::Report};
 
 const DEFAULT_FILE: &str = "outrigger.yaml";
 
@@ -51,12 +51,19 @@ impl Settings {
         let is_lenient = merged.threshold() != reporting.threshold() && merged.threshold() < Some(Severity::Warning);
         let lenient =
             is_lenient.then(|| "The settings file sets fail-on, so a warning does not fail the run.".to_owned());
-        Ok(Self {
-            scope: scope.or(defaults.scope),
-            reporting: merged,
-            rules,
-            notes: only.into_iter().chain(lenient).collect(),
-        })
+        let scope = scope.or(defaults.scope);
+        let is_excluded = |name: &str| scope.exclude_namespace.iter().any(|pattern| glob(pattern, name));
+        if !scope.namespaces.is_all() && scope.namespaces.only.iter().all(|name| is_excluded(name)) {
+            return Err(
+                "--exclude-namespace excludes every namespace in --namespace, so there is nothing to check".into()
+            );
+        }
+        Ok(Self { scope, reporting: merged, rules, notes: only.into_iter().chain(lenient).collect() })
+    }
+
+    pub fn options(&self) -> Options {
+        let set_aside = self.scope.exclude_namespace.iter().chain(self.rules.iter().filter_map(Rule::namespace));
+        Options { set_aside: set_aside.cloned().collect(), ..self.scope.options() }
     }
 
     /// Takes out what is excluded or ignored, and says what was not looked at.
@@ -69,9 +76,6 @@ impl Settings {
         if !excluded.is_empty() {
             report.notes.push(format!("These namespaces are left out: {}.", excluded.join(", ")));
         }
-        for cluster in &mut report.clusters {
-            cluster.findings.retain(|finding| !finding.is_only_in(|name| excluded.iter().any(|it| glob(it, name))));
-        }
-        ignore::apply(&self.rules, report);
+        ignore::apply(&self.rules, excluded, report);
     }
 }

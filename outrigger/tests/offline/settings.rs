@@ -29,25 +29,27 @@ fn names(report: &Value, list: &str) -> Vec<String> {
 
 #[test]
 fn a_rule_sets_aside_only_the_findings_that_it_matches_whole() {
-    let cases: [(&str, &[&str]); 10] = [
-        ("namespace: legacy", &["old"]),
-        ("namespace: shop", &[]),
-        ("namespace: '*'", &["old", "one"]),
-        ("name: one", &[]),
-        ("name: 'o*'", &["old"]),
-        ("cluster: 'dev-*', check: deletions, kind: configmap, reason: 'Controller*'", &["old", "one"]),
-        ("cluster: 'prod-*', check: deletions", &[]),
-        ("check: jobs", &[]),
-        ("check: deletions, until: 2999-01-01", &["old", "one"]),
-        ("check: deletions, until: 2020-01-01", &[]),
+    let cases: [(&str, &[&str], &str); 11] = [
+        ("namespace: legacy", &["old"], ""),
+        ("namespace: shop", &[], "hides nothing"),
+        ("namespace: shop, note: Known}, {namespace: legacy", &["old", "one"], ""),
+        ("namespace: '*'", &["old", "one"], ""),
+        ("name: one", &[], "hides nothing"),
+        ("name: 'o*'", &["old"], ""),
+        ("cluster: 'dev-*', check: deletions, kind: configmap, reason: 'Controller*'", &["old", "one"], ""),
+        ("cluster: 'prod-*', check: deletions", &[], "matches no finding"),
+        ("check: jobs", &[], ""),
+        ("check: deletions, until: 2999-01-01", &["old", "one"], ""),
+        ("check: deletions, until: 2020-01-01", &[], "expired on 2020-01-01"),
     ];
-    for (fields, ignored) in cases {
+    for (fields, ignored, mention) in cases {
         let report = report(&format!("ignore: [{{{fields}, note: Known}}]"), &[]);
         assert_eq!(names(&report, "ignored"), ignored, "{fields}");
         assert_eq!(names(&report, "findings").len(), 2 - ignored.len(), "{fields}");
-        let mention =
-            if fields.contains("2020") { "(Known) expired on 2020-01-01" } else { "(Known) matches no finding" };
-        assert_eq!(report["notes"].to_string().contains(mention), ignored.is_empty(), "{fields}");
+        assert!(
+            report["notes"].to_string().contains(&format!("(Known) {mention}")) != mention.is_empty(),
+            "{fields}: {report}"
+        );
     }
 }
 
@@ -62,7 +64,7 @@ fn an_ignored_finding_is_counted_changes_no_exit_code_and_shows_with_verbose() {
 
 #[test]
 fn an_excluded_namespace_hides_no_cause_that_also_affects_another() {
-    assert_eq!(names(&report("", &["--exclude-namespace=leg*"]), "findings"), ["one"]);
+    assert_eq!(names(&report("", &["--exclude-namespace=leg*"]), "findings"), ["two"]);
     assert_eq!(names(&report("exclude-namespace: [legacy]", &["--exclude-namespace=shop"]), "findings"), [""; 0]);
     assert_eq!(names(&report("exclude-namespace: [legacy]", &["-n=legacy"]), "findings"), ["old", "one"]);
 }

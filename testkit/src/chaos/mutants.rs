@@ -158,30 +158,11 @@ impl SourceCopy {
     pub fn create() -> Self {
         let repo = tools::repo("");
         let files = tools::stdout(Command::new("git").args(["ls-files", "-z"]).current_dir(&repo), "");
-        Self::of(&repo, files.expect("a git checkout").split_terminator('\0'), tools::repo("target/mutants"))
-    }
-
-    fn of<'a>(repo: &Path, files: impl IntoIterator<Item = &'a str>, copy: PathBuf) -> Self {
-        // Git also lists links to folders, such as the chart's to the overlays. No build reads those.
-        for file in files.into_iter().map(Path::new).filter(|file| !repo.join(file).is_dir()) {
+        let copy = tools::repo("target/mutants");
+        for file in files.expect("a git checkout").split_terminator('\0').map(Path::new) {
             fs::create_dir_all(copy.join(file).parent().expect("inside the copy")).expect("target is writable");
             fs::copy(repo.join(file), copy.join(file)).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
         }
         Self(copy)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_checkout_with_a_link_to_a_folder_is_copied() {
-        let [repo, copy] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-        fs::create_dir(repo.path().join("src")).unwrap();
-        fs::write(repo.path().join("src/lib.rs"), "source").unwrap();
-        std::os::unix::fs::symlink("src", repo.path().join("link")).unwrap();
-        let SourceCopy(copied) = SourceCopy::of(repo.path(), ["link", "src/lib.rs"], copy.path().into());
-        assert_eq!(fs::read_to_string(copied.join("src/lib.rs")).unwrap(), "source");
     }
 }
