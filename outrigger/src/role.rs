@@ -17,8 +17,9 @@ use outrigger_snapshot::GroupResource;
 use crate::reader::Reader;
 
 /// The custom resources that the controllers' plans read.
-const CHECKED: [(&str, &str); 3] = [
+const CHECKED: [(&str, &str); 4] = [
     ("outrigger.dev", "finalizerguards networkpolicysets"),
+    ("olm.operatorframework.io", "clustercatalogs clusterextensions"),
     ("operators.coreos.com", "catalogsources clusterserviceversions installplans operatorgroups subscriptions"),
     (
         "compliance.openshift.io",

@@ -26,7 +26,8 @@ pub struct Conditions(Box<[(ConditionType, Words)]>);
 
 impl Conditions {
     pub fn new(observed: &[ObservedCondition]) -> Self {
-        let active = observed.iter().filter(|condition| condition.is(condition.type_(), "True"));
+        let active =
+            observed.iter().filter(|condition| condition.is(condition.type_(), "True") && !is_lost_race(condition));
         let known = |name| ConditionType::deserialize(StrDeserializer::<Error>::new(name)).ok();
         Self(active.filter_map(|one| Some((known(one.type_())?, Words::from(one)))).collect())
     }
@@ -47,4 +48,12 @@ impl Conditions {
     pub fn shared(&self) -> Option<&(ConditionType, Words)> {
         self.iter().filter(|(type_, _)| *type_ <= ConditionType::BundleUnpackFailed).min_by_key(|(type_, _)| *type_)
     }
+}
+
+/// OLM records every failure to write an InstallPlan as `BundleUnpackFailed`, with this reason.
+pub const NO_INSTALL_PLAN: &str = "EnsureInstallPlanFailed";
+
+/// The condition stays although OLM's next attempt has succeeded.
+fn is_lost_race(condition: &ObservedCondition) -> bool {
+    condition.reason() == NO_INSTALL_PLAN && condition.message().contains("the object has been modified")
 }

@@ -50,16 +50,25 @@ struct Status {
     message: String,
     start_time: Option<String>,
     conditions: Vec<ObservedCondition>,
+    bundle_lookups: Vec<BundleLookup>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct BundleLookup {
+    conditions: Vec<ObservedCondition>,
 }
 
 impl From<Wire> for InstallPlan {
     fn from(Wire { spec, status }: Wire) -> Self {
         let failure = status.conditions.iter().find(|condition| condition.is("Installed", "False"));
+        let mut lookups = status.bundle_lookups.iter().flat_map(|lookup| &lookup.conditions);
+        let lookup = lookups.find(|condition| condition.status() == "True" && status.message.is_empty());
         Self {
             phase: status.phase,
             is_approved: spec.approved,
             started: status.start_time.and_then(|time| time.parse().ok()),
-            words: failure.map_or_else(|| Words::new("", &status.message, None), Words::from),
+            words: failure.or(lookup).map_or_else(|| Words::new("", &status.message, None), Words::from),
         }
     }
 }

@@ -16,7 +16,7 @@ mod words;
 pub use annotations::Annotations;
 pub use backup::{BACKUPS, Backup};
 pub use catalog::{CATALOGS, Catalog};
-pub use conditions::ConditionType;
+pub use conditions::{ConditionType, NO_INSTALL_PLAN};
 pub use csv::{CSVS, Csv, InstallMode, NOT_A_COPY, Phase, Trouble};
 pub use install_plan::{INSTALL_PLANS, InstallPlan, PlanPhase};
 pub use message::{Conflict, Missing};

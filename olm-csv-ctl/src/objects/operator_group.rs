@@ -1,8 +1,13 @@
 //! The fields of an OperatorGroup that the plan needs.
 
 use jiff::Timestamp;
-use outrigger_common::Resource;
+use outrigger_common::{
+    Resource,
+    kinds::{ObservedCondition, or_default},
+};
 use serde::Deserialize;
+
+use super::words::Words;
 
 pub const OPERATOR_GROUPS: Resource = Resource::new("operators.coreos.com", "v1", "OperatorGroup", "operatorgroups");
 
@@ -10,6 +15,13 @@ pub const OPERATOR_GROUPS: Resource = Resource::new("operators.coreos.com", "v1"
 pub struct OperatorGroup {
     metadata: Metadata,
     spec: Option<Spec>,
+    status: Option<Status>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Status {
+    #[serde(default, deserialize_with = "or_default")]
+    conditions: Vec<ObservedCondition>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -27,6 +39,11 @@ struct Metadata {
 impl OperatorGroup {
     pub fn created(&self) -> Option<Timestamp> {
         self.metadata.creation_timestamp
+    }
+
+    /// OLM gives a group a condition only while something is wrong with it.
+    pub fn complaints(&self) -> impl Iterator<Item = Words> {
+        self.status.iter().flat_map(|status| &status.conditions).map(Words::from)
     }
 
     /// The ServiceAccount as which OLM installs operators here, instead of as itself.

@@ -28,11 +28,20 @@ impl Requirement {
         matches!(&*self.status, "Present" | "DeploymentFound")
     }
 
+    /// OLM leaves the default ServiceAccount to Kubernetes.
+    pub fn missing_account(&self) -> Option<Box<str>> {
+        let is_missing = (&*self.group, &*self.kind, &*self.status) == ("", "ServiceAccount", "NotPresent");
+        (is_missing && &*self.name != "default").then(|| self.name.clone())
+    }
+
+    pub fn is_min_kube_version(&self) -> bool {
+        &*self.kind == "ClusterServiceVersion" && self.message.contains("minKubeVersion")
+    }
+
     /// Whether what is missing is an object that OLM creates when it installs the bundle.
     pub fn is_created_by_install(&self, owns_crd: impl Fn(&str) -> bool) -> bool {
         match (&*self.group, &*self.kind, &*self.status) {
-            // OLM leaves the default ServiceAccount to Kubernetes.
-            ("", "ServiceAccount", "NotPresent") => &*self.name != "default",
+            ("", "ServiceAccount", "NotPresent") => self.missing_account().is_some(),
             // A Role or a binding is missing. Without an unsatisfied rule, another CSV owns the ServiceAccount.
             ("", "ServiceAccount", "PresentNotSatisfied") => {
                 self.dependents.iter().any(|rule| &*rule.status == "NotSatisfied")

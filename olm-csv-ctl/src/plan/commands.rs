@@ -1,4 +1,4 @@
-//! The commands that findings offer.
+//! How commands are spelt. `changes` decides which of those that write are offered.
 
 use outrigger_common::{Command, ObjectRef, Readable, Step, text::valid_name};
 use serde_json::json;
@@ -41,11 +41,11 @@ pub fn reset_status(subscription: &Readable<Subscription>, installed: Option<&st
     forget.into_iter().chain([Command::patch_status(subscription.object, &status)]).collect()
 }
 
-pub fn create_operator_group(namespace: &str) -> Command {
-    let name = valid_name(namespace);
+pub fn create_operator_group(namespace: &str, targets: &[String]) -> Command {
+    let spec = if targets.is_empty() { json!({}) } else { json!({"targetNamespaces": targets}) };
     let group = json!({
         "apiVersion": "operators.coreos.com/v1", "kind": "OperatorGroup",
-        "metadata": {"name": name}, "spec": {"targetNamespaces": [name]},
+        "metadata": {"name": valid_name(namespace)}, "spec": spec,
     });
     Command::local("echo", &[&group.to_string()]).piped_to(Command::kubectl(&["create", "-f", "-", "-n", namespace]))
 }
@@ -55,6 +55,11 @@ pub fn restore(backup: &ObjectRef) -> Command {
     get.piped_to(Command::local("base64", &["-d"]))
         .piped_to(Command::local("gunzip", &[]))
         .piped_to(Command::kubectl(&["apply", "--server-side", "-f", "-"]))
+}
+
+pub fn list_all(namespace: &str) -> Command {
+    let kinds = "subscriptions.operators.coreos.com,installplans,clusterserviceversions,operatorgroups";
+    Command::kubectl(&["get", kinds, "-n", namespace])
 }
 
 pub fn list_csvs(namespace: &str) -> Command {

@@ -3,10 +3,12 @@
 //! [`repair`] has the rules that write, and [`diagnose`] has those that only report. The other modules serve both.
 
 mod backups;
+mod changes;
 mod commands;
 mod detail;
 mod diagnose;
 mod fault;
+mod groups;
 mod obstacles;
 mod preconditions;
 pub mod reason;
@@ -19,7 +21,7 @@ use outrigger_common::{Context, Level, Mode, Store, Timer};
 
 pub use self::detail::detail;
 use self::{
-    diagnose::{blame, stall},
+    diagnose::{blame, quotes, stall},
     view::View,
 };
 use crate::{action::Action, flags::Flags, state::State};
@@ -37,6 +39,7 @@ pub fn plan(flags: &Flags, state: &State, namespace: &str, context: &Context) ->
     diagnose::known_faults(&view, &mut findings);
     let mut findings = repair::orphans(&view, findings);
     stall::add(&view, &mut findings);
+    quotes::add(&view, &mut findings);
     blame::list_blocked(&view, &mut findings);
     findings.extend(repair::surplus::plan(&view));
     findings.extend(refusals(&findings, context));

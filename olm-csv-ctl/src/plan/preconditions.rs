@@ -1,13 +1,15 @@
 //! The preconditions for deleting a CSV. They make sure that OLM installs the same version again immediately.
 
-use outrigger_common::{IfAbsent, Name, NotSynced, Readable, Reason, Source, Stored, text::quoted};
+use outrigger_common::{IfAbsent, Name, NotSynced, ObjectRef, Readable, Reason, Source, Stored, text::quoted};
 
 use super::{
     backups,
     view::{Orphan, View},
 };
 use crate::{
-    objects::{CSVS, ConditionType, Csv, INSTALL_PLANS, OPERATOR_GROUPS, OperatorGroup, PlanPhase, SUBSCRIPTIONS},
+    objects::{
+        CSVS, ConditionType, Csv, INSTALL_PLANS, OPERATOR_GROUPS, OperatorGroup, PlanPhase, SUBSCRIPTIONS, Subscription,
+    },
     plan::reason,
 };
 
@@ -30,13 +32,13 @@ pub enum Certainty {
     Unknown,
 }
 
-type Check = Result<(), Blocker>;
+pub type Check<T = ()> = Result<T, Blocker>;
 
 /// The first of the most certain blockers.
 pub fn check(view: &View, orphan: &Orphan) -> Check {
     let checks = [
         has_no_link(orphan),
-        serves_no_api(orphan),
+        serves_no_api(orphan.csv),
         needs_no_approval(view),
         keeps_its_version(view, orphan),
         has_its_catalogs(view, orphan),
@@ -44,24 +46,27 @@ pub fn check(view: &View, orphan: &Orphan) -> Check {
         is_within_budget(view, orphan),
         has_one_operator_group(view),
         installs_as_olm(view),
-        has_no_failed_install(view),
+        has_no_failed_install(view, None),
     ];
     most_certain(checks)
 }
 
 /// What must hold before a person is told to delete a CSV that its Subscription references. That delete comes
-/// with a reset of the status, and needs neither a backup nor our budget.
+/// with a reset of the status, and needs no backup.
 pub fn check_linked(view: &View, linked: &Orphan) -> Check {
     most_certain([
         has_no_running_install(view),
-        serves_no_api(linked),
+        serves_no_api(linked.csv),
         needs_no_approval(view),
         keeps_its_version(view, linked),
         has_its_catalogs(view, linked),
         has_one_operator_group(view),
         installs_as_olm(view),
-        has_no_failed_install(view),
+        has_no_failed_install(view, None),
         can_resolve(view, &[linked.csv]),
+        is_within_budget(view, linked),
+        check_reset(view, linked.subscription),
+        is_pinned(linked),
     ])
 }
 
@@ -70,14 +75,84 @@ pub fn check_linked(view: &View, linked: &Orphan) -> Check {
 pub fn check_upgrade(view: &View, new: &Orphan, old: &Readable<Csv>) -> Check {
     most_certain([
         has_no_running_install(view),
-        serves_no_api(new),
+        serves_no_api(new.csv),
         needs_no_approval(view),
         has_its_catalogs(view, new),
         has_one_operator_group(view),
         installs_as_olm(view),
-        has_no_failed_install(view),
+        has_no_failed_install(view, new.subscription.install_plan.as_deref()),
         can_resolve(view, &[new.csv, old]),
+        check_reset(view, new.subscription),
     ])
+}
+
+/// What must hold before a person is told to delete the old CSV of an upgrade, which the new one waits for.
+pub fn check_predecessor(view: &View, old: &Readable<Csv>) -> Check {
+    most_certain([
+        has_no_running_install(view),
+        serves_no_api(old),
+        has_one_operator_group(view),
+        installs_as_olm(view),
+        has_no_failed_install(view, None),
+    ])
+}
+
+/// One reset makes OLM plan for the whole namespace, from the `startingCSV` of each Subscription whose CSV has gone. A
+/// second reset races with that plan, and loses a link.
+pub fn check_reset(view: &View, subscription: &Readable<Subscription>) -> Check {
+    let has_lost = |one: &&Readable<Subscription>| one.link.installed.is_some() && !view.has_any_csv(one);
+    for one in view.active_subscriptions().filter(has_lost) {
+        if let Some(start) = one.starting_csv.as_deref().filter(|start| !one.references(start)) {
+            let (name, start) = (one.name(), quoted(start));
+            let cause =
+                format!("Subscription {name} would go back to its startingCSV {start}; correct or remove that first");
+            return Err(fails(reason::VERSION_WOULD_CHANGE, cause));
+        }
+    }
+    let may_be_reset = |one: &&Readable<Subscription>| {
+        let lost_plan = one.install_plan.as_deref().is_some_and(|plan| view.is_plan_gone(&view.name(plan)));
+        let has_failed = one.conditions.has(ConditionType::InstallPlanFailed);
+        let desired = one.desired_csv().map(|name| view.readable_csv(name));
+        match desired {
+            Some(Some(csv)) if csv.replaces.as_deref().and_then(|old| view.csv_named(old)).is_some() => {
+                csv.phase.is_broken() && (lost_plan || has_failed)
+            }
+            Some(Some(csv)) => csv.needs_reinstall() && is_pinned(&Orphan { csv, subscription: one }).is_ok(),
+            Some(None) => !view.awaits_approval(one) && view.running_plan_of(one).is_none() && !has_failed,
+            None => false,
+        }
+    };
+    let candidates = view.active_subscriptions().filter(|one| one.object == subscription.object || may_be_reset(one));
+    match candidates.min_by_key(|one| !has_lost(one)) {
+        Some(first) if first.object != subscription.object => {
+            let cause =
+                format!("Subscription {} comes first, and OLM then plans for the whole namespace", first.name());
+            Err(fails(reason::NAMESPACE_BLOCKED, cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// While a CSV is linked, nothing shows which version its channel offers. That may be an older one.
+fn is_pinned(Orphan { csv, subscription }: &Orphan) -> Check {
+    if subscription.starting_csv.as_deref() == Some(csv.name()) {
+        return Ok(());
+    }
+    let cause = "OLM may install another version, unless the catalog still has this one and spec.startingCSV names it";
+    Err(fails(reason::VERSION_WOULD_CHANGE, cause.to_owned()))
+}
+
+/// Its InstallPlan may be about to create what it lacks.
+pub fn is_not_being_installed(view: &View, csv: &Readable<Csv>) -> Check {
+    let plan = view.holder_of(csv.name()).and_then(|holder| view.running_plan_of(holder));
+    plan.map_or(Ok(()), |_| has_no_running_install(view))
+}
+
+pub fn plan_exists(view: &View, plan: &ObjectRef) -> Check {
+    if !view.is_plan_gone(plan.key()) {
+        return Ok(());
+    }
+    Err(fails(reason::INSTALL_PLAN_MISSING, format!("InstallPlan {} no longer exists", plan.name())))
 }
 
 fn most_certain(checks: impl IntoIterator<Item = Check>) -> Check {
@@ -100,8 +175,8 @@ fn has_no_link(orphan: &Orphan) -> Check {
     Err(fails(reason::INSTALLED_CSV_GONE, cause))
 }
 
-fn serves_no_api(orphan: &Orphan) -> Check {
-    if !orphan.csv.serves_an_api {
+fn serves_no_api(csv: &Csv) -> Check {
+    if !csv.serves_an_api {
         return Ok(());
     }
     let cause = "it serves an APIService or a conversion webhook, which OLM would remove with it".to_owned();
@@ -190,17 +265,24 @@ fn installs_as_olm(view: &View) -> Check {
     })
 }
 
-/// A Subscription that was created again has lost the condition about its InstallPlan, so both are read.
-fn has_no_failed_install(view: &View) -> Check {
+/// A Subscription that was created again has lost the condition about its InstallPlan, so both are read. `replaced` is
+/// an InstallPlan that the advice gives up on.
+fn has_no_failed_install(view: &View, replaced: Option<&str>) -> Check {
     let failed = |what: String| Err(fails(reason::INSTALL_FAILED, format!("{what}, so a reinstall may fail too")));
     for type_ in [ConditionType::BundleUnpackFailed, ConditionType::InstallPlanFailed] {
-        if let Some(subscription) = view.subscriptions.iter().find(|one| one.conditions.has(type_)) {
+        let is_replaced = |one: &Subscription| {
+            type_ == ConditionType::InstallPlanFailed && replaced.is_some() && one.install_plan.as_deref() == replaced
+        };
+        if let Some(subscription) = view.subscriptions.iter().find(|one| one.conditions.has(type_) && !is_replaced(one))
+        {
             return failed(format!("Subscription {} has the condition {type_:?}", subscription.name()));
         }
     }
     is_watched(view, &view.source(INSTALL_PLANS), reason::INSTALL_PLANS_UNKNOWN)?;
     view.state.install_plans.in_namespace(view.namespace).try_for_each(|Stored { object, value }| match value {
-        Ok(plan) if plan.phase == PlanPhase::Failed => failed(format!("InstallPlan {} is Failed", object.name())),
+        Ok(plan) if plan.phase == PlanPhase::Failed && replaced != Some(object.name()) => {
+            failed(format!("InstallPlan {} is Failed", object.name()))
+        }
         Ok(_) => Ok(()),
         Err(why) => failed(format!("InstallPlan {} does not parse ({why})", object.name())),
     })

@@ -14,6 +14,7 @@ mod installs;
 mod jobs;
 mod leftovers;
 pub mod olm;
+mod olm_v1;
 mod outcome;
 pub mod policies;
 mod protections;
@@ -133,6 +134,9 @@ pub async fn run(check: Check, shared: &Shared, options: &Options) -> Outcome {
             on_snapshot(check, rules, shared, (snapshot, *taken_at), options).await
         }
     };
+    if check == Check::Olm {
+        olm_v1::add_to(&mut outcome, shared, options).await;
+    }
     snapshot.iter().flat_map(|(snapshot, _)| snapshot.unidentified_files()).for_each(|error| outcome.add_gap(error));
     outcome
 }

@@ -24,9 +24,10 @@ pub(super) async fn judge(run: &Run<'_>, installs: &Installs<Flags>) -> Judged {
     Judged::by_namespace(installs, |flags| &flags.namespaces, &run.namespaces, check).await
 }
 
-/// The controller leaves a pending approval alone, so that it changes no exit code. Here it is `info`.
+/// The controller leaves a pending approval and a condition that has only just become stale alone, so that they change
+/// no exit code. Here they are `info`.
 pub fn is_worth_showing(left_alone: &Finding<()>) -> bool {
-    left_alone.reason == reason::APPROVAL_PENDING
+    matches!(left_alone.reason, reason::APPROVAL_PENDING | reason::STALE_CONDITION)
 }
 
 /// The backups matter only for a delete. Each of the other watches can reveal a fault that no other does.

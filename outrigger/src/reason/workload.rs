@@ -44,6 +44,7 @@ outrigger_common::reasons! {
     OF_ANY_KIND {
         OBJECT_MISSING: Error "ObjectMissing" "Create it, or correct the name in the object that refers to it.";
         CONDITION_FAILING: Error "ConditionFailing" "Resolve what its conditions report:";
+        NOT_PROGRESSING: Error "NotProgressing" "Resolve what it reports. OLM tries again after each change:";
         SCALED_TO_ZERO: Warning "ScaledToZero" "If it should run, and no autoscaler has scaled it down on purpose:";
         OUT_OF_SERVICE: Error "OutOfService" "If the node has been repaired, remove the taint:";
         PAUSED: Warning "Paused" "If nobody has paused it on purpose:";

@@ -1,9 +1,12 @@
 //! The fixes that several causes share.
 
-use outrigger_common::{Command, Fix, ObjectRef, Readable, Stored, text::valid_name};
+use outrigger_common::{Fix, ObjectRef, Readable, Stored, text::valid_name};
 use serde_json::{Value, json};
 
-use super::run::Run;
+use super::{
+    changes::{Offer, Plain},
+    run::Run,
+};
 use crate::{
     objects::{SCAN_SETTINGS, Suite},
     state::beside,
@@ -19,7 +22,7 @@ enum Origin<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn suite(self) -> Option<Readable<'a, Suite>> {
+    pub fn suite(self) -> Option<Readable<'a, Suite>> {
         let suites = self.view.state.suites.in_namespace(self.object.namespace().unwrap_or_default());
         suites.filter_map(Stored::readable).find(|suite| suite.lists(self.object.name()))
     }
@@ -34,21 +37,6 @@ impl<'a> Run<'a> {
         ))
     }
 
-    pub fn rescan(self) -> Command {
-        Command::on("annotate", self.object).args(&["--overwrite", "compliance.openshift.io/rescan="])
-    }
-
-    /// The operator acts on the annotation only in a DONE scan. Unlike a delete, this keeps the results and the volume.
-    pub fn restart(self) -> [Command; 2] {
-        [self.rescan(), Command::patch_status(self.object, &json!({"phase": "DONE"}))]
-    }
-
-    /// Without its scanner pods a scan goes back to LAUNCHING, which alone creates the claim and the result server.
-    pub fn relaunch(self) -> Command {
-        let selector = format!("compliance.openshift.io/scan-name={},workload=scanner", valid_name(self.object.name()));
-        Command::kubectl(&["delete", "pods", "-n", &self.view.flags.operator_namespace, "-l", &selector])
-    }
-
     /// Sets a field of the spec, such as `["rawResultStorage", "size"]`, on the scan and where the scan has it from.
     pub fn set(self, advice: &str, path: &[&str], value: &Value) -> Fix {
         let nested = path.iter().rev().fold(value.clone(), |inner, field| json!({*field: inner}));
@@ -58,22 +46,22 @@ impl<'a> Run<'a> {
                 let name =
                     json!({"op": "test", "path": format!("{entry}/name"), "value": valid_name(self.object.name())});
                 let add = json!({"op": "add", "path": format!("{entry}/{}", path.join("/")), "value": value});
-                Some(Command::patch(suite, &json!([name, add])))
+                self.change(advice).offer(&Plain::Patch(suite, &json!([name, add])))
             }
-            Origin::ScanSetting(setting) => Some(Command::patch(&setting, &nested)),
-            Origin::Scan | Origin::Binding(_) => None,
+            Origin::ScanSetting(setting) => self.change(advice).offer(&Plain::Patch(&setting, &nested)),
+            Origin::Scan | Origin::Binding(_) => self.change(advice),
         };
-        self.change(advice).run_all(at_origin).run(Command::patch(self.object, &json!({"spec": nested})))
+        at_origin.offer(&Plain::Patch(self.object, &json!({"spec": nested})))
     }
 
     /// Like [`set`](Self::set), for a value that only the user can choose.
     pub fn edit(self, advice: &str) -> Fix {
         let at_origin = match self.origin() {
-            Origin::Suite(suite, _) => Some(Command::on("edit", suite)),
-            Origin::ScanSetting(setting) => Some(Command::on("edit", &setting)),
-            Origin::Scan | Origin::Binding(_) => None,
+            Origin::Suite(suite, _) => self.change(advice).offer(&Plain::Edit(suite)),
+            Origin::ScanSetting(setting) => self.change(advice).offer(&Plain::Edit(&setting)),
+            Origin::Scan | Origin::Binding(_) => self.change(advice),
         };
-        self.change(advice).run_all(at_origin).run(Command::on("edit", self.object))
+        at_origin.offer(&Plain::Edit(self.object))
     }
 
     /// The scan's limits, with one of them replaced.

@@ -3,6 +3,7 @@
 
 mod advice;
 mod blocker;
+mod changes;
 mod detail;
 pub mod diagnose;
 mod operator;
@@ -27,7 +28,7 @@ use self::{
 use crate::{
     action::Action,
     flags::Flags,
-    state::{Key, State},
+    state::{Key, State, beside},
 };
 
 type Finding = outrigger_common::Finding<Action>;
@@ -45,11 +46,16 @@ pub fn plan(flags: &Flags, state: &State, key: &Key, context: &Context) -> Vec<F
     match key {
         Key::Scan(name) => parsed(state.scans.get(name), |object, scan| {
             let run = Run { view, object, scan };
-            [count::plan(run)].into_iter().chain(pods::plan(run)).chain(diagnose::of_scan(run)).collect()
+            let findings = [count::plan(run)].into_iter().chain(pods::plan(run)).chain(diagnose::of_scan(run));
+            findings.map(|finding| view.unless_too_new(finding, scan.started.max(scan.ended))).collect()
         }),
         Key::Suite(name) => parsed(state.suites.get(name), |object, suite| {
             let stalls = view.warnings(object, diagnose::suite::diagnose(view, object, suite));
-            [suite::plan(view, object, suite)].into_iter().chain(stalls).collect()
+            let stalls = stalls.into_iter().map(|stall| view.unless_too_new(stall, suite.lifetime.created));
+            let scans = suite.scans.iter().filter_map(|name| state.scans.get(&beside(object, name))?.readable());
+            let status =
+                view.unless_too_new(suite::plan(view, object, suite), scans.filter_map(|scan| scan.ended).max());
+            [status].into_iter().chain(stalls).collect()
         }),
         Key::Setup => {
             let mut findings = view.diagnose_all(&state.bindings, setup::of_binding);

@@ -8,7 +8,9 @@ use outrigger_common::{
 };
 
 use super::{
-    View, reason,
+    View,
+    changes::{Offer, Plain},
+    reason,
     stall::{Onset, Stall},
 };
 use crate::objects::{DEPLOYMENTS, Deployment, OPERATOR, Role};
@@ -70,7 +72,7 @@ impl<'a> View<'a> {
         let problem = operator.value.problem.as_ref()?;
         let fix = Fix::new("get the operator running again");
         let fix = match problem {
-            workload::Problem::ScaledToZero => fix.run(Command::on("scale", operator.object).args(&["--replicas=1"])),
+            workload::Problem::ScaledToZero => fix.offer(&Plain::ScaleUp(operator.object)),
             _ => fix.inspect(Command::on("describe", operator.object)),
         };
         let cause = Diagnosis::waiting(operator.object, problem.to_string());

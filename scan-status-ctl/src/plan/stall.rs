@@ -1,9 +1,9 @@
 //! Why something is stuck and since when, and how that becomes a finding.
 
 use jiff::Timestamp;
-use outrigger_common::{Diagnosis, Due, Fix, ObjectRef, Reason, Severity, Step, duration, kinds};
+use outrigger_common::{Diagnosis, Due, Fix, Level, Mode, ObjectRef, Reason, Severity, Step, duration, kinds};
 
-use super::{Finding, View, detail::detail, reason};
+use super::{Finding, View, detail::detail};
 
 /// One cause that holds up a scan, or keeps it from starting.
 #[derive(Clone, Debug)]
@@ -74,19 +74,36 @@ impl View<'_> {
         }
     }
 
-    /// One warning for each reason, so that a bad image on 500 nodes is one Event.
+    /// `check` can't wait for a finding to persist. But one that can't be older than `earliest` is known to be too new.
+    pub(super) fn unless_too_new(self, mut finding: Finding, earliest: Option<Timestamp>) -> Finding {
+        if let (Due::After(wait), Some(earliest), Mode::Check) = (finding.due, earliest, self.context.mode())
+            && self.context.now < duration::later(earliest, wait)
+        {
+            finding.level = Level::Fine;
+        }
+        finding
+    }
+
+    /// One warning for each reason, so that a bad image on 500 nodes is one Event. Its fix covers all of them.
     pub(super) fn warnings(self, subject: &ObjectRef, mut stalls: Vec<Stall>) -> Vec<Finding> {
         stalls.sort_by_cached_key(|stall| (stall.reason.as_str().to_lowercase(), stall.onset));
         let warning = |alike: &[Stall]| {
             let (oldest, others) = alike.split_first()?;
             let more = if others.is_empty() { String::new() } else { format!(" (and {} more like it)", others.len()) };
             let finding = Finding::warning(subject, oldest.reason, oldest.words(subject) + &more);
-            let diagnosis = oldest.clone().into_diagnosis().evidence(others.iter().map(|other| other.words(subject)));
+            let mut all = oldest.clone();
+            for step in others.iter().filter(|other| other.fix.advice == oldest.fix.advice).flat_map(|it| &it.fix.steps)
+            {
+                if matches!(step, Step::Run(_)) && !all.fix.steps.contains(step) {
+                    all.fix.steps.push(step.clone());
+                }
+            }
+            let diagnosis = all.into_diagnosis().evidence(others.iter().map(|other| other.words(subject)));
             // An Event has no steps, and must not leave out a side effect.
             let advice = [sentence(&oldest.fix.advice)].into_iter().chain(oldest.fix.cautions().map(str::to_owned));
             let finding = explained(finding, diagnosis).advice(advice.collect::<Vec<_>>().join(" "));
             let finding = if let Onset::At(time) = oldest.onset { finding.since(time) } else { finding };
-            let may_be_new = oldest.reason == reason::NO_PROGRESS && oldest.onset == Onset::FirstSight;
+            let may_be_new = oldest.onset == Onset::FirstSight && finding.severity == Severity::Error;
             Some(if may_be_new { finding.severity(Severity::Warning) } else { finding }.due(self.due(oldest.onset)))
         };
         stalls.chunk_by(|one, other| one.reason == other.reason).filter_map(warning).collect()

@@ -27,6 +27,12 @@ pub struct Csv {
     /// Whether its pods serve an aggregated API or convert custom resources. Both stop working without the CSV.
     pub serves_an_api: bool,
     pub supported_modes: Box<[InstallMode]>,
+    /// The CRDs that it owns.
+    pub crds: Box<[Box<str>]>,
+    /// The OperatorGroup that it last had.
+    pub group: Option<Box<str>>,
+    /// That group's targets, separated by commas. It is empty for all namespaces.
+    pub targets: Option<Box<str>>,
     /// When it entered its present phase.
     pub phase_since: Timestamp,
     /// `None` if it is Succeeded.
@@ -42,6 +48,9 @@ pub struct Trouble {
     pub since: Timestamp,
     /// At least one requirement is unmet, and installing the bundle creates all that are.
     pub needs_reinstall: bool,
+    /// Set if they are all that is missing.
+    pub missing_accounts: Box<[Box<str>]>,
+    pub needs_newer_kubernetes: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -72,9 +81,22 @@ impl Csv {
         self.trouble.as_ref().is_some_and(|trouble| trouble.needs_reinstall)
     }
 
+    /// When it last succeeded or stopped succeeding. A crash loop changes the phase, and not this.
+    pub fn settled_since(&self) -> Timestamp {
+        self.trouble.as_ref().map_or(self.phase_since, |trouble| trouble.since)
+    }
+
     /// Its `status.reason`, which is empty if it is Succeeded.
     pub fn reason(&self) -> &str {
         self.trouble.as_ref().map_or("", |trouble| &trouble.words.reason)
+    }
+
+    /// Whether some namespace may be a target of both.
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        match (self.targets.as_deref(), other.targets.as_deref()) {
+            (None | Some(""), _) | (_, None | Some("")) => true,
+            (Some(ours), Some(theirs)) => ours.split(',').any(|name| theirs.split(',').any(|it| it == name)),
+        }
     }
 
     pub fn blames_operator_groups(&self) -> bool {

@@ -27,6 +27,10 @@ struct Metadata {
 struct Annotations {
     #[serde(rename = "operatorframework.io/properties")]
     properties: Option<String>,
+    #[serde(rename = "olm.operatorGroup")]
+    group: Option<Box<str>>,
+    #[serde(rename = "olm.targetNamespaces")]
+    targets: Option<Box<str>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -118,6 +122,8 @@ impl Trouble {
             words: Words::new(&status.reason, &message, status.last_transition_time.and_then(|time| time.parse().ok())),
             since,
             needs_reinstall: !unmet.is_empty() && unmet.iter().all(|one| one.is_created_by_install(owns_crd)),
+            missing_accounts: unmet.iter().map(|one| one.missing_account()).collect::<Option<_>>().unwrap_or_default(),
+            needs_newer_kubernetes: unmet.iter().any(|one| one.is_min_kube_version()),
         }
     }
 }
@@ -137,6 +143,9 @@ impl TryFrom<Wire> for Csv {
             is_copy: status.reason == "Copied",
             serves_an_api: spec.serves_an_api(),
             supported_modes: spec.install_modes.iter().filter(|mode| mode.supported).map(|mode| mode.type_).collect(),
+            crds: spec.customresourcedefinitions.owned.iter().flatten().map(|crd| crd.name.as_str().into()).collect(),
+            group: metadata.annotations.group,
+            targets: metadata.annotations.targets,
             phase_since: transition.unwrap_or(metadata.creation_timestamp),
             trouble: (status.phase != Phase::Succeeded)
                 .then(|| Box::new(Trouble::new(&spec, status, metadata.creation_timestamp))),

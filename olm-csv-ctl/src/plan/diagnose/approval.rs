@@ -1,12 +1,11 @@
 //! People pin an operator's version by leaving its upgrade unapproved. So this is not a fault, and we never approve an
 //! InstallPlan.
 
-use outrigger_common::{Command, Diagnosis, ObjectRef, Readable, text::valid_name};
-use serde_json::json;
+use outrigger_common::{Diagnosis, ObjectRef, Readable, text::valid_name};
 
 use crate::{
     objects::{ConditionType, INSTALL_PLANS, Subscription},
-    plan::{Finding, detail, reason, view::View},
+    plan::{Finding, changes::Change, detail, reason, view::View},
 };
 
 pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Finding> {
@@ -15,7 +14,7 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Findin
         return None;
     }
     let csv = valid_name(subscription.desired_csv().unwrap_or_default());
-    let mut fix = reason::APPROVAL_PENDING.fix().run(Command::patch(&plan, &json!({"spec": {"approved": true}})));
+    let mut fix = view.offer(reason::APPROVAL_PENDING.fix(), &Change::Approve(&plan));
     let why = match view.subscriptions.iter().find(|one| one.is_manual) {
         _ if subscription.is_manual => String::new(),
         Some(neighbour) => {

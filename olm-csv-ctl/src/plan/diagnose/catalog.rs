@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use outrigger_common::{
-    Command, Diagnosis, Fix, Name, ObjectRef, Readable,
+    Command, Diagnosis, Fix, Name, ObjectRef, Readable, Severity,
     text::{quoted, valid_name},
 };
 
@@ -11,6 +11,7 @@ use crate::{
     objects::{CATALOGS, ConditionType, Subscription, Words},
     plan::{
         Finding,
+        changes::Change,
         fault::Fault,
         reason,
         view::{CatalogState, View},
@@ -43,7 +44,7 @@ fn judge(view: &View, catalog: &Name) -> Option<Finding> {
             (state, found.starting_since?, restore(catalog, is_used))
         }
         CatalogState::Missing if users().any(|one| misses_its_catalog(view, one)) => {
-            ("does not exist".to_owned(), at_fault.first_seen(), recreate(at_fault))
+            ("does not exist".to_owned(), at_fault.first_seen(), recreate(view, at_fault))
         }
         CatalogState::Unknown(why) if complaint.is_some() => (
             format!("is not usable, and its state is unknown ({why})"),
@@ -52,6 +53,10 @@ fn judge(view: &View, catalog: &Name) -> Option<Finding> {
         ),
         CatalogState::Missing | CatalogState::Unknown(_) | CatalogState::Syncing => return None,
     };
+    // A catalog fails in the same way for the seconds that it takes to restart. Only OLM's condition dates the outage.
+    let may_be_restarting = matches!(view.catalog_state(catalog), CatalogState::Found(found) if &*found.connection == "TRANSIENT_FAILURE")
+        && (complaint.is_none() || view.after_grace(at_fault.updated()) > view.context.now);
+    let severity = if may_be_restarting { Severity::Warning } else { Severity::Error };
     let since = if complaint.is_some() { since.min(at_fault.updated()) } else { since };
     let cause = Diagnosis::waiting(&ObjectRef::named(CATALOGS, catalog.clone()), state);
     let unused = if is_used { "" } else { ", and OLM needs it although no Subscription here uses it" };
@@ -61,7 +66,8 @@ fn judge(view: &View, catalog: &Name) -> Option<Finding> {
     Some(
         fault
             .report(view, at_fault.object, &catalog.to_string(), view.after_grace(since))
-            .since(complaint.map(|_| at_fault.updated())),
+            .since(complaint.map(|_| at_fault.updated()))
+            .severity(severity),
     )
 }
 
@@ -85,8 +91,7 @@ fn restore(catalog: &Name, is_used: bool) -> Fix {
         .inspect(Command::kubectl(&["describe", "pods", "-l", &selector]).in_namespace(catalog.namespace.as_deref()))
 }
 
-fn recreate(subscription: &Readable<Subscription>) -> Fix {
-    Fix::new("Create the CatalogSource, or correct the Subscription's source and sourceNamespace.")
-        .inspect(Command::kubectl(&["get", "catalogsources", "-A"]))
-        .run(Command::on("edit", subscription.object))
+fn recreate(view: &View, subscription: &Readable<Subscription>) -> Fix {
+    let fix = Fix::new("Create the CatalogSource, or correct the Subscription's source and sourceNamespace.");
+    view.offer(fix.inspect(Command::kubectl(&["get", "catalogsources", "-A"])), &Change::Edit(subscription.object))
 }

@@ -2,17 +2,18 @@
 
 use std::time::Duration;
 
-use outrigger_common::{Command, Diagnosis, Fix, Readable, text::valid_name};
-use serde_json::json;
+use outrigger_common::{
+    Command, Diagnosis, Fix, Readable,
+    text::{enumerated, valid_name},
+};
 
 use crate::{
     action::REINSTALL_RESETS,
     flags::Remedy,
-    objects::{Csv, InstallMode, Subscription, Trouble},
+    objects::{Csv, Subscription, Trouble},
     plan::{
-        commands,
+        changes::Change,
         fault::Fault,
-        preconditions,
         preconditions::Blocker,
         reason,
         view::{Orphan, View},
@@ -26,18 +27,24 @@ pub const CLEANUP: Duration = Duration::from_mins(1);
 pub fn diagnose(view: &View, csv: &Readable<Csv>, subscription: Option<&Readable<Subscription>>) -> Fault {
     let describe = Command::on("describe", csv.object);
     let (reason, fix) = match (csv.reason(), csv.trouble.as_deref(), subscription) {
+        (_, Some(Trouble { needs_newer_kubernetes: true, .. }), _) => {
+            let advice = "Upgrade the cluster, or choose a version of the operator whose minKubeVersion it meets.";
+            (reason::REQUIREMENTS_NOT_MET, Fix::new(advice).inspect(Command::kubectl(&["version"])))
+        }
         (_, Some(Trouble { needs_reinstall: true, .. }), Some(subscription)) => {
             let reason = if view.flags.allows(Remedy::Delete) {
                 reason::REQUIREMENTS_NOT_MET
             } else {
                 reason::DELETE_NOT_ALLOWED
             };
-            (reason, reinstall(view, csv, subscription))
+            (reason, create_accounts(view, csv).unwrap_or_else(|| reinstall(view, csv, subscription)))
         }
         ("RequirementsNotMet", ..) => {
-            let fix = reason::REQUIREMENTS_NOT_MET.fix().run(commands::touch(csv.object));
+            let recheck = || view.offer(reason::REQUIREMENTS_NOT_MET.fix(), &Change::Recheck(csv));
+            let fix = create_accounts(view, csv).unwrap_or_else(recheck);
             (reason::REQUIREMENTS_NOT_MET, fix.caution("Annotating the Subscription does not help."))
         }
+        ("InterOperatorGroupOwnerConflict" | "OwnerConflict", ..) => return owner_conflict(view, csv),
         ("UnsupportedOperatorGroup", ..) => (reason::UNSUPPORTED_INSTALL_MODE, retarget(view, csv)),
         ("OperatorConditionNotUpgradeable", ..) => {
             let fix = Fix::new("Wait until the running operator sets its condition Upgradeable to True.")
@@ -59,22 +66,40 @@ pub fn diagnose(view: &View, csv: &Readable<Csv>, subscription: Option<&Readable
     Fault::of(reason, View::cause_in(csv), fix)
 }
 
-pub fn which_version(subscription: &Subscription) -> String {
-    match &subscription.starting_csv {
-        Some(csv) => format!("OLM starts again from the startingCSV, {}, which may be a downgrade.", valid_name(csv)),
-        None => "OLM installs the newest version in the channel, unless you set spec.startingCSV first.".to_owned(),
-    }
+/// `None` unless ServiceAccounts are all that is missing.
+fn create_accounts(view: &View, csv: &Readable<Csv>) -> Option<Fix> {
+    csv.trouble.as_ref()?.missing_accounts.first()?;
+    let fix = Fix::new("Create the missing ServiceAccount, and annotate the CSV so that OLM checks it again.");
+    Some(view.offer(fix, &Change::CreateAccounts(csv)))
 }
 
 fn reinstall(view: &View, csv: &Readable<Csv>, subscription: &Readable<Subscription>) -> Fix {
-    if let Err(blocker) = preconditions::check_linked(view, &Orphan { csv, subscription }) {
-        return do_not_delete(csv, "the CSV to reinstall it", &blocker);
+    let fix = Fix::new(format!(
+        "Only a reinstall creates what is missing: delete the CSV with --cascade=orphan, and reset the Subscription's status. {REINSTALL_RESETS}"
+    ));
+    match view.try_offer(fix, &Change::Reinstall(&Orphan { csv, subscription })) {
+        Ok(fix) => fix.caution("The operator lacks its cluster-wide RBAC and its webhooks until the reinstall, which fails if the catalog no longer has this version, or if an existing custom resource does not fit its CRD."),
+        Err(blocker) => do_not_delete(csv, "the CSV to reinstall it", &blocker),
     }
-    Fix::new(format!("Only a reinstall creates what is missing: delete the CSV with --cascade=orphan, and reset the Subscription's status. {REINSTALL_RESETS}"))
-        .run(commands::delete_keeping_dependents(csv.object))
-        .run_all(commands::reset_status(subscription, None))
-        .caution(which_version(subscription))
-        .caution("The operator lacks its cluster-wide RBAC and its webhooks until the reinstall, which fails if an existing custom resource does not fit its CRD.")
+}
+
+/// OLM does not say which CSV is the other one. It can be in any namespace.
+fn owner_conflict(view: &View, csv: &Readable<Csv>) -> Fault {
+    let provides_the_same = |other: &Readable<Csv>| {
+        other.object != csv.object && other.crds.iter().any(|crd| csv.crds.contains(crd)) && other.may_overlap(csv)
+    };
+    let others = enumerated(
+        view.state.csvs.readable().filter(provides_the_same).map(|it| format!("CSV {}", it.object.key())),
+        3,
+    );
+    let fix = Fix::new("Uninstall one of the operators, or narrow their OperatorGroups until no namespace has both.")
+        .inspect(Command::kubectl(&["get", "clusterserviceversions", "-A", "-l", "!olm.copiedFrom"]));
+    let other = match &*others {
+        "" => "the other operator is not in the namespaces that were read".to_owned(),
+        others => format!("the same API is provided by {others}"),
+    };
+    let cause = Diagnosis::waiting(csv.object, format!("is {}, and {other}", csv.state()));
+    Fault::of(reason::CSV_UNHEALTHY, cause, fix)
 }
 
 /// The advice when a precondition for deleting `csv` fails. `what` completes the sentence "Do not delete ...".
@@ -84,40 +109,14 @@ pub fn do_not_delete(csv: &Readable<Csv>, what: &str, Blocker { cause, .. }: &Bl
         .inspect(Command::on("describe", csv.object))
 }
 
-/// The targets apply to every CSV in the namespace, so a mode is offered only if all of them support it.
 fn retarget(view: &View, csv: &Readable<Csv>) -> Fix {
     let list = Command::kubectl(&["get", "operatorgroups", "-o", "yaml", "-n", view.namespace]);
-    let neighbours = || view.state.csvs.in_namespace(view.namespace).filter(|other| other.object != *csv.object);
-    let lacking = |mode: InstallMode| {
-        neighbours().find(|other| !other.value.as_ref().is_ok_and(|other| other.supported_modes.contains(&mode)))
-    };
-    let mut modes = vec![InstallMode::OwnNamespace, InstallMode::AllNamespaces];
-    modes.retain(|mode| csv.supported_modes.contains(mode));
-    let shared = modes.iter().copied().find(|mode| lacking(*mode).is_none());
-    let in_the_way = modes.first().map_or_else(|| neighbours().next(), |mode| lacking(*mode));
-    if let (None, Some(neighbour)) = (shared, in_the_way) {
-        let advice = format!(
-            "Install this operator in another namespace, because CSV {} is not known to support an install mode that this one needs.",
-            neighbour.object.name()
-        );
-        return Fix::new(advice)
+    match view.try_offer(reason::UNSUPPORTED_INSTALL_MODE.fix().inspect(list.clone()), &Change::Retarget(csv)) {
+        Ok(fix) => fix.caution("A reinstall does not help."),
+        Err(Blocker { cause, .. }) => Fix::new(format!("Install this operator in another namespace, because {cause}."))
             .inspect(list)
-            .caution("Do not change the OperatorGroup's targets, which apply to every operator in the namespace.");
+            .caution("Do not change the OperatorGroup's targets, which apply to every operator in the namespace."),
     }
-    let fix = reason::UNSUPPORTED_INSTALL_MODE
-        .fix()
-        .inspect(list)
-        .caution("The targets apply to every operator in the namespace. A reinstall does not help.");
-    let groups: Vec<_> = view.state.operator_groups.in_namespace(view.namespace).collect();
-    let [group] = groups[..] else { return fix };
-    let target = |namespaces| {
-        Command::patch(&group.object, &json!({"spec": {"targetNamespaces": namespaces, "selector": null}}))
-    };
-    fix.run(match shared {
-        Some(InstallMode::OwnNamespace) => target(Some([valid_name(view.namespace)])),
-        Some(InstallMode::AllNamespaces) => target(None),
-        Some(InstallMode::Other) | None => Command::on("edit", &group.object),
-    })
 }
 
 pub fn stays_terminating(csv: &Readable<Csv>) -> Fault {

@@ -1,22 +1,31 @@
 //! Two Subscriptions that name one package.
 
-use outrigger_common::{Command, Readable, text::quoted};
+use outrigger_common::{Command, Fix, Readable, text::quoted};
 
 use crate::{
     objects::Subscription,
-    plan::{Finding, reason, view::View},
+    plan::{Finding, changes::Change, reason, view::View},
 };
 
 /// Each Subscription that has no CSV while another names the same package.
 pub fn plan(view: &View) -> Vec<Finding> {
     let duplicate = |subscription: &Readable<Subscription>| {
-        let twin =
-            view.subscribers_of(&subscription.package).into_iter().find(|twin| twin.object != subscription.object)?;
-        let has_csv = subscription.link.installed.as_deref().and_then(|name| view.csv_named(name)).is_some();
-        let package = quoted(&subscription.package);
-        let message = format!("Subscription {} also names package {package}", twin.name());
-        let fix = reason::DUPLICATE_SUBSCRIPTIONS.fix().run(Command::on("delete", subscription.object));
-        (!has_csv).then(|| view.blocked(subscription.object, reason::DUPLICATE_SUBSCRIPTIONS, &message, fix))
+        let all = view.subscribers_of(&subscription.package);
+        let twin = all.iter().find(|twin| twin.object != subscription.object)?;
+        let has_csv =
+            |one: &Subscription| one.link.installed.as_deref().and_then(|name| view.csv_named(name)).is_some();
+        let kept = all.iter().min_by_key(|one| (one.object.is_terminating(), !has_csv(one), one.created))?;
+        let message = format!("Subscription {} also names package {}", twin.name(), quoted(&subscription.package));
+        let fix = if kept.object == subscription.object {
+            Fix::new("Keep this one, which is the oldest, and delete the other.")
+                .inspect(Command::on("describe", twin.object))
+        } else {
+            let fix = Fix::new(format!("Delete this one, and keep Subscription {}.", kept.name()));
+            view.offer(fix, &Change::DeleteDuplicate { surplus: subscription, kept })
+                .caution("First make sure that the one that you keep has the channel and the source that you want.")
+        };
+        (!has_csv(subscription))
+            .then(|| view.blocked(subscription.object, reason::DUPLICATE_SUBSCRIPTIONS, &message, fix))
     };
     view.subscriptions.iter().filter_map(duplicate).collect()
 }

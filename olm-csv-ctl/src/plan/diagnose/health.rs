@@ -1,12 +1,14 @@
 //! Checks that a Subscription's InstallPlan has created its CSV, and that the CSV still exists and is Succeeded.
 
-use outrigger_common::{Diagnosis, ObjectRef, Readable, Reason, duration};
+use outrigger_common::{Diagnosis, ObjectRef, Readable, Reason, Step, duration};
 
 use super::{csv, install_plan, upgrade};
 use crate::{
     objects::{CSVS, ConditionType, Csv, PlanPhase, Subscription},
-    plan::{Finding, commands, fault::Fault, reason, view::View},
+    plan::{Finding, changes::Change, fault::Fault, reason, view::View},
 };
+
+const NEWEST: &str = "OLM installs the newest version in the channel, unless you set spec.startingCSV first.";
 
 /// `others` has what is known about the namespace as a whole, and about its upgrades.
 pub fn plan(view: &View, subscription: &Readable<Subscription>, others: &[Finding]) -> Option<Finding> {
@@ -75,15 +77,14 @@ fn missing(view: &View, subscription: &Readable<Subscription>, old: Option<&Read
     if (old.is_none() && view.has_any_csv(subscription)) || has_unreadable {
         return None;
     }
-    let fix = reason::CSV_MISSING
-        .fix()
-        .run_all(commands::reset_status(subscription, old.map(Readable::name)))
+    let fix = view
+        .offer(reason::CSV_MISSING.fix(), &Change::Reset(subscription, old.map(Readable::name)))
         .caution("Annotating the Subscription does not help, and neither does deleting its InstallPlans.");
     let (state, fix) = match old {
         Some(_) => ("was deleted, so the upgrade to it never ends", fix),
         None => (
             "was deleted, so the operator is gone, and OLM does not reinstall it",
-            fix.caution(csv::which_version(subscription)),
+            fix.steps(subscription.starting_csv.is_none().then(|| Step::Caution(NEWEST.to_owned()))),
         ),
     };
     let fault =

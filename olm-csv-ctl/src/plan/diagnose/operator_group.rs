@@ -4,7 +4,7 @@ use outrigger_common::{Command, Diagnosis, Fix, IfAbsent, Name, NotSynced, Objec
 
 use crate::{
     objects::{ConditionType, OPERATOR_GROUPS, Subscription, Words},
-    plan::{Finding, commands, fault::Fault, reason, view::View},
+    plan::{Finding, changes::Change, fault::Fault, reason, view::View},
 };
 
 const KEEP_THE_CSV: &str = "Do not delete the CSV. Its operator may still run, and OLM could not reinstall it.";
@@ -15,9 +15,7 @@ pub fn plan(view: &View) -> Option<Finding> {
         .map(|(one, _)| one)
         .or_else(|| view.active_subscriptions().find(|one| waits_silently(view, one)))?;
     let words = complaining.map(|(_, words)| words);
-    let mut groups: Vec<_> =
-        view.state.operator_groups.in_namespace(view.namespace).filter_map(Stored::readable).collect();
-    groups.sort_by_key(|group| group.created());
+    let groups: Vec<_> = view.state.operator_groups.in_namespace(view.namespace).filter_map(Stored::readable).collect();
     let list = Command::kubectl(&["get", "operatorgroups", "-o", "yaml", "-n", view.namespace]);
     let mut not_checked = Vec::new();
     let (state, fix) = match (view.context.require(&view.source(OPERATOR_GROUPS), IfAbsent::Empty), &groups[..]) {
@@ -28,16 +26,19 @@ pub fn plan(view: &View) -> Option<Finding> {
             ("does not have exactly one OperatorGroup".to_owned(), reason::NOT_ONE_OPERATOR_GROUP.fix().inspect(list))
         }
         (Ok(()), []) => {
-            let fix = Fix::new("Create one that targets the namespaces which the operator should watch.")
-                .run(commands::create_operator_group(view.namespace))
-                .caution("The one in the command targets only this namespace, so leave out its spec if the operator must watch all.");
+            let fix = Fix::new("Create one that targets the namespaces which the operator should watch.");
+            let is_guess = view.csvs.iter().all(|csv| csv.targets.is_none());
+            let caution = "No CSV records its targets, so check that those in the command are the ones that you want.";
+            let fix = match view.try_offer(fix.clone(), &Change::CreateGroup) {
+                Ok(fix) if is_guess => fix.caution(caution),
+                _ => view.offer(fix, &Change::CreateGroup),
+            };
             ("has no OperatorGroup".to_owned(), fix)
         }
-        (Ok(()), [oldest, newer @ ..]) => {
+        (Ok(()), _) => {
             let fix =
-                Fix::new(format!("Compare their targets, and delete all but one. The oldest is {}.", oldest.name()))
-                    .inspect(list)
-                    .run_all(newer.iter().map(|group| Command::on("delete", group.object)));
+                Fix::new("Delete all but the one that the operators here have had, or else the oldest.").inspect(list);
+            let fix = view.offer(fix, &Change::DeleteSurplusGroups);
             (format!("has OperatorGroups {}", view.operator_group_names()), fix)
         }
     };

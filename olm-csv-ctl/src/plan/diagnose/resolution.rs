@@ -8,7 +8,9 @@ use outrigger_common::{
 use crate::{
     objects::{CATALOGS, ConditionType, Conflict, Missing, Subscription, Words},
     plan::{
-        Finding, commands,
+        Finding,
+        changes::Change,
+        commands,
         fault::Fault,
         reason,
         view::{CatalogState, View},
@@ -16,7 +18,7 @@ use crate::{
 };
 
 pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Finding> {
-    if let Some(fault) = view.conflicts().find_map(|conflict| edited_since(subscription, conflict)) {
+    if let Some(fault) = view.conflicts().find_map(|conflict| edited_since(view, subscription, conflict)) {
         return Some(fault.report(view, subscription.object, "", view.after_grace(subscription.updated())));
     }
     let (reason, lack, fix) =
@@ -33,7 +35,7 @@ pub fn plan(view: &View, subscription: &Readable<Subscription>) -> Option<Findin
 }
 
 /// A message from before an edit says nothing about what the Subscription asks for now.
-fn edited_since(subscription: &Readable<Subscription>, conflict: &Conflict) -> Option<Fault> {
+fn edited_since(view: &View, subscription: &Readable<Subscription>, conflict: &Conflict) -> Option<Fault> {
     let (field, present) = match conflict.missing.get(subscription.name())? {
         Missing::Catalog => ("source", &*subscription.catalog.name),
         Missing::Package => ("name", &*subscription.package),
@@ -48,8 +50,8 @@ fn edited_since(subscription: &Readable<Subscription>, conflict: &Conflict) -> O
     );
     let fix =
         Fix::new("Annotate the Subscription, so that OLM resolves again. If the condition stays, check that OLM runs.")
-            .steps(commands::find_olm())
-            .run(commands::touch(subscription.object));
+            .steps(commands::find_olm());
+    let fix = view.offer(fix, &Change::Nudge(subscription.object));
     Some(Fault::new(reason::RESOLUTION_FAILED, problem, fix))
 }
 
@@ -93,7 +95,7 @@ fn not_in_catalog(
         ),
     };
     let fix = Fix::new(advice).inspect(inspection.in_namespace(view.namespace));
-    Some((reason, lack, fix.run(Command::on("edit", subscription.object))))
+    Some((reason, lack, view.offer(fix, &Change::Edit(subscription.object))))
 }
 
 /// A dependency also shows in the message when it exists, but clashes with something else.

@@ -1,13 +1,15 @@
 //! Reports a stuck Subscription that no other rule explains, with OLM's own message.
 
 use jiff::Timestamp;
-use outrigger_common::{Command, Diagnosis, IfAbsent, Level, NotSynced, Readable, text::quoted};
+use outrigger_common::{Command, Diagnosis, IfAbsent, Level, NotSynced, Readable, Severity, text::quoted};
 
 use super::{blame, upgrade};
 use crate::{
     objects::{ConditionType, INSTALL_PLANS, OPERATOR_GROUPS, PlanPhase, Subscription, Words},
     plan::{
-        Finding, commands,
+        Finding,
+        changes::Change,
+        commands,
         fault::{Fault, is_early, is_reported},
         reason,
         view::View,
@@ -67,8 +69,15 @@ fn unexplained_condition(view: &View, findings: &[Finding]) -> Option<Finding> {
     };
     let problem =
         format!("OLM has been unable to resolve the namespace since {updated} or earlier{}", words.in_parentheses());
-    let fix = reason::RESOLUTION_FAILED.fix().inspect(describe).run(commands::touch(at_fault.object));
-    Some(Fault::new(reason::RESOLUTION_FAILED, problem, fix).report(view, at_fault.object, "", due).since(updated))
+    let fix = view.offer(reason::RESOLUTION_FAILED.fix().inspect(describe), &Change::Nudge(at_fault.object));
+    // OLM renews that time while it keeps failing, so a recent one leaves the age unknown.
+    let severity = if view.after_grace(updated) > view.context.now { Severity::Warning } else { Severity::Error };
+    Some(
+        Fault::new(reason::RESOLUTION_FAILED, problem, fix)
+            .report(view, at_fault.object, "", due)
+            .since(updated)
+            .severity(severity),
+    )
 }
 
 /// `None` until the watches that could show a cause have synced.

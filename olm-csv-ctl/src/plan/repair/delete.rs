@@ -8,7 +8,9 @@ use crate::{
     action::{Action, REINSTALL_RESETS, Step},
     objects::{Backup, backup},
     plan::{
-        Finding, backups, commands, preconditions, reason,
+        Finding, backups,
+        changes::Change,
+        preconditions, reason,
         view::{Orphan, View},
     },
 };
@@ -18,9 +20,8 @@ pub fn finding(view: &View, orphan: &Orphan, next: &str) -> Finding {
     let message = format!("{}; {next}. {REINSTALL_RESETS}", orphan.describe());
     let finding =
         Finding::notice(orphan.subscription.object, reason::ORPHANED_CSV, message).since(orphan.subscription.updated());
-    let fix = reason::ORPHANED_CSV
-        .fix()
-        .run(commands::run_controller(view.namespace, view.flags))
+    let fix = view
+        .offer(reason::ORPHANED_CSV.fix(), &Change::RunController)
         .caution("Do not delete the CSV without --cascade=orphan, because everything that it owns would go with it.");
     orphan.explained(finding, fix).about(orphan.csv.object.uid()).due(Due::After(view.flags.grace))
 }

@@ -4,12 +4,12 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use outrigger_common::{Due, Fix, Mode, Readable, Severity, duration};
+use outrigger_common::{Due, Fix, Level, Mode, Readable, Severity, duration};
 
 use crate::{
     action::{Action, Step},
     objects::{Annotations, CSVS, Conflict, Phase, SUBSCRIPTIONS, Subscription},
-    plan::{Finding, commands, detail, reason, view::View},
+    plan::{Finding, changes::Change, commands, detail, reason, view::View},
 };
 
 const SUBSCRIPTION_PREFIX: &str = "subscription/";
@@ -47,9 +47,9 @@ pub fn stale_condition(view: &View) -> Option<Finding> {
         let message = format!("the condition names {names}, which no longer exists");
         let action = action(view, subscription, gone, subscription.annotations.clone());
         let finding = Finding::notice(subscription.object, reason::STALE_CONDITION, message);
-        let mut finding = detail::explained(finding, None, by_hand(subscription));
+        let mut finding = detail::explained(finding, None, by_hand(view, subscription));
         if let Some(end) = grace_ends(view, subscription) {
-            finding.severity = Severity::Info;
+            (finding.level, finding.severity) = (Level::Fine, Severity::Info);
             detail::diagnosis_of(&mut finding).evidence.push(format!("Grace period ends: {end:.0}"));
         }
         finding.action("nudge", action).past_tense("annotated")
@@ -66,8 +66,8 @@ fn grace_ends(view: &View, subscription: &Subscription) -> Option<Timestamp> {
     (view.context.mode() == Mode::Check && end > view.context.now).then_some(end)
 }
 
-pub fn by_hand(subscription: &Readable<Subscription>) -> Fix {
-    reason::STALE_CONDITION.fix().run(commands::touch(subscription.object))
+pub fn by_hand(view: &View, subscription: &Readable<Subscription>) -> Fix {
+    view.offer(reason::STALE_CONDITION.fix(), &Change::Nudge(subscription.object))
 }
 
 /// Adds the nudge to `annotations`.

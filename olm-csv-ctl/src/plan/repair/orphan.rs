@@ -1,11 +1,13 @@
 //! Which CSVs are orphans, and which only look like one.
 
-use outrigger_common::{Command, Due, Fix, ObjectRef, Readable, text::quoted};
+use outrigger_common::{Command, Due, Fix, Mode, ObjectRef, Readable, duration, text::quoted};
 
 use crate::{
     objects::{Csv, Phase, Subscription},
     plan::{
-        Finding, commands, diagnose,
+        Finding,
+        changes::Change,
+        diagnose,
         diagnose::upgrade,
         reason,
         view::{Orphan, View},
@@ -38,6 +40,9 @@ fn untouchable(view: &View, orphan: &Orphan) -> Option<Finding> {
     if subscription.object.is_terminating() {
         return Some(Finding::fine(subscription.object, reason::TERMINATING, "it is being deleted"));
     }
+    if let Some(finding) = in_grace_period(view, orphan) {
+        return Some(finding);
+    }
     if csv.object.is_terminating() {
         return Some(terminating(view, orphan));
     }
@@ -45,12 +50,24 @@ fn untouchable(view: &View, orphan: &Orphan) -> Option<Finding> {
     doubt_about(view, orphan).or_else(|| (!is_settled).then(|| unsettled(view, orphan)))
 }
 
+/// OLM links a CSV some seconds after it has created it. `check` can't wait for the grace period, so it uses the CSV's
+/// timestamps. If OLM itself calls the CSV unreferenced and does not expect it, no link is on its way.
+fn in_grace_period(view: &View, orphan @ Orphan { csv, subscription }: &Orphan) -> Option<Finding> {
+    let end = duration::later(csv.deleted.unwrap_or(csv.settled_since()), view.flags.grace);
+    let is_expected =
+        subscription.link.current.as_deref() == Some(csv.name()) || view.conflicts_over(csv.object).next().is_none();
+    (view.context.mode() == Mode::Check && end > view.context.now && is_expected).then(|| {
+        let message = format!("{}; this is reported if it persists until {end:.0}", orphan.describe());
+        Finding::fine(subscription.object, reason::INSTALLING, message).due(Due::Expiry(end))
+    })
+}
+
 /// A reason to think that the Subscription is not meant to have this CSV.
 fn doubt_about(view: &View, orphan: &Orphan) -> Option<Finding> {
     let Orphan { csv, subscription } = orphan;
     if let Some(object) = unreadable_neighbour(view, subscription) {
         let why = format!("{object} does not parse, and may affect it");
-        let fix = reason::UNREADABLE_NEIGHBOUR.fix().run(Command::on("edit", object));
+        let fix = view.offer(reason::UNREADABLE_NEIGHBOUR.fix(), &Change::Edit(object));
         return Some(orphan.blocked(view, reason::UNREADABLE_NEIGHBOUR, &why, fix));
     }
     let link = &subscription.link;
@@ -139,8 +156,9 @@ fn successor_deleted(view: &View, orphan: &Orphan) -> Option<Finding> {
         return None;
     }
     let why = format!("installedCSV names {}, which was deleted", quoted(gone));
-    let fix = Fix::new(format!("Relink the Subscription to {}, so that OLM plans the upgrade again.", csv.name()))
-        .run_all(commands::reset_status(subscription, Some(csv.name())))
+    let fix = Fix::new(format!("Relink the Subscription to {}, so that OLM plans the upgrade again.", csv.name()));
+    let fix = view
+        .offer(fix, &Change::Reset(subscription, Some(csv.name())))
         .caution(format!("Do not delete CSV {}, which may be the only operator that runs.", csv.name()));
     Some(orphan.blocked(view, reason::INSTALLED_CSV_GONE, &why, fix))
 }

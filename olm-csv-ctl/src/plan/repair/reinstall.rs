@@ -12,7 +12,7 @@ use super::nudge;
 use crate::{
     action::{Action, Step},
     objects::{Annotations, BACKUPS, Backup, CSVS, Csv, Phase, SUBSCRIPTIONS, Subscription},
-    plan::{Finding, backups, commands, detail, diagnose, reason, view::View},
+    plan::{Finding, backups, changes::Change, commands, detail, diagnose, reason, view::View},
 };
 
 /// OLM's own limit on an install.
@@ -87,7 +87,7 @@ fn start_waiting(
     gone.insert(backup.csv.to_string());
     let message = format!("CSV {} is deleted, and OLM should install it again now", backup.csv);
     let finding = Finding::notice(subscription.object, reason::AWAITING_REINSTALL, message);
-    detail::explained(finding, None, nudge::by_hand(subscription))
+    detail::explained(finding, None, nudge::by_hand(view, subscription))
         .severity(Severity::Warning)
         .about(&backup.uid)
         .action("nudge", nudge::action(view, subscription, &gone, recorded))
@@ -112,8 +112,14 @@ fn follow_up(view: &View, subscription: &Readable<Subscription>, csv: Option<&Re
         let fix = reason::AWAITING_REINSTALL.fix().inspect(commands::list_csvs(view.namespace));
         detail::explained(Finding::notice(subscription.object, reason::AWAITING_REINSTALL, message), None, fix)
     } else {
-        // The replacement is the same version, so applying the backup over it would change nothing.
-        let fix = csv.map_or_else(|| restore(subscription), |csv| diagnose::csv::diagnose(view, csv, None).fix);
+        let failure = diagnose::install_plan::diagnose(view, subscription, None);
+        let summary = failure.iter().fold(summary, |summary, fault| format!("{summary}, because {}", fault.problem));
+        let fix = match (failure, csv) {
+            (Some(fault), _) => fault.fix,
+            // The replacement is the same version, so applying the backup over it would change nothing.
+            (None, Some(csv)) => diagnose::csv::diagnose(view, csv, None).fix,
+            (None, None) => restore(view, subscription),
+        };
         // An Event has no detail, and must tell how to restore the CSV.
         let command = fix.commands().next().filter(|_| csv.is_none()).map(|command| format!(" Run `{command}`"));
         let advice = format!("{}{}", fix.advice, command.unwrap_or_default());
@@ -123,10 +129,11 @@ fn follow_up(view: &View, subscription: &Readable<Subscription>, csv: Option<&Re
     Some(finding.about(annotations.deleted_uid.as_deref().unwrap_or_default()))
 }
 
-fn restore(subscription: &Subscription) -> Fix {
-    reason::REINSTALL_FAILED
-        .fix()
-        .run_all(subscription.annotations.backup_name().map(|name| commands::restore(&ObjectRef::named(BACKUPS, name))))
+fn restore(view: &View, subscription: &Subscription) -> Fix {
+    let backup = subscription.annotations.backup_name().map(|name| ObjectRef::named(BACKUPS, name));
+    backup
+        .into_iter()
+        .fold(reason::REINSTALL_FAILED.fix(), |fix, backup| view.offer(fix, &Change::RestoreBackup(backup)))
 }
 
 fn record(view: &View, subscription: &Readable<Subscription>, after: Annotations) -> Finding {

@@ -9,7 +9,9 @@ use crate::{
     action::{Action, Step},
     objects::{CSVS, SUBSCRIPTIONS},
     plan::{
-        Finding, reason,
+        Finding,
+        changes::Change,
+        reason,
         view::{Orphan, View},
     },
 };
@@ -49,7 +51,7 @@ pub fn plan(view: &View, orphan: &Orphan, why_not_deleted: Option<&str>) -> Find
     let message = format!("{}; the Subscription's status.installedCSV should name it{why}", orphan.describe());
     let finding = Finding::notice(subscription.object, reason::LINK_LOST, message).about(csv.object.uid());
     orphan
-        .explained(finding.since(subscription.updated()), orphan.relink_by_hand(reason::LINK_LOST.help()))
+        .explained(finding.since(subscription.updated()), view.offer(reason::LINK_LOST.fix(), &Change::Relink(orphan)))
         .action("relink", action)
         .past_tense("relinked")
         .due(due)

@@ -1,12 +1,16 @@
 //! Chooses between the two remedies for an orphaned CSV. Relinking is preferred, because it can't take an operator
 //! down.
 
+use outrigger_common::Fix;
+
 use super::{delete, relink};
 use crate::{
     flags::{Flags, Remedy},
     objects::{Csv, Phase},
     plan::{
-        Finding, obstacles,
+        Finding,
+        changes::Change,
+        obstacles,
         obstacles::{Obstacle, Until},
         preconditions,
         preconditions::{Blocker, Certainty},
@@ -50,7 +54,12 @@ fn relink_if_allowed(view: &View, orphan: &Orphan) -> Finding {
         return relink::plan(view, orphan, None);
     }
     let why = "a reinstall is not known to fix it, so it is not deleted";
-    orphan.blocked(view, reason::RELINK_NOT_ALLOWED, why, orphan.relink_by_hand(reason::RELINK_NOT_ALLOWED.help()))
+    orphan.blocked(
+        view,
+        reason::RELINK_NOT_ALLOWED,
+        why,
+        view.offer(reason::RELINK_NOT_ALLOWED.fix(), &Change::Relink(orphan)),
+    )
 }
 
 /// OLM's message names one orphan at a time, so one that it has offered before can wait for its turn.
@@ -82,11 +91,11 @@ fn instead_of_delete(view: &View, orphan: &Orphan, Blocker { certainty, reason, 
             relink::plan(view, orphan, Some(cause))
         }
         Certainty::Fails | Certainty::Forbidden | Certainty::Unknown => {
-            let fix = orphan.relink_by_hand(&format!(
+            let fix = Fix::new(format!(
                 "{} You can also set the Subscription's status.installedCSV, which keeps the operator running.",
                 reason.help()
             ));
-            orphan.blocked(view, *reason, cause, fix)
+            orphan.blocked(view, *reason, cause, view.offer(fix, &Change::Relink(orphan)))
         }
         Certainty::Syncing => Finding::fine(orphan.subscription.object, reason::SYNCING, cause),
     }

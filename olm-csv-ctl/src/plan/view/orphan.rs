@@ -5,7 +5,7 @@ use outrigger_common::{Diagnosis, Fix, Readable, Reason};
 use super::View;
 use crate::{
     objects::{Conflict, Csv, Subscription},
-    plan::{Finding, commands, detail},
+    plan::{Finding, detail},
 };
 
 /// The only CSV of its package, which no Subscription references and exactly one subscribes to.
@@ -25,11 +25,6 @@ impl Orphan<'_> {
     pub fn explained(&self, finding: Finding, fix: Fix) -> Finding {
         let state = format!("is {}, and no Subscription references it", self.csv.state());
         detail::explained(finding, Diagnosis::waiting(self.csv.object, state), fix)
-    }
-
-    /// Restoring the link by hand is as safe as our own relink.
-    pub fn relink_by_hand(&self, advice: &str) -> Fix {
-        Fix::new(advice).run(commands::relink(self.subscription, self.csv.name()))
     }
 
     pub fn describe(&self) -> String {

@@ -8,8 +8,15 @@ use crate::{checks::olm, lookup::Lookup, reader::Object};
 pub async fn explain(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, Fatal> {
     let (subscription, reader) = (&object.id, lookup.reader);
     let namespaces = Namespaces { only: subscription.namespace().into_iter().map(Into::into).collect() };
-    let controller = OlmCsv::new(Flags { namespaces, ..Flags::default() });
-    let report = check(&controller, &reader.origin.connection, reader.now).await;
+    let plan = async |namespaces| {
+        check(&OlmCsv::new(Flags { namespaces, ..Flags::default() }), &reader.origin.connection, reader.now).await
+    };
+    let mut report = plan(namespaces).await;
+    // The other side of such a conflict can be in any namespace.
+    if report.findings.iter().any(|finding| finding.message.contains("OwnerConflict")) {
+        let everywhere = plan(Namespaces::default()).await;
+        report = if everywhere.failed_watches.len() > report.failed_watches.len() { report } else { everywhere };
+    }
     if let Some(watch) = report.required_failure() {
         return Err(watch.to_string().into());
     }

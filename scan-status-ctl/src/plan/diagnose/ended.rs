@@ -6,6 +6,7 @@ use super::{result_server, settings};
 use crate::{
     objects::ScanResult,
     plan::{
+        changes::Change,
         reason,
         run::Run,
         stall::{Onset, Stall},
@@ -31,9 +32,16 @@ pub fn diagnose(run: Run) -> Vec<Stall> {
 fn failure(run: Run, ended: Diagnosis) -> Stall {
     if let Some((cause, mut fix)) = settings::size(run) {
         fix.advice.push_str(", then rescan");
-        return Stall::new(reason::SCAN_FAILED, cause, fix.run(run.rescan())).holding_up(ended);
+        return Stall::new(reason::SCAN_FAILED, cause, run.offer(fix, &Change::Rescan)).holding_up(ended);
     }
-    let fix = Fix::new("any results are from an earlier run; remove the cause, then rescan").run(run.rescan());
+    // The operator copies the scheduler's message for a scanner into the scan's error.
+    let fix = if run.scan.nodes.is_some() && run.scan.error.contains("taint") {
+        let fix = run.edit("tolerate the node's taint in scanTolerations");
+        Fix { advice: format!("{}, then rescan", fix.advice), ..fix }
+    } else {
+        Fix::new("any results are from an earlier run; remove the cause, then rescan")
+    };
+    let fix = run.offer(fix, &Change::Rescan);
     Stall::new(reason::SCAN_FAILED, ended, fix)
 }
 
@@ -50,5 +58,5 @@ fn no_matching_nodes(run: Run) -> Option<Stall> {
         fix.advice.push_str(", then rescan");
         fix
     };
-    Some(Stall::new(reason::NO_MATCHING_NODES, cause, fix.run(run.rescan())))
+    Some(Stall::new(reason::NO_MATCHING_NODES, cause, run.offer(fix, &Change::Rescan)))
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::{
     objects::{NODES, Node, Phase, Readiness, Workload},
-    plan::{blocker::Blocker, reason, run::Run, stall::Stall},
+    plan::{blocker::Blocker, changes::Change, reason, run::Run, stall::Stall},
 };
 
 pub fn diagnose(run: Run) -> Result<Vec<Stall>, Blocker> {
@@ -32,8 +32,8 @@ pub fn all_deleted(run: Run) -> Vec<Stall> {
     let causes = scanners.filter_map(|pod| deleted(run, pod.target_node.as_deref()?));
     let stall = |cause| {
         let fix = Fix::new("add a node that the scan's nodeSelector matches, then restart the scan")
-            .note("Once the scan matches a node, restart it:")
-            .run_all(run.restart());
+            .note("Once the scan matches a node, restart it:");
+        let fix = run.offer(fix, &Change::Restart);
         Stall::new(reason::NODE_MISSING, cause, fix).holding_up(Diagnosis::waiting(run.object, "has no node left"))
     };
     causes.map(stall).collect()
@@ -70,14 +70,14 @@ pub fn missing_results(run: Run) -> Result<Vec<Stall>, Blocker> {
         let state = format!("has no result ConfigMap in namespace {}", run.view.flags.operator_namespace);
         let fix = Fix::new(format!("if the operator runs elsewhere, set --operator-namespace; otherwise {restart}"))
             .inspect(Command::on("get", run.object).args(&["-o", "jsonpath={.status.resultsStorage.namespace}"]))
-            .note("That prints the operator's namespace. If the message names the same one, restart the scan.")
-            .run_all(run.restart());
+            .note("That prints the operator's namespace. If the message names the same one, restart the scan.");
+        let fix = run.offer(fix, &Change::Restart);
         return Ok(vec![Stall::new(reason::RESULT_CONFIG_MAP_MISSING, Diagnosis::waiting(run.object, state), fix)]);
     }
     let missing = run.nodes_without_raw_result().map(|node| {
         let state =
             "has no result ConfigMap, perhaps because it joined after the scanners ran, and the operator waits forever";
-        let fix = Fix::new(restart).run_all(run.restart());
+        let fix = run.offer(Fix::new(restart), &Change::Restart);
         Stall::new(reason::RESULT_CONFIG_MAP_MISSING, Diagnosis::waiting(node.object, state), fix).since(node.joined)
     });
     Ok(missing.collect())

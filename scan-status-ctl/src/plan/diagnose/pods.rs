@@ -1,4 +1,4 @@
-//! The problems of a scan's replacement, and how to fix each.
+//! The problems of a scan's pods, and how to fix each.
 
 use outrigger_common::{
     Command, Diagnosis, Fix, ObjectRef, Readable,
@@ -8,7 +8,7 @@ use outrigger_common::{
 use super::{nodes, trouble};
 use crate::{
     objects::{LOG_COLLECTOR, MEBIBYTE, Pod, RESOURCE_COLLECTOR, Trouble, Workload, quantity},
-    plan::{blocker::Blocker, reason, replacement, run::Run, stall::Stall},
+    plan::{blocker::Blocker, changes::Change, reason, replacement, run::Run, stall::Stall},
 };
 
 /// The scanners and the aggregator. Unless they `can_upload`, the failures of their collectors are only a symptom.
@@ -86,11 +86,11 @@ fn of_its_node(run: Run, pod: &Readable<Pod>) -> Option<Stall> {
         Some(Trouble::Terminating { finalizers }) if !finalizers.is_empty() => return None,
         Some(Trouble::Terminating { .. }) => {
             let fix = Fix::new("no kubelet is left to confirm the pod's deletion, so force it");
-            let force = Command::on("delete", pod.object).args(&["--force"]);
-            match replacement::keeps_results_intact(run, pod) {
-                Ok(()) => fix.run(force),
-                Err(risk) => restart_first(run, fix, risk).note("Then force the deletion:").run(force),
-            }
+            let fix = match replacement::keeps_results_intact(run, pod) {
+                Ok(()) => fix,
+                Err(risk) => restart_first(run, fix, risk).note("Then force the deletion:"),
+            };
+            run.offer(fix, &Change::ForceDeletePod(pod))
         }
         // Kubernetes replaces such a result server by itself, so it matters only once a scanner waits for it.
         None if pod.workload == Workload::ResultServer && !is_missed() => return None,
@@ -116,9 +116,8 @@ fn restart_first(run: Run, fix: Fix, risk: Blocker) -> Fix {
         Blocker::Unknown(why) => format!("another may corrupt the results, which can't be checked because {why}"),
     };
     let advice = format!("{}; but restart the scan before the pod is replaced, because {why}", fix.advice);
-    Fix { advice, ..fix }
-        .note("A new aggregator may corrupt the results, so restart the scan before this one is replaced:")
-        .run_all(run.restart())
+    let note = "A new aggregator may corrupt the results, so restart the scan before this one is replaced:";
+    run.offer(Fix { advice, ..fix }.note(note), &Change::Restart)
 }
 
 fn of_crash(run: Run, pod: &Readable<Pod>, crash: &Crash, investigate: Fix) -> Fix {
@@ -128,7 +127,8 @@ fn of_crash(run: Run, pod: &Readable<Pod>, crash: &Crash, investigate: Fix) -> F
         let wanted = run.scan.settings.limit("memory").as_deref().and_then(quantity);
         // A pod keeps the limit that it was created with.
         if wanted.is_some_and(|wanted| wanted > limit) {
-            return Fix::new("the scan has a higher limit now, so delete its scanner pods").run(run.relaunch());
+            return run
+                .offer(Fix::new("the scan has a higher limit now, so delete its scanner pods"), &Change::Relaunch);
         }
         // One limit covers the collector and the scanner, whose default is 500Mi.
         let raise = run.set_limit("memory", &format!("{:.0}Mi", (limit * 2.0 / MEBIBYTE).max(1000.0)));
@@ -165,7 +165,10 @@ fn then(first: Fix, second: Fix) -> Fix {
 /// How to get a new pod. It never advises a delete that we know a reason against.
 fn replace(run: Run, pod: &Readable<Pod>) -> Fix {
     let restart = |why| {
-        Fix::new(format!("{why}; restart the scan, which keeps its results and its volume")).run_all(run.restart())
+        run.offer(
+            Fix::new(format!("{why}; restart the scan, which keeps its results and its volume")),
+            &Change::Restart,
+        )
     };
     match (replacement::keeps_results_intact(run, pod), replacement::would_help(run, pod.object)) {
         (Err(Blocker::Rule(why)), _) => restart(format!("do not delete the pod, because {why}")),
@@ -173,6 +176,6 @@ fn replace(run: Run, pod: &Readable<Pod>) -> Fix {
             restart(format!("deleting it may corrupt the results, which can't be checked because {why}"))
         }
         (Ok(()), Err(blocker)) => describe(pod.object, &format!("a delete alone won't help, because {blocker}")),
-        (Ok(()), Ok(())) => Fix::new("delete the pod").run(Command::on("delete", pod.object)),
+        (Ok(()), Ok(())) => run.offer(Fix::new("delete the pod"), &Change::DeletePod(pod)),
     }
 }

@@ -7,6 +7,7 @@ use super::nodes;
 use crate::{
     objects::{PODS, Phase, Workload},
     plan::{
+        changes::Change,
         reason,
         run::Run,
         stall::{Stall, since},
@@ -46,7 +47,8 @@ pub fn diagnose(run: Run) -> Option<Stall> {
     let mut stall = run.view.waiting_for_operator(reason::NO_PROGRESS, waiting, time);
     if stall.reason == reason::NO_PROGRESS && !matches!(scan.phase, Phase::Pending | Phase::Done) {
         let note = "If the operator runs and logs no cause, restart the scan. That keeps its results and its volume.";
-        stall.fix = stall.fix.note(note).run_all(run.restart());
+        stall.fix.advice.push_str("; failing that, restart the scan");
+        stall.fix = run.offer(stall.fix.note(note), &Change::Restart);
     }
     Some(stall)
 }

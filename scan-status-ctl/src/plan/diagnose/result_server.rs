@@ -5,7 +5,13 @@ use outrigger_common::{Command, Diagnosis, Fix, ObjectRef, Readable, Stored, kin
 use super::{pods, trouble};
 use crate::{
     objects::{CLAIMS, Claim, DEPLOYMENTS, Phase, Pod, Workload},
-    plan::{blocker::Blocker, reason, run::Run, stall::Stall},
+    plan::{
+        blocker::Blocker,
+        changes::{Change, Offer, Plain},
+        reason,
+        run::Run,
+        stall::Stall,
+    },
 };
 
 /// At most one cause. A claim can wait for its pod as well as a pod for its claim, and the scheduler says which.
@@ -24,7 +30,7 @@ pub fn diagnose(run: Run) -> Result<Vec<Stall>, Blocker> {
             cause.map(|cause| cause.holding_up(effect)).or_else(|| unusable_volume(run, pod))
         }
         (Some(pod), None) if pod.scheduling_failure().is_some() => unschedulable(run, pod),
-        (Some(pod), None) => pending_claim(run).or_else(|| pods::of_pod(run, pod)),
+        (Some(pod), None) => pending_claim(run).or_else(|| of_pod(run, pod)),
         (None, _) => refused(run).or_else(|| pending_claim(run)),
     };
     cause.map_or_else(|| knows_claims(run).map(|()| Vec::new()), |cause| Ok(vec![cause]))
@@ -44,7 +50,7 @@ pub fn absent(run: Run) -> Option<Stall> {
     let (state, fix) = match run.view.knows(&run.view.source(DEPLOYMENTS), &run.view.state.deployments) {
         Ok(()) if run.view.deployment(server.name()).is_none() => {
             let advice = "delete the scanner pods, so that the operator creates it again";
-            ("does not exist", Fix::new(advice).run(run.relaunch()))
+            ("does not exist", run.offer(Fix::new(advice), &Change::Relaunch))
         }
         known => {
             let unseen =
@@ -63,18 +69,19 @@ pub fn pending_claim(run: Run) -> Option<Stall> {
         .as_deref()
         .map_or("no StorageClass".to_owned(), |class| format!("StorageClass {}", text::quoted(class)));
     let (again, last_step) =
-        if run.scan.phase == Phase::Done { ("rescan", run.rescan()) } else { ("the scanner pods", run.relaunch()) };
+        if run.scan.phase == Phase::Done { ("rescan", Change::Rescan) } else { ("the scanner pods", Change::Relaunch) };
     // The operator never updates a claim, and a Pending one holds no data.
     let mut fix = run.edit("set rawResultStorage.storageClassName");
     fix.advice = format!("{}, then delete the claim and {again}; or provide a volume for it", fix.advice);
-    let fix = fix.run_all([Command::on("delete", claim.object), last_step]);
+    let fix = run.offer(fix.offer(&Plain::DeleteEmpty(claim.object)), &last_step);
     let cause = Diagnosis::waiting(claim.object, format!("is Pending with {class}"));
     Some(Stall::new(reason::RESULTS_VOLUME_PENDING, cause, fix).since(claim.created))
 }
 
 fn missing_claim(run: Run) -> Stall {
     let cause = Diagnosis::waiting(&run.view.named(CLAIMS, run.object.name()), "does not exist");
-    let fix = Fix::new("delete the scanner pods, so that the operator creates the claim again").run(run.relaunch());
+    let fix = Fix::new("delete the scanner pods, so that the operator creates the claim again");
+    let fix = run.offer(fix, &Change::Relaunch);
     Stall::new(reason::RESULTS_VOLUME_MISSING, cause, fix)
 }
 
@@ -87,13 +94,28 @@ fn unusable_volume(run: Run, pod: &Readable<Pod>) -> Option<Stall> {
 }
 
 fn unschedulable(run: Run, pod: &Readable<Pod>) -> Option<Stall> {
-    // The operator never updates the Deployment either.
-    let mut fix = run.edit("set rawResultStorage's nodeSelector and tolerations");
-    fix.advice =
-        format!("{}, then delete Deployment {} and the scanner pods; or make room", fix.advice, deployment(run).name());
-    let fix = fix.run_all([Command::on("delete", &deployment(run)), run.relaunch()]);
+    let mut fix = move_server(run, "set rawResultStorage.nodeSelector and rawResultStorage.tolerations");
+    fix.advice.push_str("; or make room");
     let cause = trouble::link(pod.object, pod.trouble()?);
     Some(Stall::new(reason::POD_UNSCHEDULABLE, cause, fix).since(pod.since))
+}
+
+/// By default the server runs on a control plane node, where many storage drivers don't.
+fn of_pod(run: Run, pod: &Readable<Pod>) -> Option<Stall> {
+    let mut stall = pods::of_pod(run, pod)?;
+    if stall.reason == reason::CONTAINER_NOT_CREATED {
+        let moved = move_server(run, "set rawResultStorage.nodeSelector");
+        stall.fix.advice = format!("{}; if its node can't mount the volume, {}", stall.fix.advice, moved.advice);
+        stall.fix = stall.fix.note("If its node has no driver for the volume, move the server:").steps(moved.steps);
+    }
+    Some(stall)
+}
+
+/// The operator never updates the Deployment either.
+fn move_server(run: Run, advice: &str) -> Fix {
+    let (mut fix, server) = (run.edit(advice), deployment(run));
+    fix.advice = format!("{}, then delete Deployment {} and the scanner pods", fix.advice, server.name());
+    run.offer(fix.offer(&Plain::DeleteEmpty(&server)), &Change::Relaunch)
 }
 
 fn refused(run: Run) -> Option<Stall> {

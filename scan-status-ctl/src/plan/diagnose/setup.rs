@@ -10,7 +10,9 @@ use crate::{
         BUNDLES, Binding, Content, ContentState, PROFILES, Reference, SCAN_SETTINGS, TAILORED_PROFILES, Workload,
     },
     plan::{
-        View, reason,
+        View,
+        changes::{Offer, Plain},
+        reason,
         stall::{Stall, since},
     },
     state::beside,
@@ -51,7 +53,7 @@ pub fn of_bundle(view: View, object: &ObjectRef, bundle: &Content) -> Vec<Stall>
     let parsers = view.state.pods.readable().filter(|pod| pod.workload == Workload::ProfileParser);
     let mut parsers = parsers.filter(|pod| *pod.owner == *object.name() && !pod.object.is_terminating());
     let stall = if bundle.state == ContentState::Invalid {
-        let fix = Fix::new("correct its contentImage or contentFile").run(Command::on("edit", object));
+        let fix = Fix::new("correct its contentImage or contentFile").offer(&Plain::Edit(object));
         Stall::new(reason, link, fix)
     } else if let Some((pod, trouble)) =
         parsers.find_map(|pod| Some((pod.object, pod.value.trouble_at(view.context.now)?.0)))
@@ -90,7 +92,7 @@ fn unusable(object: &ObjectRef, content: &Content) -> Option<Diagnosis> {
 }
 
 fn correct(object: &ObjectRef) -> Fix {
-    Fix::new(format!("correct the {}", object.resource().kind)).run(Command::on("edit", object))
+    Fix::new(format!("correct the {}", object.resource().kind)).offer(&Plain::Edit(object))
 }
 
 /// Follows the references of one binding, as the operator does.
@@ -144,7 +146,7 @@ impl<'a> Lookup<'a> {
         let fix = Fix::new("create it, or correct its name in the binding")
             .inspect(list)
             .note("To correct the name:")
-            .run(Command::on("edit", self.binding));
+            .offer(&Plain::Edit(self.binding));
         (self.can_read(kind) && store.get(object.key()).is_none())
             .then(|| (Diagnosis::waiting(&object, "does not exist"), fix))
     }

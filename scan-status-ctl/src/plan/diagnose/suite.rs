@@ -1,12 +1,14 @@
 //! Suites that are stuck for a reason of their own. A scan that is stuck has its own finding.
 
-use outrigger_common::{Command, Diagnosis, Fix, ObjectRef, Stored, text::excerpt};
+use outrigger_common::{Diagnosis, Fix, ObjectRef, Stored, text::excerpt};
 
 use super::deletion;
 use crate::{
     objects::{Phase, Suite},
     plan::{
-        View, reason,
+        View,
+        changes::{Offer, Plain},
+        reason,
         stall::{Stall, since},
     },
     state::beside,
@@ -23,7 +25,7 @@ pub fn diagnose(view: View, object: &ObjectRef, suite: &Suite) -> Vec<Stall> {
     let removed = entries.filter(|entry| !suite.lists(&entry.name) && entry.phase() != Some(Phase::Done));
     let removed = removed.map(|entry| {
         let state = format!("waits forever for scan {}, which was removed from spec.scans during its run", entry.name);
-        let fix = Fix::new("put it back, and remove it once it is DONE").run(Command::on("edit", object));
+        let fix = Fix::new("put it back, and remove it once it is DONE").offer(&Plain::Edit(object));
         Stall::new(reason::SCAN_REMOVED_WHILE_RUNNING, Diagnosis::waiting(object, state), fix).since(entry.started())
     });
     let removed: Vec<_> = removed.collect();
@@ -39,7 +41,7 @@ fn rejected(object: &ObjectRef, suite: &Suite) -> Option<Stall> {
     );
     let fix = match &suite.binding {
         Some(binding) => Fix::new(format!("correct the ScanSetting of binding {binding}")),
-        None => Fix::new("correct its spec").run(Command::on("edit", object)),
+        None => Fix::new("correct its spec").offer(&Plain::Edit(object)),
     };
     Some(Stall::new(reason::INVALID_SETTING, cause, fix).since(suite.ready_changed))
 }

@@ -8,6 +8,7 @@ use crate::{
     plan::{
         Action, Finding, View,
         blocker::{Blocker, blocked_by, parses},
+        changes::Change,
         reason,
         run::Run,
         stall,
@@ -51,7 +52,7 @@ pub fn plan(run @ Run { view, object, scan }: Run) -> Finding {
     });
     let fault = Fault { object, reason: reason::CHECK_COUNT_WRONG, message, action };
     let finding = view.propose(fault, (count, scan.started), safe);
-    let rescan = stall::warn(reason::CHECK_COUNT_WRONG.fix().run(run.rescan()), run.remediation_warning());
+    let rescan = stall::warn(run.offer(reason::CHECK_COUNT_WRONG.fix(), &Change::Rescan), run.remediation_warning());
     if needs_rescan { stall::with_fix(finding, rescan) } else { finding }
 }
 

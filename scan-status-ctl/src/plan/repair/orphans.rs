@@ -1,6 +1,6 @@
 //! failed-pods: the scanner pod of a node that is gone. The operator cleans up only for the nodes that exist.
 
-use outrigger_common::{Command, Name, Readable, Source};
+use outrigger_common::{Name, Readable, Source};
 
 use super::Fault;
 use crate::{
@@ -9,6 +9,7 @@ use crate::{
     plan::{
         Action, Finding, View,
         blocker::{Blocker, blocked_by},
+        changes::{Offer, Plain},
         reason, stall,
     },
 };
@@ -23,7 +24,7 @@ pub fn plan(view: View) -> Vec<Finding> {
         let message = format!("it was never scheduled, and its node {node} is gone, so it can be deleted");
         let action = Action::DeleteOrphan { pod: object.clone() };
         let fault = Fault { object, reason: reason::ORPHANED_POD, message, action };
-        let fix = reason::ORPHANED_POD.fix().run(Command::on("delete", object));
+        let fix = reason::ORPHANED_POD.fix().offer(&Plain::DeleteEmpty(object));
         Some(stall::with_fix(view.propose(fault, (), may_delete(view, pod)), fix))
     };
     let pods = view.state.pods.readable().filter(|pod| pod.workload == Workload::Scanner && pod.node.is_none());

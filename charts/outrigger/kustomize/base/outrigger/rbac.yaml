@@ -50,6 +50,10 @@ rules:
 - apiGroups: [operators.coreos.com]
   resources: [catalogsources, clusterserviceversions, installplans, operatorgroups, subscriptions]
   verbs: [get, list]
+# The same for OLM v1.
+- apiGroups: [olm.operatorframework.io]
+  resources: [clustercatalogs, clusterextensions]
+  verbs: [get, list]
 # The scans check.
 - apiGroups: [compliance.openshift.io]
   resources: [compliancecheckresults, compliancescans, compliancesuites, profilebundles, profiles, scansettingbindings,
