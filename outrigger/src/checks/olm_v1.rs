@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use outrigger_common::{Command, Severity, Source, kinds::{ObservedCondition, or_default}, text::excerpt};
+use outrigger_common::{
+    Command, Severity, Source,
+    kinds::{ObservedCondition, or_default},
+    text::excerpt,
+};
 use serde::Deserialize;
 
 use super::{Options, Shared};

@@ -29,7 +29,7 @@ fn pending_claim() -> TempDir {
         scan(NS, "cis").in_phase("RUNNING"),
         scanner(NS, "cis", None).working(900),
         server,
-        claim(NS, "cis"),
+        claim(NS, "cis").metadata("creationTimestamp", ago(900)),
         remediating,
     ])
 }

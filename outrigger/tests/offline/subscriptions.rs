@@ -3,6 +3,7 @@
 use testkit::{
     Value, ago,
     fixtures::olm::{Scene, V1, V2},
+    json,
 };
 
 use crate::{Ran, check, command, folder, list, run};
@@ -100,4 +101,33 @@ fn a_pending_approval_is_info() {
         finding["fix"],
         r#"kubectl patch installplans.operators.coreos.com/plan -n shop --type=merge -p '{"spec":{"approved":true}}'"#
     );
+}
+
+#[test]
+fn an_extension_or_a_catalog_of_olm_v1_that_makes_no_progress_is_quoted() {
+    // The kind, Progressing, the status of Installed or Serving, the age of both, and the severity.
+    let cases = [
+        ("ClusterExtension", ("True", "Succeeded"), "True", 9000, None),
+        ("ClusterExtension", ("True", "Retrying"), "False", 9000, Some("error")),
+        ("ClusterExtension", ("True", "Retrying"), "False", 20, None),
+        ("ClusterExtension", ("True", "Retrying"), "True", 9000, Some("warning")),
+        ("ClusterExtension", ("False", "Blocked"), "True", 20, Some("error")),
+        ("ClusterCatalog", ("True", "Retrying"), "False", 9000, Some("error")),
+        ("ClusterCatalog", ("True", "Succeeded"), "False", 9000, None),
+    ];
+    for (kind, (status, reason), works, age, severity) in cases {
+        let result = if kind == "ClusterCatalog" { "Serving" } else { "Installed" };
+        let conditions = json!([
+            {"type": "Progressing", "status": status, "reason": reason, "message": "its words", "lastTransitionTime": ago(age)},
+            {"type": result, "status": works, "lastTransitionTime": ago(age)},
+        ]);
+        let object = json!({
+            "apiVersion": "olm.operatorframework.io/v1", "kind": kind, "metadata": {"name": "one"},
+            "status": {"conditions": conditions},
+        });
+        let (code, cluster) = check_olm(Scene { objects: vec![object], ..Scene::empty("shop") });
+        let finding = &cluster["findings"][0];
+        assert_eq!((code, finding["severity"].as_str()), (severity.is_some().into(), severity), "{cluster}");
+        assert_eq!(finding["message"].to_string().contains("its words"), severity.is_some(), "{cluster}");
+    }
 }

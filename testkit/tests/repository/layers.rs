@@ -79,6 +79,20 @@ fn no_diagnosis_uses_a_repair() {
 }
 
 #[test]
+fn only_the_table_of_changes_offers_a_command_that_writes() {
+    for controller in ["olm-csv-ctl", "scan-status-ctl"] {
+        let offers = |tokens: &[_]| {
+            flattened(tokens)
+                .windows(2)
+                .any(|call| is(&call[0], ".") && (is(&call[1], "run") || is(&call[1], "run_all")))
+        };
+        let plans = Source::of(controller).0.into_iter().filter(|(module, _)| module.starts_with(&["plan".to_owned()]));
+        let found: Vec<_> = plans.filter(|(_, tokens)| offers(tokens)).map(|(module, _)| module.join("::")).collect();
+        assert_eq!(found, ["plan::changes"], "{controller}");
+    }
+}
+
+#[test]
 fn no_plan_reads_a_clock_logs_or_does_io() {
     let mut found = Vec::new();
     for controller in CONTROLLERS {

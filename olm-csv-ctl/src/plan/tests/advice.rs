@@ -14,7 +14,6 @@ fn finding(scene: &Scene, reason: &str) -> (String, Fix) {
 
 #[test]
 fn a_reinstall_is_offered_only_if_its_preconditions_hold() {
-    let lacking = || healthy().set(V1, &["status", "phase"], "Pending").without_service_account(V1);
     assert!(
         finding(&lacking(), "RequirementsNotMet").1.commands().next().unwrap().to_string().contains("--cascade=orphan")
     );
@@ -26,6 +25,7 @@ fn a_reinstall_is_offered_only_if_its_preconditions_hold() {
         (lacking().install_plan("other", "Failed"), "InstallPlan other is Failed"),
         (lacking().without("group"), "no OperatorGroup"),
         (lacking().set("foo", &["spec", "startingCSV"], "foo.v0"), "in its place"),
+        (lacking().set("foo", &["spec", "startingCSV"], ""), "may install another version"),
         (lacking().set(V1, &["spec", "apiservicedefinitions", "owned"], json!([{}])), "APIService"),
         (lacking().message("something new"), "ResolutionFailed"),
         (lacking().healthy_neighbour().linked("bar", ""), "references CSV bar.v1.0.0"),
@@ -61,28 +61,6 @@ fn deleting_the_new_csv_of_an_upgrade_is_offered_only_if_its_preconditions_hold(
         let (_, fix) = finding(&scene, "UpgradeWedged");
         assert!(fix.commands().next().is_none() && fix.advice.contains(obstacle), "{obstacle}: {fix:?}");
     }
-}
-
-#[test]
-fn new_targets_are_offered_only_if_every_csv_supports_them() {
-    let advised = |own: &[&str], neighbours: &[&str]| {
-        let modes =
-            |names: &[&str]| names.iter().map(|name| json!({"type": name, "supported": true})).collect::<Value>();
-        let scene = healthy().set(V1, &["status", "phase"], "Failed").because(V1, "UnsupportedOperatorGroup", "");
-        let scene = scene.set(V1, &["spec", "installModes"], modes(own)).healthy_neighbour();
-        finding(&scene.set("bar.v1.0.0", &["spec", "installModes"], modes(neighbours)), "UnsupportedInstallMode").1
-    };
-    let (own, all) = ("OwnNamespace", "AllNamespaces");
-    for fix in [advised(&[own], &[all]), advised(&[all], &[own]), advised(&["SingleNamespace"], &[all])] {
-        assert!(
-            fix.commands().next().is_none() && fix.advice.contains("another namespace, because CSV bar.v1.0.0"),
-            "{fix:?}"
-        );
-    }
-    assert!(
-        advised(&[own], &[own, all]).commands().next().unwrap().to_string().contains(r#""targetNamespaces":["ns"]"#)
-    );
-    assert!(advised(&[own, all], &[all]).commands().next().unwrap().to_string().contains(r#""targetNamespaces":null"#));
 }
 
 #[test]

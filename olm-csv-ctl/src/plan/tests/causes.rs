@@ -179,7 +179,7 @@ fn a_csv_that_is_gone_or_unhealthy_is_explained() {
             "foo RequirementsNotMet",
             &[r#"Baz "v1.g" is NotPresent"#, "annotate clusterserviceversions.operators.coreos.com/foo.v1.0.0"],
         ),
-        (failed("", "").without_service_account(V1), "foo RequirementsNotMet", &["--cascade=orphan", reset]),
+        (lacking(), "foo RequirementsNotMet", &["--cascade=orphan", reset]),
         (failed("Odd", &"é".repeat(5000)), "foo CsvUnhealthy", &["OLM tries again"]),
         (
             healthy().set(V1, &["metadata", "deletionTimestamp"], testkit::ago(600)),

@@ -1,6 +1,7 @@
 mod advice;
 mod backups;
 mod causes;
+mod changes;
 mod properties;
 mod reinstall;
 mod remedies;
@@ -158,4 +159,9 @@ fn running() -> Scene {
 
 fn broken() -> Scene {
     Scene::broken_orphan(NS)
+}
+
+/// A linked CSV that only a reinstall can fix, of the version that OLM would install.
+fn lacking() -> Scene {
+    healthy().set(V1, &["status", "phase"], "Pending").without_crd(V1).set("foo", &["spec", "startingCSV"], V1)
 }

@@ -45,9 +45,8 @@ fn by_default_no_csv_is_deleted() {
 fn whatever_leads_to_a_reinstall_says_what_it_resets_and_is_not_offered_under_a_scoped_group() {
     const RESETS: &str = "resets the bundle's ConfigMaps, Secrets and ServiceAccounts";
     assert!(World::new(&broken(), "").only().note().contains(RESETS));
-    let relinked = || healthy().set(V1, &["status", "phase"], "Pending").without_service_account(V1);
     let advice = |scene: Scene| World::with_only(&scene, "").only().detail.join("\n");
-    let (plain, scoped) = (advice(relinked()), advice(scoped(relinked(), "installer")));
+    let (plain, scoped) = (advice(lacking()), advice(scoped(lacking(), "installer")));
     assert!(plain.contains("kubectl delete") && plain.contains(RESETS), "{plain}");
     assert!(!scoped.contains("kubectl delete") && scoped.contains("serviceAccountName"), "{scoped}");
 }

@@ -1,6 +1,7 @@
 //! Plans as pure functions, from the same manifests that the API server tests create.
 
 mod advice;
+mod changes;
 mod count;
 mod ended;
 mod history;

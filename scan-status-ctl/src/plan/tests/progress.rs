@@ -84,7 +84,8 @@ fn a_rescan_request_without_managed_fields_is_not_given_an_age() {
     let finding = requested(86400).finding("NoProgress");
     assert!(finding.note().contains("of unknown age") && !finding.note().contains("since"), "{finding:?}");
     assert!(matches!(finding.due, Due::After(_)), "{finding:?}");
-    assert_eq!(requested(0).finding("NoProgress").due, finding.due);
+    // The operator can't have had it for longer than the scan has been DONE.
+    assert!(requested(0).reasons().is_empty());
     assert_eq!(requested(86400).with([operator_down(12)]).finding("NoProgress").due, finding.due);
     assert_eq!(requested(86400).with([operator_down(310)]).reasons(), ["OperatorUnavailable"]);
 }
