@@ -54,7 +54,9 @@ pub fn surplus<'a>(view: &'a View) -> Check<Vec<&'a ObjectRef>> {
     let Some(kept) = groups.iter().position(|group| kept.is_none_or(|name| name == group.name())) else {
         return refused("none of them is the one that the CSVs here have had".to_owned());
     };
-    groups.remove(kept);
+    if groups.remove(kept).object.is_terminating() {
+        return refused("the one to keep is being deleted".to_owned());
+    }
     match groups.iter().find(|group| group.service_account().is_some()) {
         Some(group) => refused(format!("OperatorGroup {} limits what OLM may install here", group.name())),
         None => Ok(groups.iter().map(|group| group.object).collect()),

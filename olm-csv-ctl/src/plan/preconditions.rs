@@ -88,7 +88,9 @@ pub fn check_upgrade(view: &View, new: &Orphan, old: &Readable<Csv>) -> Check {
 
 /// What must hold before a person is told to delete the old CSV of an upgrade, which the new one waits for.
 pub fn check_predecessor(view: &View, old: &Readable<Csv>) -> Check {
+    let still_linked = view.holder_of(old.name()).map(|one| format!("Subscription {} still references it", one.name()));
     most_certain([
+        still_linked.map_or(Ok(()), |cause| Err(fails(reason::INSTALLED_CSV_GONE, cause))),
         has_no_running_install(view),
         serves_no_api(old),
         has_one_operator_group(view),
@@ -118,11 +120,17 @@ pub fn check_reset(view: &View, subscription: &Readable<Subscription>) -> Check 
                 csv.phase.is_broken() && (lost_plan || has_failed)
             }
             Some(Some(csv)) => csv.needs_reinstall() && is_pinned(&Orphan { csv, subscription: one }).is_ok(),
-            Some(None) => !view.awaits_approval(one) && view.running_plan_of(one).is_none() && !has_failed,
+            Some(None) => {
+                !view.awaits_approval(one) && view.running_plan_of(one).is_none() && (lost_plan || !has_failed)
+            }
             None => false,
         }
     };
-    let candidates = view.active_subscriptions().filter(|one| one.object == subscription.object || may_be_reset(one));
+    if let Some(kept) = view.kept_instead_of(subscription) {
+        return Err(fails(reason::DUPLICATE_SUBSCRIPTIONS, format!("it duplicates Subscription {}", kept.name())));
+    }
+    let kept = view.active_subscriptions().filter(|one| view.kept_instead_of(one).is_none());
+    let candidates = kept.filter(|one| one.object == subscription.object || may_be_reset(one));
     match candidates.min_by_key(|one| !has_lost(one)) {
         Some(first) if first.object != subscription.object => {
             let cause =
@@ -144,8 +152,9 @@ fn is_pinned(Orphan { csv, subscription }: &Orphan) -> Check {
 
 /// Its InstallPlan may be about to create what it lacks.
 pub fn is_not_being_installed(view: &View, csv: &Readable<Csv>) -> Check {
-    let plan = view.holder_of(csv.name()).and_then(|holder| view.running_plan_of(holder));
-    plan.map_or(Ok(()), |_| has_no_running_install(view))
+    let wants_it = |one: &Subscription| one.references(csv.name()) || one.desired_csv() == Some(csv.name());
+    let is_running = view.subscriptions.iter().any(|one| wants_it(one) && view.running_plan_of(one).is_some());
+    if is_running { has_no_running_install(view) } else { Ok(()) }
 }
 
 pub fn plan_exists(view: &View, plan: &ObjectRef) -> Check {

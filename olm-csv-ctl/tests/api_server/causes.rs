@@ -47,7 +47,18 @@ fn cases() -> Vec<Case> {
             },
             json!([[V1, V1, null], true, false]),
         ),
-        (|ns| failed(ns, "NoOperatorGroup").without("group"), "NotOneOperatorGroup", groups, json!([1])),
+        (
+            |ns| failed(ns, "NoOperatorGroup").without("group").annotation(V1, "olm.targetNamespaces", "a,b"),
+            "NotOneOperatorGroup",
+            groups,
+            json!([2]),
+        ),
+        (
+            |ns| Scene::healthy(ns).set(V1, &["status", "phase"], "Pending").without_service_account(V1),
+            "DeleteNotAllowed",
+            |staged| staged.cluster.object("v1", "ServiceAccount", &staged.namespace, "operator").exists().into(),
+            json!(true),
+        ),
         (|ns| failed(ns, "TooManyOperatorGroups").operator_group("second"), "NotOneOperatorGroup", groups, json!([1])),
         (
             |ns| {

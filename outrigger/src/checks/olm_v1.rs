@@ -59,13 +59,13 @@ pub async fn add_to(outcome: &mut Outcome, shared: &Shared, options: &Options) {
 }
 
 fn judge(reader: &Reader, object: &Object<Fields>, works: &str) -> Option<Finding> {
-    let (progressing, result) = (object.fields.status.find("Progressing")?, object.fields.status.find(works));
+    let (progressing, result) = (object.fields.status.find("Progressing"), object.fields.status.find(works));
     let is_working = result.is_some_and(|it| it.status() == "True");
     let is_too_new = |since| reader.is_within(INSTALL_TAKES, since);
     // Progressing is True after a success too, so its time does not say when the retries began.
-    let (severity, since) = match (progressing.status(), progressing.reason()) {
+    let (severity, since) = match progressing.map_or(("", ""), |it| (it.status(), it.reason())) {
         (_, "Succeeded") => return None,
-        ("False", _) => (Severity::Error, progressing.last_transition_time()),
+        ("False", _) => (Severity::Error, progressing?.last_transition_time()),
         (_, "Retrying") if is_working => (Severity::Warning, None),
         _ if is_working => return None,
         _ => match result.and_then(ObservedCondition::last_transition_time).or(object.metadata.creation_timestamp) {
@@ -75,8 +75,10 @@ fn judge(reader: &Reader, object: &Object<Fields>, works: &str) -> Option<Findin
         },
     };
     let state = if is_working { "it still works, but can't be updated" } else { "it does not work" };
-    let message =
-        format!("{state}; its condition Progressing says {}: {}", progressing.reason(), excerpt(progressing.message()));
+    let message = match progressing {
+        Some(it) => format!("{state}; its condition Progressing says {}: {}", it.reason(), excerpt(it.message())),
+        None => "it has no condition Progressing, so check that OLM runs".to_owned(),
+    };
     let mut fix = NOT_PROGRESSING.fix().inspect(Command::on("describe", &object.id));
     fix::on_cluster(&mut fix, &reader.origin.cluster_flags);
     Some(Finding { severity, since, ..Finding::new(Check::Olm, &object.id, NOT_PROGRESSING, &message, &fix) })

@@ -130,4 +130,7 @@ fn an_extension_or_a_catalog_of_olm_v1_that_makes_no_progress_is_quoted() {
         assert_eq!((code, finding["severity"].as_str()), (severity.is_some().into(), severity), "{cluster}");
         assert_eq!(finding["message"].to_string().contains("its words"), severity.is_some(), "{cluster}");
     }
+    let metadata = json!({"name": "one", "creationTimestamp": ago(9000)});
+    let unseen = json!({"apiVersion": "olm.operatorframework.io/v1", "kind": "ClusterExtension", "metadata": metadata});
+    assert_eq!(check_olm(Scene { objects: vec![unseen], ..Scene::empty("shop") }).0, 1);
 }

@@ -86,7 +86,12 @@ fn reinstall(view: &View, csv: &Readable<Csv>, subscription: &Readable<Subscript
 /// OLM does not say which CSV is the other one. It can be in any namespace.
 fn owner_conflict(view: &View, csv: &Readable<Csv>) -> Fault {
     let provides_the_same = |other: &Readable<Csv>| {
-        other.object != csv.object && other.crds.iter().any(|crd| csv.crds.contains(crd)) && other.may_overlap(csv)
+        let is_another_version = other.object.namespace() == csv.object.namespace()
+            && (other.replaces.as_deref() == Some(csv.name()) || csv.replaces.as_deref() == Some(other.name()));
+        other.object != csv.object
+            && !is_another_version
+            && other.crds.iter().any(|crd| csv.crds.contains(crd))
+            && other.may_overlap(csv)
     };
     let others = enumerated(
         view.state.csvs.readable().filter(provides_the_same).map(|it| format!("CSV {}", it.object.key())),

@@ -12,19 +12,17 @@ pub fn plan(view: &View) -> Vec<Finding> {
     let duplicate = |subscription: &Readable<Subscription>| {
         let all = view.subscribers_of(&subscription.package);
         let twin = all.iter().find(|twin| twin.object != subscription.object)?;
-        let has_csv =
-            |one: &Subscription| one.link.installed.as_deref().and_then(|name| view.csv_named(name)).is_some();
-        let kept = all.iter().min_by_key(|one| (one.object.is_terminating(), !has_csv(one), one.created))?;
         let message = format!("Subscription {} also names package {}", twin.name(), quoted(&subscription.package));
-        let fix = if kept.object == subscription.object {
-            Fix::new("Keep this one, which is the oldest, and delete the other.")
-                .inspect(Command::on("describe", twin.object))
-        } else {
-            let fix = Fix::new(format!("Delete this one, and keep Subscription {}.", kept.name()));
-            view.offer(fix, &Change::DeleteDuplicate { surplus: subscription, kept })
-                .caution("First make sure that the one that you keep has the channel and the source that you want.")
+        let fix = match view.kept_instead_of(subscription) {
+            None => Fix::new("Keep this one, which is the oldest, and delete the other.")
+                .inspect(Command::on("describe", twin.object)),
+            Some(kept) => {
+                let fix = Fix::new(format!("Delete this one, and keep Subscription {}.", kept.name()));
+                view.offer(fix, &Change::DeleteDuplicate { surplus: subscription, kept })
+                    .caution("First make sure that the one that you keep has the channel and the source that you want.")
+            }
         };
-        (!has_csv(subscription))
+        (!view.has_installed_csv(subscription))
             .then(|| view.blocked(subscription.object, reason::DUPLICATE_SUBSCRIPTIONS, &message, fix))
     };
     view.subscriptions.iter().filter_map(duplicate).collect()

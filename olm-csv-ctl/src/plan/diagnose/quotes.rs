@@ -28,7 +28,10 @@ fn add_to(view: &View, subscription: &Readable<Subscription>, finding: &mut Find
         if !finding.message.contains(&text::printable(&words.message)) {
             finding.message = text::printable(&format!("{}; {who} reports {words}", finding.message));
         }
-        if finding.reason == reason::STALLED {
+        // A plan that retries creates the CSV first, and has yet to create what the CSV lacks.
+        let is_retrying = view.running_plan_of(subscription).is_some_and(|plan| plan.object == object);
+        let lacks = matches!(finding.reason, reason::REQUIREMENTS_NOT_MET | reason::DELETE_NOT_ALLOWED);
+        if finding.reason == reason::STALLED || (is_retrying && lacks) {
             let fix = Fix::new(format!("Resolve what {who} reports.")).inspect(Command::on("describe", object));
             finding.advice.clone_from(&fix.advice);
             detail::diagnosis_of(finding).root_cause_mut().fix = Some(fix);

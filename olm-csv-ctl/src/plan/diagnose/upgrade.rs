@@ -46,6 +46,8 @@ fn judge(view: &View, old: &Readable<Csv>, new: &Readable<Csv>) -> Option<Findin
             let fix = reason::UPGRADE_WEDGED.fix().steps(commands::find_olm());
             Fault::of(reason::UPGRADE_WEDGED, View::cause_in(old), fix)
         }
+        // Any other cause would stop the new CSV too.
+        None if waits_for_old && !old.needs_reinstall() => csv::diagnose(view, old, None),
         None if waits_for_old => blocked_by_predecessor(view, old, new),
         None => csv::diagnose(view, new, None),
     };
@@ -71,7 +73,9 @@ fn blocked_by_predecessor(view: &View, old: &Readable<Csv>, new: &Readable<Csv>)
     let advice =
         format!("Delete the old CSV {} with --cascade=orphan, which keeps its Deployment for the new one.", old.name());
     let fix = match view.try_offer(Fix::new(advice), &Change::DeletePredecessor(old)) {
-        Ok(fix) => fix.caution("Without --cascade=orphan, the running operator would go with it."),
+        Ok(fix) => fix
+            .caution("Without --cascade=orphan, the running operator would go with it.")
+            .caution("OLM removes the cluster-wide RBAC and the webhooks that only the old CSV owns."),
         Err(blocker) => csv::do_not_delete(old, "the old CSV", &blocker),
     };
     let cause =

@@ -32,12 +32,23 @@ fn a_namespace_gets_one_reset_and_none_that_downgrades() {
     let (reset, starting) = (r#"subscriptions/foo -n ns --subresource=status"#, ["spec", "startingCSV"]);
     let gone = || healthy().without(V1);
     let both = || gone().healthy_neighbour().without(BAR);
+    let lost = |scene: Scene, name| {
+        let scene = scene.subscription(name, name).planned(name, "Failed").without("plan");
+        scene.set(name, &["status", "currentCSV"], format!("{name}.v1"))
+    };
+    let failed_and_lost =
+        || lost(lost(Scene::with_catalog(NS), "foo"), "bar").condition("bar", "InstallPlanFailed", "Broke", "");
+    let twins = || {
+        gone().subscription("afoo", "foo").linked("afoo", V1).set("afoo", &["metadata", "creationTimestamp"], ago(900))
+    };
     assert_offered(&[
         (gone(), &[reset], "newest version"),
         (gone().set("foo", &starting, V1), &[reset], ""),
         (gone().set("foo", &starting, "foo.v0"), &[], "would go back to its startingCSV"),
         (both(), &["subscriptions/bar -n ns --subresource=status"], "Subscription bar comes first"),
         (both().set("foo", &starting, "foo.v0"), &[], "Subscription foo would go back"),
+        (failed_and_lost(), &["subscriptions/bar -n ns --subresource=status"], "Subscription bar comes first"),
+        (twins(), &["delete subscriptions/afoo", "annotate subscriptions/foo", reset], "duplicates Subscription foo"),
         (lacking(), &["delete clusterserviceversions/foo.v1.0.0", reset], ""),
         (lacking().healthy_neighbour().without(BAR), &["subscriptions/bar"], "Subscription bar comes first"),
     ]);
@@ -78,6 +89,7 @@ fn operators_keep_their_targets_whatever_is_done_to_the_groups() {
         (failed("NoOperatorGroup").without("group"), &[], "not known which namespaces"),
         (two("group"), &["delete operatorgroups/new"], ""),
         (two("new"), &["delete operatorgroups/group"], ""),
+        (two("new").set("new", &["metadata", "deletionTimestamp"], ago(600)), &[], "is being deleted"),
         (two("another"), &[], "none of them"),
         (two("group").set("new", &["spec", "serviceAccountName"], "installer"), &[], "limits what OLM may install"),
         (only("OwnNamespace"), &[r#""targetNamespaces":["ns"]"#], ""),
@@ -92,10 +104,15 @@ fn what_is_missing_is_created_only_if_it_can_be() {
     let pending = || healthy().set(V1, PHASE, "Pending");
     let too_old =
         requirement("operators.coreos.com", "ClusterServiceVersion", V1, "PresentNotSatisfied", "minKubeVersion");
+    let upgrading = || {
+        let scene = Scene::upgrade(NS, "Pending").without_service_account(V2).planned("foo", "Installing");
+        scene.set("foo", &["status", "installedCSV"], V1)
+    };
     let create = ["create serviceaccount operator -n ns", "annotate clusterserviceversions/foo.v1.0.0"];
     assert_offered(&[
         (pending().without_service_account(V1), &create, ""),
         (pending().without_service_account(V1).planned("foo", "Installing"), &[], "is still Installing"),
+        (upgrading(), &[], "is still Installing"),
         (pending().requiring(V1, [too_old]), &[], "Upgrade the cluster"),
     ]);
 }
@@ -111,6 +128,8 @@ fn a_csv_of_an_upgrade_is_deleted_only_where_that_has_worked() {
     assert_offered(&[
         (waiting(), &["delete clusterserviceversions/foo.v1.0.0 -n ns --cascade=orphan"], ""),
         (waiting().set(V1, &["spec", "apiservicedefinitions", "owned"], json!([{}])), &[], "APIService"),
+        (waiting().set("foo", &["status", "installedCSV"], V1), &[], "still references it"),
+        (waiting().requiring(V1, []).because(V1, "Odd", "something else"), &[], "something else"),
         (failed("Pending"), &[rerun, delete_new, r#""installedCSV":"foo.v1.0.0""#], "has withdrawn foo.v2.0.0"),
         (failed("Pending").manual("foo"), &[rerun], "Do not delete either CSV"),
         (failed("Failed"), &[rerun], "Do not delete either CSV"),

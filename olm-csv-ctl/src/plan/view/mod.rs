@@ -64,6 +64,17 @@ impl<'a> View<'a> {
         self.subscriptions.iter().filter(|subscription| *subscription.package == *package).collect()
     }
 
+    pub fn has_installed_csv(&self, subscription: &Subscription) -> bool {
+        subscription.link.installed.as_deref().and_then(|name| self.csv_named(name)).is_some()
+    }
+
+    /// Of the Subscriptions to one package, the one that has the CSV is kept, or else the oldest.
+    pub fn kept_instead_of(&self, subscription: &Readable<Subscription>) -> Option<&Readable<'a, Subscription>> {
+        let all = self.subscribers_of(&subscription.package).into_iter();
+        all.min_by_key(|one| (one.object.is_terminating(), !self.has_installed_csv(one), one.created))
+            .filter(|kept| kept.object != subscription.object)
+    }
+
     /// What the conditions say at this moment.
     pub fn conflicts(&self) -> impl Iterator<Item = &Conflict> {
         self.subscriptions.iter().filter_map(|subscription| subscription.conflict.as_deref())
@@ -123,8 +134,7 @@ impl<'a> View<'a> {
     }
 
     pub fn has_any_csv(&self, subscription: &Subscription) -> bool {
-        self.csv_of(subscription).is_some()
-            || subscription.link.installed.as_deref().is_some_and(|name| self.csv_named(name).is_some())
+        self.csv_of(subscription).is_some() || self.has_installed_csv(subscription)
     }
 
     pub fn cause_in(csv: &Readable<Csv>) -> Diagnosis {
