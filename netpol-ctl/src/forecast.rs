@@ -9,7 +9,7 @@ use outrigger_common::{
 
 use crate::{
     action::{Action, Edit, Write},
-    api::{PolicySpec, SETS},
+    api::{Labels, PolicySpec, SETS},
     controller::Netpol,
     flags::Flags,
     objects::{namespace::Namespace, policy::POLICIES, set::rules_in_force},
@@ -45,34 +45,45 @@ impl Forecast {
         Ok(Self { own_namespace: flags.own_namespace.clone(), controller: Netpol::new(flags), state })
     }
 
-    /// It only reads. `namespaces` exist even if the connection has no object for them, as in a partial snapshot.
+    /// It only reads. `namespaces` exist even if the connection has no object for them, as in a partial snapshot. Those
+    /// in `relabelled` get these labels, to which the cluster's own sets react too.
     pub async fn run(
         mut self,
         connection: &Connection,
         namespaces: impl Iterator<Item = &Arc<str>>,
+        relabelled: &BTreeMap<Arc<str>, Labels>,
     ) -> Result<Rollout, Fatal> {
-        for name in namespaces {
+        let has_sets = self.state.sets.readable().next().is_some();
+        let labelled = |name: &Arc<str>, labels| {
             let object = ObjectRef::named(kinds::NAMESPACES.metadata_only(), Name::cluster(name.clone()));
-            self.state.observe_namespace(Change::present(object, Namespace::default()));
+            Change::present(object, Namespace::labelled(labels))
+        };
+        for name in namespaces {
+            self.state.observe_namespace(labelled(name, Labels::new()));
         }
         let state = &mut self.state;
         read(connection, SETS, |change| state.observe_set(change)).await?;
         read(connection, kinds::NAMESPACES.metadata_only(), |change| state.observe_namespace(change)).await?;
         read(connection, POLICIES, |change| state.observe_policy(change)).await?;
+        for (name, labels) in relabelled {
+            self.state.observe_namespace(labelled(name, labels.clone()));
+        }
         let mut rollout = Rollout::default();
         for namespace in self.state.namespaces.keys().cloned().collect::<Vec<_>>() {
-            self.settle(&namespace, &mut rollout.writes);
+            self.settle(&namespace, relabelled.contains_key(&namespace), &mut rollout.writes);
         }
-        self.remark(&Context::at(connection.now()), &mut rollout);
+        if has_sets {
+            self.remark(&Context::at(connection.now()), &mut rollout);
+        }
         Ok(rollout)
     }
 
-    fn settle(&mut self, namespace: &Arc<str>, written: &mut BTreeMap<Name, Option<PolicySpec>>) {
+    fn settle(&mut self, namespace: &Arc<str>, is_relabelled: bool, written: &mut BTreeMap<Name, Option<PolicySpec>>) {
         loop {
             let mut writes = plan::namespace::writes(&self.state, namespace, &self.own_namespace);
             // The other sets' pending writes are no part of this change, unless it frees a name for them.
             writes.retain(|write| match written.get(write.policy.key()) {
-                None => !write.set.is_stored(),
+                None => is_relabelled || !write.set.is_stored(),
                 Some(spec) => spec.is_none() && matches!(write.edit, Edit::Create(_)),
             });
             if writes.is_empty() {

@@ -1,11 +1,14 @@
-//! The Services that the API server and ingress controllers connect to, and the addresses of the API server and of DNS.
+//! The Services that the API server and ingress controllers connect to, and the address of DNS.
 
-use std::{collections::BTreeMap, net::IpAddr};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    net::IpAddr,
+    sync::Arc,
+};
 
 use k8s_openapi::{
     api::{
         core::v1::{Service, ServicePort},
-        discovery::v1::EndpointSlice,
         networking::v1::Ingress,
     },
     apimachinery::pkg::util::intstr::IntOrString,
@@ -15,21 +18,29 @@ use netpol_ctl::{
     spec::{Port, PortId, Protocol},
 };
 use outrigger_common::{
-    Connection, Name, ObjectRef, Resource, Source, kinds,
+    Connection, Fatal, Name, ObjectRef, Resource, kinds,
     kinds::{
-        API_SERVICES, ENDPOINT_SLICES, SERVICES, or_default,
+        API_SERVICES, SERVICES, or_default,
         webhook::{self, ClientConfig, ServiceReference},
     },
 };
 use serde::Deserialize;
 
-use super::reader;
+use super::{Scope, applied::Applied, objects::Shape, reader};
 
 const CRDS: Resource = kinds::CRDS.page_size(50);
 const INGRESSES: Resource = Resource::new("networking.k8s.io", "v1", "Ingress", "ingresses");
 
-pub fn resources() -> impl Iterator<Item = Resource> {
-    webhook::CONFIGURATIONS.into_iter().chain([API_SERVICES, CRDS, INGRESSES, SERVICES, ENDPOINT_SLICES])
+/// cert-manager issues a certificate for an Ingress that has one of these.
+const CERTIFICATE_REQUESTS: [&str; 3] =
+    ["cert-manager.io/issuer", "cert-manager.io/cluster-issuer", "kubernetes.io/tls-acme"];
+
+fn extensions() -> impl Iterator<Item = Resource> {
+    webhook::CONFIGURATIONS.into_iter().chain([API_SERVICES, CRDS])
+}
+
+pub fn resources() -> impl Iterator<Item = (Resource, Scope)> {
+    extensions().map(|it| (it, Scope::Cluster)).chain([INGRESSES, SERVICES].map(|it| (it, Scope::Namespace)))
 }
 
 /// The pods behind one port of a Service.
@@ -41,12 +52,21 @@ pub struct Backend {
     pub port: Port,
 }
 
+impl Backend {
+    pub fn selects(&self, shape: &Shape) -> bool {
+        self.selector.iter().all(|(key, value)| shape.labels.get(key) == Some(value))
+    }
+}
+
 #[derive(Default)]
 pub struct Backends {
     /// The backends of admission webhooks, conversion webhooks and aggregated APIs.
     pub of_api_server: Vec<Backend>,
     pub of_ingresses: Vec<Backend>,
-    pub api_server_addresses: Vec<IpAddr>,
+    /// Each port of each Service in a namespace that the files touch, before and after.
+    pub touched: Vec<[Backend; 2]>,
+    /// The namespaces in which an Ingress asks cert-manager for a certificate.
+    pub with_certificates: BTreeSet<Arc<str>>,
     /// The cluster IP of the `kube-dns` Service.
     pub dns_address: Option<IpAddr>,
     /// What could not be read.
@@ -81,37 +101,54 @@ struct Webhook {
 }
 
 impl Backends {
-    pub async fn read(connection: &Connection) -> Self {
-        let (mut backends, mut services) = (Self::default(), Services::default());
+    pub async fn read(connection: &Connection, applied: &Applied) -> Result<Self, Fatal> {
+        let (mut backends, mut services, mut gaps) = (Self::default(), Services::default(), Vec::new());
+        let touched: BTreeSet<_> = applied.0.keys().filter_map(|(_, name)| name.namespace.as_deref()).collect();
+        let mut before = Vec::new();
         let listed = reader::all(connection, SERVICES, |object, service: Service| {
             if *object.key() == Name::namespaced("kube-system", "kube-dns") {
                 backends.dns_address = service.spec.as_ref().and_then(|spec| spec.cluster_ip.as_ref()?.parse().ok());
             }
             services.add(&object, service);
+            if object.namespace().is_some_and(|namespace| touched.contains(namespace)) {
+                before.extend(services.every_port(&object));
+            }
         });
-        let mut results = vec![listed.await];
-        for kind in webhook::CONFIGURATIONS.into_iter().chain([API_SERVICES, CRDS]) {
-            let listed = reader::all(connection, kind, |user, Extension { webhooks, spec }| {
+        gaps.extend(listed.await.err());
+        for (object, service) in applied.of(&SERVICES)? {
+            services.add(&object, service);
+        }
+        for (number, old) in before {
+            let is_same = |it: &ServicePort| it.port == number && protocol_of(it) == old.port.protocol;
+            backends.touched.extend(services.find(&old.user, old.service.clone(), is_same).map(|new| [old, new]));
+        }
+        for kind in extensions() {
+            let listed = applied.afterwards(connection, kind, &mut gaps, |user, Extension { webhooks, spec }| {
                 let webhooks = webhooks.into_iter().chain(spec.conversion.and_then(|it| it.webhook));
                 for it in webhooks.filter_map(|webhook| webhook.client_config?.service).chain(spec.service) {
                     let is_port = |port: &ServicePort| port.port == it.port.unwrap_or(443);
                     backends.of_api_server.extend(services.find(&user, it.key(), is_port));
                 }
             });
-            results.push(listed.await);
+            listed.await?;
         }
-        let listed = reader::all(connection, INGRESSES, |user, ingress: Ingress| {
+        let listed = applied.afterwards(connection, INGRESSES, &mut gaps, |user, ingress: Ingress| {
+            let mut annotations = ingress.metadata.annotations.iter().flat_map(BTreeMap::keys);
+            if annotations.any(|key| CERTIFICATE_REQUESTS.contains(&key.as_str())) {
+                backends.with_certificates.extend(user.key().namespace.clone());
+            }
             backends.of_ingresses.extend(services.of_ingress(&user, ingress));
         });
-        results.push(listed.await);
-        let own = Source::in_namespace(ENDPOINT_SLICES, "default").labelled("kubernetes.io/service-name=kubernetes");
-        let listed = reader::each(connection, &own, |_, slice: EndpointSlice| {
-            let addresses = slice.endpoints.into_iter().flat_map(|endpoint| endpoint.addresses);
-            backends.api_server_addresses.extend(addresses.filter_map(|address| address.parse::<IpAddr>().ok()));
-        });
-        // If this list fails, any address may be the API server's, which can only add warnings.
-        let _ = listed.await;
-        Self { gaps: results.into_iter().filter_map(Result::err).collect(), ..backends }
+        listed.await?;
+        Ok(Self { gaps, ..backends })
+    }
+}
+
+fn protocol_of(port: &ServicePort) -> Protocol {
+    match port.protocol.as_deref() {
+        Some("UDP") => Protocol::Udp,
+        Some("SCTP") => Protocol::Sctp,
+        _ => Protocol::Tcp,
     }
 }
 
@@ -122,9 +159,17 @@ struct Services(BTreeMap<Name, (Labels, Vec<ServicePort>)>);
 impl Services {
     fn add(&mut self, object: &ObjectRef, service: Service) {
         let spec = service.spec.unwrap_or_default();
-        if let Some(selector) = spec.selector.filter(|selector| !selector.is_empty()) {
-            self.0.insert(object.key().clone(), (selector, spec.ports.unwrap_or_default()));
-        }
+        match spec.selector.filter(|selector| !selector.is_empty()) {
+            Some(selector) => self.0.insert(object.key().clone(), (selector, spec.ports.unwrap_or_default())),
+            None => self.0.remove(object.key()),
+        };
+    }
+
+    fn every_port(&self, service: &ObjectRef) -> Vec<(i32, Backend)> {
+        let ports = self.0.get(service.key()).into_iter().flat_map(|(_, ports)| ports);
+        ports
+            .filter_map(|port| Some((port.port, self.find(service, service.key().clone(), |it| it == port)?)))
+            .collect()
     }
 
     fn of_ingress(&self, user: &ObjectRef, ingress: Ingress) -> Vec<Backend> {
@@ -146,7 +191,7 @@ impl Services {
             IntOrString::Int(number) => PortId::Number(number),
             IntOrString::String(name) => PortId::Name(name),
         };
-        let port = Port { protocol: Protocol::Tcp, port: Some(target), end_port: None };
+        let port = Port { protocol: protocol_of(port), port: Some(target), end_port: None };
         Some(Backend { user: user.clone(), service, selector: selector.clone(), port })
     }
 }

@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use outrigger_common::Name;
 
 use super::{
-    groups::Group,
+    groups::Traits,
     model::{GroupSet, Model},
-    policies::{Direction, Moment, Rule},
+    policies::{Direction, Moment, Policy, Rule},
     ports::Ports,
     rows::{Effect, Row},
 };
 
-/// The policies that cause the change, for egress and for ingress. Only policies that change are named.
+/// The policies that cause the change, for egress and for ingress. A policy that stays the same is named only if the
+/// files change what it matches.
 pub fn of<'a>(model: &'a Model, row: &'a Row, effect: Effect) -> Vec<(Direction, BTreeSet<&'a Name>)> {
     let Some(delta) = row.change.delta(effect) else { return Vec::new() };
     let (open, closed) =
@@ -23,12 +24,17 @@ pub fn of<'a>(model: &'a Model, row: &'a Row, effect: Effect) -> Vec<(Direction,
         } else {
             (&row.destinations, &row.sources)
         };
-        let mut names = BTreeSet::new();
+        let (mut names, changed) = (BTreeSet::new(), others & &model.changed);
         for group in model.groups_in(own) {
+            let group = &group.traits;
             if model.is_isolated(group, *direction, open) {
-                let allows = |rule: &Rule| allows(model, rule, (group, *direction), others, &delta.ports);
-                let changed = model.isolating(group, *direction, open).filter(|(policy, _)| policy.only.is_some());
-                names.extend(changed.filter(|(_, rules)| rules.iter().any(allows)).map(|(policy, _)| &policy.name));
+                let causes = |policy: &Policy, rule| {
+                    let others = if policy.only.is_some() || group.is_changed() { others } else { &changed };
+                    allows(model, rule, (group, *direction, open), others, &delta.ports)
+                };
+                let isolating = model.isolating(group, *direction, open);
+                let found = isolating.filter(|(policy, rules)| rules.iter().any(|rule| causes(policy, rule)));
+                names.extend(found.map(|(policy, _)| &policy.name));
             } else {
                 // Any of them isolates the pods, but people look for the default deny.
                 let isolating = model.isolating(group, *direction, closed);
@@ -42,10 +48,14 @@ pub fn of<'a>(model: &'a Model, row: &'a Row, effect: Effect) -> Vec<(Direction,
 }
 
 /// Whether a rule of `own` allows any of `ports` with any of `others`.
-fn allows(model: &Model, rule: &Rule, (own, direction): (&Group, Direction), others: &GroupSet, ports: &Ports) -> bool {
-    let reaches = |it: &Group| Ports::of_rule(model.policies.ports_of(rule), &it.traits.named_ports).overlaps(ports);
-    model.matched_by(rule).filter(|matched| !matched.is_disjoint(others)).any(|matched| match direction {
+fn allows(model: &Model, rule: &Rule, side: (&Traits, Direction, Moment), others: &GroupSet, ports: &Ports) -> bool {
+    let (own, direction, moment) = side;
+    let reaches =
+        |it: &Traits| Ports::of_rule(model.policies.ports_of(rule), &it.at(moment).named_ports).overlaps(ports);
+    model.matched_by(rule, moment).filter(|matched| !matched.is_disjoint(others)).any(|matched| match direction {
         Direction::Ingress => reaches(own),
-        Direction::Egress => matched.intersection(others).filter_map(|place| model.groups.get(place)).any(reaches),
+        Direction::Egress => {
+            matched.intersection(others).filter_map(|it| model.groups.get(it)).any(|it| reaches(&it.traits))
+        }
     })
 }

@@ -7,9 +7,9 @@ use netpol_ctl::spec::PortId;
 use serde::Serialize;
 
 use super::{
-    groups,
+    groups::{self, Group},
     model::{GroupSet, Model},
-    policies::{DIRECTIONS, Direction, EVERYONE, Moment, Policy, Rule},
+    policies::{DIRECTIONS, Direction, EVERYONE, MOMENTS, Moment, Policy, Rule},
     rows::Row,
     words,
 };
@@ -29,6 +29,10 @@ pub struct Caveats {
     egress_over_pods: GroupSet,
     ingress_over_pods: GroupSet,
     pub notes: Vec<String>,
+}
+
+fn selecting<'a>(model: &'a Model, group: &'a Group) -> impl Iterator<Item = &'a Policy> {
+    MOMENTS.into_iter().flat_map(|moment| model.selecting(&group.traits, moment))
 }
 
 impl Caveats {
@@ -53,23 +57,23 @@ impl Caveats {
             policy.rules(direction).is_some_and(|rules| rules.iter().any(test))
         };
         let [egress_over_pods, ingress_over_pods] = DIRECTIONS.map(|direction| {
-            let mut groups = model.no_groups();
-            let all = model.groups.iter().enumerate();
-            groups.extend(
-                all.filter(|(_, it)| model.selecting(it).any(|it| has(it, direction, &covers_pods))).map(|it| it.0),
-            );
-            groups
+            model.groups_where(|group| selecting(model, group).any(|it| has(it, direction, &covers_pods)))
         });
 
         // A caveat also holds where we find no change, and a plugin would make one.
-        let touched = model.groups.iter().filter(|group| model.selecting(group).any(|policy| policy.only.is_some()));
-        let nearby = || touched.clone().flat_map(|group| model.selecting(group));
+        let is_touched =
+            |it: &&Group| it.traits.is_changed() || selecting(model, it).any(|policy| policy.only.is_some());
+        let nearby = || model.groups.iter().filter(is_touched).flat_map(|group| selecting(model, group));
         let by_address = nearby().filter(|it| DIRECTIONS.into_iter().any(|direction| has(it, direction, &covers_pods)));
         let by_name = nearby().filter(|it| it.exists(Moment::After) && has(it, Direction::Egress, &names_outside_port));
         let [by_address, by_name] =
             [words::policies(by_address.map(|it| &it.name)), words::policies(by_name.map(|it| &it.name))];
-        let mut on_nodes = model.no_groups();
-        on_nodes.extend(model.groups.iter().enumerate().filter(|(_, it)| it.traits.host_network).map(|it| it.0));
+        let on_nodes = model.groups_where(|group| group.traits.host_network);
+        let assumption = if model.cluster.workloads.has_cilium() {
+            "it matches no pod, because the cluster runs Cilium. Other network plugins match pods by address"
+        } else {
+            "it matches the pods whose address is known and in it, and no other pod. Cilium matches no pod by address"
+        };
         let notes = [
             (!rows.is_empty() && !on_nodes.is_clear()).then(|| {
                 format!(
@@ -79,7 +83,7 @@ impl Caveats {
                 )
             }),
             (!by_address.is_empty()).then(|| {
-                format!("An ipBlock in {by_address} may cover pods. This report assumes that it matches no pod, as with Cilium. With other network plugins, it matches pods by address.")
+                format!("An ipBlock in {by_address} may cover pods. This report assumes that {assumption}.")
             }),
             (!by_name.is_empty()).then(|| {
                 format!("A named port in {by_name} allows no traffic to external addresses, because only pods have named ports.")

@@ -1,4 +1,5 @@
-//! Which connections a change to the NetworkPolicies opens or closes.
+//! Which connections a change to the NetworkPolicies opens or closes. So can one to the labels or the ports of
+//! workloads and namespaces.
 //!
 //! ```text
 //! cluster ──┬─► policies ──► groups ──► rows ──► warnings, causes, caveats ──► output
@@ -7,11 +8,13 @@
 //! ```
 //!
 //! An *end* is a workload or a range of outside addresses. A connection is allowed on the ports that both
-//! the source's egress and the destination's ingress allow. Only `cluster`, `proposal`, `backends` and
-//! `other_policies` read anything, and nothing writes.
+//! the source's egress and the destination's ingress allow. Only `cluster`, `proposal`, `backends`,
+//! `api_server` and `other_policies` read anything, and nothing writes.
 
 mod added_labels;
 mod addresses;
+mod api_server;
+mod applied;
 mod backends;
 mod causes;
 mod caveats;
@@ -22,6 +25,7 @@ mod lines;
 mod model;
 mod objects;
 mod other_policies;
+mod paths;
 mod policies;
 mod ports;
 mod proposal;
@@ -46,8 +50,21 @@ pub use self::{
     rows::Effect,
 };
 
+#[derive(Clone, Copy)]
+enum Scope {
+    Cluster,
+    Namespace,
+}
+
+/// The resources besides NetworkPolicies and their sets, which come from the cluster and from the files.
+fn scoped_resources() -> impl Iterator<Item = (Resource, Scope)> {
+    let workloads = objects::CONTROLLERS.into_iter().chain([objects::PODS]).map(|it| (it, Scope::Namespace));
+    let rest = backends::resources().chain(api_server::BINDINGS).chain(other_policies::KINDS);
+    [(kinds::NAMESPACES, Scope::Cluster)].into_iter().chain(workloads).chain(rest)
+}
+
 /// Every resource that the command lists, for `outrigger rbac`.
 pub fn resources() -> impl Iterator<Item = Resource> {
-    let basics = [kinds::NAMESPACES.metadata_only(), netpol_ctl::POLICIES, netpol_ctl::SETS, objects::PODS];
-    basics.into_iter().chain(objects::CONTROLLERS).chain(backends::resources()).chain(other_policies::KINDS)
+    let basics = [netpol_ctl::POLICIES, netpol_ctl::SETS, kinds::ENDPOINT_SLICES];
+    basics.into_iter().chain(scoped_resources().map(|(resource, _)| resource))
 }

@@ -46,8 +46,9 @@ pub fn lines<'a>(report: &'a Report, verbose: bool) -> (Vec<Line<'a>>, String) {
     });
     let lines: Vec<_> = lines.collect();
     let first = match closes.len() + opens.len() - lines.len() {
+        _ if lines.is_empty() && report.has(Effect::Closes) => "No other connection opens or closes. ".to_owned(),
         _ if lines.is_empty() && report.gaps.is_empty() => "No connection opens or closes. ".to_owned(),
-        _ if lines.is_empty() => "No connection opens or closes between the workloads that could be read. ".to_owned(),
+        _ if lines.is_empty() => "No change was found, but the result is incomplete. ".to_owned(),
         0 => String::new(),
         more => format!("{} not shown; pass --verbose or -o json. ", counted(more, "more row is", "more rows are")),
     };

@@ -56,12 +56,16 @@ pub struct Pod {
 #[serde(default, rename_all = "camelCase")]
 struct PodSpec {
     host_network: Option<bool>,
+    service_account_name: Option<String>,
     containers: Vec<Container>,
+    #[serde(deserialize_with = "or_default")]
+    init_containers: Vec<Container>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Container {
+    restart_policy: Option<String>,
     #[serde(deserialize_with = "or_default")]
     ports: Vec<ContainerPort>,
 }
@@ -143,6 +147,7 @@ pub struct Template {
     pub indexes: Range<u32>,
     pub is_indexed_job: bool,
     pub has_manual_selector: bool,
+    pub service_account: String,
     pub shape: Shape,
 }
 
@@ -163,9 +168,29 @@ impl Pod {
         all.filter_map(|address| address.parse().ok()).collect()
     }
 
+    pub fn service_account(&self) -> String {
+        self.spec.service_account_name.as_deref().filter(|name| !name.is_empty()).unwrap_or("default").to_owned()
+    }
+
+    /// A pod in a file is its own template.
+    pub fn into_template(self) -> Template {
+        let service_account = self.service_account();
+        let shape = self.into_shape();
+        Template {
+            replicas: 1,
+            indexes: 0..1,
+            is_indexed_job: false,
+            has_manual_selector: false,
+            service_account,
+            shape,
+        }
+    }
+
     pub fn into_shape(self) -> Shape {
         let mut named_ports = NamedPorts::new();
-        for port in self.spec.containers.into_iter().flat_map(|container| container.ports) {
+        let sidecars =
+            self.spec.init_containers.into_iter().filter(|it| it.restart_policy.as_deref() == Some("Always"));
+        for port in self.spec.containers.into_iter().chain(sidecars).flat_map(|container| container.ports) {
             if let Some(name) = port.name {
                 named_ports.entry(name).or_default().push((port.protocol.unwrap_or_default(), port.number));
             }
@@ -191,7 +216,7 @@ impl Controller {
             indexes: first..first.saturating_add(spec.completions.unwrap_or(replicas).max(1)),
             is_indexed_job: spec.completion_mode.as_deref() == Some("Indexed"),
             has_manual_selector: spec.manual_selector == Some(true),
-            shape: spec.template?.into_shape(),
+            ..spec.template?.into_template()
         })
     }
 }

@@ -18,6 +18,14 @@ pub enum Moment {
     After,
 }
 
+pub const MOMENTS: [Moment; 2] = [Moment::Before, Moment::After];
+
+impl Moment {
+    pub fn pick<T>(self, [before, after]: [T; 2]) -> T {
+        if self == Self::Before { before } else { after }
+    }
+}
+
 /// A policy that the change edits is in the list twice: as it is before, and as it is after.
 pub struct Policy {
     pub name: Name,

@@ -9,13 +9,15 @@ use outrigger_common::{
     text::quoted,
 };
 
-use super::cluster::Cluster;
+use super::{Scope, applied::Applied, cluster::Cluster};
 
 #[derive(Default)]
 pub struct Files {
     policies: BTreeMap<Name, PolicySpec>,
     deleted: Vec<Name>,
-    sets: Option<Forecast>,
+    /// With whether the files have any set.
+    sets: Option<(bool, Forecast)>,
+    pub(super) applied: Applied,
     notes: Vec<String>,
     gaps: Vec<String>,
 }
@@ -32,20 +34,22 @@ pub struct Proposal {
 }
 
 impl Files {
-    /// `namespace` is used for the policies that do not specify one.
+    /// `namespace` is used for the objects that do not specify one.
     pub fn read(paths: &[PathBuf], recursive: bool, namespace: &str, flags: Flags) -> Result<Self, Fatal> {
         let (set_kind, policy_kind) = (SETS, POLICIES);
         let kinds = vec![Kind::ClusterScoped(&set_kind), Kind::Namespaced(&policy_kind, namespace)];
-        let mut reader = Reader::new(kinds).recursive(recursive);
+        let others: Vec<_> = super::scoped_resources().collect();
+        let others = others.iter().map(|(resource, scope)| match scope {
+            Scope::Cluster => Kind::ClusterScoped(resource),
+            Scope::Namespace => Kind::Namespaced(resource, namespace),
+        });
+        let mut reader = Reader::new(kinds).also(others.collect()).recursive(recursive);
         let (sets, plain): (Vec<_>, Vec<_>) =
             reader.read(paths)?.into_iter().partition(|manifest| *manifest.object.resource() == set_kind);
         let policies = plain.into_iter().map(|manifest| Ok((manifest.object.key().clone(), plain_policy(manifest)?)));
         let skipped: Vec<_> =
             reader.skipped.iter().map(|(version, kind)| quoted(&format!("{version} {kind}"))).collect();
-        let note = format!(
-            "Only NetworkPolicySets and NetworkPolicies are previewed, so these kinds in the files are skipped: {}.",
-            skipped.join(", ")
-        );
+        let note = format!("These kinds in the files are not part of the preview: {}.", skipped.join(", "));
         let gap = |folder: &PathBuf| {
             format!("the manifests in the subfolder {}: pass -R to read them", quoted(&folder.to_string_lossy()))
         };
@@ -53,7 +57,8 @@ impl Files {
             deleted: Vec::new(),
             gaps: reader.skipped_folders.iter().map(gap).collect(),
             policies: policies.collect::<Result<_, Fatal>>()?,
-            sets: if sets.is_empty() { None } else { Some(Forecast::new(flags, sets)?) },
+            sets: Some((!sets.is_empty(), Forecast::new(flags, sets)?)),
+            applied: Applied(reader.others),
             notes: (!skipped.is_empty()).then_some(note).into_iter().collect(),
         })
     }
@@ -63,10 +68,10 @@ impl Files {
     }
 
     pub async fn propose(self, connection: &Connection, cluster: &Cluster) -> Result<Proposal, Fatal> {
-        let Self { policies, deleted, sets, mut notes, gaps } = self;
+        let Self { policies, deleted, sets, mut notes, gaps, .. } = self;
         let (mut writes, mut cidr_warnings) = (BTreeMap::new(), Vec::new());
-        if let Some(forecast) = sets {
-            let rollout = forecast.run(connection, cluster.namespaces.keys()).await?;
+        if let Some((_, forecast)) = sets.filter(|(has_sets, _)| *has_sets || !cluster.relabelled.is_empty()) {
+            let rollout = forecast.run(connection, cluster.namespaces.keys(), &cluster.relabelled).await?;
             (writes, cidr_warnings) = (rollout.writes, rollout.cidr_warnings);
             notes.extend(rollout.remarks);
         }

@@ -5,6 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use outrigger_common::{Connection, Fatal, text::counted};
 
 use super::{
+    api_server::ApiServer,
     backends::Backends,
     caveats::Caveats,
     cluster::Cluster,
@@ -21,6 +22,7 @@ pub struct Inputs {
     cluster: Cluster,
     proposal: Proposal,
     backends: Backends,
+    api_server: ApiServer,
     others: OtherPolicies,
 }
 
@@ -36,16 +38,26 @@ pub struct Report<'a> {
 }
 
 impl Inputs {
-    pub async fn read(connection: &Connection, files: Files) -> Result<Self, Fatal> {
-        let cluster = Cluster::read(connection).await?;
+    pub async fn read(connection: &Connection, mut files: Files) -> Result<Self, Fatal> {
+        let applied = &std::mem::take(&mut files.applied);
+        let cluster = Cluster::read(connection, applied).await?;
         let proposal = files.propose(connection, &cluster).await?;
-        let (backends, others) =
-            futures::future::join(Backends::read(connection), other_policies::find(connection)).await;
-        Ok(Self { cluster, proposal, backends, others })
+        let (backends, api_server, others) = futures::try_join!(
+            Backends::read(connection, applied),
+            ApiServer::read(connection, applied),
+            other_policies::find(connection, applied)
+        )?;
+        Ok(Self { cluster, proposal, backends, api_server, others })
+    }
+
+    /// What a snapshot shows that it lacks.
+    pub fn missing_namespaces(&self) -> Option<String> {
+        let names = words::some(&self.cluster.unseen_namespaces);
+        (!names.is_empty()).then(|| format!("the labels of these namespaces, which the snapshot lacks: {names}"))
     }
 
     pub fn analyse(&self, own_namespace: &str) -> Report<'_> {
-        let Self { cluster, proposal, backends, others } = self;
+        let Self { cluster, proposal, backends, api_server, others } = self;
         let model = Model::new(cluster, Policies::new(&cluster.policies, &proposal.writes));
         let mut rows = rows::compare(&model);
         rows.sort_by_cached_key(|row| {
@@ -54,28 +66,45 @@ impl Inputs {
             let role = row.to.role.or(row.from.role);
             (role.is_none(), role, Reverse(sources * destinations))
         });
-        let mut warnings = Losses::new(&model, &rows).warnings(backends, own_namespace);
+        let (mut warnings, unread) = Losses::new(&model, &rows).warnings(backends, api_server, own_namespace);
         warnings.extend((!others.found.is_empty()).then(|| Warning {
             reason: Reason::PoliciesNotModelled,
             message: format!(
-                "The cluster has other kinds of network policy, which this report ignores and which can override any row: {}.",
+                "There are other kinds of network policy, which this report ignores and which can override any row: {}.",
                 others.found.join(", ")
             ),
         }));
         let cidrs = proposal.cidr_warnings.iter().cloned();
         warnings.extend(cidrs.map(|message| Warning { reason: Reason::AmbiguousCidr, message }));
         let caveats = Caveats::of(&model, &rows);
-        let notes =
-            proposal.notes.iter().cloned().chain(unused(&model, proposal)).chain(caveats.notes.clone()).collect();
-        let gaps =
-            [&proposal.gaps, &cluster.gaps, &backends.gaps, &others.gaps].into_iter().flatten().cloned().collect();
+        let notes = proposal.notes.iter().chain(&cluster.notes).cloned().chain(changed_workloads(&model));
+        let notes = notes.chain(unused(&model, proposal)).chain(caveats.notes.clone()).collect();
+        let gaps = [&proposal.gaps, &cluster.gaps, &backends.gaps, &unread, &others.gaps];
+        let gaps = gaps.into_iter().flatten().cloned().collect();
         Report { model, rows, warnings, caveats, notes, gaps }
     }
 }
 
+fn changed_workloads(model: &Model) -> impl Iterator<Item = String> {
+    let new = model.cluster.workloads.by_name.iter().filter(|(_, workload)| workload.is_new).map(|(name, _)| name);
+    let [new, changed] =
+        [new.collect(), words::workloads_in(model, &model.changed)].map(|it| words::workloads(model, &it));
+    let notes = [
+        (!new.is_empty()).then(|| {
+            format!("The files create {new}. The rows compare that with the same pods under today's policies.")
+        }),
+        (!changed.is_empty()).then(|| {
+            format!(
+                "The files change the labels, the namespace's labels or the named ports that policies see of {changed}."
+            )
+        }),
+    ];
+    notes.into_iter().flatten()
+}
+
 /// A typo in a selector or a namespace would otherwise look like a harmless change.
 fn unused(model: &Model, proposal: &Proposal) -> Option<String> {
-    let used = model.groups.iter().flat_map(|group| model.selecting(group)).filter(|it| it.exists(Moment::After));
+    let used = model.groups.iter().flat_map(|group| model.selecting(&group.traits, Moment::After));
     let used: BTreeSet<_> = used.map(|policy| &policy.name).collect();
     // A set's policy may well have nothing to select in some of its namespaces.
     let used_somewhere: BTreeSet<_> = used.iter().map(|name| &name.name).collect();
@@ -89,7 +118,9 @@ fn unused(model: &Model, proposal: &Proposal) -> Option<String> {
 
 impl Report<'_> {
     pub fn has(&self, effect: Effect) -> bool {
+        let has_no_row = |it: &Warning| matches!(it.reason, Reason::ServiceBlocked | Reason::CertificateSolverBlocked);
         self.rows.iter().any(|row| row.change.delta(effect).is_some())
+            || (effect == Effect::Closes && self.warnings.iter().any(has_no_row))
     }
 
     /// What was compared, so that a reader can tell if it is less than they expect.

@@ -105,7 +105,7 @@ pub fn compare(model: &Model) -> Vec<Row> {
         let found: Vec<_> = neighbours.iter().map(|(_, source)| comparison.destinations(source)).collect();
         let differing = differing(&found);
         for ((place, source), destinations) in neighbours.iter().zip(found) {
-            let from = Category::of(source, &[Role::Monitoring, Role::IngressController]);
+            let from = Category::of(source, &[Role::Monitoring, Role::IngressController, Role::Konnectivity]);
             for (key, all) in destinations {
                 // Workloads in one namespace often differ only in their connections to each other. They can share a row
                 // for all other connections.

@@ -38,8 +38,8 @@ impl<'a> PortTable<'a> {
         self.sets.get_index(place).cloned().unwrap_or_default()
     }
 
-    fn resolve(&mut self, rule: &Rule, destination: &'a Group) -> PortsId {
-        let (ports, names) = (self.model.policies.ports_of(rule), &destination.traits.named_ports);
+    fn resolve(&mut self, rule: &Rule, destination: &'a Group, moment: Moment) -> PortsId {
+        let (ports, names) = (self.model.policies.ports_of(rule), &destination.traits.at(moment).named_ports);
         let number = || PortsId(self.sets.insert_full(Ports::of_rule(ports, names)).0);
         *self.resolved.entry((rule.ports, names)).or_insert_with(number)
     }
@@ -72,12 +72,13 @@ impl<'a> Sides<'a> {
     pub fn new(model: &'a Model, moment: Moment, table: &mut PortTable<'a>) -> Self {
         let mut from_peers = HashMap::<_, Vec<_>>::new();
         for (place, group) in model.groups.iter().enumerate() {
-            for rule in model.isolating(group, Direction::Ingress, moment).flat_map(|(_, rules)| rules) {
-                let ports = table.resolve(rule, group);
+            for rule in model.isolating(&group.traits, Direction::Ingress, moment).flat_map(|(_, rules)| rules) {
+                let ports = table.resolve(rule, group, moment);
                 rule.peers.iter().for_each(|peer| from_peers.entry(*peer).or_default().push((place, ports)));
             }
         }
-        let by_default = |group| if model.is_isolated(group, Direction::Ingress, moment) { NONE } else { ALL };
+        let by_default =
+            |it: &Group| if model.is_isolated(&it.traits, Direction::Ingress, moment) { NONE } else { ALL };
         let mut from_everyone: Vec<_> = model.groups.iter().map(by_default).collect();
         for (place, ports) in from_peers.remove(&EVERYONE).into_iter().flatten() {
             table.add(from_everyone.get_mut(place), ports);
@@ -88,7 +89,9 @@ impl<'a> Sides<'a> {
     /// What each group lets in from `source`.
     pub fn ingress(&self, source: &Group, table: &mut PortTable<'a>) -> Vec<PortsId> {
         let mut allowed = self.from_everyone.clone();
-        for (place, ports) in source.traits.peers.iter().filter_map(|peer| self.from_peers.get(peer)).flatten() {
+        for (place, ports) in
+            source.traits.at(self.moment).peers.iter().filter_map(|peer| self.from_peers.get(peer)).flatten()
+        {
             table.add(allowed.get_mut(*place), *ports);
         }
         allowed
@@ -97,14 +100,14 @@ impl<'a> Sides<'a> {
     /// What `source` lets out to each group.
     pub fn egress(&self, source: &Group, table: &mut PortTable<'a>) -> Vec<PortsId> {
         let model = self.model;
-        let is_isolated = model.is_isolated(source, Direction::Egress, self.moment);
+        let is_isolated = model.is_isolated(&source.traits, Direction::Egress, self.moment);
         let mut allowed = vec![if is_isolated { NONE } else { ALL }; model.groups.len()];
-        for rule in model.isolating(source, Direction::Egress, self.moment).flat_map(|(_, rules)| rules) {
+        for rule in model.isolating(&source.traits, Direction::Egress, self.moment).flat_map(|(_, rules)| rules) {
             let has_names = model.policies.ports_of(rule).iter().any(|it| matches!(it.port, Some(PortId::Name(_))));
             let mut for_all = None;
-            for place in model.matched_by(rule).flat_map(|groups| groups.ones()) {
+            for place in model.matched_by(rule, self.moment).flat_map(|groups| groups.ones()) {
                 let Some(destination) = model.groups.get(place) else { continue };
-                let ports = for_all.unwrap_or_else(|| table.resolve(rule, destination));
+                let ports = for_all.unwrap_or_else(|| table.resolve(rule, destination, self.moment));
                 for_all = (!has_names).then_some(ports);
                 table.add(allowed.get_mut(place), ports);
             }

@@ -9,9 +9,11 @@ use netpol_ctl::spec::Protocol;
 use serde::Serialize;
 
 use super::{
+    api_server::ApiServer,
     backends::{Backend, Backends},
     groups::{Group, Member},
     model::{GroupSet, Model},
+    paths,
     policies::{Direction, Moment},
     ports::{NamedPorts, Ports},
     roles::Role,
@@ -24,9 +26,12 @@ const NODE_LOCAL_DNS: IpAddr = IpAddr::V4(Ipv4Addr::new(169, 254, 20, 10));
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Reason {
     DnsBlocked,
+    ApiServerBlocked,
     WebhookBlocked,
     MonitoringBlocked,
     IngressBlocked,
+    ServiceBlocked,
+    CertificateSolverBlocked,
     SystemNamespaceIsolated,
     PoliciesNotModelled,
     AmbiguousCidr,
@@ -50,19 +55,29 @@ impl<'a> Losses<'a> {
         Self { model, rows: rows.collect() }
     }
 
-    pub fn warnings(&self, backends: &Backends, own_namespace: &str) -> Vec<Warning> {
+    /// Also returns why there may be more.
+    pub fn warnings(
+        &self,
+        backends: &Backends,
+        server: &ApiServer,
+        own_namespace: &str,
+    ) -> (Vec<Warning>, Vec<String>) {
+        let (api_server, gaps) = paths::api_server(self.model, server);
         let found = [
             (Reason::DnsBlocked, self.dns()),
             (Reason::DnsBlocked, self.node_local_dns(backends.dns_address)),
-            (Reason::WebhookBlocked, self.webhooks(backends)),
+            (Reason::ApiServerBlocked, Vec::from_iter(api_server)),
+            (Reason::WebhookBlocked, self.webhooks(backends, &server.addresses)),
             (Reason::MonitoringBlocked, self.monitoring()),
             (Reason::IngressBlocked, self.ingress(&backends.of_ingresses)),
+            (Reason::ServiceBlocked, paths::services(self.model, backends)),
+            (Reason::CertificateSolverBlocked, Vec::from_iter(paths::certificate_solvers(self.model, backends))),
             (Reason::SystemNamespaceIsolated, self.system_namespaces(own_namespace)),
         ];
         let warnings = found
             .into_iter()
             .flat_map(|(reason, messages)| messages.into_iter().map(move |message| Warning { reason, message }));
-        warnings.collect()
+        (warnings.collect(), gaps)
     }
 
     fn dns(&self) -> Vec<String> {
@@ -102,10 +117,15 @@ impl<'a> Losses<'a> {
         messages.collect()
     }
 
-    fn webhooks(&self, backends: &Backends) -> Vec<String> {
-        let addresses = &backends.api_server_addresses;
-        let from_api_server = self
-            .rows_where(|row| row.from.is_addresses && (addresses.is_empty() || self.has_any(&row.sources, addresses)));
+    fn webhooks(&self, backends: &Backends, addresses: &[IpAddr]) -> Vec<String> {
+        let is_its_address =
+            |row: &Row| row.from.is_addresses && (addresses.is_empty() || self.has_any(&row.sources, addresses));
+        let (from_api_server, route) = if self.model.groups.iter().any(|it| it.traits.role == Some(Role::Konnectivity))
+        {
+            (self.rows_from(Role::Konnectivity), "Its traffic comes from the konnectivity-agent pods")
+        } else {
+            (self.rows_where(is_its_address), "That depends on how its traffic enters the pod network")
+        };
         let mut messages = Vec::new();
         let mut by_service: Vec<_> = backends.of_api_server.iter().collect();
         by_service.sort_by_key(|backend| &backend.service);
@@ -114,8 +134,7 @@ impl<'a> Losses<'a> {
             if let Some(Backend { service, .. }) = cut_off.first() {
                 let users = words::some(cut_off.iter().map(|it| it.user.to_string()).collect::<BTreeSet<_>>());
                 messages.push(format!(
-                    "The API server may no longer reach Service {service}, which serves {users}. \
-                     That depends on how its traffic enters the pod network."
+                    "The API server may no longer reach Service {service}, which serves {users}. {route}."
                 ));
             }
         }
@@ -125,7 +144,8 @@ impl<'a> Losses<'a> {
     /// Allowing only the metrics port closes all the others, and is no mistake.
     fn monitoring(&self) -> Vec<String> {
         let loses_metrics = |row: &Row, lost: &Ports, member: &Member| {
-            let metrics = member.shape.named_ports.iter().filter(|(name, _)| name.contains("metrics"));
+            let metrics =
+                Moment::After.pick(member.shapes).named_ports.iter().filter(|(name, _)| name.contains("metrics"));
             let mut metrics = metrics.flat_map(|(_, ports)| ports).map(|(protocol, port)| Ports::one(*protocol, *port));
             loses_all_tcp(row) || metrics.any(|port| lost.overlaps(&port))
         };
@@ -229,8 +249,8 @@ impl<'a> Losses<'a> {
     /// Whether its egress allows one of `ports` to anywhere.
     fn may_send(&self, group: &Group, ports: &Ports, moment: Moment) -> bool {
         let names = NamedPorts::from([("dns".to_owned(), vec![(Protocol::Udp, 53)])]);
-        let mut rules = self.model.isolating(group, Direction::Egress, moment).flat_map(|(_, rules)| rules);
-        !self.model.is_isolated(group, Direction::Egress, moment)
+        let mut rules = self.model.isolating(&group.traits, Direction::Egress, moment).flat_map(|(_, rules)| rules);
+        !self.model.is_isolated(&group.traits, Direction::Egress, moment)
             || rules.any(|rule| Ports::of_rule(self.model.policies.ports_of(rule), &names).overlaps(ports))
     }
 
@@ -238,9 +258,10 @@ impl<'a> Losses<'a> {
     fn is_cut_off(&self, backend: &Backend, rows: &[(&Row, &Ports)]) -> bool {
         let groups = self.model.groups.iter().enumerate();
         let groups = groups.filter(|(_, group)| group.traits.namespace == backend.service.namespace);
-        let shapes = groups.flat_map(|(place, group)| group.members.iter().map(move |member| (place, member.shape)));
-        let mut selected =
-            shapes.filter(|(_, it)| backend.selector.iter().all(|(key, value)| it.labels.get(key) == Some(value)));
+        let shapes = groups.flat_map(|(place, group)| {
+            group.members.iter().map(move |member| (place, Moment::After.pick(member.shapes)))
+        });
+        let mut selected = shapes.filter(|(_, shape)| backend.selects(shape));
         selected.any(|(place, shape)| {
             let port = Ports::of_port(&backend.port, &shape.named_ports);
             rows.iter().any(|(row, lost)| row.destinations.contains(place) && lost.overlaps(&port))

@@ -52,6 +52,11 @@ impl Snapshot {
         if is_covered { Ok(()) } else { Err(Gap::NotCollected) }
     }
 
+    /// Whether the snapshot has any object of `resource`, or a list that shows that there was none.
+    pub fn has(&self, resource: &GroupResource) -> bool {
+        self.parts.contains_key(resource)
+    }
+
     /// A support bundle lists every defined resource, and writes no file for one that has no objects.
     fn is_defined(&self, resource: &GroupResource) -> bool {
         let has_custom_resources = !self.bundle_namespaces.is_empty();

@@ -1,7 +1,7 @@
 //! Picks the objects of some kinds out of documents and Lists.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -28,9 +28,15 @@ pub enum Kind<'a> {
     Namespaced(&'a Resource, &'a str),
 }
 
+#[derive(Default)]
 pub struct Reader<'a> {
     kinds: Vec<Kind<'a>>,
+    other_kinds: Vec<Kind<'a>>,
     recursive: bool,
+    /// The objects of the [other kinds](Self::also).
+    pub others: BTreeMap<(Resource, Name), Manifest<Value>>,
+    /// How many there were, with those that appear twice.
+    others_found: usize,
     /// The subfolders whose manifests were not read.
     pub skipped_folders: BTreeSet<PathBuf>,
     /// The apiVersion and kind of every other object that was found.
@@ -39,7 +45,14 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(kinds: Vec<Kind<'a>>) -> Self {
-        Self { kinds, recursive: false, skipped_folders: BTreeSet::new(), skipped: BTreeSet::new() }
+        Self { kinds, ..Self::default() }
+    }
+
+    /// Keeps the objects of these kinds too, without validating them. A chart's hooks can repeat an object, and the last
+    /// one then counts.
+    #[must_use]
+    pub fn also(self, other_kinds: Vec<Kind<'a>>) -> Self {
+        Self { other_kinds, ..self }
     }
 
     /// Whether to read subfolders too, as `kubectl -R` does.
@@ -53,7 +66,7 @@ impl<'a> Reader<'a> {
     pub fn read<T: DeserializeOwned>(&mut self, paths: &[PathBuf]) -> Result<Vec<Manifest<T>>, Fatal> {
         let (mut manifests, mut names, mut read) = (Vec::new(), BTreeSet::new(), Vec::new());
         for path in paths {
-            let earlier = manifests.len();
+            let earlier = manifests.len() + self.others_found;
             for path in
                 files::expand(path, self.recursive).map_err(|error| format!("{}: {error}", files::name(path)))?
             {
@@ -67,7 +80,7 @@ impl<'a> Reader<'a> {
                 }
                 read.push(path);
             }
-            if manifests.len() == earlier {
+            if manifests.len() + self.others_found == earlier {
                 let resources = self.kinds.iter().map(|kind| kind.resource());
                 let wanted: Vec<_> = resources.map(|it| format!("no {} of {}", it.kind, it.api_version())).collect();
                 return Err(format!("{}: holds {}", files::name(path), wanted.join(" and ")).into());
@@ -82,7 +95,7 @@ impl<'a> Reader<'a> {
         for (number, document) in (1..).zip(yaml::nodes(&text)?) {
             let (yaml::Node { value, ambiguity }, earlier) = (document, found.len());
             let collected =
-                items(value).and_then(|all| all.into_iter().try_for_each(|it| self.collect(it, &mut found)));
+                items(value).and_then(|all| all.into_iter().try_for_each(|it| self.collect(it, path, &mut found)));
             collected.map_err(|error| format!("document {number}: {error}"))?;
             // Objects of other kinds are not validated.
             if let Some(ambiguity) = ambiguity.filter(|_| found.len() > earlier) {
@@ -95,6 +108,7 @@ impl<'a> Reader<'a> {
     fn collect(
         &mut self,
         (api_version, kind, document): Item,
+        path: &Path,
         found: &mut Vec<(Kind<'a>, Value)>,
     ) -> Result<(), Fatal> {
         for wanted in &self.kinds {
@@ -113,7 +127,14 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        self.skipped.insert((api_version, kind));
+        let is_its_kind = |it: &&Kind| it.resource().kind == kind && it.resource().api_version() == api_version;
+        if let Some(other) = self.other_kinds.iter().find(is_its_kind) {
+            let manifest = other.parse(document, &files::name(path))?;
+            self.others.insert((other.resource().clone(), manifest.object.key().clone()), manifest);
+            self.others_found += 1;
+        } else {
+            self.skipped.insert((api_version, kind));
+        }
         Ok(())
     }
 }
@@ -164,7 +185,10 @@ impl<'a> Kind<'a> {
             Some(value) => value.as_str(),
         };
         let no_text = |field| format!("{file}: a {kind} needs a string in metadata.{field}");
-        let name = text("name").filter(|name| !name.is_empty()).ok_or_else(|| no_text("name"))?;
+        // The Jobs of hooks often leave their name to the API server.
+        let name = text("name")
+            .and_then(|name| if name.is_empty() && kind == "Job" { text("generateName") } else { Some(name) });
+        let name = name.filter(|name| !name.is_empty()).ok_or_else(|| no_text("name"))?;
         let name = match self {
             Self::ClusterScoped(_) => Name::cluster(name),
             Self::Namespaced(_, default) => {

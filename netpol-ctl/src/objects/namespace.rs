@@ -16,6 +16,10 @@ struct Metadata {
 }
 
 impl Namespace {
+    pub fn labelled(labels: Labels) -> Self {
+        Self { metadata: Metadata { labels } }
+    }
+
     /// A Namespace in a file may lack the label that the API server gives it.
     pub fn into_labels(self, name: &str) -> Labels {
         let mut labels = self.metadata.labels;

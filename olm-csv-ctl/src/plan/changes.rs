@@ -85,7 +85,12 @@ impl Change<'_> {
             }
             Self::RestartUpgrade { new, old } => {
                 holds::check_upgrade(view, new, old)?;
-                [vec![delete(new.csv.object)], commands::reset_status(new.subscription, Some(old.name()))].concat()
+                // The same fix runs a plan again that still exists, and that may help.
+                let fails_again = view.install_plan_of(new.subscription).map(|plan| {
+                    Command::on("wait", plan.object).args(&["--for=jsonpath={.status.phase}=Failed", "--timeout=2m"])
+                });
+                let reset = commands::reset_status(new.subscription, Some(old.name()));
+                fails_again.into_iter().chain([delete(new.csv.object)]).chain(reset).collect()
             }
             Self::DeletePredecessor(old) => {
                 holds::check_predecessor(view, old)?;
@@ -94,9 +99,7 @@ impl Change<'_> {
             Self::CreateAccounts(csv) => {
                 holds::is_not_being_installed(view, csv)?;
                 let names = csv.trouble.iter().flat_map(|trouble| &trouble.missing_accounts);
-                let create =
-                    |name| Command::kubectl(&["create", "serviceaccount", valid_name(name), "-n", view.namespace]);
-                names.map(|name| create(name)).chain([touch(csv.object)]).collect()
+                names.map(|name| commands::ensure_account(view.namespace, name)).chain([touch(csv.object)]).collect()
             }
             Self::CreateGroup => {
                 vec![commands::create_operator_group(view.namespace, &groups::targets_to_restore(view)?)]
@@ -131,7 +134,10 @@ impl View<'_> {
         match change.commands(self) {
             Ok(commands) => fix.run_all(commands),
             Err(blocker) => {
-                let advice = format!("{} No command is offered, because {}.", fix.advice, blocker.cause);
+                let advice = format!(
+                    "Wait with this fix, because {}. If the fault remains after that: {}",
+                    blocker.cause, fix.advice
+                );
                 let reads = fix.steps.iter().any(|step| matches!(step, Step::Inspect(_)));
                 Fix { advice, ..fix }.steps((!reads).then(|| Step::Inspect(commands::list_all(self.namespace))))
             }

@@ -50,6 +50,12 @@ pub fn create_operator_group(namespace: &str, targets: &[String]) -> Command {
     Command::local("echo", &[&group.to_string()]).piped_to(Command::kubectl(&["create", "-f", "-", "-n", namespace]))
 }
 
+/// Two CSVs can lack the same one.
+pub fn ensure_account(namespace: &str, name: &str) -> Command {
+    Command::kubectl(&["create", "serviceaccount", valid_name(name), "-n", namespace, "--dry-run=client", "-o", "yaml"])
+        .piped_to(Command::kubectl(&["apply", "-f", "-"]))
+}
+
 pub fn restore(backup: &ObjectRef) -> Command {
     let get = Command::on("get", backup).args(&["-o"]).expanded(r"'jsonpath={.binaryData.csv\.json\.gz}'");
     get.piped_to(Command::local("base64", &["-d"]))

@@ -56,11 +56,15 @@ fn rules_for<'a>(
 
 fn peer_matches(world: &World, peer: &Value, own: &Value, other: &End) -> bool {
     let block = &peer["ipBlock"];
+    let has = |address: &IpAddr| {
+        let contains = |cidr: &Value| cidr.as_str().is_some_and(|it| it.parse::<IpNet>().unwrap().contains(address));
+        contains(&block["cidr"]) && !list(&block["except"]).iter().any(contains)
+    };
     match other {
-        End::Address(address) => {
-            let contains =
-                |cidr: &Value| cidr.as_str().is_some_and(|it| it.parse::<IpNet>().unwrap().contains(address));
-            contains(&block["cidr"]) && !list(&block["except"]).iter().any(contains)
+        End::Address(address) => has(address),
+        End::Pod(pod) if !block.is_null() => {
+            !world.has_cilium
+                && list(&pod["status"]["podIPs"]).iter().any(|it| has(&it["ip"].as_str().unwrap().parse().unwrap()))
         }
         End::Pod(pod) => {
             let namespace = &pod["metadata"]["namespace"];
@@ -68,7 +72,7 @@ fn peer_matches(world: &World, peer: &Value, own: &Value, other: &End) -> bool {
                 Value::Null => *namespace == own["metadata"]["namespace"],
                 selector => selects(selector, &world.namespaces[namespace.as_str().unwrap()]),
             };
-            block.is_null() && is_in_scope && selects(&peer["podSelector"], &pod["metadata"]["labels"])
+            is_in_scope && selects(&peer["podSelector"], &pod["metadata"]["labels"])
         }
     }
 }
@@ -79,8 +83,11 @@ fn port_matches(allowed: &Value, destination: &End, protocol: &str, port: u16) -
         && match (&allowed["port"], destination) {
             (Value::Null, _) => true,
             (Value::String(_), End::Address(_)) => false,
-            (name @ Value::String(_), End::Pod(pod)) => list(&pod["spec"]["containers"][0]["ports"])
+            (name @ Value::String(_), End::Pod(pod)) => list(&pod["spec"]["initContainers"])
                 .iter()
+                .filter(|container| container["restartPolicy"] == "Always")
+                .chain(list(&pod["spec"]["containers"]))
+                .flat_map(|container| list(&container["ports"]))
                 .any(|it| it["name"] == *name && it["containerPort"] == port && has_protocol(it)),
             (first, _) => {
                 (first.as_u64()..=allowed["endPort"].as_u64().or(first.as_u64())).contains(&Some(port.into()))

@@ -7,10 +7,15 @@ use serde_json::{Value, json};
 
 const NAMESPACES: [&str; 3] = ["a", "b", "c"];
 
+#[derive(Clone, Default)]
 pub struct World {
     /// The labels of each.
     pub namespaces: BTreeMap<&'static str, Value>,
     pub pods: Vec<Value>,
+    /// The Namespaces and the pods in the files. Each pod is a new one, or replaces the one of its name.
+    pub relabelled: BTreeMap<&'static str, Value>,
+    pub applied: Vec<Value>,
+    pub has_cilium: bool,
     /// Each has a `namespace`, a `name` and a `spec`.
     pub before: Vec<Value>,
     pub after: Vec<Value>,
@@ -19,7 +24,23 @@ pub struct World {
 impl World {
     pub fn random(random: &mut Rng) -> Self {
         let namespaces = NAMESPACES.map(|name| (name, labels(random))).into();
-        let pods = (0..7).map(|number| pod(random, number)).collect();
+        let mut pods: Vec<_> = (0..7).map(|number| pod(random, number)).collect();
+        let (has_cilium, has_more_than_policies) = (random.u8(..4) == 0, random.bool());
+        if has_cilium {
+            pods.push(json!({"metadata": {"namespace": "a", "name": "cilium", "labels": {}, "ownerReferences": []}}));
+        }
+        let (mut relabelled, mut applied) = (BTreeMap::new(), Vec::new());
+        if has_more_than_policies {
+            relabelled.insert(random.choice(NAMESPACES).unwrap(), labels(random));
+            let bare = pods.iter().filter(|it| it["metadata"]["ownerReferences"] == json!([])).take(2);
+            let places = bare
+                .map(|it| (it["metadata"]["namespace"].clone(), it["metadata"]["name"].clone(), it["status"].clone()));
+            for (namespace, name, status) in places.chain([(json!("b"), json!("new"), Value::Null)]) {
+                let metadata =
+                    json!({"namespace": namespace, "name": name, "labels": labels(random), "ownerReferences": []});
+                applied.push(json!({"metadata": metadata, "spec": pod(random, 0)["spec"], "status": status}));
+            }
+        }
         let (mut before, mut after) = (Vec::new(), Vec::new());
         for number in 0..6 {
             let namespace = random.choice(NAMESPACES);
@@ -31,7 +52,20 @@ impl World {
             before.extend(was.cloned());
             after.extend(is.cloned());
         }
-        Self { namespaces, pods, before, after }
+        Self { namespaces, pods, relabelled, applied, has_cilium, before, after }
+    }
+
+    /// The world before and after. A new pod is in both.
+    pub fn at_both_moments(&self) -> [Self; 2] {
+        let same = |one: &Value, other: &Value| one["metadata"]["name"] == other["metadata"]["name"];
+        let mut before = self.clone();
+        before.pods.extend(self.applied.iter().filter(|new| !self.pods.iter().any(|old| same(old, new))).cloned());
+        let mut after = before.clone();
+        after.namespaces.extend(self.relabelled.clone());
+        for pod in &mut after.pods {
+            *pod = self.applied.iter().find(|new| same(pod, new)).unwrap_or(pod).clone();
+        }
+        [before, after]
     }
 }
 
@@ -57,7 +91,11 @@ fn pod(random: &mut Rng, number: u8) -> Value {
         "namespace": random.choice(NAMESPACES), "name": format!("pod-{number}"),
         "labels": labels(random), "ownerReferences": pick(random, &owners),
     });
-    json!({"metadata": metadata, "spec": {"containers": [{"ports": pick(random, &ports)}]}})
+    let init = json!({"restartPolicy": pick(random, &json!([null, "Always"])), "ports": pick(random, &ports)});
+    let spec = json!({"containers": [{"ports": pick(random, &ports)}], "initContainers": [init]});
+    let addresses = json!([["10.1.2.3"], ["10.1.7.7"], ["10.9.0.1", "2001:db8::5"], ["192.168.0.1"]]);
+    let addresses: Value = pick(random, &addresses).as_array().unwrap().iter().map(|it| json!({"ip": it})).collect();
+    json!({"metadata": metadata, "spec": spec, "status": {"podIPs": addresses}})
 }
 
 fn selector(random: &mut Rng) -> Value {

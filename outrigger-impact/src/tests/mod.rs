@@ -16,8 +16,8 @@ use super::{
     cluster::Cluster,
     json::factored,
     model::{GroupSet, Model},
-    objects::PODS,
-    policies::Policies,
+    objects::{PODS, Pod},
+    policies::{MOMENTS, Policies},
     ports::Ports,
     rows::{self, EFFECTS, Row},
     words,
@@ -43,11 +43,15 @@ fn cluster(world: &World) -> Cluster {
     for (name, labels) in &world.namespaces {
         cluster.namespaces.insert((*name).into(), serde_json::from_value(labels.clone()).unwrap());
     }
-    for pod in &world.pods {
-        let [namespace, name] = ["namespace", "name"].map(|field| pod["metadata"][field].as_str().unwrap());
-        let object = ObjectRef::named(PODS, Name::namespaced(namespace, name));
-        cluster.workloads.add_pod(&object, serde_json::from_value(pod.clone()).unwrap());
+    for (name, labels) in &world.relabelled {
+        cluster.relabelled.insert((*name).into(), serde_json::from_value(labels.clone()).unwrap());
     }
+    let parsed = |pod: &Value| {
+        let [namespace, name] = ["namespace", "name"].map(|field| pod["metadata"][field].as_str().unwrap());
+        (ObjectRef::named(PODS, Name::namespaced(namespace, name)), serde_json::from_value::<Pod>(pod.clone()).unwrap())
+    };
+    world.pods.iter().map(parsed).for_each(|(object, pod)| cluster.workloads.add_pod(&object, pod));
+    world.applied.iter().map(parsed).for_each(|(object, pod)| cluster.workloads.apply(&object, pod.into_template()));
     cluster
 }
 
@@ -97,22 +101,29 @@ fn the_rows_agree_with_a_brute_force_model_and_name_only_policies_that_change() 
         let model = Model::new(&cluster, Policies::new(&cluster.policies, &writes));
         let rows = rows::compare(&model);
 
-        let addresses = ADDRESSES.split(' ').map(|address| End::Address(address.parse::<IpAddr>().unwrap()));
-        let ends: Vec<_> = world.pods.iter().map(End::Pod).chain(addresses).collect();
-        let mut expected = BTreeMap::new();
-        for (source, from) in ends.iter().enumerate() {
-            for (destination, to) in ends.iter().enumerate().filter(|(destination, _)| *destination != source) {
-                let open = [&world.before, &world.after].map(|policies| {
-                    let is_open = brute_force::connection(&world, policies, from, to);
+        let addresses = || ADDRESSES.split(' ').map(|address| End::Address(address.parse::<IpAddr>().unwrap()));
+        let worlds = world.at_both_moments();
+        let all_ends = worlds.each_ref().map(|it| it.pods.iter().map(End::Pod).chain(addresses()).collect::<Vec<_>>());
+        let (ends, mut expected) = (&all_ends[0], BTreeMap::new());
+        for source in 0..ends.len() {
+            for destination in (0..ends.len()).filter(|destination| *destination != source) {
+                let open = [(0, &world.before), (1, &world.after)].map(|(moment, policies)| {
+                    let (from, to) = (&all_ends[moment][source], &all_ends[moment][destination]);
+                    let is_open = brute_force::connection(&worlds[moment], policies, from, to);
                     samples().map(|(_, protocol, port)| is_open(protocol, port)).collect::<Vec<_>>()
                 });
                 expected.extend((open[0] != open[1]).then_some(((source, destination), open)));
             }
         }
         changed_pairs += expected.len();
+        for row in &rows {
+            let [source, destination] = [&row.sources, &row.destinations].map(|it| model.groups_in(it).next().unwrap());
+            let one_pair = MOMENTS.map(|moment| model.allowed(&source.traits, &destination.traits, moment));
+            assert_eq!(one_pair, [row.change.before.clone(), row.change.after.clone()], "seed {seed}");
+        }
         for rows in [&rows, &factored(&model, &rows)] {
             assert!(
-                claims(&model, rows, &ends) == expected,
+                claims(&model, rows, ends) == expected,
                 "seed {seed}: {:#}",
                 json!([world.before, world.after, world.pods])
             );
@@ -121,7 +132,8 @@ fn the_rows_agree_with_a_brute_force_model_and_name_only_policies_that_change() 
                 assert_eq!(causes.is_empty(), row.change.delta(effect).is_none(), "seed {seed}");
                 for (_, names) in causes {
                     assert!(!names.is_empty(), "seed {seed}: no policy is named");
-                    assert!(names.iter().all(|name| cluster.policies.get(name) != after.get(name)), "seed {seed}");
+                    let all_change = names.iter().all(|name| cluster.policies.get(name) != after.get(name));
+                    assert!(all_change || !model.changed.is_clear(), "seed {seed}");
                 }
             }
         }
@@ -135,7 +147,7 @@ fn workloads_that_no_policy_tells_apart_are_one_group() {
     let policy = json!({"namespace": "a", "name": "p", "spec": {"podSelector": {"matchLabels": {"app": "7"}}}});
     let namespaces = [("a", json!({}))].into();
     let cluster =
-        cluster(&World { namespaces, pods: (0..1000).map(pod).collect(), before: vec![policy], after: Vec::new() });
+        cluster(&World { namespaces, pods: (0..1000).map(pod).collect(), before: vec![policy], ..World::default() });
     let model = Model::new(&cluster, Policies::new(&cluster.policies, &BTreeMap::new()));
     assert_eq!(model.groups.iter().map(|group| group.members.len()).collect::<Vec<_>>(), [999, 1, 0]);
 }

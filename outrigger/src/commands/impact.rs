@@ -5,6 +5,7 @@ use std::{collections::HashSet, path::PathBuf, process::ExitCode, sync::Arc, tim
 use clap::ValueEnum;
 use outrigger_common::{Fatal, Namespaces, kinds::NAMESPACES, manifest, namespace_name, text::quoted};
 use outrigger_impact::{Effect, Files, Inputs, Report};
+use outrigger_snapshot::Snapshot;
 
 use super::subject::{self, SnapshotFlags, open_snapshot};
 use crate::{
@@ -24,6 +25,7 @@ use crate::{
 pub const EXAMPLES: &str = "\
 Examples:
   outrigger impact -f default-deny.yaml
+  helm template shop ./chart -n shop | outrigger impact -f - -n shop
   kustomize build policies/ | outrigger impact -f - --fail-on any -o markdown
   outrigger impact -f default-deny.yaml --from must-gather.local.5421/
   outrigger impact --delete namespace/shop crd/widgets.example.com
@@ -31,8 +33,8 @@ Examples:
 
 Exit codes:
   1  There is a change of the kind in --fail-on, or a deletion would hang or strand something
-  2  There is no such problem, but something could not be read
-  0  There is no such problem, and everything could be read";
+  2  There is no such problem, but something could not be checked
+  0  There is no such problem, and everything could be checked";
 
 const ASSUMED_COMPLETE: &str = "The snapshot is assumed to be complete. If it lacks a workload, rows are missing, and \
     if it lacks a Namespace or a policy, rows may be wrong.";
@@ -49,7 +51,7 @@ pub struct Flags {
     /// With --delete, what happens to their dependents, as in kubectl
     #[arg(long, requires = "delete", default_value = "background", value_name = "POLICY")]
     cascade: Cascade,
-    /// A file or directory with NetworkPolicySets or NetworkPolicies, or - for standard input. With --delete, it can have any kind. Can be repeated
+    /// A file or directory with manifests, or - for standard input. Can be repeated
     #[arg(short, long, group = "input", required_unless_present = "objects", value_name = "FILE")]
     filename: Vec<PathBuf>,
     /// Also read the subdirectories of each directory that -f names
@@ -95,6 +97,9 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
                 if let Some(error) = snapshot.unidentified_files().next() {
                     return Err(error.into());
                 }
+                if !flags.snapshot.assume_complete {
+                    has_what_every_row_needs(&snapshot)?;
+                }
                 snapshot.connect(None)
             }
             None => connection.one_target()?.connect(Duration::from_mins(1))?,
@@ -110,11 +115,23 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
         Ok((Inputs::read(&connection, files).await?, own_namespace))
     })?;
     let mut report = inputs.analyse(&own_namespace);
-    report.notes.extend(
-        (flags.snapshot.from.is_some() && !flags.snapshot.assume_complete).then(|| ASSUMED_COMPLETE.to_owned()),
-    );
+    if flags.snapshot.from.is_some() && !flags.snapshot.assume_complete {
+        report.notes.push(ASSUMED_COMPLETE.to_owned());
+        report.gaps.extend(inputs.missing_namespaces());
+    }
     output::print(&output::impact::render(&report, flags.output, flags.verbose)?)?;
     Ok(exit_code(flags.fail_on.applies_to(&report), !report.gaps.is_empty()))
+}
+
+/// The output of `kubectl get all` has neither.
+fn has_what_every_row_needs(snapshot: &Snapshot) -> Result<(), Fatal> {
+    let needed = [NAMESPACES, netpol_ctl::POLICIES].into_iter();
+    let missing: Vec<_> = needed.filter(|it| !snapshot.has(&it.into())).map(|it| it.plural.to_string()).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let missing = missing.join(" and no ");
+    Err(format!("nothing was checked, because the snapshot has no {missing}. Add them, or pass --assume-complete if nothing was left out").into())
 }
 
 async fn deletion(flags: &Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
@@ -171,7 +188,7 @@ impl FailOn {
         match self {
             Self::Opens => report.has(Effect::Opens),
             Self::Closes => report.has(Effect::Closes),
-            Self::Any => !report.rows.is_empty(),
+            Self::Any => report.has(Effect::Opens) || report.has(Effect::Closes),
             Self::Never => false,
         }
     }

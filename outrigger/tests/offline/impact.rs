@@ -11,7 +11,7 @@ use testkit::{
 use crate::{Ran, command, folder, list, run};
 
 /// `more` is added to the snapshot.
-fn impact_with(more: &[Value], proposed: &[Value], flags: &[&str]) -> Ran {
+pub fn impact_with(more: &[Value], proposed: &[Value], flags: &[&str]) -> Ran {
     let shop = fs::read_to_string(tools::repo("outrigger/tests/snapshots/shop/cluster.yaml")).unwrap();
     let files =
         [("from/shop.yaml", shop), ("from/more.json", list(more.to_vec())), ("new.json", list(proposed.to_vec()))];
@@ -19,18 +19,18 @@ fn impact_with(more: &[Value], proposed: &[Value], flags: &[&str]) -> Ran {
     run(command(&["impact", "--from=from", "-f=new.json"]).current_dir(folder.path()).args(flags))
 }
 
-fn report(more: &[Value], proposed: &[Value]) -> Value {
+pub fn report(more: &[Value], proposed: &[Value]) -> Value {
     let ran = impact_with(more, proposed, &["-o=json", "--assume-complete"]);
     assert_eq!(ran.stderr, "");
     serde_json::from_str(&ran.stdout).unwrap()
 }
 
-fn warnings(more: &[Value], proposed: &[Value]) -> Vec<String> {
+pub fn warnings(more: &[Value], proposed: &[Value]) -> Vec<String> {
     let report = report(more, proposed);
     report["warnings"].as_array().unwrap().iter().map(|it| it["reason"].as_str().unwrap().to_owned()).collect()
 }
 
-fn pod(namespace: &str, name: &str, labels: &Value, host_network: bool) -> Value {
+pub fn pod(namespace: &str, name: &str, labels: &Value, host_network: bool) -> Value {
     let metadata = json!({"namespace": namespace, "name": name, "labels": labels});
     json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"hostNetwork": host_network}})
 }
@@ -197,7 +197,7 @@ fn a_bad_file_is_refused_with_its_field() {
         (vec![policy(reference)], "only in the peers of a set's policy"),
         (vec![policy(deny_all()), policy(deny_all())], "appears twice"),
         (vec![policy(deny_all()), PolicySet::new("tenant").policy("p", deny_all()).0], "declares it too"),
-        (vec![crate::namespace("shop")], "holds no NetworkPolicySet"),
+        (vec![json!({"apiVersion": "v1", "kind": "ConfigMap"})], "holds no NetworkPolicySet"),
     ];
     for (proposed, cause) in cases {
         impact_with(&[], &proposed, &[]).assert_refused(cause);

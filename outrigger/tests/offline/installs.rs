@@ -145,7 +145,7 @@ fn impact_leaves_out_the_namespace_of_the_installed_controller() {
     for (program, code) in [("web", 1), ("netpol-ctl", 0)] {
         let dump = folder(&[("dump.json", list([namespace("shop"), install(program, json!({"args": ["run"]}))]))]);
         let paths = [files.path(), dump.path()].map(|path| path.to_str().unwrap());
-        let ran = crate::run(&mut crate::command(&["impact", "-f", paths[0], "--from", paths[1]]));
+        let ran = crate::run(&mut crate::command(&["impact", "-f", paths[0], "--assume-complete", "--from", paths[1]]));
         assert_eq!(ran.code, code, "{}{}", ran.stdout, ran.stderr);
     }
 }

@@ -8,6 +8,7 @@ mod crowds;
 mod gathers;
 mod golden;
 mod impact;
+mod impact_manifests;
 mod installs;
 mod jobs;
 mod leaks;

@@ -10,7 +10,7 @@ use super::{
     replacement,
     run::Run,
 };
-use crate::objects::Pod;
+use crate::objects::{Pod, SUITES};
 
 /// A change whose only precondition is the fault that it is for.
 pub enum Plain<'a> {
@@ -81,6 +81,9 @@ impl Run<'_> {
 
     /// A restart makes the suite DONE for a moment, in which the operator applies the remediations of the aborted run.
     fn may_restart(self) -> Result<(), Blocker> {
+        if self.scan.suite.is_some() && self.suite().is_none() {
+            self.view.knows(&self.view.source(SUITES), &self.view.state.suites)?;
+        }
         self.view.state.suites.in_namespace(self.object.namespace().unwrap_or_default()).try_for_each(|stored| {
             let suite = super::blocker::parses(stored)?;
             let is_its_own = suite.lists(self.object.name()) || self.scan.suite.as_deref() == Some(stored.object.name());

@@ -28,7 +28,7 @@ pub(super) fn run(bench: &mut Bench) {
         let snapshot = scratch.write(&format!("{namespaces}.json"), &list);
         bench.medians(|| {
             let mut command = Command::new(bench.binaries.join("outrigger"));
-            command.args(["impact", "-o=json", "--from"]).arg(&snapshot).arg("-f").arg(&file);
+            command.args(["impact", "-o=json", "--assume-complete", "--from"]).arg(&snapshot).arg("-f").arg(&file);
             time_and_peak(&mut command, &scratch.path("report"), "{\n  \"changes\": [\n")
         })
     });

@@ -104,7 +104,7 @@ impl Status {
         let earliest = times.filter_map(|time| time.as_deref()?.parse().ok()).min().unwrap_or(created);
         let has_only_failures =
             !self.conditions.is_empty() && self.conditions.iter().all(|one| one.phase != Phase::Succeeded);
-        if has_only_failures { earliest.min(created) } else { earliest }
+        if has_only_failures && created != Timestamp::default() { earliest.min(created) } else { earliest }
     }
 }
 

@@ -29,7 +29,7 @@ pub fn diagnose(view: &View, subscription: &Readable<Subscription>, old: Option<
         && let Ok(restart) = restart_upgrade(view, &Orphan { csv, subscription }, old)
     {
         let instead = format!(
-            "If the catalog has withdrawn {}, that fails again. Only once the InstallPlan is Failed again, do this instead. {}",
+            "If the catalog has withdrawn {}, that fails again. The next command waits for such a failure. {}",
             csv.name(),
             restart.advice
         );

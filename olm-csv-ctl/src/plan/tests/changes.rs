@@ -130,7 +130,11 @@ fn a_csv_of_an_upgrade_is_deleted_only_where_that_has_worked() {
         (waiting().set(V1, &["spec", "apiservicedefinitions", "owned"], json!([{}])), &[], "APIService"),
         (waiting().set("foo", &["status", "installedCSV"], V1), &[], "still references it"),
         (waiting().requiring(V1, []).because(V1, "Odd", "something else"), &[], "something else"),
-        (failed("Pending"), &[rerun, delete_new, r#""installedCSV":"foo.v1.0.0""#], "has withdrawn foo.v2.0.0"),
+        (
+            failed("Pending"),
+            &[rerun, "wait installplans/plan", delete_new, r#""installedCSV":"foo.v1.0.0""#],
+            "has withdrawn foo.v2.0.0",
+        ),
         (failed("Pending").manual("foo"), &[rerun], "Do not delete either CSV"),
         (failed("Failed"), &[rerun], "Do not delete either CSV"),
     ]);

@@ -63,3 +63,10 @@ fn a_new_suite_has_the_time_that_the_controller_would_give_it() {
     assert!(created(5).reasons().is_empty());
     assert!(!created(9000).reasons().is_empty());
 }
+
+#[test]
+fn no_scan_is_restarted_while_its_suite_cannot_be_read() {
+    let world = || World::new(&[], [node_scan("RUNNING").in_suite("s"), n1_scanner().unschedulable(900)]);
+    assert_eq!(commands(&world().watch(SUITES, WatchStatus::Synced)).len(), 2);
+    assert_eq!(commands(&world().watch(SUITES, forbidden())), [""; 0]);
+}
