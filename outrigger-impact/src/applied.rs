@@ -14,11 +14,12 @@ pub struct Applied(pub BTreeMap<(Resource, Name), Manifest<Value>>);
 impl Applied {
     pub fn of<T: DeserializeOwned>(&self, resource: &Resource) -> Result<Vec<(ObjectRef, T)>, Fatal> {
         let manifests = self.0.values().filter(|manifest| manifest.object.resource().is(resource));
-        let parsed =
-            manifests.map(|Manifest { origin, object, value }| match serde_path_to_error::deserialize(value) {
+        let parsed = manifests.map(|Manifest { origin, object, value }| {
+            match serde_path_to_error::deserialize(without_nulls(value)) {
                 Ok(parsed) => Ok((object.clone(), parsed)),
                 Err(error) => Err(format!("{origin}: {}", Unreadable::from(error)).into()),
-            });
+            }
+        });
         parsed.collect()
     }
 
@@ -37,7 +38,20 @@ impl Applied {
             }
         });
         gaps.extend(listed.await.err());
-        in_files.into_iter().for_each(|(object, value)| take(object, value));
+        for (object, value) in in_files {
+            take(object, value);
+        }
         Ok(())
+    }
+}
+
+/// A template renders an empty value as null, which kubectl leaves out.
+fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Object(fields) => {
+            fields.iter().filter(|(_, it)| !it.is_null()).map(|(key, it)| (key.clone(), without_nulls(it))).collect()
+        }
+        Value::Array(items) => items.iter().map(without_nulls).collect(),
+        scalar => scalar.clone(),
     }
 }

@@ -50,6 +50,8 @@ pub struct Backend {
     pub service: Name,
     pub selector: Labels,
     pub port: Port,
+    /// Whether the user is in the files.
+    pub is_applied: bool,
 }
 
 impl Backend {
@@ -118,9 +120,13 @@ impl Backends {
         for (object, service) in applied.of(&SERVICES)? {
             services.add(&object, service);
         }
-        for (number, old) in before {
-            let is_same = |it: &ServicePort| it.port == number && protocol_of(it) == old.port.protocol;
-            backends.touched.extend(services.find(&old.user, old.service.clone(), is_same).map(|new| [old, new]));
+        for (port, old) in before {
+            // Charts often take the port and the targetPort from one value.
+            let find = |is_same: &dyn Fn(&ServicePort) -> bool| {
+                services.find(&old.user, old.service.clone(), |it| is_same(it) && protocol_of(it) == old.port.protocol)
+            };
+            let new = find(&|it| it.port == port.port).or_else(|| find(&|it| it.name == port.name));
+            backends.touched.extend(new.map(|new| [old, new]));
         }
         for kind in extensions() {
             let listed = applied.afterwards(connection, kind, &mut gaps, |user, Extension { webhooks, spec }| {
@@ -140,6 +146,9 @@ impl Backends {
             backends.of_ingresses.extend(services.of_ingress(&user, ingress));
         });
         listed.await?;
+        for backend in backends.of_api_server.iter_mut().chain(&mut backends.of_ingresses) {
+            backend.is_applied = applied.0.contains_key(&(backend.user.resource().clone(), backend.user.key().clone()));
+        }
         Ok(Self { gaps, ..backends })
     }
 }
@@ -165,10 +174,10 @@ impl Services {
         };
     }
 
-    fn every_port(&self, service: &ObjectRef) -> Vec<(i32, Backend)> {
+    fn every_port(&self, service: &ObjectRef) -> Vec<(ServicePort, Backend)> {
         let ports = self.0.get(service.key()).into_iter().flat_map(|(_, ports)| ports);
         ports
-            .filter_map(|port| Some((port.port, self.find(service, service.key().clone(), |it| it == port)?)))
+            .filter_map(|port| Some((port.clone(), self.find(service, service.key().clone(), |it| it == port)?)))
             .collect()
     }
 
@@ -192,6 +201,6 @@ impl Services {
             IntOrString::String(name) => PortId::Name(name),
         };
         let port = Port { protocol: protocol_of(port), port: Some(target), end_port: None };
-        Some(Backend { user: user.clone(), service, selector: selector.clone(), port })
+        Some(Backend { user: user.clone(), service, selector: selector.clone(), port, is_applied: false })
     }
 }

@@ -122,7 +122,14 @@ impl Cluster {
     fn apply_workloads(&mut self, applied: &Applied) -> Result<(), Fatal> {
         for kind in CONTROLLERS {
             for (object, controller) in applied.of::<Controller>(&kind)? {
-                controller.into_template().into_iter().for_each(|template| self.workloads.apply(&object, template));
+                match controller.into_template() {
+                    // The API server would refuse it, so it is a patch.
+                    Some(template) if template.shape.labels.is_empty() && kind.group == "apps" => {
+                        self.gaps.push(format!("{object}, whose template in the files has no labels"));
+                    }
+                    Some(template) => self.workloads.apply(&object, template),
+                    None => {}
+                }
             }
         }
         for (object, pod) in applied.of::<Pod>(&PODS)? {

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use super::{
     cluster::Cluster,
-    groups::{self, Group, Traits},
+    groups::{self, Group, Member, Traits},
     policies::{Direction, EVERYONE, MOMENTS, Moment, Policies, Policy, Rule},
     ports::Ports,
 };
@@ -44,6 +44,11 @@ impl<'a> Model<'a> {
 
     pub fn groups_in<'s>(&'s self, set: &GroupSet) -> impl Iterator<Item = &'s Group<'a>> + Clone + use<'s, 'a> {
         set.ones().collect::<Vec<_>>().into_iter().filter_map(|place| self.groups.get(place))
+    }
+
+    /// Whether it is only in the files.
+    pub fn is_new(&self, member: &Member) -> bool {
+        self.cluster.workloads.by_name.get(member.workload).is_some_and(|workload| workload.is_new)
     }
 
     pub fn groups_where(&self, is_wanted: impl Fn(&Group) -> bool) -> GroupSet {

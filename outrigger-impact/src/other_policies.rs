@@ -11,7 +11,7 @@ use super::{
 const ADMIN: &str = "policy.networking.k8s.io";
 const EKS: &str = "networking.k8s.aws";
 
-pub const KINDS: [(Resource, Scope); 14] = [
+pub const KINDS: [(Resource, Scope); 15] = [
     (Resource::new(ADMIN, "v1alpha1", "AdminNetworkPolicy", "adminnetworkpolicies"), Cluster),
     (Resource::new(ADMIN, "v1alpha1", "BaselineAdminNetworkPolicy", "baselineadminnetworkpolicies"), Cluster),
     (Resource::new(ADMIN, "v1alpha2", "ClusterNetworkPolicy", "clusternetworkpolicies"), Cluster),
@@ -25,6 +25,7 @@ pub const KINDS: [(Resource, Scope); 14] = [
     (Resource::new("cilium.io", "v2", "CiliumNetworkPolicy", "ciliumnetworkpolicies"), Namespace),
     (Resource::new("crd.antrea.io", "v1beta1", "ClusterNetworkPolicy", "clusternetworkpolicies"), Cluster),
     (Resource::new("crd.antrea.io", "v1beta1", "NetworkPolicy", "networkpolicies"), Namespace),
+    (Resource::new("networking.gke.io", "v1alpha1", "FQDNNetworkPolicy", "fqdnnetworkpolicies"), Namespace),
     (Resource::new("k8s.ovn.org", "v1", "EgressFirewall", "egressfirewalls"), Namespace),
 ];
 

@@ -30,12 +30,17 @@ pub fn api_server(model: &Model, server: &ApiServer) -> (Option<String>, Vec<Str
         // If we don't know where it is, only a workload that may reach it nowhere is sure to lose it.
         had.iter().zip(&has).any(|(had, has)| *had && !has) && !(server.addresses.is_empty() && has.contains(&true))
     };
-    let losers = model.groups.iter().filter(|group| !group.traits.host_network).filter(loses_it);
+    let has_it =
+        |group: &Group| endpoints.iter().any(|it| model.allowed(&group.traits, it, Moment::After).overlaps(ports));
+    let losers = model.groups.iter().filter(|group| !group.traits.host_network).flat_map(|group| {
+        let is_lost = loses_it(&group);
+        group.members.iter().filter(move |member| is_lost || (model.is_new(member) && !has_it(group)))
+    });
     let is_client = |Member { workload: name, .. }: &&Member| {
         let account = model.cluster.workloads.by_name.get(name).map(|workload| workload.service_account.as_str());
         account.is_some_and(|account| server.clients.contains(&Name::namespaced(name.namespace.clone(), account)))
     };
-    let (clients, others): (Vec<_>, Vec<_>) = losers.flat_map(|group| &group.members).partition(is_client);
+    let (clients, others): (Vec<_>, Vec<_>) = losers.partition(is_client);
     let place = match words::some(&server.addresses) {
         addresses if addresses.is_empty() => String::new(),
         addresses => format!(" Allow {ports} to {addresses}, and not the address of its Service."),
@@ -43,7 +48,7 @@ pub fn api_server(model: &Model, server: &ApiServer) -> (Option<String>, Vec<Str
     let clients: BTreeSet<_> = clients.into_iter().map(|member| &member.name).collect();
     let warning = (!clients.is_empty()).then(|| {
         let clients = words::workloads(model, &clients);
-        format!("{clients} can no longer reach the API server, despite a ServiceAccount that has a role.{place}")
+        format!("{clients} will not be able to reach the API server, despite a ServiceAccount that has a role.{place}")
     });
     (warning, if others.is_empty() { Vec::new() } else { server.gaps.clone() })
 }
@@ -52,8 +57,11 @@ pub fn api_server(model: &Model, server: &ApiServer) -> (Option<String>, Vec<Str
 pub fn services(model: &Model, backends: &Backends) -> Vec<String> {
     let warnings = backends.touched.iter().filter_map(|[old, new]| {
         let (before, after) = (targets(model, old, Moment::Before), targets(model, new, Moment::After));
-        if before == after || after.is_empty() {
+        if before == after {
             return None;
+        }
+        if after.is_empty() {
+            return Some(format!("Service {} will no longer have any pod behind one of its ports.", new.service));
         }
         let reaches = |source: &Group, targets: &[(&Traits, Ports)], moment| {
             let mut others = targets.iter().filter(|(target, _)| !source.is_one_pod() || **target != source.traits);
@@ -63,10 +71,13 @@ pub fn services(model: &Model, backends: &Backends) -> Vec<String> {
         let loses_it = |it: &Group| reaches(it, &before, Moment::Before) && !reaches(it, &after, Moment::After) && !is_target(it);
         let losers = [false, true].map(|kind| model.groups_where(|it| it.is_addresses() == kind && loses_it(it)));
         let losers: Vec<_> = losers.iter().filter(|it| !it.is_clear()).map(|it| words::ends(model, it)).collect();
+        let users = backends.of_api_server.iter().chain(&backends.of_ingresses).filter(|it| it.service == new.service);
+        let users = words::some(users.map(|it| it.user.to_string()).collect::<BTreeSet<_>>());
+        let serves = if users.is_empty() { users } else { format!(" It serves {users}.") };
         let ports = after.iter().fold(Ports::default(), |all, (_, port)| all.union(port));
         (!losers.is_empty()).then(|| {
             let (losers, service) = (losers.join(", "), &new.service);
-            format!("{losers} can no longer reach Service {service}, because no policy allows {ports} of the pods that it will select.")
+            format!("{losers} can no longer reach Service {service}, because no policy allows {ports} of the pods that it will select.{serves}")
         })
     });
     warnings.collect::<BTreeSet<_>>().into_iter().collect()
@@ -78,16 +89,7 @@ pub fn certificate_solvers(model: &Model, backends: &Backends) -> Option<String>
     let (named_ports, port) =
         (NamedPorts::from([("http".to_owned(), vec![(Protocol::Tcp, 8089)])]), Ports::one(Protocol::Tcp, 8089));
     let shape = Shape { labels, named_ports, host_network: false };
-    let mut senders = Vec::new();
-    for group in model.groups.iter().filter(|group| group.traits.role == Some(Role::IngressController)) {
-        let workloads = group.members.iter().filter_map(|it| model.cluster.workloads.by_name.get(it.workload));
-        let nodes: Vec<_> = workloads.flat_map(|workload| &workload.node_addresses).copied().collect();
-        senders.extend(if group.traits.host_network { with_addresses(model, &nodes) } else { vec![&group.traits] });
-    }
-    // A cloud load balancer sends from outside the cluster.
-    if senders.is_empty() {
-        senders = with_addresses(model, &[]);
-    }
+    let senders = senders(model, Role::IngressController);
     let is_reached =
         |solver: &Traits, moment| senders.iter().any(|it| model.allowed(it, solver, moment).overlaps(&port));
     let solvers = groups::traits_of(model.cluster, &model.policies, &shape, backends.with_certificates.iter());
@@ -102,6 +104,47 @@ pub fn certificate_solvers(model: &Model, backends: &Backends) -> Option<String>
     })
 }
 
+/// A workload in the files that today's policies already keep from DNS has no row.
+pub fn new_without_dns(model: &Model) -> Option<String> {
+    let servers: Vec<_> = model.groups.iter().map(|it| &it.traits).filter(|it| it.role == Some(Role::Dns)).collect();
+    let ports = Ports::one(Protocol::Udp, 53).union(&Ports::one(Protocol::Udp, 5353));
+    let is_cut_off = |group: &&Group| {
+        let may_reach = |server: &&Traits| {
+            server.host_network || MOMENTS.iter().any(|it| model.allowed(&group.traits, server, *it).overlaps(&ports))
+        };
+        !group.traits.host_network && !servers.is_empty() && !servers.iter().any(may_reach)
+    };
+    let has_new = |group: &&Group| group.members.iter().any(|member| model.is_new(member));
+    let members = model.groups.iter().filter(has_new).filter(is_cut_off).flat_map(|group| &group.members);
+    let names: BTreeSet<_> = members.filter(|member| model.is_new(member)).map(|member| &member.name).collect();
+    (!names.is_empty()).then(|| format!("{} will not be able to reach DNS.", words::workloads(model, &names)))
+}
+
+/// Neither has an Ingress or a webhook in the files whose backend today's policies already close to `senders`.
+pub fn closed_backends(model: &Model, backends: &[Backend], who: &str, senders: &[&Traits]) -> Vec<String> {
+    let is_closed = |backend: &&Backend| {
+        let targets = targets(model, backend, Moment::After);
+        let is_open = |(target, port): &(&Traits, Ports)| {
+            senders.iter().any(|sender| MOMENTS.iter().any(|it| model.allowed(sender, target, *it).overlaps(port)))
+        };
+        !senders.is_empty() && !targets.is_empty() && !targets.iter().any(is_open)
+    };
+    let closed = backends.iter().filter(|backend| backend.is_applied).filter(is_closed);
+    let warnings =
+        closed.map(|it| format!("{who} will not be able to reach Service {}, which serves {}.", it.service, it.user));
+    warnings.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// To most network plugins, the traffic of a `hostNetwork` pod comes from its node's address.
+pub fn senders<'a>(model: &'a Model, role: Role) -> Vec<&'a Traits> {
+    let senders = model.groups.iter().filter(|group| group.traits.role == Some(role)).flat_map(|group| {
+        let workloads = group.members.iter().filter_map(|it| model.cluster.workloads.by_name.get(it.workload));
+        let nodes: Vec<_> = workloads.flat_map(|workload| &workload.node_addresses).copied().collect();
+        if group.traits.host_network { with_addresses(model, &nodes) } else { vec![&group.traits] }
+    });
+    senders.collect()
+}
+
 /// The pods behind the port of a Service, each with its own port.
 fn targets<'a>(model: &'a Model, backend: &Backend, moment: Moment) -> Vec<(&'a Traits, Ports)> {
     let groups = model.groups.iter().filter(|group| group.traits.namespace == backend.service.namespace);
@@ -112,7 +155,7 @@ fn targets<'a>(model: &'a Model, backend: &Backend, moment: Moment) -> Vec<(&'a 
 }
 
 /// The ranges that have one of `addresses`, or all of them if those are unknown.
-fn with_addresses<'a>(model: &'a Model, addresses: &[IpAddr]) -> Vec<&'a Traits> {
+pub fn with_addresses<'a>(model: &'a Model, addresses: &[IpAddr]) -> Vec<&'a Traits> {
     let has_one = |group: &Group| group.networks.iter().any(|it| addresses.iter().any(|address| it.contains(address)));
     let groups = model.groups.iter().filter(|group| group.is_addresses() && (addresses.is_empty() || has_one(group)));
     groups.map(|group| &group.traits).collect()

@@ -1,6 +1,9 @@
 //! What the files would do to the cluster's policies.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use netpol_ctl::{Flags, Forecast, POLICIES, SETS, plain_policy, spec::PolicySpec};
 use outrigger_common::{
@@ -15,8 +18,9 @@ use super::{Scope, applied::Applied, cluster::Cluster};
 pub struct Files {
     policies: BTreeMap<Name, PolicySpec>,
     deleted: Vec<Name>,
-    /// With whether the files have any set.
-    sets: Option<(bool, Forecast)>,
+    forecast: Option<Forecast>,
+    has_sets: bool,
+    skipped_kinds: BTreeSet<String>,
     pub(super) applied: Applied,
     notes: Vec<String>,
     gaps: Vec<String>,
@@ -57,7 +61,9 @@ impl Files {
             deleted: Vec::new(),
             gaps: reader.skipped_folders.iter().map(gap).collect(),
             policies: policies.collect::<Result<_, Fatal>>()?,
-            sets: Some((!sets.is_empty(), Forecast::new(flags, sets)?)),
+            has_sets: !sets.is_empty(),
+            forecast: Some(Forecast::new(flags, sets)?),
+            skipped_kinds: reader.skipped.into_iter().map(|(_, kind)| kind).collect(),
             applied: Applied(reader.others),
             notes: (!skipped.is_empty()).then_some(note).into_iter().collect(),
         })
@@ -68,9 +74,14 @@ impl Files {
     }
 
     pub async fn propose(self, connection: &Connection, cluster: &Cluster) -> Result<Proposal, Fatal> {
-        let Self { policies, deleted, sets, mut notes, gaps, .. } = self;
+        let Self { policies, deleted, forecast, has_sets, skipped_kinds, mut notes, mut gaps, .. } = self;
+        let controls_pods = |kind: &&String| cluster.workloads.by_name.keys().any(|workload| workload.kind == **kind);
+        let unknown_templates = skipped_kinds.iter().filter(controls_pods);
+        gaps.extend(
+            unknown_templates.map(|kind| format!("what the files change in the pods of kind {}", quoted(kind))),
+        );
         let (mut writes, mut cidr_warnings) = (BTreeMap::new(), Vec::new());
-        if let Some((_, forecast)) = sets.filter(|(has_sets, _)| *has_sets || !cluster.relabelled.is_empty()) {
+        if let Some(forecast) = forecast.filter(|_| has_sets || !cluster.relabelled.is_empty()) {
             let rollout = forecast.run(connection, cluster.namespaces.keys(), &cluster.relabelled).await?;
             (writes, cidr_warnings) = (rollout.writes, rollout.cidr_warnings);
             notes.extend(rollout.remarks);
@@ -81,7 +92,7 @@ impl Files {
             .map(|(name, spec)| (name, Some(spec)))
             .chain(deleted.into_iter().map(|name| (name, None)))
         {
-            if let Some(Some(_)) = writes.get(&name) {
+            if has_sets && matches!(writes.get(&name), Some(Some(_))) {
                 return Err(format!("NetworkPolicy {name} is in the files, and a set in them declares it too").into());
             }
             if let Some(set) = cluster.sets.get(&name).filter(|_| cluster.policies.get(&name) != spec.as_ref()) {

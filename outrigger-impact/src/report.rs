@@ -9,9 +9,10 @@ use super::{
     backends::Backends,
     caveats::Caveats,
     cluster::Cluster,
+    groups::{Group, Member},
     model::Model,
     other_policies::{self, OtherPolicies},
-    policies::{Moment, Policies},
+    policies::{MOMENTS, Moment, Policies},
     proposal::{Files, Proposal},
     rows::{self, Effect, Row},
     warnings::{Losses, Reason, Warning},
@@ -80,26 +81,51 @@ impl Inputs {
         let notes = proposal.notes.iter().chain(&cluster.notes).cloned().chain(changed_workloads(&model));
         let notes = notes.chain(unused(&model, proposal)).chain(caveats.notes.clone()).collect();
         let gaps = [&proposal.gaps, &cluster.gaps, &backends.gaps, &unread, &others.gaps];
-        let gaps = gaps.into_iter().flatten().cloned().collect();
+        let gaps = gaps.into_iter().flatten().cloned().chain(changed_networks(&model)).collect();
         Report { model, rows, warnings, caveats, notes, gaps }
     }
 }
 
+/// The workloads among the members of `groups` that are wanted, or `None` if there is none.
+fn named<'a>(
+    model: &Model,
+    groups: impl Iterator<Item = &'a Group<'a>>,
+    is_wanted: impl Fn(&Member) -> bool,
+) -> Option<String> {
+    let names: BTreeSet<_> =
+        groups.flat_map(|group| &group.members).filter(|it| is_wanted(it)).map(|it| &it.name).collect();
+    (!names.is_empty()).then(|| words::workloads(model, &names))
+}
+
 fn changed_workloads(model: &Model) -> impl Iterator<Item = String> {
-    let new = model.cluster.workloads.by_name.iter().filter(|(_, workload)| workload.is_new).map(|(name, _)| name);
-    let [new, changed] =
-        [new.collect(), words::workloads_in(model, &model.changed)].map(|it| words::workloads(model, &it));
+    let is_new = |member: &Member| model.is_new(member);
+    let isolated = model.groups.iter().filter(|group| model.selecting(&group.traits, Moment::Before).next().is_some());
     let notes = [
-        (!new.is_empty()).then(|| {
+        named(model, model.groups.iter(), is_new).map(|new| {
             format!("The files create {new}. The rows compare that with the same pods under today's policies.")
         }),
-        (!changed.is_empty()).then(|| {
+        named(model, isolated, is_new).map(|new| {
+            format!(
+                "Today's policies already restrict {new}, and no row shows that. Check that they allow what it needs."
+            )
+        }),
+        named(model, model.groups_in(&model.changed), |_| true).map(|changed| {
             format!(
                 "The files change the labels, the namespace's labels or the named ports that policies see of {changed}."
             )
         }),
     ];
     notes.into_iter().flatten()
+}
+
+/// We treat a pod on the host's network as any other, and most network plugins don't.
+fn changed_networks(model: &Model) -> Option<String> {
+    let is_matched = |group: &&Group| {
+        MOMENTS.map(|moment| group.traits.at(moment)).iter().any(|it| !it.policies.is_empty() || !it.peers.is_empty())
+    };
+    let moves = |Member { shapes: [old, new], .. }: &Member| old.host_network != new.host_network;
+    let moving = named(model, model.groups.iter().filter(is_matched), moves)?;
+    Some(format!("the effect of the change of hostNetwork in {moving}, which depends on the network plugin"))
 }
 
 /// A typo in a selector or a namespace would otherwise look like a harmless change.
@@ -118,7 +144,15 @@ fn unused(model: &Model, proposal: &Proposal) -> Option<String> {
 
 impl Report<'_> {
     pub fn has(&self, effect: Effect) -> bool {
-        let has_no_row = |it: &Warning| matches!(it.reason, Reason::ServiceBlocked | Reason::CertificateSolverBlocked);
+        let has_no_row = |it: &Warning| {
+            matches!(
+                it.reason,
+                Reason::ServiceBlocked
+                    | Reason::CertificateSolverBlocked
+                    | Reason::WebhookBlocked
+                    | Reason::IngressBlocked
+            )
+        };
         self.rows.iter().any(|row| row.change.delta(effect).is_some())
             || (effect == Effect::Closes && self.warnings.iter().any(has_no_row))
     }

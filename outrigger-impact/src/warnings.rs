@@ -63,13 +63,25 @@ impl<'a> Losses<'a> {
         own_namespace: &str,
     ) -> (Vec<Warning>, Vec<String>) {
         let (api_server, gaps) = paths::api_server(self.model, server);
+        let (model, agents) = (self.model, paths::senders(self.model, Role::Konnectivity));
+        let callers = if agents.is_empty() { paths::with_addresses(model, &server.addresses) } else { agents };
+        let controllers = paths::senders(model, Role::IngressController);
         let found = [
+            (Reason::DnsBlocked, Vec::from_iter(paths::new_without_dns(model))),
             (Reason::DnsBlocked, self.dns()),
             (Reason::DnsBlocked, self.node_local_dns(backends.dns_address)),
             (Reason::ApiServerBlocked, Vec::from_iter(api_server)),
             (Reason::WebhookBlocked, self.webhooks(backends, &server.addresses)),
+            (
+                Reason::WebhookBlocked,
+                paths::closed_backends(model, &backends.of_api_server, "The API server", &callers),
+            ),
             (Reason::MonitoringBlocked, self.monitoring()),
             (Reason::IngressBlocked, self.ingress(&backends.of_ingresses)),
+            (
+                Reason::IngressBlocked,
+                paths::closed_backends(model, &backends.of_ingresses, "The ingress controller", &controllers),
+            ),
             (Reason::ServiceBlocked, paths::services(self.model, backends)),
             (Reason::CertificateSolverBlocked, Vec::from_iter(paths::certificate_solvers(self.model, backends))),
             (Reason::SystemNamespaceIsolated, self.system_namespaces(own_namespace)),

@@ -48,7 +48,7 @@ impl<'a> Reader<'a> {
         Self { kinds, ..Self::default() }
     }
 
-    /// Keeps the objects of these kinds too, without validating them. A chart's hooks can repeat an object, and the last
+    /// Keeps the objects of these kinds too, and leaves it to the caller to parse them. A chart's hooks can repeat an object, and the last
     /// one then counts.
     #[must_use]
     pub fn also(self, other_kinds: Vec<Kind<'a>>) -> Self {
@@ -83,7 +83,9 @@ impl<'a> Reader<'a> {
             if manifests.len() + self.others_found == earlier {
                 let resources = self.kinds.iter().map(|kind| kind.resource());
                 let wanted: Vec<_> = resources.map(|it| format!("no {} of {}", it.kind, it.api_version())).collect();
-                return Err(format!("{}: holds {}", files::name(path), wanted.join(" and ")).into());
+                let others =
+                    if self.other_kinds.is_empty() { "" } else { ", and no other kind that this command reads" };
+                return Err(format!("{}: holds {}{others}", files::name(path), wanted.join(" and ")).into());
             }
         }
         self.skipped_folders.extend(files::unread_subfolders(paths, &read));
@@ -185,9 +187,10 @@ impl<'a> Kind<'a> {
             Some(value) => value.as_str(),
         };
         let no_text = |field| format!("{file}: a {kind} needs a string in metadata.{field}");
-        // The Jobs of hooks often leave their name to the API server.
-        let name = text("name")
-            .and_then(|name| if name.is_empty() && kind == "Job" { text("generateName") } else { Some(name) });
+        // The Jobs and pods of hooks often leave their name to the API server.
+        let name = text("name").and_then(|name| {
+            if name.is_empty() && ["Job", "Pod"].contains(&&**kind) { text("generateName") } else { Some(name) }
+        });
         let name = name.filter(|name| !name.is_empty()).ok_or_else(|| no_text("name"))?;
         let name = match self {
             Self::ClusterScoped(_) => Name::cluster(name),

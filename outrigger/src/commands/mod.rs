@@ -58,7 +58,7 @@ enum Command {
     /// Remove an operator in an order that leaves nothing stuck
     #[command(after_help = uninstall::EXAMPLES)]
     Uninstall(uninstall::Flags),
-    /// Preview a deletion, or the connections that a change to NetworkPolicies would open or close. Changes nothing
+    /// Preview a deletion, or the connections that a change to your manifests would open or close. Changes nothing
     #[command(after_help = impact::EXAMPLES)]
     Impact(impact::Flags),
     /// Print a read-only ClusterRole that lets outrigger check this cluster. Changes nothing

@@ -51,6 +51,41 @@ fn a_first_install_is_compared_with_itself_under_todays_policies() {
 }
 
 #[test]
+fn what_is_new_behind_a_deny_that_exists_gets_its_warnings() {
+    let (live, api) = ([policy_for("api", deny_all())], deployment("api", "api", 8080));
+    let subjects = json!({"subjects": [{"kind": "ServiceAccount", "name": "default"}]});
+    let backend = json!({"spec": {"defaultBackend": {"service": {"name": "api", "port": {"number": 80}}}}});
+    let webhooks =
+        json!({"webhooks": [{"clientConfig": {"service": {"namespace": "shop", "name": "api", "port": 80}}}]});
+    let chart = [
+        api,
+        service("api", "http"),
+        object("rbac.authorization.k8s.io/v1", "RoleBinding", "api", &subjects),
+        object("networking.k8s.io/v1", "Ingress", "api", &backend),
+        object("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "api", &webhooks),
+    ];
+    assert_eq!(warnings(&live, &chart), ["DnsBlocked", "ApiServerBlocked", "WebhookBlocked", "IngressBlocked"]);
+    assert_outcome(&live, &chart, 1, "will not be able to reach Service shop/api");
+    assert_eq!(warnings(&[], &chart), [""; 0]);
+}
+
+#[test]
+fn what_cannot_be_previewed_is_not_called_harmless() {
+    let web =
+        |path: &str, value: Value| [with(deployment("web", "web", 8080), &format!("spec.template.{path}"), value)];
+    assert_outcome(&[], &web("metadata.labels.version", Value::Null), 0, "No connection opens or closes");
+    assert_outcome(&[], &web("spec.hostNetwork", json!(true)), 2, "change of hostNetwork in shop/web");
+    assert_outcome(&[], &web("metadata", json!({})), 2, "has no labels");
+    assert_outcome(&[], &[deployment("replica", "db", 80)], 0, "already restrict shop/replica");
+
+    let owner =
+        json!([{"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "name": "r", "uid": "1", "controller": true}]);
+    let live = [with(pod("shop", "r-1", &json!({}), false), "metadata.ownerReferences", owner)];
+    let files = [object("argoproj.io/v1alpha1", "Rollout", "r", &json!({})), deployment("web", "web", 8080)];
+    assert_outcome(&live, &files, 2, r#"pods of kind "Rollout""#);
+}
+
+#[test]
 fn a_workload_that_is_relabelled_loses_what_its_labels_gave_it() {
     assert_outcome(&[], &[deployment("web", "web", 8080)], 0, "No connection opens or closes");
     let relabelled = report(&[], &[deployment("web", "site", 8080)]);
@@ -99,6 +134,8 @@ fn a_service_that_moves_to_a_closed_port_or_pod_loses_its_clients() {
     assert_outcome(&live(json!(8080)), &[service("api", 9090)], 1, lost);
     assert_outcome(&live(json!(8080)), &[service("next", 8080)], 1, lost);
     assert_outcome(&live(json!("http")), &[deployment("api", "api", 9090)], 1, lost);
+    assert_outcome(&live(json!(8080)), &[with(service("api", 9090), "spec.ports", json!([{"port": 9090}]))], 1, lost);
+    assert_outcome(&live(json!(8080)), &[service("typo", 8080)], 1, "will no longer have any pod");
 }
 
 #[test]
@@ -168,7 +205,10 @@ fn the_solver_of_a_certificate_has_to_stay_reachable() {
 
 #[test]
 fn an_ip_block_matches_a_pod_by_its_address_except_on_cilium() {
-    let to_hook = [policy_for("web", json!({"egress": [{"to": [{"ipBlock": {"cidr": "10.244.1.7/32"}}]}]}))];
+    let to_hook = [policy_for(
+        "web",
+        json!({"policyTypes": ["Egress"], "egress": [{"to": [{"ipBlock": {"cidr": "10.244.1.7/32"}}]}]}),
+    )];
     let loses_hook = |live: &[Value]| report(live, &to_hook)["changes"].to_string().contains(r#""name":"hook""#);
     assert!(!loses_hook(&[]));
     assert!(loses_hook(&[pod("kube-system", "anetd", &json!({"k8s-app": "cilium"}), true)]));

@@ -21,7 +21,8 @@ fn assert_offered(cases: &[(Scene, &[&str], &str)]) {
         let findings = checked(scene);
         let commands = findings.iter().filter_map(Finding::fix).flat_map(outrigger_common::Fix::commands);
         let commands: Vec<_> = commands.map(|it| it.to_string().replace(".operators.coreos.com", "")).collect();
-        let text: String = findings.iter().map(|it| format!("{}\n{}\n", it.note(), it.detail.join("\n"))).collect();
+        let text =
+            findings.iter().map(|it| format!("{}\n{}", it.note(), it.detail.join("\n"))).collect::<Vec<_>>().join("\n");
         let are_expected = commands.iter().zip(*expected).all(|(command, part)| command.contains(part));
         assert!(commands.len() == expected.len() && are_expected && text.contains(words), "row {row}:\n{text}");
     }
@@ -29,7 +30,7 @@ fn assert_offered(cases: &[(Scene, &[&str], &str)]) {
 
 #[test]
 fn a_namespace_gets_one_reset_and_none_that_downgrades() {
-    let (reset, starting) = (r#"subscriptions/foo -n ns --subresource=status"#, ["spec", "startingCSV"]);
+    let (reset, starting) = ("subscriptions/foo -n ns --subresource=status", ["spec", "startingCSV"]);
     let gone = || healthy().without(V1);
     let both = || gone().healthy_neighbour().without(BAR);
     let lost = |scene: Scene, name| {
