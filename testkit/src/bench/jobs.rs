@@ -95,7 +95,8 @@ pub(super) fn drain(bench: &mut Bench) {
 
 /// Returns the controller once it has all the Jobs, and the seconds that took.
 fn load(bench: &Bench, cluster: &Cluster, count: u32) -> (Running, f64) {
-    let running = bench.controller(cluster, "job-ttl-ctl").spawn(&["-A", "--keep-succeeded=1d", UNLIMITED]);
+    let running =
+        bench.controller(cluster, "job-ttl-ctl").spawn(&["-A", "--keep-succeeded=1d", "--bulk-delay=0s", UNLIMITED]);
     let time = seconds(|| patiently(|| running.metrics().get("outrigger_jobs_waiting", &[]) == Some(count.into())));
     (running, time)
 }

@@ -98,6 +98,7 @@ fn a_crash_loop_is_timed_from_the_last_success() {
             phases.iter().map(|(phase, age)| json!({"phase": phase, "lastTransitionTime": ago(*age)})).collect();
         let (phase, age) = phases[phases.len() - 1];
         let scene = healthy().set(V1, &["status", "conditions"], entries).set(V1, &["status", "phase"], phase);
+        let scene = scene.set(V1, &["metadata", "creationTimestamp"], ago(9000));
         World::new(&scene.set(V1, &["status", "lastTransitionTime"], ago(age)), "").told()
     };
     assert_eq!(history(&[("Installing", 9000), ("Succeeded", 8000), ("Failed", 60), ("Installing", 59)]), "");
