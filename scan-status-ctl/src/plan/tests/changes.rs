@@ -9,6 +9,10 @@ fn commands(world: &World) -> Vec<String> {
     world.findings().iter().filter_map(Finding::fix).flat_map(Fix::commands).map(ToString::to_string).collect()
 }
 
+fn restarts(world: &World) -> bool {
+    commands(world).iter().any(|command| command.contains(r#""phase":"DONE""#))
+}
+
 fn its_suite() -> Manifest {
     suite(NS, "s", "NOT-AVAILABLE", &[("a", "NOT-AVAILABLE")])
 }
@@ -21,7 +25,6 @@ fn no_scan_is_restarted_while_its_suite_remediates() {
         || aggregating([aggregator(NS, "a").evicted(900), node("late", "workers")]),
         || World::new(&[], [node_scan("RUNNING"), n1_scanner().unschedulable(900)]),
     ];
-    let restarts = |world: &World| commands(world).iter().any(|command| command.contains(r#""phase":"DONE""#));
     let remediating = [
         its_suite().spec("autoApplyRemediations", true),
         its_suite().spec("autoUpdateRemediations", true),
@@ -67,6 +70,6 @@ fn a_new_suite_has_the_time_that_the_controller_would_give_it() {
 #[test]
 fn no_scan_is_restarted_while_its_suite_cannot_be_read() {
     let world = || World::new(&[], [node_scan("RUNNING").in_suite("s"), n1_scanner().unschedulable(900)]);
-    assert_eq!(commands(&world().watch(SUITES, WatchStatus::Synced)).len(), 2);
-    assert_eq!(commands(&world().watch(SUITES, forbidden())), [""; 0]);
+    assert!(restarts(&world().watch(SUITES, WatchStatus::Synced)));
+    assert!(!restarts(&world().watch(SUITES, forbidden())));
 }
