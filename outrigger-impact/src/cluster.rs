@@ -3,13 +3,13 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use netpol_ctl::{Labels, NAME_LABEL, POLICIES, SET_LABEL, spec::PolicySpec};
-use outrigger_common::{Connection, Fatal, Name, kinds, kinds::or_default, text::quoted};
+use outrigger_common::{Connection, Fatal, Name, kinds, kinds::or_default, text};
 use serde::Deserialize;
 
 use super::{
     applied::Applied,
     objects::{CONTROLLERS, Controller, Metadata, PODS, Pod},
-    reader, words,
+    reader,
     workloads::Workloads,
 };
 
@@ -109,7 +109,7 @@ impl Cluster {
             old.clone().into_iter().filter(|(key, _)| !labels.contains_key(key)).partition(|(key, _)| stays(key));
         labels.extend(kept);
         if !removed.is_empty() {
-            let keys = words::some(removed.keys().map(|key| quoted(key)));
+            let keys = text::enumerated(removed.keys().map(|key| text::quoted(key)), 3);
             self.notes.push(format!(
                 "The files leave these labels out of Namespace {name}, so they count as removed: {keys}."
             ));
