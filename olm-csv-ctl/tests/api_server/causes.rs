@@ -55,7 +55,7 @@ fn cases() -> Vec<Case> {
         ),
         (
             |ns| Scene::healthy(ns).set(V1, &["status", "phase"], "Pending").without_service_account(V1),
-            "DeleteNotAllowed",
+            "RequirementsNotMet",
             |staged| staged.cluster.object("v1", "ServiceAccount", &staged.namespace, "operator").exists().into(),
             json!(true),
         ),
