@@ -57,7 +57,10 @@ fn every_scenario_gives_the_same_findings_live_and_from_a_dump() {
     let (finished, live) = read_json(&outrigger, &["check"]);
     let (checks, findings) = (&live["clusters"][0]["checks"], &live["clusters"][0]["findings"]);
     assert_eq!((finished.code, each(checks, "status")), (1, vec!["Checked"; 6]));
-    let ours = each(findings, "name").into_iter().zip(each(findings, "reason"));
+    // The controller leaves a condition alone that has only just become stale, and the CLI shows it as info.
+    let is_shared = |it: &&Value| it["reason"] != "StaleCondition" || it["severity"] != "info";
+    let shared: Value = findings.as_array().unwrap().iter().filter(is_shared).cloned().collect();
+    let ours = each(&shared, "name").into_iter().zip(each(&shared, "reason"));
     assert_eq!(ours.map(|(name, reason)| (name.to_owned(), reason.to_owned())).collect::<BTreeSet<_>>(), theirs);
 
     let (_, limited) = read_json(&with_printed_role(&cluster, &[]), &["check"]);
