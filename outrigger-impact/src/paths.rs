@@ -115,9 +115,9 @@ pub fn new_without_dns(model: &Model) -> Option<String> {
         !group.traits.host_network && !servers.is_empty() && !servers.iter().any(may_reach)
     };
     let has_new = |group: &&Group| group.members.iter().any(|member| model.is_new(member));
-    let members = model.groups.iter().filter(has_new).filter(is_cut_off).flat_map(|group| &group.members);
-    let names: BTreeSet<_> = members.filter(|member| model.is_new(member)).map(|member| &member.name).collect();
-    (!names.is_empty()).then(|| format!("{} will not be able to reach DNS.", words::workloads(model, &names)))
+    let cut_off = model.groups.iter().filter(has_new).filter(is_cut_off);
+    words::members(model, cut_off, |member| model.is_new(member))
+        .map(|new| format!("{new} will not be able to reach DNS."))
 }
 
 /// Neither has an Ingress or a webhook in the files whose backend today's policies already close to `senders`.

@@ -86,30 +86,19 @@ impl Inputs {
     }
 }
 
-/// The workloads among the members of `groups` that are wanted, or `None` if there is none.
-fn named<'a>(
-    model: &Model,
-    groups: impl Iterator<Item = &'a Group<'a>>,
-    is_wanted: impl Fn(&Member) -> bool,
-) -> Option<String> {
-    let names: BTreeSet<_> =
-        groups.flat_map(|group| &group.members).filter(|it| is_wanted(it)).map(|it| &it.name).collect();
-    (!names.is_empty()).then(|| words::workloads(model, &names))
-}
-
 fn changed_workloads(model: &Model) -> impl Iterator<Item = String> {
     let is_new = |member: &Member| model.is_new(member);
     let isolated = model.groups.iter().filter(|group| model.selecting(&group.traits, Moment::Before).next().is_some());
     let notes = [
-        named(model, model.groups.iter(), is_new).map(|new| {
+        words::members(model, model.groups.iter(), is_new).map(|new| {
             format!("The files create {new}. The rows compare that with the same pods under today's policies.")
         }),
-        named(model, isolated, is_new).map(|new| {
+        words::members(model, isolated, is_new).map(|new| {
             format!(
                 "Today's policies already restrict {new}, and no row shows that. Check that they allow what it needs."
             )
         }),
-        named(model, model.groups_in(&model.changed), |_| true).map(|changed| {
+        words::members(model, model.groups_in(&model.changed), |_| true).map(|changed| {
             format!(
                 "The files change the labels, the namespace's labels or the named ports that policies see of {changed}."
             )
@@ -124,7 +113,7 @@ fn changed_networks(model: &Model) -> Option<String> {
         MOMENTS.map(|moment| group.traits.at(moment)).iter().any(|it| !it.policies.is_empty() || !it.peers.is_empty())
     };
     let moves = |Member { shapes: [old, new], .. }: &Member| old.host_network != new.host_network;
-    let moving = named(model, model.groups.iter().filter(is_matched), moves)?;
+    let moving = words::members(model, model.groups.iter().filter(is_matched), moves)?;
     Some(format!("the effect of the change of hostNetwork in {moving}, which depends on the network plugin"))
 }
 

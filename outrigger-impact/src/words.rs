@@ -7,6 +7,7 @@ use outrigger_common::{Name, text::counted};
 
 use super::{
     addresses,
+    groups::{Group, Member},
     model::{GroupSet, Model},
     workloads::WorkloadName,
 };
@@ -29,6 +30,17 @@ pub fn networks_in(model: &Model, groups: &GroupSet) -> Vec<IpNet> {
 
 pub fn workloads_in<'a>(model: &'a Model, groups: &GroupSet) -> BTreeSet<&'a WorkloadName> {
     model.groups_in(groups).flat_map(|group| &group.members).map(|member| &member.name).collect()
+}
+
+/// The members of `groups` that are wanted, or `None` if there is none.
+pub fn members<'a>(
+    model: &Model,
+    groups: impl Iterator<Item = &'a Group<'a>>,
+    is_wanted: impl Fn(&Member) -> bool,
+) -> Option<String> {
+    let names: BTreeSet<_> =
+        groups.flat_map(|group| &group.members).filter(|it| is_wanted(it)).map(|it| &it.name).collect();
+    (!names.is_empty()).then(|| workloads(model, &names))
 }
 
 /// The groups have to be all workloads, or all addresses.
