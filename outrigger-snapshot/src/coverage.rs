@@ -1,6 +1,8 @@
 //! What a snapshot proves. A missing file means "not collected", and seldom "none exist".
 
-use super::{Snapshot, files::File, kinds::GroupResource, object::Object, part::Part};
+use std::sync::Arc;
+
+use super::{Snapshot, file::File, kinds::GroupResource, object::Object, part::Part};
 
 /// Why a snapshot can't list a resource.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,8 +28,7 @@ impl Snapshot {
         let parts = parts.collect::<Result<Vec<_>, _>>().map_err(|error| Gap::Unreadable(error.to_owned()))?;
         self.bundle_listed(resource, namespace)?;
         if !has_files && resource.is_custom() && self.covers(&GroupResource::crds(), None).is_ok() {
-            let name = resource.to_string();
-            self.objects(&GroupResource::crds(), None).find(|crd| crd.name == name).ok_or(Gap::NotServed)?;
+            self.find(&GroupResource::crds(), None, &resource.to_string()).ok_or(Gap::NotServed)?;
         }
         let is_cluster_scoped = || match self.parts.get(resource) {
             Some(by_namespace) => by_namespace.contains_key(&None),
@@ -72,7 +73,7 @@ impl Snapshot {
         ];
         let has_no_file = self.parts_of(resource, namespace).next().is_none();
         let records_failure = |(about, file): &&(Option<GroupResource>, File)| {
-            let says = |is_about_it: &dyn Fn(&str) -> bool| file.text().map_or(true, |text| is_about_it(&text));
+            let says = |is_about_it: &dyn Fn(&str) -> bool| file.text().is_none_or(|text| is_about_it(&text));
             match about {
                 None => resource.is_custom() && says(&|text| keys.iter().any(|key| text.contains(key))),
                 // Without the CRDs, the collector lists no custom resources either.
@@ -112,7 +113,7 @@ impl Snapshot {
         &'a self,
         resource: &GroupResource,
         namespace: Option<&str>,
-    ) -> impl Iterator<Item = &'a Object> + use<'a> {
+    ) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
         self.parts_of(resource, namespace).filter_map(|part| part.read().ok()).flat_map(|parsed| &parsed.objects)
     }
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::{
     Snapshot,
     kinds::{self, GroupResource, Served},
+    packed::Unpacker,
 };
 
 #[derive(Deserialize)]
@@ -40,8 +41,9 @@ impl Snapshot {
     pub(crate) fn definitions(&self) -> &BTreeMap<GroupResource, Served> {
         self.definitions.get_or_init(|| {
             let parts = self.parts_of(&GroupResource::crds(), None).filter_map(|part| part.read().ok());
+            let mut unpacker = Unpacker::default();
             let definitions = parts.flat_map(|parsed| &parsed.objects).filter_map(|crd| {
-                let Definition { spec } = serde_json::from_str(&crd.json).ok()?;
+                let Definition { spec } = serde_json::from_slice(crd.json(&mut unpacker).ok()?).ok()?;
                 let versions = spec.versions.into_iter().filter(|it| it.served != Some(false)).map(|it| it.name);
                 let (versions, namespaced) = (versions.collect(), spec.scope == "Namespaced");
                 Some((
@@ -59,7 +61,11 @@ impl Snapshot {
 
     /// The resources of `group` that are built in, are defined or have objects.
     pub(crate) fn served_in(&self, group: &str) -> BTreeMap<GroupResource, Served> {
-        let defined = self.definitions().iter().map(|(resource, served)| (resource.clone(), served.clone()));
+        let defined = self
+            .definitions()
+            .iter()
+            .filter(|(of, _)| of.group == group)
+            .map(|(resource, served)| (resource.clone(), served.clone()));
         let mut served: BTreeMap<_, _> = defined.chain(kinds::built_in()).filter(|(of, _)| of.group == group).collect();
         let undefined = self.parts.keys().filter(|resource| resource.group == group && !served.contains_key(resource));
         let with_objects = undefined.filter_map(|resource| {

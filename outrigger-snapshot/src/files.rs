@@ -1,56 +1,21 @@
 //! Finds the YAML and JSON files in a folder, an archive or standard input. Nothing is written to disk.
 
 use std::{
-    borrow::Cow,
     fmt::Display,
     fs,
     io::{self, Cursor, ErrorKind, Read},
-    path::{Path, PathBuf},
+    path::Path,
+    sync::Mutex,
 };
 
 use flate2::read::MultiGzDecoder;
 
-use super::limits;
-
-pub(crate) struct File {
-    /// Inside the snapshot, with `/` between folders on every platform. A compressed file has no `.gz` here.
-    pub path: String,
-    content: Content,
-}
-
-enum Content {
-    OnDisk(PathBuf),
-    InMemory(Vec<u8>),
-    Unreadable(String),
-}
+use super::{
+    file::{Content, File, extension, open_on_disk},
+    limits,
+};
 
 const LINK: &str = "it is a link, and links are not followed";
-
-impl File {
-    pub fn text(&self) -> Result<Cow<'_, str>, String> {
-        Ok(match &self.content {
-            Content::InMemory(bytes) => encoding_rs::UTF_8.decode(bytes).0,
-            Content::OnDisk(path) => {
-                let bytes = read_file(path).map_err(|error| error.to_string())?;
-                encoding_rs::UTF_8.decode(&bytes).0.into_owned().into()
-            }
-            Content::Unreadable(why) => return Err(why.clone()),
-        })
-    }
-
-    pub fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
-    }
-
-    /// Standard input has no name to go by.
-    pub fn is_json(&self, text: &str) -> bool {
-        match extension(&self.path).as_str() {
-            "json" => true,
-            "yaml" | "yml" => false,
-            _ => text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')),
-        }
-    }
-}
 
 /// What messages and reports call the snapshot at `path`.
 pub fn name(path: &Path) -> String {
@@ -65,7 +30,7 @@ pub(crate) fn find(path: &Path) -> io::Result<Vec<File>> {
         _ if path == "-" => found.stream(&name(path), io::stdin())?,
         _ if fs::metadata(path)?.is_dir() => found.folder(path, "")?,
         "zip" | "xz" | "bz2" | "zst" | "7z" => return Err(refusal("only gzip and tar are read; unpack it first")),
-        _ => found.stream(&file_name, fs::File::open(path)?)?,
+        _ => found.stream(&file_name, open_on_disk(path)?)?,
     }
     found.files.sort_by(|one, other| one.path.cmp(&other.path));
     Ok(found.files)
@@ -80,19 +45,18 @@ struct Found {
 
 impl Found {
     /// One file or an archive, either of which may be compressed.
-    fn stream(&mut self, name: &str, input: impl Read) -> io::Result<()> {
+    fn stream(&mut self, name: &str, input: impl Read + Send + 'static) -> io::Result<()> {
         let (mut head, mut input) = peek(input)?;
-        if head.starts_with(&[0x1f, 0x8b]) {
+        let is_compressed = head.starts_with(&[0x1f, 0x8b]);
+        if is_compressed {
             (head, input) = peek(MultiGzDecoder::new(input)).map_err(damaged)?;
         }
         let path = unpacked(name).to_owned();
         if head.get(257..262) == Some(b"ustar") || matches!(extension(&path).as_str(), "tar" | "tgz") {
             return self.archive(input);
         }
-        let bytes = read_limited(input, 0);
-        let bytes =
-            bytes.map_err(|error| if error.kind() == ErrorKind::FileTooLarge { error } else { damaged(error) })?;
-        self.files.push(File { path, content: Content::InMemory(bytes) });
+        let input = if is_compressed { Box::new(Decompressed(input)) } else { input };
+        self.files.push(File { path, content: Content::Stream(Mutex::new(Some(input))) });
         Ok(())
     }
 
@@ -118,7 +82,7 @@ impl Found {
     }
 
     fn archive(&mut self, input: impl Read) -> io::Result<()> {
-        let mut archive = tar::Archive::new(input.take(limits::ARCHIVE));
+        let mut archive = tar::Archive::new(input.take(limits::STREAM));
         for entry in archive.entries()? {
             self.entry(entry.map_err(damaged)?)?;
         }
@@ -133,8 +97,8 @@ impl Found {
         let path = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_owned();
         let (size, entry_type) = (entry.size(), entry.header().entry_type());
         self.count(&path)?;
-        if entry.raw_file_position().saturating_add(size) > limits::ARCHIVE {
-            return Err(beyond(&format!("{} GiB", limits::ARCHIVE >> 30)));
+        if entry.raw_file_position().saturating_add(size) > limits::STREAM {
+            return Err(beyond(&format!("{} GiB", limits::STREAM >> 30)));
         }
         if entry_type.is_dir() || !is_wanted(&path) {
             return Ok(());
@@ -142,7 +106,7 @@ impl Found {
         if entry_type.is_symlink() || entry_type.is_hard_link() {
             return self.keep(&path, Err(refusal(LINK)));
         }
-        let bytes = match read_limited(entry, size) {
+        let bytes = match read_entry(entry, size) {
             Err(error) if error.kind() != ErrorKind::FileTooLarge => return Err(damaged(error)),
             Ok(packed) if extension(&path) == "gz" => self.decompress(packed.as_slice()),
             other => other,
@@ -153,9 +117,9 @@ impl Found {
     /// What a damaged file yields counts towards the limit too.
     fn decompress(&mut self, input: impl Read) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        let read = MultiGzDecoder::new(input).take(limits::FILE + 1).read_to_end(&mut bytes);
+        let read = MultiGzDecoder::new(input).take(limits::WHOLE + 1).read_to_end(&mut bytes);
         let size = read.inspect_err(|_| self.bytes_in_memory += bytes.len() as u64).map_err(damaged)?;
-        if size as u64 > limits::FILE { Err(too_large()) } else { Ok(bytes) }
+        if size as u64 > limits::WHOLE { Err(too_large()) } else { Ok(bytes) }
     }
 
     /// A file that can't be read is reported by the checks that need it. One that is past a limit ends the search,
@@ -201,31 +165,27 @@ fn unpacked(path: &str) -> &str {
 }
 
 /// The first block of `input`, and all of `input` to read on from its start.
-fn peek<'a>(mut input: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+fn peek(mut input: impl Read + Send + 'static) -> io::Result<(Vec<u8>, Box<dyn Read + Send>)> {
     let mut head = Vec::new();
     input.by_ref().take(512).read_to_end(&mut head)?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(input))))
 }
 
-fn extension(name: &str) -> String {
-    name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
+/// Says what an error of the decompressor means.
+struct Decompressed<R>(R);
+
+impl<R: Read> Read for Decompressed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(damaged)
+    }
 }
 
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    let file = fs::File::open(path)?;
-    let size = file.metadata()?.len();
-    read_limited(file, size)
-}
-
-/// A pipe has no size, so the limit also applies to what is read.
-fn read_limited(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
-    if size > limits::FILE {
+fn read_entry(mut entry: impl Read, size: u64) -> io::Result<Vec<u8>> {
+    if size > limits::WHOLE {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(size.try_into().unwrap_or_default());
-    if input.take(limits::FILE + 1).read_to_end(&mut bytes)? as u64 > limits::FILE {
-        return Err(too_large());
-    }
+    entry.read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -234,7 +194,7 @@ fn damaged(why: impl Display) -> io::Error {
 }
 
 fn too_large() -> io::Error {
-    io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limits::FILE >> 20))
+    io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limits::WHOLE >> 20))
 }
 
 fn beyond(limit: &str) -> io::Error {

@@ -16,7 +16,7 @@ use std::{
 use jiff::Timestamp;
 use outrigger_common::{duration, text::counted};
 
-use super::{Snapshot, files::File, kinds::GroupResource, layout};
+use super::{Snapshot, file::File, kinds::GroupResource, layout};
 
 /// The runs of `oc adm inspect` within one must-gather follow each other more closely than this.
 const LONGEST_PAUSE: Duration = Duration::from_hours(1);

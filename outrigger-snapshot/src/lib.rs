@@ -9,31 +9,36 @@
 mod coverage;
 mod discovery;
 mod document;
+mod file;
 mod files;
 mod gathers;
 mod kinds;
 mod layout;
 mod limits;
 mod load;
+mod messages;
+mod newest;
 mod object;
+mod packed;
+mod parallel;
 mod part;
 mod scope;
 mod selector;
 mod service;
 mod time;
+mod unused;
+mod visitor;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    iter,
     path::Path,
-    sync::{Mutex, OnceLock},
-    thread,
+    sync::OnceLock,
 };
 
 use jiff::Timestamp;
 use outrigger_common::Fatal;
 
-use self::{files::File, kinds::Served, load::BrokenFile, part::Part};
+use self::{file::File, kinds::Served, load::BrokenFile, newest::Newest, part::Part};
 pub use self::{files::name, kinds::GroupResource, limits::STACK_SIZE, time::TakenAt};
 
 #[derive(Default)]
@@ -50,6 +55,7 @@ pub struct Snapshot {
     /// A support bundle's records of what it could not list. The custom resources share one, under `None`.
     bundle_errors: Vec<(Option<GroupResource>, File)>,
     definitions: OnceLock<BTreeMap<GroupResource, Served>>,
+    newest: Newest,
 }
 
 impl Snapshot {
@@ -69,14 +75,8 @@ impl Snapshot {
 
     /// Parses every file now, on all cores. It saves time for a caller that would read them all anyway.
     pub fn parse_all(&self) {
-        let queue = Mutex::new(self.parts.values().flat_map(|by_namespace| by_namespace.values().flatten()));
-        let work = || iter::from_fn(|| queue.lock().ok()?.next()).for_each(|part| _ = part.read());
-        thread::scope(|scope| {
-            for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(8) {
-                // If no thread starts, each file is parsed when it is read.
-                let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
-            }
-        });
+        let parts: Vec<_> = self.parts.values().flat_map(|by_namespace| by_namespace.values().flatten()).collect();
+        parallel::map(&parts, |part| _ = part.read());
     }
 
     /// `None` is for every namespace.

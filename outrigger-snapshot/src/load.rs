@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Snapshot, document,
-    files::File,
+    Snapshot,
+    document::{self, Contents},
+    file::{Content, File},
     gathers::Gathers,
     kinds::{self, GroupResource, ObjectType},
     layout::{self, BUNDLE_FOLDER, Place},
     object::Object,
+    parallel,
     part::{self, Parsed, Part},
 };
 
@@ -54,23 +56,26 @@ impl Snapshot {
         }
         let mut selections = Selections::new();
         let mut has_list = false;
-        for file in others {
-            let below_root = gathers.roots.iter().rev().find_map(|root| file.path.strip_prefix(root.as_str()));
-            if below_root.is_some_and(layout::is_of_no_use) {
-                continue;
-            }
+        let below_root = |file: &'_ File| {
+            gathers.roots.iter().rev().find_map(|root| file.path.strip_prefix(root.as_str())).map(str::to_owned)
+        };
+        others.retain(|file| !below_root(file).is_some_and(|rest| layout::is_of_no_use(&rest)));
+        for (file, contents) in others.iter().zip(parallel::map(&others, document::parse)) {
+            let below_root = below_root(file);
             // A collector's other folders hold metrics and the output of commands, under any name.
             let is_collectors = below_root.is_some_and(|rest| rest.contains('/') && !rest.starts_with("namespaces/"));
             let stem = file.name().split('.').next().unwrap_or_default().to_ascii_lowercase();
             let is_plural = |word: &&str| custom_plurals.contains(word) || kinds::built_in_by_plural(word).is_some();
             let named_for = stem.split(['-', '_']).find(is_plural).filter(|_| !is_collectors).map(str::to_owned);
-            match select(&file, named_for.is_some(), &mut selections) {
+            match contents.and_then(|contents| select(file, contents, named_for.is_some(), &mut selections)) {
                 Ok(is_list) => has_list |= is_list,
+                Err(why) if matches!(file.content, Content::Stream(_)) => return Err(why),
                 Err(why) => {
-                    let is_named_for_its_kind = named_for.is_some();
-                    let plurals: BTreeSet<_> = mentioned_kinds(&file).into_iter().chain(named_for).collect();
+                    let mentioned = mentioned_kinds(file);
+                    let is_named_for_its_kind = named_for.is_some() && mentioned.is_some();
+                    let plurals: BTreeSet<_> = mentioned.into_iter().flatten().chain(named_for).collect();
                     if !(is_collectors && plurals.is_empty()) {
-                        let error = part::unreadable(&file, &why);
+                        let error = part::unreadable(file, &why);
                         self.broken_files.push(BrokenFile { error, plurals, is_named_for_its_kind });
                     }
                 }
@@ -102,20 +107,27 @@ impl Snapshot {
         for ((of, namespace, path), parsed) in built_in {
             self.add(of.resource(), namespace, Part::selection(path, parsed));
         }
+        let mut resources = BTreeMap::new();
         for ((of, namespace, path), parsed) in custom {
-            let defined = self
-                .definitions()
-                .iter()
-                .find(|(resource, served)| resource.group == of.group && served.kind == of.kind);
-            let resource = defined.map_or_else(|| of.resource(), |(resource, _)| resource.clone());
+            let resource = resources.entry(of).or_insert_with_key(|of| {
+                let mut definitions = self.definitions().iter();
+                let defined =
+                    definitions.find(|(resource, served)| resource.group == of.group && served.kind == of.kind);
+                defined.map_or_else(|| of.resource(), |(resource, _)| resource.clone())
+            });
+            let resource = resource.clone();
             self.add(resource, namespace, Part::selection(path, parsed));
         }
     }
 }
 
 /// Takes the Kubernetes objects of a file, and ignores its other values. Returns whether it has a list.
-fn select(file: &File, must_hold_objects: bool, selections: &mut Selections) -> Result<bool, String> {
-    let contents = document::parse(file)?;
+fn select(
+    file: &File,
+    contents: Contents,
+    must_hold_objects: bool,
+    selections: &mut Selections,
+) -> Result<bool, String> {
     let is_object = |object: &Object| object.type_meta.is_some() && !object.name.is_empty();
     let is_cut_short = |object: &Object| {
         let is_built_in = |of: &ObjectType| kinds::built_in().any(|(resource, _)| resource == of.resource());
@@ -145,20 +157,20 @@ fn select(file: &File, must_hold_objects: bool, selections: &mut Selections) -> 
                 .entry((of, object.namespace.clone(), file.path.clone()))
                 .or_insert_with(empty)
                 .objects
-                .push(object);
+                .push(object.into());
         }
     }
     Ok(contents.has_list)
 }
 
 /// The plurals of the kinds in a file that does not parse. A `kind` that is indented further than
-/// kubectl indents an item's belongs to a reference.
-fn mentioned_kinds(file: &File) -> BTreeSet<String> {
-    let text = file.text().map(document::without_warnings).unwrap_or_default();
+/// kubectl indents an item's belongs to a reference. `None` if the file can't be read, and so may hold any kind.
+fn mentioned_kinds(file: &File) -> Option<BTreeSet<String>> {
+    let text = file.text()?;
     let (key, deepest) = if file.is_json(&text) { ("\"kind\":", 12) } else { ("kind:", 2) };
     let lines = text.lines().filter(|line| line.len() - line.trim_start_matches([' ', '-']).len() <= deepest);
     let values = lines.flat_map(|line| line.split(key).skip(1));
     let kinds =
         values.filter_map(|value| value.trim_start_matches([' ', '"']).split(|c: char| !c.is_alphanumeric()).next());
-    kinds.map(|kind| kind.trim_end_matches("List")).filter(|kind| !kind.is_empty()).map(kinds::plural).collect()
+    Some(kinds.map(|kind| kind.trim_end_matches("List")).filter(|kind| !kind.is_empty()).map(kinds::plural).collect())
 }

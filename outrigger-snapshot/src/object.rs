@@ -1,12 +1,15 @@
-//! One object of a snapshot: its compact JSON, and the metadata that reads select on.
+//! One object of a snapshot: its compressed JSON, and what identifies it.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{io, time::Duration};
 
 use jiff::Timestamp;
-use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::kinds::ObjectType;
+use super::{
+    kinds::ObjectType,
+    packed::{Packed, Packer, Unpacker},
+    unused,
+};
 
 pub(crate) struct Object {
     /// The items of a typed list can lack this.
@@ -16,14 +19,17 @@ pub(crate) struct Object {
     pub name: String,
     pub uid: String,
     pub resource_version: u64,
-    pub labels: BTreeMap<String, String>,
     /// The object was read no earlier than this.
     pub newest_time: Option<Timestamp>,
-    pub json: String,
+    /// Whether a support bundle has replaced a value.
+    pub is_redacted: bool,
+    /// It starts with the metadata, which ends at `metadata_end`.
+    json: Packed,
+    metadata_end: usize,
 }
 
-impl From<Value> for Object {
-    fn from(mut value: Value) -> Self {
+impl Object {
+    pub fn new(mut value: Value, packer: &mut Packer) -> serde_json::Result<Self> {
         // Without a resourceVersion, a controller takes an object for one that is yet to be created.
         if let Some(Value::Object(metadata)) = value.get_mut("metadata") {
             let version = metadata.entry("resourceVersion").or_insert(Value::Null);
@@ -31,26 +37,41 @@ impl From<Value> for Object {
                 *version = version.as_u64().unwrap_or(1).to_string().into();
             }
         }
-        let text = |pointer| value.pointer(pointer).and_then(Value::as_str).filter(|text| !text.is_empty());
-        let labels = value.pointer("/metadata/labels").and_then(Value::as_object).into_iter().flatten();
-        Self {
-            type_meta: text("/apiVersion").zip(text("/kind")).map(|(version, kind)| ObjectType::new(version, kind)),
-            namespace: text("/metadata/namespace").map(str::to_owned),
-            name: text("/metadata/name").unwrap_or_default().to_owned(),
-            uid: text("/metadata/uid").unwrap_or_default().to_owned(),
-            resource_version: text("/metadata/resourceVersion").and_then(|text| text.parse().ok()).unwrap_or_default(),
-            labels: labels.map(|(key, value)| (key.clone(), value.as_str().unwrap_or_default().to_owned())).collect(),
-            newest_time: value.get("metadata").and_then(newest_time).max(newest_status_time(&value)),
-            json: value.to_string(),
+        unused::drop_from(&mut value);
+        let newest_time = value.get("metadata").and_then(newest_time).max(newest_status_time(&value));
+        let metadata = value.as_object_mut().and_then(|fields| fields.remove("metadata")).unwrap_or_default();
+        let mut json = format!(r#"{{"metadata":{}"#, serde_json::to_string(&metadata)?);
+        let metadata_end = json.len();
+        match serde_json::to_string(&value)?.strip_prefix(r#"{""#) {
+            Some(others) => json.extend([r#",""#, others]),
+            None => json.push('}'),
         }
+        let version = text(&metadata, "resourceVersion");
+        Ok(Self {
+            type_meta: text(&value, "apiVersion").zip(text(&value, "kind")).map(|(of, kind)| ObjectType::new(of, kind)),
+            namespace: text(&metadata, "namespace").map(str::to_owned),
+            name: text(&metadata, "name").unwrap_or_default().to_owned(),
+            uid: text(&metadata, "uid").unwrap_or_default().to_owned(),
+            resource_version: version.and_then(|text| text.parse().ok()).unwrap_or_default(),
+            newest_time,
+            is_redacted: json.contains("***HIDDEN***"),
+            json: packer.add(json.as_bytes()),
+            metadata_end,
+        })
+    }
+
+    pub fn json<'a>(&self, unpacker: &'a mut Unpacker) -> io::Result<&'a [u8]> {
+        unpacker.read(&self.json)
+    }
+
+    /// The JSON of an object that has nothing but this one's metadata.
+    pub fn partial_json(&self, unpacker: &mut Unpacker) -> io::Result<Vec<u8>> {
+        Ok([self.json(unpacker)?.get(..self.metadata_end).unwrap_or_default(), b"}"].concat())
     }
 }
 
-/// A list is reduced one item at a time, so that a large one is never in memory as a tree.
-impl<'de> Deserialize<'de> for Object {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Value::deserialize(deserializer).map(Self::from)
-    }
+pub(crate) fn text<'a>(parent: &'a Value, key: &str) -> Option<&'a str> {
+    parent.get(key).and_then(Value::as_str).filter(|text| !text.is_empty())
 }
 
 fn newest_time(metadata: &Value) -> Option<Timestamp> {

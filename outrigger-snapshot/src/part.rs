@@ -1,10 +1,10 @@
 //! The objects of one resource and namespace that come from one file.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::{
     document,
-    files::File,
+    file::File,
     kinds::{self, GroupResource},
     layout::Form,
     object::Object,
@@ -20,7 +20,7 @@ pub(crate) struct Part {
 }
 
 pub(crate) struct Parsed {
-    pub objects: Vec<Object>,
+    pub objects: Vec<Arc<Object>>,
     /// Whether these come from the API server's own list, so that nobody has filtered them.
     pub is_whole: bool,
     /// Whether the file has a list at all. kubectl prints none for an object that it gets by name.
@@ -62,7 +62,7 @@ fn parse(file: &File, resource: &GroupResource, form: Form) -> Result<Parsed, St
         }
     }
     Ok(Parsed {
-        objects: contents.objects,
+        objects: contents.objects.into_iter().map(Arc::new).collect(),
         is_whole: form == Form::List && contents.has_list,
         is_from_list: contents.has_list,
     })

@@ -59,9 +59,7 @@ impl Snapshot {
     /// In one namespace, a check needs only that Namespace.
     pub(crate) fn covers_for_check(&self, resource: &GroupResource, namespace: Option<&str>) -> Result<(), Gap> {
         match namespace {
-            Some(name)
-                if *resource == GroupResource::namespaces() && self.namespace_names().any(|known| known == name) =>
-            {
+            Some(name) if *resource == GroupResource::namespaces() && self.find(resource, None, name).is_some() => {
                 Ok(())
             }
             _ if *resource == GroupResource::namespaces() => self.covers(resource, None),
@@ -98,7 +96,7 @@ impl Snapshot {
             let has_no_list = !self.assume_complete
                 && *resource != GroupResource::namespaces()
                 && by_namespace.any(|parts| parts.iter().all(is_named));
-            let is_redacted = self.objects(resource, None).any(|object| object.json.contains("***HIDDEN***"));
+            let is_redacted = self.objects(resource, None).any(|object| object.is_redacted);
             let doubts = [
                 has_no_list.then(|| {
                     format!("the snapshot has single {resource}, and no list (pass --assume-complete if it has all)")

@@ -1,9 +1,12 @@
 //! The label and field selectors of a list. kube can match a label selector, but not parse one.
 
-use kube::core::{Expression, SelectorExt};
-use serde_json::Value;
+use std::{collections::BTreeMap, io};
 
-use super::object::Object;
+use kube::core::{Expression, SelectorExt};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, value::RawValue};
+
+use super::{object::Object, packed::Unpacker};
 
 /// The fields that the checks select on. The API server reads each of these from the path of the same name.
 const FIELDS: [&str; 7] =
@@ -23,10 +26,6 @@ pub(crate) struct Selectors {
 }
 
 impl Selectors {
-    pub fn named(name: &str) -> Self {
-        Self { name: Some(name.to_owned()), ..Self::default() }
-    }
-
     /// Refuses what it would otherwise have to ignore.
     pub fn parse(query: &str) -> Result<Self, String> {
         let mut selectors = Self::default();
@@ -45,19 +44,29 @@ impl Selectors {
         Ok(selectors)
     }
 
-    pub fn matches(&self, object: &Object) -> bool {
-        self.name.as_ref().is_none_or(|name| *name == object.name)
-            && self.labels.iter().all(|requirement| requirement.matches(&object.labels))
-            && (self.fields.is_empty() || self.matches_fields(object))
+    pub fn matches(&self, object: &Object, unpacker: &mut Unpacker) -> io::Result<bool> {
+        let has_name = self.name.as_ref().is_none_or(|name| *name == object.name);
+        if !has_name || (self.labels.is_empty() && self.fields.is_empty()) {
+            return Ok(has_name);
+        }
+        let json = object.json(unpacker)?;
+        let has_field = |Field { path, value, is_negated }: &Field| {
+            (at::<String>(json, path).unwrap_or_default() == *value) != *is_negated
+        };
+        let has_labels = || {
+            let labels = at::<BTreeMap<String, Value>>(json, "metadata.labels").unwrap_or_default().into_iter();
+            let labels = labels.map(|(key, value)| (key, value.as_str().unwrap_or_default().to_owned())).collect();
+            self.labels.iter().all(|requirement| requirement.matches(&labels))
+        };
+        Ok((self.labels.is_empty() || has_labels()) && self.fields.iter().all(has_field))
     }
+}
 
-    fn matches_fields(&self, object: &Object) -> bool {
-        let object: Value = serde_json::from_str(&object.json).unwrap_or_default();
-        self.fields.iter().all(|Field { path, value, is_negated }| {
-            let found = path.split('.').try_fold(&object, |parent, key| parent.get(key)).and_then(Value::as_str);
-            (found.unwrap_or_default() == value) != *is_negated
-        })
-    }
+/// The value at a path with dots. The rest of the object is only skipped.
+fn at<T: DeserializeOwned>(json: &[u8], path: &str) -> Option<T> {
+    let mut keys = path.split('.');
+    let child = |parent, key| serde_json::from_slice::<BTreeMap<String, &RawValue>>(parent).ok()?.remove(key);
+    serde_json::from_slice(keys.try_fold(json, |parent, key| Some(child(parent, key)?.get().as_bytes()))?).ok()
 }
 
 fn fields(selector: &str) -> Option<Vec<Field>> {
@@ -117,12 +126,12 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::packed::Packer;
 
     #[test]
     fn selectors_match_as_on_the_api_server_or_are_refused() {
-        let object = Object::from(
-            json!({"metadata": {"name": "a,b", "labels": {"x.io/app": "web", "tier": ""}}, "status": {"phase": "Failed"}}),
-        );
+        let object = Object::new(
+            json!({"metadata": {"name": "a,b", "labels": {"x.io/app": "web", "tier": ""}}, "status": {"phase": "Failed"}}), &mut Packer::default()).unwrap();
         let cases = [
             ("labelSelector", "", Some(true)),
             ("labelSelector", "x.io/app, !copy,tier=", Some(true)),
@@ -144,7 +153,13 @@ mod tests {
         ];
         for (key, value, expected) in cases {
             let query = form_urlencoded::Serializer::new(String::new()).append_pair(key, value).finish();
-            assert_eq!(Selectors::parse(&query).ok().map(|selectors| selectors.matches(&object)), expected, "{value}");
+            assert_eq!(
+                Selectors::parse(&query)
+                    .ok()
+                    .map(|selectors| selectors.matches(&object, &mut Unpacker::default()).unwrap()),
+                expected,
+                "{value}"
+            );
         }
     }
 }

@@ -3,23 +3,23 @@
 //! What was not collected is never a 404, which reads as "none exist", nor a 403, on which a plan may
 //! carry on. It is an error with [`Cause::NotCaptured`].
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeSet, fmt::Display, io, iter, sync::Arc};
 
-use http::{Method, Request, Response, StatusCode};
-use kube::{Client, client::Body};
+use bytes::Bytes;
+use http::{Method, Request, Response, StatusCode, header};
+use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
+use hyper::body::Frame;
+use kube::Client;
 use outrigger_common::{Cause, Connection, Error, program};
 use serde_json::{Value, json};
 
-use super::{Snapshot, coverage::Gap, kinds::GroupResource, object::Object, selector::Selectors};
+use super::{Snapshot, coverage::Gap, kinds::GroupResource, object::Object, packed::Unpacker, selector::Selectors};
 
 impl Snapshot {
     /// With `only`, the cluster seems to consist of those namespaces. That suits only a plan that
     /// decides each namespace on its own.
     pub fn connect(self: &Arc<Self>, only: Option<Vec<Arc<str>>>) -> Connection {
-        Server { snapshot: self.clone(), only, admits_gaps: true }.connect()
+        Server { snapshot: self.clone(), only: only.map(BTreeSet::from_iter), admits_gaps: true }.connect()
     }
 
     /// Answers with whatever the snapshot holds, so an object that is not in an answer may still have existed.
@@ -30,10 +30,11 @@ impl Snapshot {
 
 struct Server {
     snapshot: Arc<Snapshot>,
-    only: Option<Vec<Arc<str>>>,
+    only: Option<BTreeSet<Arc<str>>>,
     admits_gaps: bool,
 }
 
+type Body = UnsyncBoxBody<Bytes, io::Error>;
 type Answer = Result<Response<Body>, Error>;
 
 impl Server {
@@ -42,7 +43,7 @@ impl Server {
         Connection::from_client(Client::new(service, "default"), program!())
     }
 
-    fn respond(&self, request: &Request<Body>) -> Answer {
+    fn respond(&self, request: &Request<kube::client::Body>) -> Answer {
         if request.method() != Method::GET {
             return Err(Error::new(Cause::Refused, "a snapshot can only be read"));
         }
@@ -55,48 +56,61 @@ impl Server {
             _ => return Err(not_captured(format!("a snapshot has no {}", request.uri().path()))),
         };
         let resource = |plural| GroupResource::new(group, plural);
+        let accepted = request.headers().get(header::ACCEPT).and_then(|value| value.to_str().ok());
+        let is_partial = accepted.is_some_and(|types| types.contains("as=PartialObjectMetadata"));
         match *rest {
             [] => Ok(self.resources(group, version)),
-            [plural] => self.list(&resource(plural), None, &selectors),
+            [plural] => self.list(&resource(plural), None, &selectors, is_partial),
             [plural, name] => self.get(&resource(plural), None, name),
-            ["namespaces", namespace, plural] => self.list(&resource(plural), Some(namespace), &selectors),
+            ["namespaces", namespace, plural] => self.list(&resource(plural), Some(namespace), &selectors, is_partial),
             ["namespaces", namespace, plural, name] => self.get(&resource(plural), Some(namespace), name),
             _ => Err(not_captured(format!("a snapshot has no {}", request.uri().path()))),
         }
     }
 
-    fn list(&self, resource: &GroupResource, namespace: Option<&str>, selectors: &Selectors) -> Answer {
-        let objects = self.select(resource, namespace, selectors);
+    /// The objects are decompressed one by one, as the client reads them.
+    fn list(
+        &self,
+        resource: &GroupResource,
+        namespace: Option<&str>,
+        selectors: &Selectors,
+        is_partial: bool,
+    ) -> Answer {
+        let (mut objects, mut unpacker) = (Vec::new(), Unpacker::default());
+        for object in self.snapshot.newest(resource, namespace).iter().filter(|it| self.is_shown(resource, it)) {
+            objects.extend(selectors.matches(object, &mut unpacker).map_err(not_captured)?.then(|| object.clone()));
+        }
         let is_found_by_name = selectors.name.is_some() && !objects.is_empty();
         if !is_found_by_name && !self.is_served(resource, namespace, selectors.name.as_deref())? {
             return Ok(not_found(None));
         }
-        let items: Vec<_> = objects.iter().map(|object| object.json.as_str()).collect();
-        Ok(ok(format!(r#"{{"metadata":{{"resourceVersion":"1"}},"items":[{}]}}"#, items.join(","))))
+        let items = objects.into_iter().enumerate().map(move |(place, object)| {
+            let comma = if place == 0 { "" } else { "," }.as_bytes();
+            Ok(if is_partial {
+                [comma, &object.partial_json(&mut unpacker)?].concat()
+            } else {
+                [comma, object.json(&mut unpacker)?].concat()
+            })
+        });
+        let [start, end] =
+            [r#"{"metadata":{"resourceVersion":"1"},"items":["#, "]}"].map(|it| iter::once(Ok(it.into())));
+        let frames = start.chain(items).chain(end).map(|bytes| bytes.map(|bytes| Frame::data(Bytes::from(bytes))));
+        Ok(Response::new(StreamBody::new(futures::stream::iter(frames)).boxed_unsync()))
     }
 
     fn get(&self, resource: &GroupResource, namespace: Option<&str>, name: &str) -> Answer {
-        Ok(match self.select(resource, namespace, &Selectors::named(name)).first() {
-            Some(object) => ok(object.json.clone()),
+        Ok(match self.snapshot.find(resource, namespace, name).filter(|it| self.is_shown(resource, it)) {
+            Some(object) => ok(object.json(&mut Unpacker::default()).map_err(not_captured)?.to_vec()),
             None => not_found(self.is_served(resource, namespace, Some(name))?.then_some(name)),
         })
     }
 
-    /// The newest copy of each object that matches.
-    fn select(&self, resource: &GroupResource, namespace: Option<&str>, selectors: &Selectors) -> Vec<&Object> {
-        let is_namespace = *resource == GroupResource::namespaces();
-        let is_shown = |object: &Object| {
-            let home = if is_namespace { Some(&object.name) } else { object.namespace.as_ref() };
-            self.only.as_ref().zip(home).is_none_or(|(only, home)| only.iter().any(|name| **name == **home))
-        };
-        let mut newest = BTreeMap::new();
-        for object in self.snapshot.objects(resource, namespace) {
-            let kept = newest.entry((&object.namespace, &object.name)).or_insert(object);
-            if object.resource_version > kept.resource_version {
-                *kept = object;
-            }
-        }
-        newest.into_values().filter(|object| selectors.matches(object) && is_shown(object)).collect()
+    fn is_shown(&self, resource: &GroupResource, object: &Object) -> bool {
+        self.only.as_ref().is_none_or(|only| {
+            let home =
+                if *resource == GroupResource::namespaces() { Some(&object.name) } else { object.namespace.as_ref() };
+            home.is_none_or(|home| only.contains(home.as_str()))
+        })
     }
 
     /// Fails if the snapshot may lack objects that existed.
@@ -105,7 +119,7 @@ impl Server {
             return Ok(true);
         }
         let snapshot = &self.snapshot;
-        let is_in_view = |only: &Vec<Arc<str>>| {
+        let is_in_view = |only: &BTreeSet<Arc<str>>| {
             !only.is_empty() && only.iter().all(|name| snapshot.covers_for_check(resource, Some(name)).is_ok())
         };
         match snapshot.covers(resource, namespace) {
@@ -144,8 +158,8 @@ impl Server {
     }
 }
 
-fn ok(json: String) -> Response<Body> {
-    Response::new(json.into_bytes().into())
+fn ok(json: impl Into<Bytes>) -> Response<Body> {
+    Response::new(Full::new(json.into()).map_err(io::Error::other).boxed_unsync())
 }
 
 /// With a name, the object does not exist. Without, the resource is not served.
@@ -159,6 +173,6 @@ fn not_found(name: Option<&str>) -> Response<Body> {
     response
 }
 
-fn not_captured(why: String) -> Error {
-    Error::new(Cause::NotCaptured, why)
+fn not_captured(why: impl Display) -> Error {
+    Error::new(Cause::NotCaptured, why.to_string())
 }

@@ -39,6 +39,7 @@ impl Snapshot {
         if let Some(time) = self.started_at {
             return (TakenAt::Known(time), "the start of the must-gather");
         }
+        self.parse_all();
         let parts = self.parts.values().flat_map(|by_namespace| by_namespace.values().flatten());
         let objects = parts.filter_map(|part| part.read().ok()).flat_map(|parsed| &parsed.objects);
         match objects.filter_map(|object| object.newest_time).max() {

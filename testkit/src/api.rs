@@ -37,6 +37,8 @@ impl Api {
             let mut config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await?;
             config.connect_timeout = Some(Duration::from_secs(5));
             config.default_retry = false;
+            // The proxy passes responses on as they are.
+            config.disable_compression = true;
             config.proxy_url.take_if(|_| config.cluster_url.host() == Some("127.0.0.1"));
             config.headers.push((http::header::USER_AGENT, "testkit".parse()?));
             Ok(Self(Client::try_from(config)?))

@@ -84,8 +84,10 @@ fn parse<Command: Subcommand>(program: Program) -> Result<CommandLine<Command>, 
 impl App {
     fn connect(&self) -> Result<Connection, Fatal> {
         let GlobalFlags { kubeconfig: path, context, kube_api_qps, request_timeout, .. } = &self.flags;
-        let config = kubeconfig::config(path.as_deref(), context.as_deref())
+        let mut config = kubeconfig::config(path.as_deref(), context.as_deref())
             .map_err(|error| format!("no cluster to talk to: {error}; check --kubeconfig, KUBECONFIG and --context"))?;
+        // The images have no gzip. A build beside the CLI has, and must behave as they do.
+        config.disable_compression = true;
         Connection::new(config, self.program, *kube_api_qps, *request_timeout)
     }
 }
