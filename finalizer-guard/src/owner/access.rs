@@ -1,6 +1,9 @@
 //! What each subject may do to the object in question.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use outrigger_common::{ObjectRef, kinds::is_built_in};
 
@@ -42,7 +45,12 @@ pub struct Access {
 }
 
 /// Only the subjects that have any such permission.
-pub struct Accesses(pub BTreeMap<Subject, Access>);
+#[derive(Clone)]
+pub struct Accesses {
+    general: Rc<BTreeMap<Subject, Access>>,
+    /// It replaces the general access of each subject that a RoleBinding in the object's namespace names.
+    local: BTreeMap<Subject, Access>,
+}
 
 impl Access {
     pub fn may_update(&self) -> bool {
@@ -55,6 +63,14 @@ impl Access {
 
     pub fn has_status(&self) -> bool {
         self.may_update() && self.names_subresource
+    }
+
+    fn matters(&self) -> bool {
+        self.may_update()
+            || self.names_subresource
+            || self.is_named_elsewhere
+            || self.has_related_group
+            || self.controls_another_group
     }
 
     fn add(&mut self, other: &Self) {
@@ -116,17 +132,32 @@ impl Accesses {
                     let is_named_elsewhere = access.is_named();
                     access = Access { level: Level::None, names_subresource: false, is_named_elsewhere, ..access };
                 }
-                let matters = access.may_update()
-                    || access.names_subresource
-                    || access.is_named_elsewhere
-                    || access.has_related_group
-                    || access.controls_another_group;
-                for subject in binding.subjects.iter().filter(|_| matters) {
+                for subject in binding.subjects.iter().filter(|_| access.matters()) {
                     of_subjects.entry(subject.clone()).or_default().add(&access);
                 }
             }
         }
-        Self(of_subjects)
+        Self { general: of_subjects.into(), local: BTreeMap::new() }
+    }
+
+    /// Adds what the RoleBindings in the object's namespace grant.
+    pub fn add_namespace(&mut self, rbac: &Rbac, question: &Question, vocabulary: &Vocabulary) {
+        for binding in rbac.bindings.get(&question.object.namespace.as_deref().map(Into::into)).into_iter().flatten() {
+            let access = Access::of_role(&binding.role, question, vocabulary);
+            for subject in binding.subjects.iter().filter(|_| access.may_update() || access.names_subresource) {
+                let mut granted = self.get(subject).cloned().unwrap_or_default();
+                granted.add(&access);
+                *self.local.entry(subject.clone()).or_default() = granted;
+            }
+        }
+    }
+
+    fn get(&self, subject: &Subject) -> Option<&Access> {
+        self.local.get(subject).or_else(|| self.general.get(subject))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Subject, &Access)> {
+        self.general.iter().filter(|(subject, _)| !self.local.contains_key(subject)).chain(&self.local)
     }
 
     /// A ServiceAccount also has the permissions of its groups.
@@ -135,22 +166,31 @@ impl Accesses {
         let subjects = groups.map(|group| Subject::new("Group", "", group));
         let mut access = Access::default();
         for subject in subjects.iter().chain([&Subject::new("ServiceAccount", namespace, name)]) {
-            self.0.get(subject).into_iter().for_each(|granted| access.add(granted));
+            self.get(subject).into_iter().for_each(|granted| access.add(granted));
         }
         access
     }
 
     /// The namespaces whose ServiceAccounts could act on the object. `None` stands for all of them.
-    pub fn namespaces(&self) -> Vec<Option<&str>> {
-        let permitted = self.0.iter().filter(|(_, access)| access.may_update() || access.is_named_elsewhere);
-        let namespaces = permitted.filter_map(|(subject, _)| match subject.name.as_str() {
-            _ if subject.is_service_account() => Some(Some(subject.namespace.as_str())),
-            "system:authenticated" | "system:serviceaccounts" => Some(None),
-            group => group.strip_prefix("system:serviceaccounts:").map(Some),
-        });
-        let mut namespaces: Vec<_> = namespaces.collect();
-        namespaces.sort_unstable();
-        namespaces.dedup();
-        namespaces
+    pub fn namespaces(&self) -> Option<Vec<String>> {
+        let permitted = self.iter().filter(|(_, access)| access.may_update() || access.is_named_elsewhere);
+        namespaces_of(&mut permitted.map(|(subject, _)| subject))
     }
+
+    /// The same for the ServiceAccounts to which the object's namespace has added a permission.
+    pub fn affected_namespaces(&self) -> Option<Vec<String>> {
+        namespaces_of(&mut self.local.keys())
+    }
+}
+
+fn namespaces_of(subjects: &mut dyn Iterator<Item = &Subject>) -> Option<Vec<String>> {
+    let mut namespaces = BTreeSet::new();
+    for subject in subjects {
+        namespaces.extend(match subject.name.as_str() {
+            _ if subject.is_service_account() => Some(subject.namespace.as_str()),
+            "system:authenticated" | "system:serviceaccounts" => return None,
+            group => group.strip_prefix("system:serviceaccounts:"),
+        });
+    }
+    Some(namespaces.into_iter().map(Into::into).collect())
 }

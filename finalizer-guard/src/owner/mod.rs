@@ -20,30 +20,40 @@ mod rbac;
 mod standing;
 mod verdict;
 mod workload;
+mod workloads;
 
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 use jiff::Timestamp;
-use outrigger_common::{CachedReads, Name};
+use outrigger_common::{CachedReads, Name, Resource};
 
 pub use self::{
     answer::{Owner, State},
     lease::Lease,
     question::{Hints, Ignored, KnownWorkload, Question, Traces},
 };
-use self::{class::Class, facts::Facts, rbac::Rbac};
+use self::{class::Class, facts::Facts, rbac::Rbac, workloads::Workloads};
 
 /// Answers questions about the cluster as it was when it was first read.
 pub struct Owners {
     reads: Rc<CachedReads>,
     now: Timestamp,
     rbac: RefCell<Option<Rc<Rbac>>>,
-    answers: RefCell<BTreeMap<(Question, Option<Class>), Owner>>,
+    workloads: Workloads,
+    /// With each answer that holds for any namespace, the facts behind it.
+    answers: RefCell<BTreeMap<(Question, Option<Class>), Answer>>,
+}
+
+type Answer = (Owner, Option<Rc<Facts>>);
+
+/// The kinds of which an answer reads every object.
+pub fn listed_kinds() -> impl Iterator<Item = Resource> {
+    rbac::KINDS.into_iter().chain(workloads::FEW).chain(workloads::MANY)
 }
 
 impl Owners {
     pub fn new(reads: Rc<CachedReads>, now: Timestamp) -> Self {
-        Self { reads, now, rbac: RefCell::default(), answers: RefCell::default() }
+        Self { reads, now, rbac: RefCell::default(), workloads: Workloads::default(), answers: RefCell::default() }
     }
 
     pub async fn find(&self, mut question: Question) -> Owner {
@@ -58,16 +68,25 @@ impl Owners {
             namespace: namespace.filter(|namespace| rbac.grants_in(namespace, &question.resource)),
             name: if rbac.lists_name(&name) { name } else { "".into() },
         };
-        let (adder, key) = (question.traces.adder.clone(), (question, class));
-        let known = self.answers.borrow().get(&key).cloned();
-        let owner = if let Some(owner) = known {
-            owner
+        let adder = question.traces.adder.clone();
+        Owner { adder, ..self.answer(&rbac, (question, class)).await.0.unless_written(last_write, self.now) }
+    }
+
+    async fn answer(&self, rbac: &Rbac, key: (Question, Option<Class>)) -> Answer {
+        if let Some(known) = self.answers.borrow().get(&key) {
+            return known.clone();
+        }
+        let (mut question, class) = key.clone();
+        let answer = if let Some(namespace) = question.object.namespace.take()
+            && let (_, Some(general)) = Box::pin(self.answer(rbac, (question.clone(), class.clone()))).await
+        {
+            (verdict::of(&general.within(self, rbac, &namespace).await), None)
         } else {
-            let owner = verdict::of(&Facts::read(&self.reads, &rbac, &key.0, key.1.as_ref(), self.now).await);
-            self.answers.borrow_mut().insert(key, owner.clone());
-            owner
+            let facts = Facts::read(self, rbac, question, class).await;
+            (verdict::of(&facts), Some(Rc::new(facts)))
         };
-        Owner { adder, ..owner.unless_written(last_write, self.now) }
+        self.answers.borrow_mut().insert(key, answer.clone());
+        answer
     }
 
     async fn rbac(&self) -> Rc<Rbac> {

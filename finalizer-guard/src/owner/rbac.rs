@@ -14,7 +14,8 @@ use outrigger_common::{
 use serde::Deserialize;
 
 pub const GROUP: &str = "rbac.authorization.k8s.io";
-const KINDS: [Resource; 4] = [kinds::CLUSTER_ROLES, kinds::ROLES, kinds::CLUSTER_ROLE_BINDINGS, kinds::ROLE_BINDINGS];
+pub const KINDS: [Resource; 4] =
+    [kinds::CLUSTER_ROLES, kinds::ROLES, kinds::CLUSTER_ROLE_BINDINGS, kinds::ROLE_BINDINGS];
 
 /// A role or a binding.
 #[derive(Default, Deserialize)]

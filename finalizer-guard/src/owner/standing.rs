@@ -70,7 +70,7 @@ impl<'a> Candidate<'a> {
         };
         let has_another_job = vocabulary.names_a_helper(workload.id.name())
             || (!workload.containers.is_empty() && workload.containers.iter().all(does_other_work));
-        let fit = facts.class.map_or(Fit::Unknown, |class| class.fit(workload));
+        let fit = facts.class.as_ref().map_or(Fit::Unknown, |class| class.fit(workload));
         let (standing, evidence) = (Standing::Unrelated, Vec::new());
         let mut candidate =
             Self { workload, standing, evidence, access, fit, identities: 0, likeness, has_another_job, names };
@@ -99,12 +99,12 @@ impl<'a> Candidate<'a> {
         // A GitOps tool adds the finalizers that are in a manifest.
         let is_mere_admin = access.may_update() && !access.is_named() && self.likeness.ties == 0;
         let adder = adder.filter(|_| !self.has_another_job && !is_mere_admin);
-        let class = class.filter(|class| {
+        let class = class.as_ref().filter(|class| {
             let is_its_finalizer =
                 is_shared(facts) || class.makers().any(|it| names::contains(&question.finalizer, it));
             self.fit == Fit::Serves && is_its_finalizer && access.may_update() && !self.has_another_job
         });
-        let lease = facts.leases_of(self.workload).find(|lease| lease.is_named_for(question));
+        let lease = facts.named_leases.iter().find(|lease| lease.may_belong_to(id.key()));
         let lease = lease.filter(|_| may_be_it && !self.has_another_job && self.fits_finalizer(facts));
         let component = crd.as_ref().and_then(|crd| crd.install.component.as_deref());
         let component = component.filter(|it| is_distinctive(it) && access.is_named() && self.runs(it));
@@ -147,7 +147,7 @@ impl<'a> Candidate<'a> {
 
     /// Who is the controller? This is for a workload that nothing names as such.
     fn as_controller(&self, facts: &Facts) -> Option<Standing> {
-        let (Self { access, likeness, .. }, Question { resource, traces, hints, .. }) = (self, facts.question);
+        let (Self { access, likeness, .. }, Question { resource, traces, hints, .. }) = (self, &facts.question);
         let is_custom = !is_built_in(&resource.group);
         let looks_like_one =
             likeness.has_role || self.names.iter().any(|name| facts.vocabulary.ends_in_a_subject(name));
@@ -177,7 +177,7 @@ impl<'a> Candidate<'a> {
     /// Who else could be? This is what ties a workload that may update the object to it. An empty clause means that
     /// its permissions are the tie.
     fn tie(&self, facts: &Facts) -> Option<String> {
-        let (Self { access, likeness, .. }, Question { resource, traces, .. }) = (self, facts.question);
+        let (Self { access, likeness, .. }, Question { resource, traces, .. }) = (self, &facts.question);
         let is_unexplained = !access.controls_another_group;
         let has_controllers_permissions = if is_built_in(&resource.group) {
             access.controls_related_group || (access.has_status() && is_unexplained)

@@ -1,6 +1,6 @@
 //! Compares the workloads, and says who the controller is, or who else could be.
 
-use std::{cmp::Reverse, rc::Rc};
+use std::cmp::Reverse;
 
 use outrigger_common::{
     Name, ObjectRef, Resource,
@@ -13,7 +13,6 @@ use super::{
     answer::{Owner, State},
     class::Fit,
     facts::Facts,
-    lease::Lease,
     rbac,
     standing::{Candidate, Likeness, Standing},
 };
@@ -132,17 +131,12 @@ fn doubts(facts: &Facts, found: &[Candidate], departed: &[Candidate]) -> Option<
     }
     let rest = owner.workloads.len().saturating_sub(MOST_DESCRIBED);
     owner.evidence.extend((rest > 0).then(|| format!("So could {rest} more.")));
-    let is_explained = |lease: &&Rc<Lease>| {
-        let mut workloads = facts.workloads.iter().filter(|workload| !workload.is_unused_account());
-        workloads.any(|workload| lease.may_belong_to(workload.id.key()))
-    };
-    let mut held = facts.leases.iter().filter(|lease| lease.is_named_for(facts.question) && lease.is_held(facts.now));
-    if let Some(lease) = held.find(|lease| !is_explained(lease)) {
+    if let Some(lease) = facts.named_leases.iter().find(|it| it.is_held(facts.now) && !facts.is_any_workloads(it)) {
         owner.evidence.push(format!("{} is still being renewed, by {}.", full_label(&lease.id), lease.holder()));
     }
     let ran_here = departed.iter().any(|account| account.standing == Standing::Identified);
     if hints.may_run_outside && !ran_here {
-        let class = facts.class.map(|class| format!(" for {}", class.name)).unwrap_or_default();
+        let class = facts.class.as_ref().map(|class| format!(" for {}", class.name)).unwrap_or_default();
         owner
             .evidence
             .push(format!("No workload of {}{class} was found, but it can run outside the cluster.", hints.operator));
@@ -155,8 +149,8 @@ fn doubts(facts: &Facts, found: &[Candidate], departed: &[Candidate]) -> Option<
 
 /// A controller outside the cluster logs in as a user, who may have its permissions through a group. People are
 /// seldom allowed to write a status.
-fn users<'a>(Facts { question, accesses, .. }: &'a Facts) -> impl Iterator<Item = (ObjectRef, String)> + 'a {
-    accesses.0.iter().filter_map(|(subject, access)| {
+fn users(Facts { question, accesses, .. }: &Facts) -> impl Iterator<Item = (ObjectRef, String)> {
+    accesses.iter().filter_map(|(subject, access)| {
         let is_like_a_controller = if is_built_in(&question.resource.group) {
             access.may_update() && access.has_related_group
         } else {

@@ -1,19 +1,15 @@
-//! Everything that runs in the cluster, and so could be a controller.
+//! Something that runs in the cluster, and so could be a controller.
 
-use std::{collections::BTreeMap, iter, rc::Rc};
+use std::{collections::BTreeMap, iter};
 
 use outrigger_common::{
-    CachedReads, Error, Name, ObjectRef, Resource, Source,
-    kinds::{self, CRON_JOBS, DAEMON_SETS, DEPLOYMENTS, JOBS, REPLICA_SETS, STATEFUL_SETS, or_default, workload},
-    text::is_dns_subdomain,
+    Name, ObjectRef,
+    kinds::{self, JOBS, PODS, REPLICA_SETS, or_default, workload},
 };
 use serde::Deserialize;
 
 use super::install::{Install, Metadata};
 
-const PODS: Resource = kinds::PODS.page_size(500);
-/// With more namespaces than this to look in, one list of the whole cluster is quicker.
-const MOST_NAMESPACES: usize = 12;
 /// These may patch an operator's objects, and own none of its finalizers.
 const OUTRIGGER: [&str; 5] = ["finalizer-guard", "job-ttl-ctl", "netpol-ctl", "olm-csv-ctl", "scan-status-ctl"];
 
@@ -31,7 +27,7 @@ pub struct Workload {
     pub trouble: Option<String>,
     /// For a pod or a ReplicaSet, the name of the workload that made it, which may be gone.
     parent: Option<String>,
-    has_ended: bool,
+    pub has_ended: bool,
 }
 
 pub struct Container {
@@ -84,39 +80,8 @@ struct Variable {
     value: Option<String>,
 }
 
-/// ReplicaSets, Jobs and the pods of workloads are many, so they are read only in `namespaces`, where one may have
-/// permission. Those of a listed workload are left out.
-pub async fn all(reads: &CachedReads, namespaces: &[Option<&str>], failures: &mut Vec<Error>) -> Vec<Rc<Workload>> {
-    let everywhere = namespaces.contains(&None) || namespaces.len() > MOST_NAMESPACES;
-    let mut sources = Vec::from([DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, CRON_JOBS].map(Source::all));
-    let namespaces = if everywhere { &[None] } else { namespaces };
-    for namespace in namespaces.iter().filter(|namespace| namespace.is_none_or(is_dns_subdomain)) {
-        sources.extend([REPLICA_SETS, JOBS, PODS].map(|resource| Source::within(resource, *namespace)));
-    }
-    let is_bare = "!pod-template-hash,!controller-revision-hash,!job-name";
-    sources.extend((!everywhere).then(|| Source::all(PODS).labelled(is_bare)));
-    let lists = futures::future::join_all(sources.into_iter().map(|it| reads.list(it, Workload::parse))).await;
-    failures.extend(lists.iter().filter_map(|listing| listing.error.clone()));
-    let mut kept = BTreeMap::<_, Vec<&Rc<Workload>>>::new();
-    for workload in lists.iter().flat_map(|listing| &listing.objects).filter(|one| !one.has_ended) {
-        let (namespace, name) = (workload.id.namespace(), workload.id.name());
-        let prefixes = name.match_indices('-').filter_map(|(end, _)| name.get(..end)).chain([name]);
-        let mut parents = prefixes.filter_map(|prefix| kept.get(&(namespace, prefix))).flatten();
-        let is_its_parent = |other: &Workload| {
-            other.service_account == workload.service_account
-                && (other.id.key() == workload.id.key() || !other.is_pod())
-        };
-        if !((workload.is_short_lived() || workload.is_pod()) && parents.any(|parent| is_its_parent(parent))) {
-            kept.entry((namespace, name)).or_default().push(workload);
-        }
-    }
-    let mut workloads: Vec<_> = kept.into_values().flatten().cloned().collect();
-    workloads.retain(|workload| !workload.is_only_outrigger());
-    workloads
-}
-
 impl Workload {
-    fn parse(id: ObjectRef, json: &str) -> serde_json::Result<Self> {
+    pub fn parse(id: ObjectRef, json: &str) -> serde_json::Result<Self> {
         let wire: Wire = serde_json::from_str(json)?;
         let levels = || iter::successors(Some(&wire), |level| level.spec.template.as_deref());
         let pod = &levels().last().unwrap_or(&wire).spec;
@@ -164,7 +129,7 @@ impl Workload {
         self.id.resource().is(&kinds::SERVICE_ACCOUNTS)
     }
 
-    fn is_pod(&self) -> bool {
+    pub fn is_pod(&self) -> bool {
         self.id.resource().is(&PODS)
     }
 
@@ -190,7 +155,7 @@ impl Workload {
     }
 
     /// An operator that has one of our controllers as a sidecar is still an operator.
-    fn is_only_outrigger(&self) -> bool {
+    pub fn is_only_outrigger(&self) -> bool {
         let is_ours = |container: &Container| container.programs().any(|name| OUTRIGGER.contains(&name));
         !self.containers.is_empty() && self.containers.iter().all(is_ours)
     }
