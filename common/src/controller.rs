@@ -79,6 +79,18 @@ pub trait Controller {
         Vec::new()
     }
 
+    /// What the engine calls. Implement it instead of [`planned`](Self::planned) if that would repeat the plan's work.
+    fn plan_and_record(
+        &self,
+        state: &mut Self::State,
+        key: &Self::Key,
+        context: &Context,
+    ) -> (Vec<Finding<Self::Action>>, Vec<Self::Key>) {
+        let findings = self.plan(state, key, context);
+        let keys = self.planned(state, key, &findings, context);
+        (findings, keys)
+    }
+
     /// Follows every action that did not end in a lost race, to count it. Returns keys to plan again.
     fn acted(&self, _state: &mut Self::State, _action: &Self::Action, _outcome: &Outcome) -> Vec<Self::Key> {
         Vec::new()

@@ -82,18 +82,18 @@ impl Controller for Netpol {
 
     fn plan(&self, state: &State, key: &Key, context: &Context) -> Vec<Finding<Action>> {
         match key {
-            Key::Namespace(name) => plan::namespace::plan(state, name, &self.own_namespace, context),
+            Key::Namespace(name) => plan::namespace::plan(state, name, &self.own_namespace, context).0,
             Key::Set(name) => plan::set::plan(state, name, context),
         }
     }
 
-    fn planned(&self, state: &mut State, key: &Key, findings: &[Finding<Action>], context: &Context) -> Vec<Key> {
-        let Key::Namespace(namespace) = key else { return Vec::new() };
+    fn plan_and_record(&self, state: &mut State, key: &Key, context: &Context) -> (Vec<Finding<Action>>, Vec<Key>) {
+        let Key::Namespace(namespace) = key else { return (self.plan(state, key, context), Vec::new()) };
+        let (findings, counts) = plan::namespace::plan(state, namespace, &self.own_namespace, context);
         if findings.iter().all(|finding| finding.action.is_none()) {
             state.admitted.forget(namespace);
         }
-        let counts = plan::counts::by_set(state, namespace, &self.own_namespace, findings, context);
-        state.rollups.record(namespace, counts).into_iter().map(Key::Set).collect()
+        (findings, state.rollups.record(namespace, counts).into_iter().map(Key::Set).collect())
     }
 
     fn timers(&self, state: &State, key: &Key, _: &Context) -> Vec<Timer> {

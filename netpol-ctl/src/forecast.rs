@@ -108,8 +108,7 @@ impl Forecast {
     fn remark(&mut self, context: &Context, rollout: &mut Rollout) {
         let mut by_reason = BTreeMap::<_, Vec<_>>::new();
         for key in self.state.keys() {
-            let findings = self.controller.plan(&self.state, &key, context);
-            self.controller.planned(&mut self.state, &key, &findings, context);
+            let (findings, _) = self.controller.plan_and_record(&mut self.state, &key, context);
             for finding in findings.into_iter().filter(is_remarkable) {
                 if finding.reason == reason::AMBIGUOUS_CIDR {
                     rollout.cidr_warnings.push(format!("{}: {}.", finding.object, finding.message));

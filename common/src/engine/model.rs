@@ -211,8 +211,7 @@ impl<'c, C: Controller> Model<'c, C> {
     pub fn plan(&mut self, key: &C::Key) -> Vec<Task<C::Action>> {
         let (now, instant) = (self.now(), Instant::now());
         let context = context(self.settings, self.leading, &self.cache, self.scheduler.history(key), (now, instant));
-        let findings = self.controller.plan(&self.state, key, &context);
-        let dependants = self.controller.planned(&mut self.state, key, &findings, &context);
+        let (findings, dependants) = self.controller.plan_and_record(&mut self.state, key, &context);
         let timers = self.controller.timers(&self.state, key, &context);
         if !self.reading.contains(key)
             && let Some(read) = self.controller.read(&mut self.state, key, &context, &self.connection)

@@ -15,30 +15,31 @@ use super::{
 use crate::{
     action::{Action, Edit, Write},
     api::Failure,
-    state::{State, counts::NamespaceCounts},
+    state::counts::NamespaceCounts,
 };
 
 const WRITE_HELD: &str = "it is not written until the policies that allow traffic in this namespace can be written";
 
+pub type BySet = BTreeMap<Arc<str>, NamespaceCounts>;
+
 /// The counts of each set that selects the namespace or has policies in it. `findings` is the namespace's plan.
 pub fn by_set(
-    state: &State,
+    survey: &Survey,
     namespace: &str,
-    own_namespace: &str,
+    decisions: Vec<Decision>,
     findings: &[Finding<Action>],
     context: &Context,
-) -> BTreeMap<Arc<str>, NamespaceCounts> {
-    let Some(survey) = Survey::of(state, namespace, own_namespace) else { return BTreeMap::new() };
+) -> BySet {
     let failed = findings.iter().filter_map(|finding| Some((finding, context.failure(finding)?)));
     let holds_prunes = failed.clone().any(|(finding, _)| finding.due != Due::Last);
     let held = held_writes(findings, failed.clone().map(|(finding, _)| finding));
     let errors: BTreeMap<&str, &Error> = failed.map(|(finding, error)| (finding.object.name(), error)).collect();
 
-    let mut counts_by_set: BTreeMap<Arc<str>, NamespaceCounts> = BTreeMap::new();
+    let mut counts_by_set = BySet::new();
     for set in survey.sets.iter().filter(|set| set.selects) {
         counts_by_set.entry(set.object.key().name.clone()).or_default().counts.namespaces = 1;
     }
-    for Decision { set, name, is_wanted, sync, missing_labels: missing, .. } in survey.decisions() {
+    for Decision { set, name, is_wanted, sync, missing_labels: missing, .. } in decisions {
         let NamespaceCounts { counts, failures, missing_labels } =
             counts_by_set.entry(set.object.key().name.clone()).or_default();
         missing_labels.extend(missing);

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use outrigger_common::{Context, Due, Finding, Mode, Name, ObjectRef, Resource, text::quoted};
 
 use super::{
+    counts::{self, BySet},
     order, reason,
     survey::{Decision, Holder, Survey, SyncState},
 };
@@ -34,14 +35,21 @@ enum Wording {
 /// A rollout names thousands of policies that do not exist yet.
 static SHARED_POLICIES: LazyLock<Arc<Resource>> = LazyLock::new(|| Arc::new(POLICIES));
 
-pub fn plan(state: &State, namespace: &Arc<str>, own_namespace: &str, context: &Context) -> Vec<Finding<Action>> {
-    let Some(survey) = Survey::of(state, namespace, own_namespace) else { return Vec::new() };
-    let mut decisions = survey.decisions();
+/// The findings, and what they add to the counts of each set.
+pub fn plan(
+    state: &State,
+    namespace: &Arc<str>,
+    own_namespace: &str,
+    context: &Context,
+) -> (Vec<Finding<Action>>, BySet) {
+    let Some(survey) = Survey::of(state, namespace, own_namespace) else { return Default::default() };
+    let all = survey.decisions();
+    let mut decisions: Vec<_> = all.iter().collect();
     let mut findings = Vec::new();
     if state.is_preview {
         decisions.retain(|decision| !decision.set.object.is_stored());
     } else if context.mode() == Mode::Check {
-        findings.extend(strays(state, &survey, &decisions));
+        findings.extend(strays(state, &survey, &all));
     }
     // An edited policy may be letting traffic through, so it does not wait behind a rollout.
     decisions.sort_by_key(|decision| match decision.sync {
@@ -56,7 +64,8 @@ pub fn plan(state: &State, namespace: &Arc<str>, own_namespace: &str, context: &
     };
     findings.extend(decisions.iter().filter_map(|decision| finding(decision, namespace, wording, context.mode())));
     order::arrange(&mut findings, state, survey.labels);
-    findings
+    let counts = counts::by_set(&survey, namespace, all, &findings, context);
+    (findings, counts)
 }
 
 /// The writes that any set has to make next, in a preview too.

@@ -100,9 +100,7 @@ impl World {
     }
 
     pub fn plan(&mut self, key: &Key) -> Vec<Finding<Action>> {
-        let findings = self.controller.plan(&self.state, key, &context());
-        self.controller.planned(&mut self.state, key, &findings, &context());
-        findings
+        self.controller.plan_and_record(&mut self.state, key, &context()).0
     }
 
     pub fn reasons(&mut self, namespace: &str) -> Vec<&'static str> {
