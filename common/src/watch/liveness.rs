@@ -18,7 +18,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 use super::{outbox::Outbox, update::Update};
 use crate::{Cause, Connection, Error, Source, backoff, client::BodyReader, object::compare_versions};
 
-/// A healthy watch gets bookmarks. One that is silent for this long may never speak again.
+/// With etcd's defaults, an idle watch gets no bookmarks. So after this long we only ask whether etcd was restored.
 const LONGEST_SILENCE: Duration = Duration::from_mins(10);
 /// An outage may have been an etcd restore, after which a resumed watch is silent instead of failing.
 const SILENCE_AFTER_OUTAGE: Duration = Duration::from_secs(10);
@@ -145,18 +145,11 @@ impl Events {
     }
 
     async fn fell_silent(&mut self) -> Result<(), Error> {
-        let (was_broken, follows_outage) = {
-            let mut history = self.liveness.history();
-            history.silent_since = None;
-            (std::mem::take(&mut history.is_broken), history.follows_outage)
-        };
-        if was_broken {
-            self.outbox.send(Some(Ok(Update::Resumed))).await;
-        } else if follows_outage {
-            self.check_for_restore().await?;
-        } else {
-            self.outbox.send(None).await;
+        self.liveness.history().silent_since = None;
+        if !std::mem::take(&mut self.liveness.history().is_broken) {
+            return self.check_for_restore().await;
         }
+        self.outbox.send(Some(Ok(Update::Resumed))).await;
         Ok(())
     }
 

@@ -63,7 +63,7 @@ async fn an_expired_version_leads_to_a_new_list() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn bookmarks_move_the_version_and_only_silence_leads_to_a_new_list() {
+async fn bookmarks_move_the_version_and_silence_leads_to_a_new_list_only_if_etcd_was_restored() {
     let server = Server::with(["a"]);
     let bookmarks = async {
         for version in 100..130 {
@@ -74,10 +74,14 @@ async fn bookmarks_move_the_version_and_only_silence_leads_to_a_new_list() {
         }
         sleep(MINUTE * 9).await;
         assert_eq!((limits(&server).len(), versions_watched(&server).last().unwrap().as_str()), (1, "129"));
-        sleep(MINUTE * 2).await;
+        server.storage().version = 129;
+        sleep(MINUTE * 12).await;
+        assert_eq!(limits(&server), [5000, 1, 1]);
+        server.storage().version = 128;
+        sleep(MINUTE * 10).await;
     };
     Scripted::idle().run(&server, false, bookmarks).await;
-    assert_eq!(limits(&server), [5000, 5000]);
+    assert_eq!(limits(&server), [5000, 1, 1, 1, 5000]);
 }
 
 #[tokio::test(start_paused = true)]
