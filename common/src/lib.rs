@@ -30,7 +30,7 @@ pub use app::{
     App, CheckOptions, LogFlags, Namespaces, PortFlags, Ports, RunOptions, Variables, causes, cumulative, enum_flag,
     main, namespace_name, parse_run, termination,
 };
-pub use client::{CachedReads, Connection, Listing, discovery, kubeconfig};
+pub use client::{CachedReads, Checkpoint, Connection, Listing, discovery, kubeconfig};
 pub use controller::{Controller, Outcome, Read};
 pub use diagnosis::{Command, Diagnosis, Finalizer, Fix, Reason, Remedy, Severity, Step, Write, label};
 pub use engine::{check, load};

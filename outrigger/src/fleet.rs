@@ -14,8 +14,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use futures::future::join_all;
+use futures::{StreamExt, stream};
 use outrigger_common::{Fatal, duration, text};
+use outrigger_snapshot::STACK_SIZE;
 
 use crate::{
     checks::{self, Options, Shared},
@@ -53,19 +54,37 @@ pub fn check(targets: Vec<Target>, options: &Arc<Options>, limits: &Limits) -> V
 }
 
 fn check_one(target: Target, options: &Arc<Options>, deadline: Duration) -> ClusterReport {
-    let (name, started) = (target.name.clone(), Instant::now());
-    let (sender, receiver) = mpsc::channel();
-    let shared = options.clone();
-    thread::spawn(move || {
+    let name = target.name.clone();
+    let open = move || {
+        // Longer than the deadline, so that the report names `--timeout` as the cause.
+        let connection = target.connect(deadline.saturating_mul(2))?;
+        Ok(Origin { connection, snapshot: None, cluster_flags: target.cluster_flags.clone() })
+    };
+    let why = format!(
+        "timed out after {}; check the network and the credentials, or raise --timeout",
+        duration::human(deadline)
+    );
+    ClusterReport::new(name, run_checks(open, options, deadline, &why))
+}
+
+/// The checks have a thread of their own, so that nothing that they do can hold up the report.
+pub fn run_checks(
+    open: impl FnOnce() -> Result<Origin, Fatal> + Send + 'static,
+    options: &Arc<Options>,
+    deadline: Duration,
+    if_late: &str,
+) -> Vec<Outcome> {
+    let (started, (sender, receiver), shared) = (Instant::now(), mpsc::channel(), options.clone());
+    let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
         let checked = block_on(async {
-            // Longer than the deadline, so that the report names `--timeout` as the cause.
-            let connection = target.connect(deadline.saturating_mul(2))?;
-            let cluster =
-                Shared::new(Origin { connection, snapshot: None, cluster_flags: target.cluster_flags.clone() });
-            let each = shared.only.iter().map(async |check| {
+            let origin = open()?;
+            // On a snapshot no check waits, so running them side by side would only add up their memory.
+            let at_once = origin.snapshot.is_some().then_some(1);
+            let cluster = Shared::new(origin);
+            let all = stream::iter(&shared.only).for_each_concurrent(at_once, async |check| {
                 let _ = sender.send(Ok(checks::run(*check, &cluster, &shared).await));
             });
-            let _ = tokio::time::timeout(deadline.saturating_add(Duration::from_secs(1)), join_all(each)).await;
+            let _ = tokio::time::timeout(deadline.saturating_add(Duration::from_secs(1)), all).await;
             Ok(())
         });
         let _ = checked.map_err(|error| sender.send(Err(error.to_string())));
@@ -78,17 +97,14 @@ fn check_one(target: Target, options: &Arc<Options>, deadline: Duration) -> Clus
                 continue;
             }
             Ok(Err(error)) => error,
-            Err(RecvTimeoutError::Timeout) => {
-                let deadline = duration::human(deadline);
-                format!("timed out after {deadline}; check the network and the credentials, or raise --timeout")
-            }
+            Err(RecvTimeoutError::Timeout) => if_late.to_owned(),
             Err(RecvTimeoutError::Disconnected) => "the check ended without a result".to_owned(),
         };
         let unfinished = options.only.iter().filter(|check| outcomes.iter().all(|done| done.coverage.name != **check));
         let unfinished: Vec<_> = unfinished.map(|check| Outcome::new(*check, Status::NotChecked, &why)).collect();
         outcomes.extend(unfinished);
     }
-    ClusterReport::new(name, outcomes)
+    outcomes
 }
 
 /// Runs `work` on this thread.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::Connection;
-use crate::{Cause, Error, ObjectRef, Source, text};
+use crate::{Cause, Error, ObjectRef, Resource, Source, text};
 
 pub struct CachedReads {
     connection: Connection,
@@ -18,8 +18,21 @@ pub struct CachedReads {
     view: Option<View>,
 }
 
-/// Each [`Listing`], with the identities of its objects.
-type Listings = RefCell<BTreeMap<(Source, TypeId), (Rc<dyn Any>, Rc<[ObjectRef]>)>>;
+type Listings = RefCell<BTreeMap<(Source, TypeId), Entry>>;
+
+/// A [`Listing`], with the identities of its objects.
+#[derive(Clone)]
+struct Entry {
+    listing: Rc<dyn Any>,
+    ids: Rc<[ObjectRef]>,
+    is_complete: bool,
+}
+
+impl Entry {
+    fn new<T: 'static>(listing: &Rc<Listing<T>>, ids: &Rc<[ObjectRef]>) -> Self {
+        Self { listing: listing.clone(), ids: ids.clone(), is_complete: listing.error.is_none() }
+    }
+}
 
 struct View {
     is_hidden: Box<dyn Fn(&ObjectRef) -> bool>,
@@ -52,6 +65,17 @@ impl CachedReads {
         }
     }
 
+    /// Forgets every response, except the complete lists of the kinds that are known not to have changed.
+    /// Single objects and lists of metadata are read again, so that they show the caller's own writes at once.
+    #[must_use]
+    pub fn keeping(&self, unchanged: &[Resource]) -> Self {
+        let mut listings = self.listings.borrow().clone();
+        listings.retain(|(Source { resource, name, .. }, _), entry| {
+            entry.is_complete && name.is_none() && !resource.metadata_only && unchanged.iter().any(|it| it.is(resource))
+        });
+        Self { listings: RefCell::new(listings).into(), ..Self::new(self.connection.clone(), self.partial.clone()) }
+    }
+
     pub async fn list<T: 'static>(
         &self,
         source: Source,
@@ -59,7 +83,7 @@ impl CachedReads {
     ) -> Rc<Listing<T>> {
         let key = (source, TypeId::of::<T>());
         let cached = |listings: &Listings| {
-            let (listing, ids) = listings.borrow().get(&key)?.clone();
+            let Entry { listing, ids, .. } = listings.borrow().get(&key)?.clone();
             Some((listing.downcast::<Listing<T>>().ok()?, ids))
         };
         if let Some((listing, _)) = cached(self.view.as_ref().map_or(&self.listings, |view| &view.listings)) {
@@ -80,14 +104,14 @@ impl CachedReads {
             };
             let error = Box::pin(self.read(&key.0, &mut collect)).await;
             let (listing, ids) = (Rc::new(Listing { objects, error }), Rc::<[_]>::from(ids));
-            self.listings.borrow_mut().insert(key.clone(), (listing.clone(), ids.clone()));
+            self.listings.borrow_mut().insert(key.clone(), Entry::new(&listing, &ids));
             (listing, ids)
         };
         let Some(View { is_hidden, listings }) = &self.view else { return listing };
         let shown = listing.objects.iter().zip(&*ids).filter(|(_, id)| !is_hidden(id));
         let listing =
             Rc::new(Listing { objects: shown.map(|(it, _)| it.clone()).collect(), error: listing.error.clone() });
-        listings.borrow_mut().insert(key, (listing.clone(), ids));
+        listings.borrow_mut().insert(key, Entry::new(&listing, &ids));
         listing
     }
 

@@ -2,6 +2,7 @@
 
 mod body;
 mod cached;
+mod checkpoint;
 mod clock;
 mod credentials;
 pub mod discovery;
@@ -20,13 +21,16 @@ use jiff::{SignedDuration, Timestamp};
 use kube::{Client, Config, client::Body};
 use tokio::time::Instant;
 
-pub use self::cached::{CachedReads, Listing};
 pub(crate) use self::{
     body::BodyReader,
     pager::{Listed, Pager},
     reads::WATCH_SECONDS,
 };
 use self::{body::Deadline, clock::ServerClock, pager::PageSizes, rate_limiter::RateLimiter, throttling::Lane};
+pub use self::{
+    cached::{CachedReads, Listing},
+    checkpoint::Checkpoint,
+};
 use crate::{Cause, Error, Fatal, Program, Resource, metrics::SHARED, types::RawObject};
 
 /// A client for one API server. It is cheap to clone.

@@ -35,6 +35,8 @@ impl Connection {
                 let needing_list = |error: Error| error.needing("list", &source.resource, None);
                 while let Listed::Object(raw) = pager.next().await.map_err(needing_list)? {
                     each(raw);
+                    // A snapshot never makes us wait, and a deadline has to be noticed all the same.
+                    tokio::task::coop::consume_budget().await;
                 }
             }
         }

@@ -16,6 +16,7 @@ pub async fn check(shared: &Shared, namespaces: &[Arc<str>]) -> Outcome {
         Ok(reader) => reader,
         Err(error) => return Outcome::new(Check::Leftovers, Status::NotChecked, &error.to_string()),
     };
+    let _turn = shared.turn.lock().await;
     let (mut outcome, has_waited) = at_one_time(reader, namespaces).await;
     if let Some(later) = reader.much_later().filter(|_| has_waited) {
         ages::compare(&mut outcome, at_one_time(&later, namespaces).await.0);

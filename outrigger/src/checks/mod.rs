@@ -27,7 +27,7 @@ use clap::ValueEnum;
 use jiff::Timestamp;
 use outrigger_common::{Cause, Connection, Error, Fatal, Finding, Fix, Namespaces, Severity, text};
 use outrigger_snapshot::{GroupResource, Snapshot, TakenAt};
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use self::installs::Judged;
 use crate::{
@@ -97,11 +97,13 @@ pub struct Shared {
     origin: Origin,
     installed: OnceCell<Installed>,
     reader: OnceCell<Result<Reader, Error>>,
+    /// Two checks ask for the same long lists. They take turns, so that the second finds them in the cache.
+    turn: Mutex<()>,
 }
 
 impl Shared {
     pub fn new(origin: Origin) -> Self {
-        Self { origin, installed: OnceCell::new(), reader: OnceCell::new() }
+        Self { origin, installed: OnceCell::new(), reader: OnceCell::new(), turn: Mutex::default() }
     }
 
     async fn reader(&self) -> Result<&Reader, &Error> {

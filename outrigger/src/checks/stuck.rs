@@ -21,6 +21,7 @@ pub async fn add_to(outcome: &mut Outcome, shared: &Shared, options: &Options) {
     if outcome.coverage.status == Status::NotInstalled {
         outcome.coverage.status = Status::Checked;
     }
+    let _turn = shared.turn.lock().await;
     let survey = stuck::survey(reader, &options.namespaces.only, &options.set_aside).await;
     // finalizer-guard keeps no time for each object.
     for finding in &mut outcome.findings {

@@ -1,13 +1,19 @@
 //! `outrigger check`
 
-use std::{num::NonZeroUsize, process::ExitCode, sync::Arc, time::Duration};
+use std::{
+    num::NonZeroUsize,
+    process::ExitCode,
+    sync::{Arc, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
 
-use futures::{StreamExt, stream};
-use outrigger_common::Fatal;
+use outrigger_common::{Fatal, duration};
+use outrigger_snapshot::STACK_SIZE;
 
 use super::subject::{OpenSnapshot, SnapshotFlags};
 use crate::{
-    checks::{self, Options, Shared},
+    checks::Options,
     contexts::ConnectionFlags,
     fleet::{self, Limits},
     output::{self, Format},
@@ -47,8 +53,14 @@ pub struct Flags {
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
     let settings = Settings::load(flags.settings, &flags.reporting)?;
     let (options, reporting, mut report) = (Arc::new(settings.options()), &settings.reporting, Report::now());
-    if let Some(open) = flags.snapshot.open(connection)? {
-        add_snapshot(&mut report, open, flags.snapshot.assume_complete, &options)?;
+    if flags.snapshot.from.is_some() {
+        add_snapshot(
+            &mut report,
+            flags.snapshot,
+            connection,
+            &options,
+            settings.scope.timeout.unwrap_or(Duration::MAX),
+        )?;
     } else {
         let limits = Limits {
             deadline: settings.scope.timeout.unwrap_or(Duration::from_secs(30)),
@@ -64,19 +76,28 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
 
 fn add_snapshot(
     report: &mut Report,
-    open: OpenSnapshot,
-    assume_complete: bool,
-    options: &Options,
+    flags: SnapshotFlags,
+    connection: &ConnectionFlags,
+    options: &Arc<Options>,
+    deadline: Duration,
 ) -> Result<(), Fatal> {
-    let OpenSnapshot { name, snapshot, taken_at, note } = open;
+    let (started, assume_complete, connection) = (Instant::now(), flags.assume_complete, connection.clone());
+    let late = format!("timed out after {}; raise --timeout", duration::human(deadline));
+    let (sender, opened) = mpsc::channel();
+    thread::Builder::new()
+        .stack_size(STACK_SIZE)
+        .spawn(move || sender.send(flags.open(&connection).map_err(|error| error.to_string())).is_ok())?;
+    let opened = opened.recv_timeout(deadline).map_err(|_| format!("reading the snapshot {late}"))??;
+    let Some(OpenSnapshot { name, snapshot, taken_at, note }) = opened else { return Ok(()) };
     fleet::show_status("Checking the snapshot...");
-    if options.only.iter().any(|check| [Check::Deletions, Check::Leftovers].contains(check)) {
-        snapshot.parse_all();
-    }
-    let outcomes = fleet::block_on(async {
-        let shared = Shared::new(Origin::of_snapshot(&snapshot, taken_at));
-        Ok(stream::iter(&options.only).then(|check| checks::run(*check, &shared, options)).collect().await)
-    })?;
+    let reads_all = options.only.iter().any(|check| [Check::Deletions, Check::Leftovers].contains(check));
+    let open = move || {
+        if reads_all {
+            snapshot.parse_all();
+        }
+        Ok(Origin::of_snapshot(&snapshot, taken_at))
+    };
+    let outcomes = fleet::run_checks(open, options, deadline.saturating_sub(started.elapsed()), &late);
     let cluster = ClusterReport::new(name, outcomes);
     report.clusters.push(ClusterReport { as_of: Some(taken_at.earliest()), ..cluster });
     report.notes.push(note);

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{awaited, reason};
 use crate::{
     lookup::Lookup,
-    reader::{Listing, Object},
+    reader::{Index, Object},
 };
 
 const SNAPSHOTS: &str = "snapshot.storage.k8s.io";
@@ -138,9 +138,9 @@ pub enum Use {
 }
 
 pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Use {
-    let Some((protection, listing)) = read(lookup, object, finalizer).await else { return Use::Unknown };
+    let Some((protection, holders)) = read(lookup, object, finalizer).await else { return Use::Unknown };
     let mut causes = Vec::new();
-    for holder in listing.objects.iter().filter(|it| (protection.holds)(it, &object.id)) {
+    for holder in holders.get(object.id.name()).iter().filter(|it| (protection.holds)(it, &object.id)) {
         let fix = if holder.fields.status.attached {
             // Deleting it would detach a disk that a pod may be writing to.
             Fix::new(
@@ -156,7 +156,7 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> U
         let state = format!("is in use, so it keeps the finalizer {finalizer}");
         return Use::By(Diagnosis::new(&object.id, reason::IN_USE, state).because(causes).into());
     }
-    match listing.error {
+    match holders.error {
         None => Use::Unused(protection.unused),
         Some(_) => Use::Unknown,
     }
@@ -164,11 +164,16 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> U
 
 /// The objects that keep the finalizer in place.
 pub async fn of(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Vec<ObjectRef> {
-    let Some((protection, listing)) = read(lookup, object, finalizer).await else { return Vec::new() };
-    listing.objects.iter().filter(|it| (protection.holds)(it, &object.id)).map(|it| it.id.clone()).collect()
+    let Some((protection, holders)) = read(lookup, object, finalizer).await else { return Vec::new() };
+    holders
+        .get(object.id.name())
+        .iter()
+        .filter(|it| (protection.holds)(it, &object.id))
+        .map(|it| it.id.clone())
+        .collect()
 }
 
-async fn read(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Option<(Protection, Rc<Listing<Holder>>)> {
+async fn read(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Option<(Protection, Rc<Index<Holder>>)> {
     let protection =
         PROTECTIONS.into_iter().find(|it| it.kind == object.id.resource().kind && glob(it.finalizer, finalizer))?;
     let (group, plural) = protection.holders;
@@ -176,7 +181,20 @@ async fn read(lookup: &Lookup<'_>, object: &Object, finalizer: &str) -> Option<(
     // Only the API server can say that a resource which discovery lacks is not served.
     let resource = served.map_or_else(|| Resource::new(group, "v1", "", plural), |it| it.resource.clone());
     let namespace = object.id.namespace().filter(|_| served.is_some_and(|served| served.namespaced));
-    Some((protection, lookup.listing(Source::within(resource, namespace)).await))
+    Some((protection, lookup.index(Source::within(resource, namespace), referenced_names).await))
+}
+
+fn referenced_names(holder: &Object<Holder>) -> Vec<String> {
+    let Holder { spec, status } = &holder.fields;
+    let names = [
+        &spec.source.persistent_volume_name,
+        &spec.source.persistent_volume_claim_name,
+        &spec.data_source.name,
+        &spec.volume_snapshot_ref.name,
+        &spec.gateway_class_name,
+        &status.bound_volume_snapshot_content_name,
+    ];
+    names.into_iter().filter(|name| !name.is_empty()).cloned().collect()
 }
 
 /// The blockers of an object that has to be deleted first.

@@ -78,16 +78,14 @@ struct Taint {
 }
 
 /// Kubernetes protects a claim only from a pod that has a node, even one that has finished.
-pub fn claims(pod: &Object<Pod>) -> impl Iterator<Item = String> {
+pub fn claims(pod: &Object<Pod>) -> Vec<String> {
     let Spec { node_name, volumes } = &pod.fields.spec;
-    volumes.iter().filter(|_| node_name.is_some()).filter_map(|volume| match &volume.persistent_volume_claim {
-        Some(named) => Some(named.claim_name.clone()),
-        None => volume.ephemeral.map(|_| format!("{}-{}", pod.id.name(), volume.name)),
-    })
-}
-
-pub fn uses(pod: &Object<Pod>, claim: &str) -> bool {
-    claims(pod).any(|name| name == claim)
+    let claims =
+        volumes.iter().filter(|_| node_name.is_some()).filter_map(|volume| match &volume.persistent_volume_claim {
+            Some(named) => Some(named.claim_name.clone()),
+            None => volume.ephemeral.map(|_| format!("{}-{}", pod.id.name(), volume.name)),
+        });
+    claims.collect()
 }
 
 /// `None` if only finalizers hold the pod. The kubelet sets the grace period to 0 once the pod has stopped.

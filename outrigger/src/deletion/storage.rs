@@ -8,8 +8,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
     holders::{self, in_use_by},
-    pod::{self, Pod},
-    reason,
+    pod, reason,
     undecided::{pending, unknown},
 };
 use crate::{lookup::Lookup, reader::Object};
@@ -56,9 +55,9 @@ impl Volume {
 }
 
 pub async fn claim(lookup: &Lookup<'_>, id: &ObjectRef) -> Diagnosis {
-    let pods = lookup.listing::<Pod>(Source::within(PODS, id.namespace())).await;
+    let pods = lookup.index(Source::within(PODS, id.namespace()), pod::claims).await;
     let mut users = Vec::new();
-    for pod in pods.objects.iter().filter(|pod| pod::uses(pod, id.name())) {
+    for pod in pods.get(id.name()) {
         let fix =
             Fix::new("Delete the pod, or the workload that would create it again:").run(Command::on("delete", &pod.id));
         users.extend(in_use_by(lookup, &pod.id, "uses the claim", fix).await);

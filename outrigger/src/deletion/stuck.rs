@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use futures::{FutureExt, StreamExt, stream};
 use jiff::Timestamp;
 use outrigger_common::{Diagnosis, Finalizer, Name, ObjectRef, Reason, kinds, text::glob};
 
@@ -62,6 +63,9 @@ pub async fn survey(reader: &Reader, namespaces: &[Arc<str>], last: &[String]) -
     });
     survey.deleted =
         stuck.iter().filter_map(|object| Some((place(&object.id), object.metadata.deleted_at()?))).collect();
+    // A resource that can't be listed in the whole cluster takes a request for each of these.
+    let homes = stuck.iter().filter(|object| object.id.resource().is(&kinds::NAMESPACES));
+    stream::iter(homes).for_each_concurrent(8, |home| reader.inventory(Some(home.id.name())).map(drop)).await;
     let mut explained = BTreeSet::new();
     for object in stuck {
         if !explained.contains(&place(&object.id)) {

@@ -22,7 +22,7 @@ use self::warnings::Warnings;
 pub use self::{probes::Probes, warnings::Event};
 use crate::{
     fix,
-    reader::{self, Inventory, Listing, Object, Reader},
+    reader::{self, Index, Inventory, Listing, Object, Reader},
 };
 
 /// Owner references can form a graph in which the paths multiply.
@@ -150,6 +150,17 @@ impl<'a> Lookup<'a> {
         let listing = self.reader.list(source).await;
         listing.error.iter().for_each(|error| self.note_failure(error));
         listing
+    }
+
+    /// See [`Reader::index`].
+    pub async fn index<T: DeserializeOwned + 'static>(
+        &self,
+        source: Source,
+        keys: impl Fn(&Object<T>) -> Vec<String> + 'static,
+    ) -> Rc<Index<T>> {
+        let index = self.reader.index(source, keys).await;
+        index.error.iter().for_each(|error| self.note_failure(error));
+        index
     }
 
     pub async fn inventory(&self, namespace: Option<&str>) -> Rc<Inventory> {

@@ -9,6 +9,7 @@ use self::catalogue::Known;
 use crate::reader::{Object, Reader};
 
 pub async fn find(reader: &Reader, object: &Object, finalizer: &str) -> Owner {
+    tokio::task::coop::consume_budget().await;
     reader.owners.find(question(object, finalizer)).await
 }
 

@@ -76,7 +76,8 @@ async fn pods_and_claims(scene: &Scene<'_>, harms: &mut Harms) {
             let stops = going.is_some() || pod.id.is_terminating();
             let down = if stops { node_if_down(scene, &pod).await } else { None };
             if going.is_none() && (!stops || down.is_some()) {
-                let claims = pod::claims(&pod).map(|claim| Name { name: claim.into(), ..pod.id.key().clone() });
+                let claims =
+                    pod::claims(&pod).into_iter().map(|claim| Name { name: claim.into(), ..pod.id.key().clone() });
                 users.extend(claims.map(|claim| (claim, pod.id.clone())));
             }
             if let Some(((id, _), down)) = going.zip(down) {

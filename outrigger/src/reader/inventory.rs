@@ -106,10 +106,9 @@ impl Reader {
     /// Once the whole cluster is listed, a namespace takes no further request.
     async fn metadata_of(&self, resource: Resource, namespace: Option<&str>) -> Rc<Listing> {
         if self.inventories.borrow().get(&None).is_some_and(|cell| cell.initialized()) {
-            let all: Rc<Listing> = self.list(Source::within(resource.clone(), None)).await;
+            let all = self.index(Source::all(resource.clone()), by_namespace).await;
             if all.error.is_none() {
-                let objects = all.objects.iter().filter(|object| object.id.namespace() == namespace).cloned().collect();
-                return Rc::new(Listing { objects, error: None });
+                return Rc::new(Listing { objects: all.get(namespace.unwrap_or_default()).to_vec(), error: None });
             }
         }
         self.list(Source::within(resource, namespace)).await
@@ -152,6 +151,10 @@ impl Reader {
         }
         inventory
     }
+}
+
+fn by_namespace(object: &Object) -> Vec<String> {
+    Vec::from_iter(object.id.namespace().map(Into::into))
 }
 
 /// Names the first `most`, and counts the rest.

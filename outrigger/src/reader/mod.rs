@@ -3,6 +3,8 @@
 //! A read that fails is never an empty list: [`Listing::error`] says why, and the caller decides
 //! what it can still claim.
 
+mod gets;
+mod index;
 mod inventory;
 mod object;
 
@@ -10,12 +12,14 @@ use std::{cell::RefCell, collections::BTreeMap, rc::Rc, sync::Arc, time::Duratio
 
 use finalizer_guard::owner::Owners;
 use jiff::Timestamp;
-use outrigger_common::{CachedReads, Connection, Error, Name, Resource, Source, discovery::Discovery, duration};
+use outrigger_common::{CachedReads, Connection, Error, Resource, Source, discovery::Discovery, duration};
 use outrigger_snapshot::{Snapshot, TakenAt};
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
+use self::{gets::Gets, index::Indexes};
 pub use self::{
+    index::Index,
     inventory::{Inventory, may_be_skipped, skipped},
     object::{Conditions, Listing, Metadata, Object, Place, WithConditions, place},
 };
@@ -37,6 +41,8 @@ pub struct Reader {
     pub reads: Rc<CachedReads>,
     pub owners: Owners,
     inventories: RefCell<BTreeMap<Option<String>, Rc<Pending>>>,
+    indexes: Indexes,
+    gets: Gets,
 }
 
 /// Checks that run side by side wait for the same lists.
@@ -68,26 +74,30 @@ impl Reader {
         Self::new(&self.origin, self.discovery.clone())
     }
 
+    /// The same, but it keeps the lists of the kinds that are known not to have changed.
+    pub fn keeping(&self, unchanged: &[Resource]) -> Self {
+        Self::with_reads(&self.origin, self.discovery.clone(), self.reads.keeping(unchanged).into())
+    }
+
+    pub fn with_discovery(&self, discovery: Discovery) -> Self {
+        Self::with_reads(&self.origin, discovery.into(), self.reads.clone())
+    }
+
     fn new(origin: &Origin, discovery: Rc<Discovery>) -> Self {
+        Self::with_reads(origin, discovery, CachedReads::new(origin.connection.clone(), origin.partial()).into())
+    }
+
+    fn with_reads(origin: &Origin, discovery: Rc<Discovery>, reads: Rc<CachedReads>) -> Self {
         let now = origin.snapshot.as_ref().map_or_else(|| origin.connection.now(), |(_, time)| time.earliest());
-        let reads = Rc::new(CachedReads::new(origin.connection.clone(), origin.partial()));
-        let owners = Owners::new(reads.clone(), now);
-        Self { origin: origin.clone(), discovery, now, reads, owners, inventories: RefCell::default() }
+        let (owners, (inventories, indexes, gets)) = (Owners::new(reads.clone(), now), Default::default());
+        Self { origin: origin.clone(), discovery, now, reads, owners, inventories, indexes, gets }
     }
 
     /// A resource that is not served has no objects.
     pub async fn list<T: DeserializeOwned + 'static>(&self, source: Source) -> Rc<Listing<T>> {
+        // A diagnosis of what is already cached would otherwise hold up the other checks, and outlast --timeout.
+        tokio::task::coop::consume_budget().await;
         self.reads.list(source, Object::parse).await
-    }
-
-    /// The whole object. `None` is proof that it does not exist.
-    pub async fn get<T: DeserializeOwned + 'static>(
-        &self,
-        resource: &Resource,
-        name: Name,
-    ) -> Result<Option<Rc<Object<T>>>, Error> {
-        let listing = self.list(Source::one(resource.clone().whole(), name)).await;
-        listing.error.clone().map_or_else(|| Ok(listing.objects.first().cloned()), Err)
     }
 
     /// Whether the real time may be later than `now`, so that every age is a lower bound.
@@ -99,7 +109,7 @@ impl Reader {
     pub fn much_later(&self) -> Option<Self> {
         let (snapshot, taken_at) = self.origin.snapshot.as_ref()?;
         let origin = Origin::of_snapshot(snapshot, TakenAt::Known(taken_at.much_later()?));
-        Some(Self::new(&origin, self.discovery.clone()))
+        Some(Self::with_reads(&origin, self.discovery.clone(), self.reads.clone()))
     }
 
     /// Whether `time` was less than `span` ago. An object that records no time is not recent.

@@ -22,7 +22,7 @@ pub struct Scope {
     /// Run only these checks: jobs, policies, olm, scans, deletions, leftovers
     #[arg(long, value_delimiter = ',', value_parser = enum_flag::<Check>, value_name = "CHECKS")]
     pub only: Vec<Check>,
-    /// How long the checks of one cluster may take [default: 30s, or 5m for serve]
+    /// How long the checks of one cluster may take [default: 30s, 5m for serve, and no limit for a snapshot]
     #[arg(long, value_parser = deadline, value_name = "DURATION")]
     pub timeout: Option<Duration>,
     /// The namespace of compliance-operator [default: the one that its scans name]

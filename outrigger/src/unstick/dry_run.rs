@@ -5,16 +5,17 @@ use outrigger_common::Fatal;
 use super::{
     options::Options,
     plan::{self, Step, listed},
+    readers::Readers,
     write::Writes,
 };
-use crate::{output::say, reader::Reader};
+use crate::output::say;
 
-pub async fn rehearse(reader: &Reader, steps: &[Step], options: &Options) -> Result<(), Fatal> {
+pub async fn rehearse(readers: &mut Readers, steps: &[Step], options: &Options) -> Result<(), Fatal> {
     if !steps.is_empty() {
         say(&format!("\nSteps:{}\n", listed(steps)))?;
     }
     for step in steps {
-        let mut writes = Writes::new(reader, options);
+        let mut writes = Writes::new(readers, options);
         for object in &step.objects {
             let write = plan::describe(&step.remedy.write, object);
             say(&if step.is_ready {

@@ -6,6 +6,7 @@
 mod dry_run;
 mod options;
 mod plan;
+mod readers;
 mod refusal;
 mod summary;
 mod write;
@@ -21,6 +22,7 @@ use outrigger_common::{Cause, Diagnosis, Fatal, ObjectRef, Write, duration};
 pub use self::options::Options;
 use self::{
     plan::{Step, listed},
+    readers::Readers,
     refusal::Refusals,
     summary::Summary,
     write::Writes,
@@ -41,6 +43,7 @@ const ATTEMPTS: u32 = 3;
 
 struct Run<'a> {
     options: &'a Options,
+    readers: Readers,
     deadline: Instant,
     /// Just after a write, controllers may not have reacted yet, so what we read then is no reason to give up.
     has_just_written: bool,
@@ -57,9 +60,9 @@ struct Run<'a> {
 pub async fn unstick(first_look: Reader, wanted: &ObjectRef, options: &Options) -> Result<bool, Fatal> {
     let (shown, made, failures, errors, summary) = Default::default();
     let deadline = Instant::now() + options.timeout;
-    let mut run = Run { options, deadline, has_just_written: false, shown, made, failures, errors, summary };
-    let origin = first_look.origin.clone();
-    let is_gone = run.until_done(first_look, wanted).await;
+    let (origin, readers) = (first_look.origin.clone(), Readers::new(first_look));
+    let mut run = Run { options, readers, deadline, has_just_written: false, shown, made, failures, errors, summary };
+    let is_gone = run.until_done(wanted).await;
     run.summary.print(&origin, options).await?;
     is_gone
 }
@@ -88,9 +91,10 @@ fn without_own_command(mut root: Diagnosis) -> Diagnosis {
 }
 
 impl Run<'_> {
-    async fn until_done(&mut self, mut reader: Reader, wanted: &ObjectRef) -> Result<bool, Fatal> {
+    async fn until_done(&mut self, wanted: &ObjectRef) -> Result<bool, Fatal> {
         let mut first: Option<Rc<Object>> = None;
         loop {
+            let reader = self.readers.next().await;
             let found: Option<Rc<Object>> = reader.get(wanted.resource(), wanted.key().clone()).await?;
             let (object, is_first) = match (found, &first) {
                 (None, None) => return report_absent(&reader, wanted).await,
@@ -123,7 +127,7 @@ impl Run<'_> {
                 }
                 return Ok(false);
             }
-            reader = Reader::open(&reader.origin).await?;
+            self.readers.rediscover().await?;
         }
     }
 
@@ -143,7 +147,7 @@ impl Run<'_> {
         let refusal = Refusals::take_from(&mut steps, root, diagnosis, reader.now, self.options).explain(self.options);
         let shortfall = || refusal::foresee(diagnosis, &steps).filter(|_| !steps.is_empty());
         if self.options.dry_run {
-            dry_run::rehearse(reader, &steps, self.options).await?;
+            dry_run::rehearse(&mut self.readers, &steps, self.options).await?;
             let end = "This was a dry run, so nothing has changed.".to_owned();
             return Ok([shortfall(), refusal, Some(end)]
                 .into_iter()
@@ -178,7 +182,7 @@ impl Run<'_> {
                 return Ok((!self.ask()?).then(|| "Stopped, as you asked.".to_owned()));
             }
         }
-        self.make(reader, next, diagnosis).await.map(|()| None)
+        self.make(next, diagnosis).await.map(|()| None)
     }
 
     fn ask(&mut self) -> Result<bool, Fatal> {
@@ -187,9 +191,9 @@ impl Run<'_> {
         answer
     }
 
-    async fn make(&mut self, reader: &Reader, step: &Step, root: &Diagnosis) -> Result<(), Fatal> {
+    async fn make(&mut self, step: &Step, root: &Diagnosis) -> Result<(), Fatal> {
         let action = &step.remedy.write;
-        let mut writes = Writes::new(reader, self.options);
+        let mut writes = Writes::new(&mut self.readers, self.options);
         let deadline = self.deadline;
         for object in step.objects.iter().take_while(|_| Instant::now() < deadline) {
             let write = plan::describe(action, object);

@@ -10,34 +10,29 @@ use finalizer_guard::owner::Owner;
 use outrigger_common::{Cause, Error, ObjectRef, Write, Writer};
 use serde_json::json;
 
-use super::options::Options;
-use crate::{
-    backup,
-    deletion::removal,
-    owner,
-    reader::{Object, Reader},
-};
+use super::{options::Options, readers::Readers};
+use crate::{backup, deletion::removal, owner, reader::Object};
 
-/// Finding a finalizer's controller lists every workload, so the result is reused for one second.
+/// In a busy cluster, finding a finalizer's controller lists every pod. So later writes share a result for one second.
 const WRITES_WITH_OWN_LOOKUP: usize = 20;
 const SHARED_LOOKUP_LASTS: Duration = Duration::from_secs(1);
 
 /// The writes of one step.
 pub struct Writes<'a> {
     options: &'a Options,
-    lookups: Reader,
+    readers: &'a mut Readers,
     looked_at: Instant,
     count: usize,
 }
 
 impl<'a> Writes<'a> {
-    pub fn new(reader: &Reader, options: &'a Options) -> Self {
-        Self { options, lookups: reader.again(), looked_at: Instant::now(), count: 0 }
+    pub fn new(readers: &'a mut Readers, options: &'a Options) -> Self {
+        Self { options, readers, looked_at: Instant::now(), count: 0 }
     }
 
     /// Returns the backup, if there is one. A conflict means that the cluster is no longer as the plan saw it.
     pub async fn make(&mut self, action: &Write, planned: &ObjectRef) -> Result<Option<PathBuf>, Error> {
-        let writer = Writer::standalone(self.lookups.origin.connection.clone(), self.options.dry_run);
+        let writer = Writer::standalone(self.readers.latest().origin.connection.clone(), self.options.dry_run);
         match action {
             Write::CreateNamespace => writer.create(planned, &json!({})).await.map(|()| None),
             Write::Delete => {
@@ -54,15 +49,14 @@ impl<'a> Writes<'a> {
 
     async fn still_abandoned(&mut self, planned: &ObjectRef, finalizer: &str) -> Result<Rc<Object>, Error> {
         let changed = || Error::new(Cause::Conflict, format!("{planned} or its controller changed after the decision"));
-        let object: Option<Rc<Object>> = self.lookups.again().get(planned.resource(), planned.key().clone()).await?;
+        let object: Option<Rc<Object>> =
+            self.readers.latest().again().get(planned.resource(), planned.key().clone()).await?;
         let object =
             object.filter(|now| now.id.uid() == planned.uid() && now.id.is_terminating()).ok_or_else(changed)?;
         self.count += 1;
         let is_stale = self.count <= WRITES_WITH_OWN_LOOKUP || self.looked_at.elapsed() > SHARED_LOOKUP_LASTS;
-        if is_stale {
-            self.lookups = self.lookups.again();
-        }
-        let Owner { state, failure, .. } = owner::find(&self.lookups, &object, finalizer).await;
+        let reader = if is_stale { self.readers.next().await } else { self.readers.latest() };
+        let Owner { state, failure, .. } = owner::find(&reader, &object, finalizer).await;
         // --controller-gone answers for what this user can't see, and not for a read that would work the next time.
         if let Some(error) = failure.filter(|error| !error.is_terminal()) {
             return Err(error);
