@@ -4,7 +4,10 @@ use std::{
     collections::BTreeSet,
     io,
     net::SocketAddr,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU32, Ordering},
+    },
 };
 
 use bytes::Bytes;
@@ -63,6 +66,7 @@ struct Rules {
     /// Replaces the `Date` header of each response.
     date: Option<HeaderValue>,
     unconditional_writes: Arc<Mutex<Vec<Request>>>,
+    response_bytes: Arc<AtomicU32>,
 }
 
 pub struct Proxy {
@@ -77,7 +81,7 @@ impl Proxy {
         let upstream = Api::connect(&plane.kubeconfig_for(&plane.server, &json!({}), "default")).expect("a client");
         let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).expect("a free port");
         let address = listener.local_addr().expect("a bound port");
-        let (pass, (held, epoch, expired, date, unconditional_writes)): (Judge, _) =
+        let (pass, (held, epoch, expired, date, unconditional_writes, response_bytes)): (Judge, _) =
             (Arc::new(|_| Verdict::Pass), Default::default());
         let (rules, current) = watch::channel(Rules {
             noise: pass.clone(),
@@ -87,6 +91,7 @@ impl Proxy {
             expired,
             date,
             unconditional_writes,
+            response_bytes,
         });
         let server = RUNTIME.spawn(async move {
             let mut connections = JoinSet::new();
@@ -117,6 +122,11 @@ impl Proxy {
     /// The updates that came without a resourceVersion, and the deletes without that or a UID.
     pub(crate) fn unconditional_writes(&self) -> Vec<Request> {
         self.rules.borrow().unconditional_writes.lock().expect("never poisoned").clone()
+    }
+
+    /// The bytes in the bodies of the responses since the last call.
+    pub fn take_response_bytes(&self) -> u32 {
+        self.rules.borrow().response_bytes.swap(0, Ordering::Relaxed)
     }
 
     /// Forces a race: `other_client` runs just before the first matching request goes through.
@@ -173,7 +183,8 @@ async fn forward(incoming: http::Request<Incoming>, upstream: Api, rules: watch:
     let (mut head, body) = incoming.into_parts();
     let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
     let request = describe(&head);
-    let (Rules { noise, judge, date, unconditional_writes, .. }, judged) = (rules.borrow().clone(), request.clone());
+    let (Rules { noise, judge, date, unconditional_writes, response_bytes, .. }, judged) =
+        (rules.borrow().clone(), request.clone());
     if request.is_repair() && !has_preconditions(&request, &body) {
         unconditional_writes.lock().expect("never poisoned").push(request.clone());
     }
@@ -204,10 +215,17 @@ async fn forward(incoming: http::Request<Incoming>, upstream: Api, rules: watch:
         Verdict::Then(afterwards) => spawn_blocking(afterwards).await?,
         _ => {}
     }
-    if request.verb == "watch" && response.status().is_success() {
-        return Ok(response.map(|events| gated(events, request.resource, rules)));
-    }
-    Ok(response.map(|body| body.map_err(io::Error::other).boxed_unsync()))
+    let response = if request.verb == "watch" && response.status().is_success() {
+        response.map(|events| gated(events, request.resource, rules))
+    } else {
+        response.map(|body| body.map_err(io::Error::other).boxed_unsync())
+    };
+    let count = move |frame: Frame<Bytes>| {
+        let length = frame.data_ref().map_or(0, Bytes::len);
+        response_bytes.fetch_add(length.try_into().expect("a small frame"), Ordering::Relaxed);
+        frame
+    };
+    Ok(response.map(|body| body.map_frame(count).boxed_unsync()))
 }
 
 /// Passes whole lines of a watch, unless it is held or has expired.

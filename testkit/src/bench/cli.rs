@@ -113,8 +113,8 @@ pub(super) fn must_gather(bench: &mut Bench) {
     }
 }
 
-/// The output must start with `heading`.
-pub(super) fn time_and_peak(command: &mut Command, log: &Path, heading: &str) -> [f64; 2] {
+/// The output must contain `words`.
+pub(super) fn time_and_peak(command: &mut Command, log: &Path, words: &str) -> [f64; 2] {
     let _ = fs::remove_file(log);
     let mut peak = 0.0;
     let time = seconds(|| {
@@ -125,7 +125,7 @@ pub(super) fn time_and_peak(command: &mut Command, log: &Path, heading: &str) ->
         }
     });
     let report = fs::read_to_string(log).expect("the report exists");
-    assert!(report.starts_with(heading), "{report}");
+    assert!(report.contains(words), "{report}");
     [time, peak]
 }
 

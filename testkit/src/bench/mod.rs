@@ -5,10 +5,12 @@
 mod bare;
 mod churn;
 mod cli;
+mod dumps;
 mod impact;
 mod instructions;
 mod jobs;
 mod meter;
+mod network;
 mod others;
 mod pods;
 mod policies;
@@ -26,13 +28,17 @@ const UNLIMITED: &str = "--kube-api-qps=0";
 type Section = (&'static str, fn(&mut Bench));
 
 /// The timed ones come first, while no loaded cluster is around.
-const SECTIONS: [Section; 19] = [
+const SECTIONS: [Section; 23] = [
     ("sizes", sizes::run),
     ("instructions", instructions::run),
     ("empty", others::empty),
     ("fleet", cli::fleet),
     ("must-gather", cli::must_gather),
     ("why", cli::why),
+    ("outages", dumps::outages),
+    ("largest", dumps::largest),
+    ("bytes", network::bytes),
+    ("round-trips", network::round_trips),
     ("serve", cli::serve),
     ("drain", jobs::drain),
     ("policies", policies::rollout),
