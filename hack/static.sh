@@ -15,5 +15,7 @@ if [[ $target == x86_64-unknown-linux-gnu ]] && printf 'glibc 2.36\n%s\n' "$(get
   flags+=(-C link-arg=-Wl,-z,pack-relative-relocs)
 fi
 
+if [[ " $* " =~ [\ =]outrigger\  ]]; then set -- --config outrigger/.cargo/config.toml "$@"; fi
+
 # With --target, build scripts and macros don't get these flags, and stay dynamic.
 RUSTFLAGS="${RUSTFLAGS:+$RUSTFLAGS }${flags[*]}" exec cargo build --locked --release --target "$target" "$@"

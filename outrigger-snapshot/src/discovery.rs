@@ -8,6 +8,7 @@ use super::{
     Snapshot,
     kinds::{self, GroupResource, Served},
     packed::Unpacker,
+    parallel,
 };
 
 #[derive(Deserialize)]
@@ -40,7 +41,8 @@ impl Snapshot {
     /// The resources that the snapshot's CRDs define.
     pub(crate) fn definitions(&self) -> &BTreeMap<GroupResource, Served> {
         self.definitions.get_or_init(|| {
-            let parts = self.parts_of(&GroupResource::crds(), None).filter_map(|part| part.read().ok());
+            let parts: Vec<_> = self.parts_of(&GroupResource::crds(), None).collect();
+            let parts = parallel::map(&parts, |part| part.read().ok()).into_iter().flatten();
             let mut unpacker = Unpacker::default();
             let definitions = parts.flat_map(|parsed| &parsed.objects).filter_map(|crd| {
                 let Definition { spec } = serde_json::from_slice(crd.json(&mut unpacker).ok()?).ok()?;

@@ -7,12 +7,12 @@ use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 /// Adds the quotes that kubectl leaves out, as around the commit hash `7e91234`. Line numbers stay the same.
 pub fn quote_strings(yaml: &str) -> Cow<'_, str> {
     // Few files have such a word, and the others are spared a second parse.
-    if !yaml.split(|letter: char| !letter.is_ascii_alphanumeric() && !"+-.".contains(letter)).any(needs_quotes) {
+    if !yaml.as_bytes().split(|byte| matches!(byte, 0..=b' ' | b',' | b':' | b'[' | b']' | b'{' | b'}')).any(needs_quotes) {
         return yaml.into();
     }
     // The caller's own parse reports a syntax error.
     let places = Parser::new_from_str(yaml).map_while(Result::ok).filter_map(|(event, span)| match event {
-        Event::Scalar(value, ScalarStyle::Plain, _, None) if needs_quotes(&value) => span.byte_range(),
+        Event::Scalar(value, ScalarStyle::Plain, _, None) if needs_quotes(value.as_bytes()) => span.byte_range(),
         _ => None,
     });
     let (mut quoted, mut copied) = (String::with_capacity(yaml.len()), 0);
@@ -24,12 +24,15 @@ pub fn quote_strings(yaml: &str) -> Cow<'_, str> {
 }
 
 /// To go-yaml, a number that overflows is a string, and so is a boolean in mixed case, such as `oN`.
-fn needs_quotes(word: &str) -> bool {
-    let starts_with_digit = word.trim_start_matches(['+', '-']).starts_with(|first: char| first.is_ascii_digit());
-    if starts_with_digit {
-        return word.parse().is_ok_and(f64::is_infinite);
+fn needs_quotes(word: &[u8]) -> bool {
+    match word {
+        [b'0'..=b'9', ..] | [b'+' | b'-', b'0'..=b'9', ..] => {
+            str::from_utf8(word).is_ok_and(|number| number.parse().is_ok_and(f64::is_infinite))
+        }
+        [_, rest @ ..] if word.len() <= "false".len() && rest.iter().any(u8::is_ascii_uppercase) => {
+            word.iter().any(u8::is_ascii_lowercase)
+                && ["true", "false", "yes", "no", "on", "off"].iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
+        }
+        _ => false,
     }
-    ["true", "false", "yes", "no", "on", "off"].iter().any(|boolean| word.eq_ignore_ascii_case(boolean))
-        && word.bytes().skip(1).any(|letter| letter.is_ascii_uppercase())
-        && word.bytes().any(|letter| letter.is_ascii_lowercase())
 }

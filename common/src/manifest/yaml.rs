@@ -46,6 +46,7 @@ pub(super) fn nodes(text: &str) -> Result<Vec<Node>, String> {
 
 fn parse<T: DeserializeOwned>(text: &str, mut options: Options) -> Result<Vec<T>, String> {
     options.legacy_octal_numbers = true;
+    options.emit_comments = false;
     // One List may be the whole file, and many policies may share one anchor. So the file's size limits everything,
     // including what aliases expand to.
     options.budget = serde_saphyr::budget! {

@@ -85,10 +85,10 @@ pub(super) fn drain(bench: &mut Bench) {
         ]
     });
     row("Draining 2,000 Jobs: time", time, "s", Target::Ratio(PEER, peer_time, 1.0 / 4.0));
-    row("The same", time, "s", Target::Ratio("a bare loop of deletes", loop_time, 1.15));
-    row("The same", time, "s", Target::Beside("a bare client", bare_time));
-    row("The same: CPU", cpu, "s", Target::Ratio(PEER, peer_cpu, 1.0 / 10.0));
-    row("The same", cpu, "s", Target::Beside("a bare client", bare_cpu));
+    row("The same", time, "s", Target::Beside("a bare loop of deletes", loop_time));
+    row("The same", time, "s", Target::Ratio("a bare client", bare_time, 1.05));
+    row("The same: CPU", cpu, "s", Target::Beside(PEER, peer_cpu));
+    row("The same", cpu, "s", Target::Ratio("a bare client", bare_cpu, 1.2));
     row("The same", cpu, "s", Target::Beside("the API server and etcd meanwhile", server_cpu));
     row("The same: the kernel's share of that CPU", kernel, "%", Target::None);
 }

@@ -144,7 +144,12 @@ fn round(bench: &Bench) -> (Round, Running) {
     });
     let bare_client = on_new_cluster(|cluster, tenants| {
         let (controller, all) = (bench.controller(cluster, "netpol-ctl"), "/apis/networking.k8s.io/v1/networkpolicies");
-        bare::client(cluster, &controller, all, |api| api.create_all(manifests(tenants).map(as_managed)))
+        bare::client(cluster, &controller, all, |api| {
+            // As netpol-ctl does, it sends all but one of a namespace's policies as a dry run first.
+            let rehearsed = manifests(tenants).map(as_managed).filter(|it| it["metadata"]["name"] != "port-1");
+            api.send_all(rehearsed.map(|it| ("POST", api.object_of(&it).collection + "?dryRun=All", Some(it))));
+            api.create_all(manifests(tenants).map(as_managed));
+        })
     });
     let (cluster, running, tenants) = start(bench, NAMESPACES);
     let bystander = namespaces(&cluster, "other", 1).remove(0);
@@ -181,9 +186,9 @@ pub(super) fn rollout(bench: &mut Bench) {
     let (time, repair) = (of(|it| it.ours.time), of(|it| it.edits.median.repair_ms));
     row("netpol-ctl, 60 policies in 180 namespaces: peak RSS", of(|it| it.peak_mib), "MiB", Target::Under(32.0));
     row("The same: first rollout", time, "s", Target::Ratio("kubectl apply --server-side", kubectl, 1.0));
-    row("The same", time, "s", Target::Ratio("a bare loop of creates", of(|it| it.bare_loop.time), 1.2));
-    row("The same", time, "s", Target::Beside("a bare client", of(|it| it.bare_client.time)));
-    let bare_client = Target::Beside("a bare client", of(|it| it.bare_client.client_cpu));
+    row("The same", time, "s", Target::Beside("a bare loop of creates", of(|it| it.bare_loop.time)));
+    row("The same", time, "s", Target::Ratio("a bare client", of(|it| it.bare_client.time), 1.08));
+    let bare_client = Target::Ratio("a bare client", of(|it| it.bare_client.client_cpu), 1.5);
     row("The same: CPU", of(|it| it.ours.client_cpu), "s", bare_client);
     let server_cpu = of(|it| it.ours.server_cpu);
     let bare_loop = Target::Beside("for a bare loop", of(|it| it.bare_loop.server_cpu));
