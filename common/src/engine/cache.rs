@@ -156,7 +156,10 @@ impl<Event> Cache<Event> {
 
     /// Each watch that `wanted` touches, and the part of it to read.
     pub fn reads_for(&self, wanted: &Source) -> Vec<(Source, Source)> {
-        self.informers.keys().filter_map(|watched| Some((watched.clone(), watched.narrowed_to(wanted)?))).collect()
+        wanted
+            .candidates_in(&self.statuses)
+            .filter_map(|(watched, _)| Some((watched.clone(), watched.narrowed_to(wanted)?)))
+            .collect()
     }
 
     pub fn read(&mut self, watched: &Source, raw: &RawObject, sent_at: Sequence) {

@@ -106,6 +106,9 @@ impl<'c, C: Controller> Engine<'c, C> {
         let mut watches = Watches::new();
         let (mut tasks, mut reads) = (FuturesUnordered::new(), FuturesUnordered::new());
         loop {
+            if self.settings.mode == Mode::Check {
+                self.finish_lists(&mut watches).await;
+            }
             self.start_watches(&mut watches);
             if let Some(watch) = self.fatal_failure() {
                 return End::Failed(watch.into());
@@ -155,6 +158,17 @@ impl<'c, C: Controller> Engine<'c, C> {
             let source = Rc::new(source);
             watches
                 .push(Abortable::new(updates, registration).map(move |update| (source.clone(), update)).boxed_local());
+        }
+    }
+
+    /// `check` can have lists for thousands of namespaces, and each that ends would cause every key to be planned again.
+    /// It stops early if a required list fails, so as not to wait for the optional ones.
+    async fn finish_lists(&self, watches: &mut Watches) {
+        let mut has_failed = self.model.borrow().cache.required_failure().is_some();
+        while !has_failed && let Some((source, update)) = watches.next().await {
+            let (is_broken, mut model) = (matches!(update, Update::Broken(_)), self.model.borrow_mut());
+            model.update(&source, update);
+            has_failed = is_broken && model.cache.failure(&source).is_some_and(|watch| watch.required);
         }
     }
 

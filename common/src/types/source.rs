@@ -1,6 +1,6 @@
 //! Which objects a watch or a live read covers.
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use crate::{Name, ObjectRef, Resource};
 
@@ -91,6 +91,27 @@ impl Source {
             && self.name.as_ref().is_none_or(|only| *only == name.name)
     }
 
+    /// The watches that may cover some of this, found without going through those of every other namespace.
+    pub(crate) fn candidates_in<'a, T>(
+        &self,
+        watches: &'a BTreeMap<Self, T>,
+    ) -> impl Iterator<Item = (&'a Self, &'a T)> {
+        let namespaces = [None].into_iter().chain(self.namespace.is_some().then_some(self.namespace.clone()));
+        let starts = namespaces.flat_map(move |namespace| {
+            let names = [None].into_iter().chain(self.name.is_some().then_some(self.name.clone()));
+            names.map(move |name| Self { namespace: namespace.clone(), name, ..Self::all(self.resource.clone()) })
+        });
+        let named = starts.flat_map(move |start| {
+            watches.range(&start..).take_while(move |(watched, _)| {
+                (&watched.resource, &watched.namespace) == (&start.resource, &start.namespace)
+                    && (self.name.is_none() || watched.name == start.name)
+            })
+        });
+        let in_any_namespace =
+            self.namespace.is_none().then(|| watches.range(Self::in_namespace(self.resource.clone(), "")..));
+        named.chain(in_any_namespace.into_iter().flatten().take_while(|(watched, _)| watched.resource == self.resource))
+    }
+
     /// The part of this watch that `wanted` asks about, if any.
     pub(crate) fn narrowed_to(&self, wanted: &Self) -> Option<Self> {
         let clash =
@@ -132,6 +153,25 @@ impl fmt::Display for Source {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_watch_that_overlaps_a_source_is_among_its_candidates() {
+        let mut watches = BTreeMap::new();
+        for plural in ["jobs", "pods"] {
+            for namespace in [None, Some("a"), Some("b")] {
+                for name in [None, Some("x".into()), Some("y".into())] {
+                    let source = Source { name, ..Source::within(Resource::new("", "v1", "", plural), namespace) };
+                    watches.extend([(source.clone().labelled("app"), ()), (source, ())]);
+                }
+            }
+        }
+        for wanted in watches.keys() {
+            let overlapping = watches.iter().filter(|(watched, ())| watched.narrowed_to(wanted).is_some());
+            let candidates =
+                wanted.candidates_in(&watches).filter(|(watched, ())| watched.narrowed_to(wanted).is_some());
+            assert!(candidates.eq(overlapping), "{wanted}");
+        }
+    }
 
     #[test]
     fn a_live_read_keeps_the_field_selector_of_its_watch() {

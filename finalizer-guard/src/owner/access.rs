@@ -156,8 +156,17 @@ impl Accesses {
         self.local.get(subject).or_else(|| self.general.get(subject))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Subject, &Access)> {
-        self.general.iter().filter(|(subject, _)| !self.local.contains_key(subject)).chain(&self.local)
+    /// Without what [`add_namespace`](Self::add_namespace) has added.
+    pub fn general(&self) -> impl Iterator<Item = (&Subject, &Access)> {
+        self.general.iter()
+    }
+
+    /// They sort before and after the ServiceAccounts, which can be as many as the namespaces.
+    pub fn of_users_and_groups(&self) -> impl Iterator<Item = (&Subject, &Access)> {
+        let groups = self.general.iter().take_while(|(subject, _)| subject.kind == "Group");
+        let general = groups.chain(self.general.range(Subject::new("User", "", "")..));
+        let local = self.local.iter().filter(|(subject, _)| !subject.is_service_account());
+        general.filter(|(subject, _)| !self.local.contains_key(subject)).chain(local)
     }
 
     /// A ServiceAccount also has the permissions of its groups.
@@ -173,7 +182,7 @@ impl Accesses {
 
     /// The namespaces whose ServiceAccounts could act on the object. `None` stands for all of them.
     pub fn namespaces(&self) -> Option<Vec<String>> {
-        let permitted = self.iter().filter(|(_, access)| access.may_update() || access.is_named_elsewhere);
+        let permitted = self.general().filter(|(_, access)| access.may_update() || access.is_named_elsewhere);
         namespaces_of(&mut permitted.map(|(subject, _)| subject))
     }
 

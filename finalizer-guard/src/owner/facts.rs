@@ -3,7 +3,11 @@
 //! Thousands of namespaces can wait for one operator. So every workload is judged once, with the permissions that it
 //! has in all namespaces. For one namespace, only those that its RoleBindings name are added.
 
-use std::{collections::BTreeSet, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use outrigger_common::{Error, ObjectRef, Source, kinds::LEASES};
@@ -36,8 +40,10 @@ pub struct Facts {
     pub crd: Option<Rc<Record>>,
     pub csvs: Vec<Rc<Record>>,
     pub failures: Vec<Error>,
-    /// Without the heartbeats of nodes.
-    leases: Rc<Vec<Rc<Lease>>>,
+    /// Whether `workloads` lacks some of the least likely.
+    pub is_abridged: bool,
+    /// By namespace, and without the heartbeats of nodes.
+    leases: Rc<BTreeMap<Option<Arc<str>>, Vec<Rc<Lease>>>>,
     selection: Rc<Selection>,
     unused_accounts: Rc<Vec<Rc<Workload>>>,
 }
@@ -57,7 +63,11 @@ impl Facts {
             leases.retain(|lease| !lease.may_belong_to(&ignored.name));
             csvs.retain(|csv| !ignored.is(&csv.id));
         }
-        let mut named_leases = leases.clone();
+        let mut by_namespace = BTreeMap::<_, Vec<_>>::new();
+        for lease in &leases {
+            by_namespace.entry(lease.id.key().namespace.clone()).or_default().push(lease.clone());
+        }
+        let mut named_leases = leases;
         named_leases.retain(|lease| lease.is_named_for(&question));
         let mut workloads = selection.workloads.clone();
         workloads.retain(|workload| !is_ignored(&question, workload));
@@ -74,13 +84,21 @@ impl Facts {
             crd,
             csvs,
             failures,
-            leases: leases.into(),
+            is_abridged: false,
+            leases: by_namespace.into(),
             selection,
             unused_accounts,
         };
         workloads.retain(|workload| Candidate::new(&facts, workload).standing > Standing::Unrelated);
         facts.workloads = workloads;
         facts
+    }
+
+    #[must_use]
+    pub fn abridged(&self, namespaces: &BTreeSet<&str>) -> Self {
+        let mut facts = self.clone();
+        facts.workloads.retain(|workload| workload.id.namespace().is_some_and(|it| namespaces.contains(it)));
+        Self { is_abridged: facts.workloads.len() < self.workloads.len(), ..facts }
     }
 
     /// The same question about an object in `namespace`.
@@ -111,7 +129,8 @@ impl Facts {
 
     /// Why it is not running, as the end of a sentence.
     pub fn trouble(&self, workload: &Workload) -> Option<String> {
-        let own = self.leases.iter().filter(|lease| lease.may_belong_to(workload.id.key()));
+        let beside = self.leases.get(&workload.id.key().namespace).into_iter().flatten();
+        let own = beside.filter(|lease| lease.may_belong_to(workload.id.key()));
         let held: Vec<_> = own.map(|lease| lease.is_held(self.now)).collect();
         let has_stopped = !held.is_empty() && !held.contains(&true);
         workload.trouble.clone().or(has_stopped.then(|| "has stopped renewing its Lease".to_owned()))
@@ -138,7 +157,7 @@ fn replace(sorted: &mut Vec<Rc<Workload>>, namespace: &str, mut new: Vec<Rc<Work
 fn unused_accounts(accesses: &Accesses, workloads: &[Rc<Workload>]) -> Vec<Rc<Workload>> {
     let used: BTreeSet<_> = workloads.iter().map(|one| (one.id.namespace(), one.service_account.as_str())).collect();
     let named = accesses
-        .iter()
+        .general()
         .filter(|(subject, access)| subject.is_service_account() && (access.is_named() || access.is_named_elsewhere));
     let unused = named.filter(|(account, _)| !used.contains(&(Some(&account.namespace), &account.name)));
     unused.map(|(account, _)| Workload::of_unused_account(&account.namespace, &account.name).into()).collect()

@@ -44,7 +44,12 @@ pub struct Owners {
     answers: RefCell<BTreeMap<(Question, Option<Class>), Answer>>,
 }
 
-type Answer = (Owner, Option<Rc<Facts>>);
+type Answer = (Owner, Option<Rc<General>>);
+
+struct General {
+    all: Facts,
+    abridged: Facts,
+}
 
 /// The kinds of which an answer reads every object.
 pub fn listed_kinds() -> impl Iterator<Item = Resource> {
@@ -80,10 +85,18 @@ impl Owners {
         let answer = if let Some(namespace) = question.object.namespace.take()
             && let (_, Some(general)) = Box::pin(self.answer(rbac, (question.clone(), class.clone()))).await
         {
-            (verdict::of(&general.within(self, rbac, &namespace).await), None)
+            let mut owner = verdict::of(&general.abridged.within(self, rbac, &namespace).await);
+            // Only this answer lets anything write, so it rests on every workload.
+            if owner.state == State::Missing && general.abridged.is_abridged {
+                owner = verdict::of(&Box::pin(general.all.within(self, rbac, &namespace)).await);
+            }
+            (owner, None)
         } else {
-            let facts = Facts::read(self, rbac, question, class).await;
-            (verdict::of(&facts), Some(Rc::new(facts)))
+            let all = Facts::read(self, rbac, question, class).await;
+            (
+                verdict::of(&all),
+                Some(Rc::new(General { abridged: all.abridged(&verdict::telling_namespaces(&all)), all })),
+            )
         };
         self.answers.borrow_mut().insert(key, answer.clone());
         answer

@@ -1,6 +1,6 @@
 //! Compares the workloads, and says who the controller is, or who else could be.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use outrigger_common::{
     Name, ObjectRef, Resource,
@@ -20,7 +20,12 @@ use super::{
 /// Further workloads are only counted.
 const MOST_DESCRIBED: usize = 3;
 
-pub fn of(facts: &Facts) -> Owner {
+/// An operator can be installed in each of thousands of namespaces. Of the instances that have no permission on an
+/// object, only the likeliest can decide its answer.
+const MOST_ELSEWHERE: usize = 20;
+
+/// The workloads, and the ServiceAccounts that none of them uses. Each has the likeliest first.
+fn ranked(facts: &Facts) -> (Vec<Candidate<'_>>, Vec<Candidate<'_>>) {
     let all = facts.workloads.iter().map(|workload| Candidate::new(facts, workload));
     let mut all: Vec<_> = all.filter(|candidate| candidate.standing > Standing::Unrelated).collect();
     all.sort_by_key(|candidate| Reverse(rank(candidate)));
@@ -29,6 +34,27 @@ pub fn of(facts: &Facts) -> Owner {
         compare_with_departed(candidate, &departed);
     }
     found.sort_by_key(|candidate| Reverse(rank(candidate)));
+    (found, departed)
+}
+
+/// The namespaces whose workloads could decide the answer for an object in any other.
+pub fn telling_namespaces(facts: &Facts) -> BTreeSet<&str> {
+    let ((found, departed), mut namespaces) = (ranked(facts), BTreeSet::new());
+    let (mut running, mut down, mut unused) = (0, 0, 0);
+    for Candidate { workload, access, .. } in found.iter().chain(&departed) {
+        let count = match workload {
+            _ if workload.is_unused_account() => &mut unused,
+            _ if facts.trouble(workload).is_none() => &mut running,
+            _ => &mut down,
+        };
+        *count += usize::from(!access.may_update());
+        namespaces.extend(workload.id.namespace().filter(|_| access.may_update() || *count <= MOST_ELSEWHERE));
+    }
+    namespaces
+}
+
+pub fn of(facts: &Facts) -> Owner {
+    let (found, departed) = ranked(facts);
     match (controllers(facts, &found), facts.csvs.first()) {
         (Some(controllers), _) => describe(facts, &controllers),
         (None, Some(csv))
@@ -130,7 +156,8 @@ fn doubts(facts: &Facts, found: &[Candidate], departed: &[Candidate]) -> Option<
         owner.evidence.extend((place < MOST_DESCRIBED).then_some(sentence));
     }
     let rest = owner.workloads.len().saturating_sub(MOST_DESCRIBED);
-    owner.evidence.extend((rest > 0).then(|| format!("So could {rest} more.")));
+    let bound = if facts.is_abridged { "at least " } else { "" };
+    owner.evidence.extend((rest > 0).then(|| format!("So could {bound}{rest} more.")));
     if let Some(lease) = facts.named_leases.iter().find(|it| it.is_held(facts.now) && !facts.is_any_workloads(it)) {
         owner.evidence.push(format!("{} is still being renewed, by {}.", full_label(&lease.id), lease.holder()));
     }
@@ -150,13 +177,13 @@ fn doubts(facts: &Facts, found: &[Candidate], departed: &[Candidate]) -> Option<
 /// A controller outside the cluster logs in as a user, who may have its permissions through a group. People are
 /// seldom allowed to write a status.
 fn users(Facts { question, accesses, .. }: &Facts) -> impl Iterator<Item = (ObjectRef, String)> {
-    accesses.iter().filter_map(|(subject, access)| {
+    accesses.of_users_and_groups().filter_map(|(subject, access)| {
         let is_like_a_controller = if is_built_in(&question.resource.group) {
             access.may_update() && access.has_related_group
         } else {
             access.names_subresource || access.level == Level::Group
         };
-        let is_outside = !subject.is_service_account() && !subject.name.starts_with("system:serviceaccounts");
+        let is_outside = !subject.name.starts_with("system:serviceaccounts");
         if !is_outside || !is_like_a_controller || question.hints.ignored_users.contains(&subject.name) {
             return None;
         }

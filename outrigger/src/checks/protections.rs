@@ -1,6 +1,6 @@
 //! No delete is printed for a Job or a pod unless everything that could protect it was read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use outrigger_common::{FailedWatch, Report, Resource, kinds, kinds::ManagedFields};
 use serde::Deserialize;
@@ -14,12 +14,13 @@ use super::{
 pub async fn withhold_deletes(Judged { report, doubt, .. }: &mut Judged, run: &Run<'_>) {
     let with_managers = if run.contents.is_some() { Some(with_managed_fields(report, run).await) } else { None };
     let unread: Vec<_> = report.failed_watches.extract_if(.., |watch| is_workloads(watch)).collect();
+    let by_namespace: BTreeMap<_, _> = unread.iter().rev().map(|watch| (watch.source.namespace(), watch)).collect();
     let due: Vec<_> =
         report.findings.iter().map(|it| report.due_at(it).is_some_and(|time| time <= report.now)).collect();
     for (finding, _) in report.findings.iter_mut().zip(due).filter(|(_, is_due)| *is_due) {
         let object = &finding.object;
-        let is_beside = |watch: &&FailedWatch| watch.source.namespace().is_none_or(|it| Some(it) == object.namespace());
-        let workloads = unread.iter().find(is_beside).filter(|_| object.resource().is(&kinds::JOBS));
+        let workloads = by_namespace.get(&None).or(by_namespace.get(&object.namespace()));
+        let workloads = workloads.filter(|_| object.resource().is(&kinds::JOBS));
         let why = match (workloads, doubt.as_ref()) {
             _ if with_managers.as_ref().is_some_and(|known| !known.contains(&id(object))) => {
                 "Terraform or Argo CD may manage it, and the snapshot lacks its managedFields (dump with --show-managed-fields)".to_owned()
