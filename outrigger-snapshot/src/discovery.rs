@@ -63,12 +63,9 @@ impl Snapshot {
 
     /// The resources of `group` that are built in, are defined or have objects.
     pub(crate) fn served_in(&self, group: &str) -> BTreeMap<GroupResource, Served> {
-        let defined = self
-            .definitions()
-            .iter()
-            .filter(|(of, _)| of.group == group)
-            .map(|(resource, served)| (resource.clone(), served.clone()));
-        let mut served: BTreeMap<_, _> = defined.chain(kinds::built_in()).filter(|(of, _)| of.group == group).collect();
+        let known = self.definitions().iter().chain(kinds::built_in().map(|(resource, served)| (resource, served)));
+        let known = known.filter(|(of, _)| of.group == group);
+        let mut served: BTreeMap<_, _> = known.map(|(resource, served)| (resource.clone(), served.clone())).collect();
         let undefined = self.parts.keys().filter(|resource| resource.group == group && !served.contains_key(resource));
         let with_objects = undefined.filter_map(|resource| {
             let mut objects = self.parts_of(resource, None).filter_map(|part| part.read().ok()?.objects.first());
@@ -88,9 +85,9 @@ impl Snapshot {
     }
 
     pub(crate) fn groups(&self) -> Vec<String> {
-        let known = self.parts.keys().chain(self.definitions().keys()).cloned();
+        let known = self.parts.keys().chain(self.definitions().keys());
         let mut groups: Vec<_> =
-            known.chain(kinds::built_in().map(|(resource, _)| resource)).map(|of| of.group).collect();
+            known.chain(kinds::built_in().map(|(resource, _)| resource)).map(|of| of.group.clone()).collect();
         groups.sort();
         groups.dedup();
         groups.retain(|group| !group.is_empty());

@@ -1,6 +1,6 @@
 //! The kinds that a snapshot can hold without a CustomResourceDefinition to describe them.
 
-use std::fmt;
+use std::{fmt, sync::LazyLock};
 
 use kube::core::{ApiResource, GroupVersionKind};
 use outrigger_common::Resource;
@@ -118,7 +118,12 @@ const SHORT_NAMES: &str = "ConfigMap=cm CronJob=cj CustomResourceDefinition=crd 
     ReplicationController=rc ResourceQuota=quota Service=svc ServiceAccount=sa StatefulSet=sts StorageClass=sc";
 
 /// The resources that every cluster serves.
-pub(crate) fn built_in() -> impl Iterator<Item = (GroupResource, Served)> {
+pub(crate) fn built_in() -> impl Iterator<Item = &'static (GroupResource, Served)> {
+    static RESOURCES: LazyLock<Vec<(GroupResource, Served)>> = LazyLock::new(|| parse_built_in().collect());
+    RESOURCES.iter()
+}
+
+fn parse_built_in() -> impl Iterator<Item = (GroupResource, Served)> {
     BUILT_IN.into_iter().flat_map(|(api_version, namespaced, cluster_scoped)| {
         let kinds = |names: &'static str, namespaced| names.split_whitespace().map(move |kind| (kind, namespaced));
         kinds(namespaced, true).chain(kinds(cluster_scoped, false)).map(move |(kind, namespaced)| {
@@ -131,7 +136,7 @@ pub(crate) fn built_in() -> impl Iterator<Item = (GroupResource, Served)> {
 }
 
 pub(crate) fn built_in_by_plural(plural: &str) -> Option<GroupResource> {
-    built_in().map(|(resource, _)| resource).find(|resource| resource.plural == plural)
+    built_in().map(|(resource, _)| resource).find(|resource| resource.plural == plural).cloned()
 }
 
 /// Whether a folder's name could be an API group.

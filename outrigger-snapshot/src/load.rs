@@ -130,7 +130,7 @@ fn select(
 ) -> Result<bool, String> {
     let is_object = |object: &Object| object.type_meta.is_some() && !object.name.is_empty();
     let is_cut_short = |object: &Object| {
-        let is_built_in = |of: &ObjectType| kinds::built_in().any(|(resource, _)| resource == of.resource());
+        let is_built_in = |of: &ObjectType| kinds::built_in().any(|(resource, _)| *resource == of.resource());
         object.name.is_empty() && object.type_meta.as_ref().is_some_and(is_built_in)
     };
     if contents.objects.iter().any(is_cut_short) {
@@ -147,7 +147,7 @@ fn select(
     let empty = || Parsed { objects: Vec::new(), is_whole: false, is_from_list: contents.has_list };
     for of in contents.typed_lists {
         // A typed list does not say which namespace it is of.
-        if kinds::built_in().any(|(resource, served)| resource == of.resource() && !served.namespaced) {
+        if kinds::built_in().any(|(resource, served)| *resource == of.resource() && !served.namespaced) {
             selections.entry((of, None, file.path.clone())).or_insert_with(empty).is_whole = true;
         }
     }

@@ -7,11 +7,8 @@ use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 /// Adds the quotes that kubectl leaves out, as around the commit hash `7e91234`. Line numbers stay the same.
 pub fn quote_strings(yaml: &str) -> Cow<'_, str> {
     // Few files have such a word, and the others are spared a second parse.
-    if !yaml
-        .as_bytes()
-        .split(|byte| matches!(byte, 0..=b' ' | b',' | b':' | b'[' | b']' | b'{' | b'}'))
-        .any(needs_quotes)
-    {
+    let words = yaml.as_bytes().split(|byte| matches!(byte, 0..=b' ' | b',' | b':' | b'[' | b']' | b'{' | b'}'));
+    if !words.filter(|word| word.len() > 1).any(needs_quotes) {
         return yaml.into();
     }
     // The caller's own parse reports a syntax error.
