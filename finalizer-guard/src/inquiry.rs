@@ -32,7 +32,7 @@ type Subjects<'a> = BTreeMap<(&'a Resource, String, Traces), Vec<Name>>;
 
 /// It ends with the first answer that is not `Missing`.
 pub async fn run(inquiry: Inquiry, connection: Connection) -> Verdict {
-    let reads = Rc::new(CachedReads::new(connection, None));
+    let reads = Rc::new(CachedReads::new(connection.closing_after_lists(), None));
     if let Some(owner) = &inquiry.last_obstacle
         && let Some(workload) = owner.workloads.first().filter(|workload| workload.is_stored())
     {

@@ -20,7 +20,10 @@ impl Snapshot {
     pub(crate) fn covers(&self, resource: &GroupResource, namespace: Option<&str>) -> Result<(), Gap> {
         let has_files = self.parts.contains_key(resource);
         for broken in &self.broken_files {
-            if broken.plurals.contains(&resource.plural) || (!has_files && !broken.is_named_for_its_kind) {
+            if broken.may_hold_any
+                || broken.plurals.contains(&resource.plural)
+                || (!has_files && !broken.is_named_for_its_kind)
+            {
                 return Err(Gap::Unreadable(broken.error.clone()));
             }
         }

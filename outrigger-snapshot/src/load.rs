@@ -21,6 +21,8 @@ pub(crate) struct BrokenFile {
     pub plurals: BTreeSet<String>,
     /// Whether its name says what it holds. If not, a part that was cut off may have held other kinds.
     pub is_named_for_its_kind: bool,
+    /// It could not be searched for kinds, or kubectl says that it left some out.
+    pub may_hold_any: bool,
 }
 
 /// Objects from files that follow no layout, by type, namespace and file.
@@ -72,11 +74,11 @@ impl Snapshot {
                 Err(why) if matches!(file.content, Content::Stream(_)) => return Err(why),
                 Err(why) => {
                     let mentioned = mentioned_kinds(file);
-                    let is_named_for_its_kind = named_for.is_some() && mentioned.is_some();
+                    let (is_named_for_its_kind, may_hold_any) = (named_for.is_some(), mentioned.is_none());
                     let plurals: BTreeSet<_> = mentioned.into_iter().flatten().chain(named_for).collect();
                     if !(is_collectors && plurals.is_empty()) {
                         let error = part::unreadable(file, &why);
-                        self.broken_files.push(BrokenFile { error, plurals, is_named_for_its_kind });
+                        self.broken_files.push(BrokenFile { error, plurals, is_named_for_its_kind, may_hold_any });
                     }
                 }
             }
@@ -164,9 +166,9 @@ fn select(
 }
 
 /// The plurals of the kinds in a file that does not parse. A `kind` that is indented further than
-/// kubectl indents an item's belongs to a reference. `None` if the file can't be read, and so may hold any kind.
+/// kubectl indents an item's belongs to a reference. `None` if the file can't be read to its end.
 fn mentioned_kinds(file: &File) -> Option<BTreeSet<String>> {
-    let text = file.text()?;
+    let text = if matches!(file.content, Content::Unreadable(_)) { String::new() } else { file.text()? };
     let (key, deepest) = if file.is_json(&text) { ("\"kind\":", 12) } else { ("kind:", 2) };
     let lines = text.lines().filter(|line| line.len() - line.trim_start_matches([' ', '-']).len() <= deepest);
     let values = lines.flat_map(|line| line.split(key).skip(1));

@@ -29,7 +29,7 @@ impl Checkpoint {
     /// Take it before the lists that it is to vouch for.
     pub async fn take(connection: &Connection, resource: Resource) -> Result<Self, Error> {
         let resource = resource.metadata_only();
-        let page = first_page(connection, &resource).await?;
+        let page = first_page(connection, &resource, None).await?;
         let version = page.metadata.resource_version.as_deref().filter(|version| !version.is_empty());
         let version = version.ok_or_else(|| Error::unexpected_response("a list has no resourceVersion"))?;
         let request = requests(&resource, None).watch(&WatchParams::default().disable_bookmarks(), version)?;
@@ -39,15 +39,22 @@ impl Checkpoint {
 
     /// False after any event or failure. The checkpoint is then of no further use.
     pub async fn holds(&mut self) -> bool {
-        match select(pin!(self.events.lines()), pin!(first_page(&self.connection, &self.resource))).await {
+        match select(pin!(self.events.lines()), pin!(first_page(&self.connection, &self.resource, None))).await {
             Either::Right((Ok(page), _)) => self.count.is_some() && page.count() == self.count,
             Either::Left(_) | Either::Right((Err(_), _)) => false,
         }
     }
 }
 
-async fn first_page(connection: &Connection, resource: &Resource) -> Result<FirstPage, Error> {
-    let request = requests(resource, None).list(&ListParams::default().limit(1))?;
+impl Connection {
+    /// How many objects a namespace or the cluster has, if the API server says so.
+    pub async fn count(&self, resource: Resource, namespace: Option<&str>) -> Option<usize> {
+        first_page(self, &resource.metadata_only(), namespace).await.ok()?.count()?.try_into().ok()
+    }
+}
+
+async fn first_page(connection: &Connection, resource: &Resource, namespace: Option<&str>) -> Result<FirstPage, Error> {
+    let request = requests(resource, namespace).list(&ListParams::default().limit(1))?;
     connection.open(resource, Form::List, request).await?.parse(|json| serde_json::from_str(json)).await
 }
 

@@ -48,6 +48,7 @@ pub struct Connection {
     page_sizes: Arc<PageSizes>,
     /// Set by [`with_retries`](Self::with_retries).
     retry_lane: Option<Arc<Lane>>,
+    keeps_alive: bool,
 }
 
 /// What a response holds. The two have different media types when only the metadata is asked for.
@@ -87,7 +88,15 @@ impl Connection {
             clock: Arc::new(ServerClock::new()),
             page_sizes: Arc::default(),
             retry_lane: None,
+            keeps_alive: true,
         }
+    }
+
+    /// Closes the connection after each list. A long list leaves a buffer of up to 800 kB with a connection that stays
+    /// open, and repeated lists would leave one with each of them.
+    #[must_use]
+    pub fn closing_after_lists(self) -> Self {
+        Self { keeps_alive: false, ..self }
     }
 
     /// The API server's time, to within about a second. Before its first response, this machine's time.
@@ -116,6 +125,9 @@ impl Connection {
 
     /// Sends a request about `resource`, and returns when the body of a successful response begins.
     async fn open(&self, resource: &Resource, form: Form, mut request: Request<Vec<u8>>) -> Result<BodyReader, Error> {
+        if matches!(form, Form::List) && !self.keeps_alive {
+            request.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+        }
         if resource.metadata_only {
             let media_types = match form {
                 Form::Object => "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json",

@@ -163,7 +163,7 @@ impl Accesses {
 
     /// They sort before and after the ServiceAccounts, which can be as many as the namespaces.
     pub fn of_users_and_groups(&self) -> impl Iterator<Item = (&Subject, &Access)> {
-        let groups = self.general.iter().take_while(|(subject, _)| subject.kind == "Group");
+        let groups = self.general.range(Subject::new("Group", "", "")..).take_while(|(it, _)| it.kind == "Group");
         let general = groups.chain(self.general.range(Subject::new("User", "", "")..));
         let local = self.local.iter().filter(|(subject, _)| !subject.is_service_account());
         general.filter(|(subject, _)| !self.local.contains_key(subject)).chain(local)

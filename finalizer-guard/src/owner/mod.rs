@@ -86,7 +86,7 @@ impl Owners {
             && let (_, Some(general)) = Box::pin(self.answer(rbac, (question.clone(), class.clone()))).await
         {
             let mut owner = verdict::of(&general.abridged.within(self, rbac, &namespace).await);
-            // Only this answer lets anything write, so it rests on every workload.
+            // This answer lets a finalizer be removed without anyone being asked, so it rests on every workload.
             if owner.state == State::Missing && general.abridged.is_abridged {
                 owner = verdict::of(&Box::pin(general.all.within(self, rbac, &namespace)).await);
             }

@@ -5,7 +5,6 @@ use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
-    sync::Arc,
 };
 
 use outrigger_common::{
@@ -16,39 +15,21 @@ use serde::de::DeserializeOwned;
 
 use super::{Object, Reader};
 
-/// After this many objects of one namespace, the namespace is listed.
-const MOST_IN_A_NAMESPACE: usize = 8;
-/// After this many requests in all, the cluster is.
-const MOST_REQUESTS: usize = 24;
+/// How many objects of one namespace, and of the cluster, take a request each in any case.
+const IN_A_NAMESPACE: usize = 8;
+const IN_THE_CLUSTER: usize = 24;
+/// A list delivers about this many objects in the time of one request.
+const OBJECTS_PER_REQUEST: usize = 100;
 
-/// The names that took a request of their own, by resource and namespace. Each type of fields is read apart.
+/// What has been asked of each list that could answer. Each type of fields is read apart.
 #[derive(Default)]
-pub(super) struct Gets(RefCell<BTreeMap<(Resource, TypeId), Requests>>);
+pub(super) struct Gets(RefCell<BTreeMap<(Source, TypeId), Demand>>);
 
 #[derive(Default)]
-struct Requests {
+struct Demand {
     names: BTreeSet<Name>,
-    by_namespace: BTreeMap<Option<Arc<str>>, usize>,
-}
-
-impl Gets {
-    /// The list that is to answer, if any.
-    fn list_for<T: 'static>(&self, resource: &Resource, name: &Name) -> Option<Source> {
-        let mut all = self.0.borrow_mut();
-        let Requests { names, by_namespace } = all.entry((resource.clone(), TypeId::of::<T>())).or_default();
-        let in_namespace = by_namespace.entry(name.namespace.clone()).or_default();
-        if names.contains(name) {
-            None
-        } else if name.namespace.is_some() && *in_namespace >= MOST_IN_A_NAMESPACE {
-            Some(Source::within(resource.clone(), name.namespace.as_deref()))
-        } else if names.len() >= MOST_REQUESTS {
-            Some(Source::all(resource.clone()))
-        } else {
-            *in_namespace += 1;
-            names.insert(name.clone());
-            None
-        }
-    }
+    /// The length of the list, once it has been asked for.
+    length: Option<usize>,
 }
 
 impl Reader {
@@ -61,14 +42,40 @@ impl Reader {
         let resource = resource.clone().whole();
         // A snapshot answers at once, and the data of bystanders is not ours to read.
         let may_list = self.origin.snapshot.is_none() && ![SECRETS, CONFIG_MAPS].iter().any(|it| it.is(&resource));
-        if may_list && let Some(source) = self.gets.list_for::<T>(&resource, &name) {
-            let index = self.index(source, by_name::<T>).await;
-            if index.error.is_none() {
-                return Ok(index.get(&name.to_string()).first().cloned());
-            }
+        // A list can be filtered for this user, as OpenShift's projects are, so only a get proves absence.
+        if may_list
+            && let Some(source) = self.list_for::<T>(&resource, &name).await
+            && let Some(object) = self.index(source, by_name::<T>).await.get(&name.to_string()).first()
+        {
+            return Ok(Some(object.clone()));
         }
         let listing = self.list(Source::one(resource, name)).await;
         listing.error.clone().map_or_else(|| Ok(listing.objects.first().cloned()), Err)
+    }
+
+    /// The list that costs less than the gets that it has been asked for.
+    async fn list_for<T: 'static>(&self, resource: &Resource, name: &Name) -> Option<Source> {
+        let namespace = name.namespace.as_deref().map(|namespace| (Some(namespace), IN_A_NAMESPACE));
+        // Once the cluster has been listed, it answers for every namespace.
+        for (namespace, least) in [(None, IN_THE_CLUSTER)].into_iter().chain(namespace) {
+            let key = (Source::within(resource.clone(), namespace), TypeId::of::<T>());
+            let (asked, length) = {
+                let mut demands = self.gets.0.borrow_mut();
+                let Demand { names, length } = demands.entry(key.clone()).or_default();
+                names.insert(name.clone());
+                (names.len(), *length)
+            };
+            let length = match length {
+                _ if asked <= least => continue,
+                Some(length) => length,
+                None => self.origin.connection.count(resource.clone(), namespace).await.unwrap_or(usize::MAX),
+            };
+            self.gets.0.borrow_mut().entry(key.clone()).or_default().length = Some(length);
+            if asked > length / OBJECTS_PER_REQUEST {
+                return Some(key.0);
+            }
+        }
+        None
     }
 }
 

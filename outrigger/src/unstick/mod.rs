@@ -112,6 +112,7 @@ impl Run<'_> {
             lookup.refusals.replace(self.errors.clone());
             let diagnosis = deletion::explain(&lookup, &object).await;
             let diagnosis = lookup.finish(diagnosis);
+            self.readers.have_read();
             if is_first {
                 output::print(&output::tree::render(&without_own_command(diagnosis.clone())))?;
                 refusal::unused_flags(&diagnosis, self.options).try_for_each(|note| say(&note))?;

@@ -1,10 +1,6 @@
 //! Makes one write. It reads the object again, backs it up, and then writes with preconditions.
 
-use std::{
-    path::PathBuf,
-    rc::Rc,
-    time::{Duration, Instant},
-};
+use std::{path::PathBuf, rc::Rc};
 
 use finalizer_guard::owner::Owner;
 use outrigger_common::{Cause, Error, ObjectRef, Write, Writer};
@@ -15,19 +11,17 @@ use crate::{backup, deletion::removal, owner, reader::Object};
 
 /// In a busy cluster, finding a finalizer's controller lists every pod. So later writes share a result for one second.
 const WRITES_WITH_OWN_LOOKUP: usize = 20;
-const SHARED_LOOKUP_LASTS: Duration = Duration::from_secs(1);
 
 /// The writes of one step.
 pub struct Writes<'a> {
     options: &'a Options,
     readers: &'a mut Readers,
-    looked_at: Instant,
     count: usize,
 }
 
 impl<'a> Writes<'a> {
     pub fn new(readers: &'a mut Readers, options: &'a Options) -> Self {
-        Self { options, readers, looked_at: Instant::now(), count: 0 }
+        Self { options, readers, count: 0 }
     }
 
     /// Returns the backup, if there is one. A conflict means that the cluster is no longer as the plan saw it.
@@ -54,16 +48,14 @@ impl<'a> Writes<'a> {
         let object =
             object.filter(|now| now.id.uid() == planned.uid() && now.id.is_terminating()).ok_or_else(changed)?;
         self.count += 1;
-        let is_stale = self.count <= WRITES_WITH_OWN_LOOKUP || self.looked_at.elapsed() > SHARED_LOOKUP_LASTS;
+        let is_stale = self.count <= WRITES_WITH_OWN_LOOKUP || !self.readers.is_fresh();
         let reader = if is_stale { self.readers.next().await } else { self.readers.latest() };
         let Owner { state, failure, .. } = owner::find(&reader, &object, finalizer).await;
         // --controller-gone answers for what this user can't see, and not for a read that would work the next time.
         if let Some(error) = failure.filter(|error| !error.is_terminal()) {
             return Err(error);
         }
-        if is_stale {
-            self.looked_at = Instant::now();
-        }
+        self.readers.have_read();
         let has_it = object.metadata.finalizers.iter().any(|name| name == finalizer);
         if self.options.counts_as_gone(state, finalizer) && has_it { Ok(object) } else { Err(changed()) }
     }

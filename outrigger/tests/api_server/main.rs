@@ -10,6 +10,7 @@ mod installs;
 mod leftovers;
 mod permissions;
 mod previews;
+mod requests;
 mod roles;
 mod serve;
 mod servers;

@@ -1,6 +1,15 @@
 //! `outrigger unstick` frees what an uninstall left behind, and nothing else.
 
-use std::{fs, os::unix::fs::PermissionsExt, path::Path};
+use std::{
+    fs,
+    os::unix::fs::PermissionsExt,
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
 
 use testkit::{
     Cluster, Finished, Launcher, Object, Value, Verdict,
@@ -215,4 +224,53 @@ fn a_finalizer_whose_controller_is_unknown_goes_by_either_printed_command_and_th
     secret.delete();
     run_printed(&outrigger.output(&["why", "secret/a", "-n", &name]).stdout, "kubectl patch");
     assert!(!secret.exists());
+}
+
+/// Returns the output, and how often the Deployments were listed whole.
+fn unstick_two_widgets(
+    cluster: &Cluster,
+    operator: &Operator,
+    between: impl Fn() + Send + Sync + 'static,
+) -> (Finished, usize) {
+    let (backups, proxy) = (tempfile::tempdir().unwrap(), cluster.proxy());
+    for name in ["a", "b"] {
+        operator.stuck_widget(name);
+    }
+    operator.crd.delete();
+    let lists = Arc::new(AtomicUsize::new(0));
+    let counted = lists.clone();
+    proxy.intercept(move |request| {
+        if request.verb == "patch" {
+            between();
+        }
+        let is_whole =
+            request.verb == "list" && request.resource == "deployments" && request.query.contains("limit=5000");
+        counted.fetch_add(usize::from(is_whole && request.namespace.is_empty()), Ordering::Relaxed);
+        Verdict::Pass
+    });
+    let finished = unstick(&as_admin(cluster).via(&proxy), &operator.crd, backups.path(), &FORCE);
+    (finished, lists.load(Ordering::Relaxed))
+}
+
+#[test]
+fn workloads_are_listed_again_only_after_a_change_and_an_edit_is_one() {
+    // In a shared cluster, other tests would change the Deployments.
+    let cluster = Cluster::exclusive();
+    let operator = Operator::new(&cluster, &cluster.namespace("quiet").name);
+    let (freed, lists) = unstick_two_widgets(&cluster, &operator, || {});
+    // The diagnosis and each write would otherwise list them. On a busy machine, one list can grow too old.
+    assert!(freed.code == 0 && lists <= 2, "{lists} lists: {}", freed.stdout);
+
+    let name = cluster.namespace("edited").name;
+    let operator = Operator::new(&cluster, &name);
+    let [role, binding] = permission(&name, "other.example.org", "things").map(|it| cluster.create(it));
+    cluster.create(workload("Deployment", &name, "operator", 0));
+    let rules = permission(&name, &operator.group(), "widgets")[0]["rules"].clone();
+    let (stopped, _) = unstick_two_widgets(&cluster, &operator, move || {
+        role.patch(json!({"rules": rules}));
+        // Long enough for the event to reach a client on a busy machine.
+        std::thread::sleep(Duration::from_millis(300));
+    });
+    assert_eq!((stopped.code, writes(&stopped)), (1, vec!["patch widgets".to_owned()]), "{}", stopped.stdout);
+    binding.delete();
 }

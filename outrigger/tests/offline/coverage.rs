@@ -2,7 +2,7 @@
 
 use testkit::json;
 
-use crate::{check, check_jobs, folder, list, namespace, old_job, with};
+use crate::{check, check_jobs, command, deleted, folder, list, namespace, object, old_job, run, with};
 
 const CI: (&str, &str) = ("namespaces/ci/ci.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: ci}}");
 const JOBS: &str = "namespaces/ci/batch/jobs.yaml";
@@ -89,6 +89,18 @@ fn a_file_that_is_damaged_is_named_even_with_assume_complete() {
             assert!(code == 2 && message.contains(&format!("cannot parse {path}")), "{content:.40}: {cluster}");
         }
     }
+}
+
+#[test]
+fn an_error_from_kubectl_in_one_file_leaves_the_kinds_of_the_others_incomplete() {
+    let widget = deleted(object("example.com/v1", "Widget", "blue"), "example.com/cleanup");
+    let whole = list([namespace("shop"), widget]);
+    let answer = |other: &str| {
+        let files = folder(&[("shop.json", &*whole), ("jobs.yaml", other)]);
+        run(command(&["why", "widget/blue", "-n=shop", "--assume-complete", "--from"]).arg(files.path())).stdout
+    };
+    assert!(answer(NO_JOBS).contains("whose controller is missing"));
+    assert!(!answer(&format!("{NO_JOBS}\nError from server (Forbidden): no\n")).contains("is missing"));
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod jobs;
 mod leaks;
 mod owners;
 mod report;
+mod scale;
 mod scans;
 mod settings;
 mod subscriptions;
