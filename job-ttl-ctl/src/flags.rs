@@ -47,7 +47,7 @@ pub struct Flags {
     /// bulk delay, and with the init containers of other namespaces too.
     #[arg(skip)]
     pub only_reports: bool,
-    /// Report the Jobs that have not finished this long after they started, and the CronJobs that are this late. They are never deleted
+    /// Report, and never delete, the Jobs that have run for this long and the CronJobs that are this late
     #[arg(long, value_parser = duration::parse, value_name = "DURATION")]
     pub stalled_after: Option<Duration>,
     /// Emit an Event for each deletion, or summary Events when there are many

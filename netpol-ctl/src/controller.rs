@@ -17,7 +17,8 @@ use crate::{
         policy::{Body, POLICIES},
         set::Set,
     },
-    plan, preview,
+    plan::{self, counts::BySet, survey::Survey},
+    preview,
     state::{Key, State, admitted::Admission, events::EventKind},
 };
 
@@ -42,6 +43,15 @@ impl Netpol {
     /// Previews the sets in these files, in place of the cluster's sets of the same names.
     pub fn previewing(self, paths: &[PathBuf]) -> Result<Self, Fatal> {
         Ok(Self { previewed: preview::read(paths)?, ..self })
+    }
+
+    /// One survey gives the findings, and what they add to the counts of each set.
+    fn plan_namespace(&self, state: &State, namespace: &Arc<str>, context: &Context) -> (Vec<Finding<Action>>, BySet) {
+        let Some(survey) = Survey::of(state, namespace, &self.own_namespace) else { return Default::default() };
+        let decisions = survey.decisions();
+        let findings = plan::namespace::plan(state, namespace, &survey, &decisions, context);
+        let counts = plan::counts::by_set(&survey, namespace, decisions, &findings, context);
+        (findings, counts)
     }
 }
 
@@ -82,14 +92,14 @@ impl Controller for Netpol {
 
     fn plan(&self, state: &State, key: &Key, context: &Context) -> Vec<Finding<Action>> {
         match key {
-            Key::Namespace(name) => plan::namespace::plan(state, name, &self.own_namespace, context).0,
+            Key::Namespace(name) => self.plan_namespace(state, name, context).0,
             Key::Set(name) => plan::set::plan(state, name, context),
         }
     }
 
     fn plan_and_record(&self, state: &mut State, key: &Key, context: &Context) -> (Vec<Finding<Action>>, Vec<Key>) {
         let Key::Namespace(namespace) = key else { return (self.plan(state, key, context), Vec::new()) };
-        let (findings, counts) = plan::namespace::plan(state, namespace, &self.own_namespace, context);
+        let (findings, counts) = self.plan_namespace(state, namespace, context);
         if findings.iter().all(|finding| finding.action.is_none()) {
             state.admitted.forget(namespace);
         }

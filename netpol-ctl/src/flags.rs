@@ -8,8 +8,7 @@ const OWN_NAMESPACE: &str = "outrigger-netpol-ctl";
 
 #[derive(clap::Args, Debug)]
 pub struct Flags {
-    /// The namespace in which netpol-ctl runs. So that it is not cut off by accident, a NetworkPolicySet skips this
-    /// namespace unless its namespaceSelector lists it by name
+    /// The namespace of netpol-ctl. A NetworkPolicySet skips it, unless its namespaceSelector lists it by name
     #[arg(long, default_value = OWN_NAMESPACE, value_parser = namespace_name, value_name = "NAMESPACE")]
     pub own_namespace: Arc<str>,
 }

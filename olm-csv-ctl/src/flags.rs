@@ -9,8 +9,7 @@ use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
 pub struct Flags {
     #[command(flatten)]
     pub namespaces: Namespaces,
-    /// What may be done to a CSV that no Subscription references: relink, delete, or both. After a delete, OLM reinstalls
-    /// the operator, which resets the objects of its bundle. Repeatable
+    /// How to fix an orphaned CSV: relink, delete or both. A delete resets the objects of its bundle. Repeatable
     #[arg(long, default_value = "relink", value_delimiter = ',', value_parser = enum_flag::<Remedy>)]
     pub remedy: Vec<Remedy>,
     /// How long a problem must persist before it is repaired or reported

@@ -9,7 +9,7 @@ use outrigger_common::{Namespaces, duration, enum_flag, namespace_name};
 pub struct Flags {
     #[command(flatten)]
     pub namespaces: Namespaces,
-    /// The repairs to make: any of check-count, suite-status and failed-pods, or none. If a repair is not listed, the problem is only reported
+    /// The repairs to make: check-count, suite-status, failed-pods or none. Other faults are only reported
     #[arg(long, value_delimiter = ',', value_parser = enum_flag::<Repair>, default_value = "check-count,suite-status")]
     pub repair: Vec<Repair>,
     /// How long something must have been wrong before it is repaired

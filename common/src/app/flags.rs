@@ -78,7 +78,7 @@ pub(super) enum Output {
 #[command(about = None, long_about = None)]
 pub struct Namespaces {
     /// Work only in this namespace. Repeat the flag for several namespaces
-    #[arg(short = 'n', long = "namespace", id = "namespace", value_delimiter = ',', value_parser = namespace_name)]
+    #[arg(short = 'n', long = "namespace", id = "namespace", value_name = "NAMESPACE", value_delimiter = ',', value_parser = namespace_name)]
     pub only: Vec<Arc<str>>,
 }
 

@@ -161,14 +161,14 @@ mod tests {
             for namespace in [None, Some("a"), Some("b")] {
                 for name in [None, Some("x".into()), Some("y".into())] {
                     let source = Source { name, ..Source::within(Resource::new("", "v1", "", plural), namespace) };
-                    watches.extend([(source.clone().labelled("app"), ()), (source, ())]);
+                    watches.extend([(source.clone().labelled("app"), "selected"), (source, "all")]);
                 }
             }
         }
         for wanted in watches.keys() {
-            let overlapping = watches.iter().filter(|(watched, ())| watched.narrowed_to(wanted).is_some());
+            let overlapping = watches.iter().filter(|(watched, _)| watched.narrowed_to(wanted).is_some());
             let candidates =
-                wanted.candidates_in(&watches).filter(|(watched, ())| watched.narrowed_to(wanted).is_some());
+                wanted.candidates_in(&watches).filter(|(watched, _)| watched.narrowed_to(wanted).is_some());
             assert!(candidates.eq(overlapping), "{wanted}");
         }
     }

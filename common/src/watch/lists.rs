@@ -3,6 +3,8 @@
 //! The watcher would hold each page whole, twice. Large pages would then cost us memory, and small ones would cost the
 //! API server quadratic time. So the objects go to the outbox as they arrive, and the watcher gets an empty list with the
 //! resourceVersion to watch from.
+//!
+//! A streaming list is no way out. kube asks for it at resourceVersion 0, which may be stale, and older servers lack it.
 
 use bytes::Bytes;
 use serde_json::json;

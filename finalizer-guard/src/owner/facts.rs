@@ -21,10 +21,11 @@ use super::{
     names::Vocabulary,
     question::{Ignored, Question},
     rbac::Rbac,
-    standing::{Candidate, Standing},
     workload::Workload,
     workloads::{Selection, in_namespace},
 };
+
+type Leases = BTreeMap<Option<Arc<str>>, Vec<Rc<Lease>>>;
 
 #[derive(Clone)]
 pub struct Facts {
@@ -33,7 +34,7 @@ pub struct Facts {
     pub now: Timestamp,
     pub vocabulary: Rc<Vocabulary>,
     pub accesses: Accesses,
-    /// Those that something may tie to the question, by namespace and name, and then the unused ServiceAccounts.
+    /// By namespace and name, and then the unused ServiceAccounts.
     pub workloads: Vec<Rc<Workload>>,
     /// Those that are named for the resource or the finalizer.
     pub named_leases: Vec<Rc<Lease>>,
@@ -43,7 +44,7 @@ pub struct Facts {
     /// Whether `workloads` lacks some of the least likely.
     pub is_abridged: bool,
     /// By namespace, and without the heartbeats of nodes.
-    leases: Rc<BTreeMap<Option<Arc<str>>, Vec<Rc<Lease>>>>,
+    leases: Rc<Leases>,
     selection: Rc<Selection>,
     unused_accounts: Rc<Vec<Rc<Workload>>>,
 }
@@ -63,7 +64,7 @@ impl Facts {
             leases.retain(|lease| !lease.may_belong_to(&ignored.name));
             csvs.retain(|csv| !ignored.is(&csv.id));
         }
-        let mut by_namespace = BTreeMap::<_, Vec<_>>::new();
+        let mut by_namespace = Leases::new();
         for lease in &leases {
             by_namespace.entry(lease.id.key().namespace.clone()).or_default().push(lease.clone());
         }
@@ -73,13 +74,13 @@ impl Facts {
         workloads.retain(|workload| !is_ignored(&question, workload));
         let unused_accounts = Rc::new(unused_accounts(&accesses, &workloads));
         workloads.extend_from_slice(&unused_accounts);
-        let mut facts = Self {
+        Self {
             question,
             class,
             now: owners.now,
             vocabulary: vocabulary.into(),
             accesses,
-            workloads: Vec::new(),
+            workloads,
             named_leases,
             crd,
             csvs,
@@ -88,10 +89,7 @@ impl Facts {
             leases: by_namespace.into(),
             selection,
             unused_accounts,
-        };
-        workloads.retain(|workload| Candidate::new(&facts, workload).standing > Standing::Unrelated);
-        facts.workloads = workloads;
-        facts
+        }
     }
 
     #[must_use]

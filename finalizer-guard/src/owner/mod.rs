@@ -92,7 +92,7 @@ impl Owners {
             }
             (owner, None)
         } else {
-            let all = Facts::read(self, rbac, question, class).await;
+            let all = verdict::without_unrelated(Facts::read(self, rbac, question, class).await);
             (
                 verdict::of(&all),
                 Some(Rc::new(General { abridged: all.abridged(&verdict::telling_namespaces(&all)), all })),

@@ -24,6 +24,14 @@ const MOST_DESCRIBED: usize = 3;
 /// object, only the likeliest can decide its answer.
 const MOST_ELSEWHERE: usize = 20;
 
+/// Leaves out the workloads that nothing ties to the question, so that no later question has to judge them again.
+pub fn without_unrelated(mut facts: Facts) -> Facts {
+    let mut workloads = std::mem::take(&mut facts.workloads);
+    workloads.retain(|workload| Candidate::new(&facts, workload).standing > Standing::Unrelated);
+    facts.workloads = workloads;
+    facts
+}
+
 /// The workloads, and the ServiceAccounts that none of them uses. Each has the likeliest first.
 fn ranked(facts: &Facts) -> (Vec<Candidate<'_>>, Vec<Candidate<'_>>) {
     let all = facts.workloads.iter().map(|workload| Candidate::new(facts, workload));

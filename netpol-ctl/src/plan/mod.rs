@@ -12,6 +12,6 @@ pub mod namespace;
 mod order;
 pub mod reason;
 pub mod set;
-mod survey;
+pub mod survey;
 #[cfg(test)]
 mod tests;

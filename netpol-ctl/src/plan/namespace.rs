@@ -5,7 +5,6 @@ use std::sync::{Arc, LazyLock};
 use outrigger_common::{Context, Due, Finding, Mode, Name, ObjectRef, Resource, text::quoted};
 
 use super::{
-    counts::{self, BySet},
     order, reason,
     survey::{Decision, Holder, Survey, SyncState},
 };
@@ -35,21 +34,19 @@ enum Wording {
 /// A rollout names thousands of policies that do not exist yet.
 static SHARED_POLICIES: LazyLock<Arc<Resource>> = LazyLock::new(|| Arc::new(POLICIES));
 
-/// The findings, and what they add to the counts of each set.
 pub fn plan(
     state: &State,
     namespace: &Arc<str>,
-    own_namespace: &str,
+    survey: &Survey,
+    all: &[Decision],
     context: &Context,
-) -> (Vec<Finding<Action>>, BySet) {
-    let Some(survey) = Survey::of(state, namespace, own_namespace) else { return Default::default() };
-    let all = survey.decisions();
+) -> Vec<Finding<Action>> {
     let mut decisions: Vec<_> = all.iter().collect();
     let mut findings = Vec::new();
     if state.is_preview {
         decisions.retain(|decision| !decision.set.object.is_stored());
     } else if context.mode() == Mode::Check {
-        findings.extend(strays(state, &survey, &all));
+        findings.extend(strays(state, survey, all));
     }
     // An edited policy may be letting traffic through, so it does not wait behind a rollout.
     decisions.sort_by_key(|decision| match decision.sync {
@@ -64,8 +61,7 @@ pub fn plan(
     };
     findings.extend(decisions.iter().filter_map(|decision| finding(decision, namespace, wording, context.mode())));
     order::arrange(&mut findings, state, survey.labels);
-    let counts = counts::by_set(&survey, namespace, all, &findings, context);
-    (findings, counts)
+    findings
 }
 
 /// The writes that any set has to make next, in a preview too.

@@ -29,8 +29,8 @@ Examples:
   outrigger check --all-contexts --fail-on error -o markdown
   outrigger check -n shop --only jobs,olm -v
   outrigger check --from must-gather.local.5421/
-  kubectl get ns,jobs,pods,deploy,sts,ds,cj,cm -A -o yaml --show-managed-fields > dump.yaml
-  outrigger check --from dump.yaml --assume-complete --only jobs
+  kubectl get ns,jobs,pods,deploy,sts,ds,cj,cm -A -o json --show-managed-fields > dump.json
+  outrigger check --from dump.json --assume-complete --only jobs
 
 Exit codes:
   1  A finding has the severity in --fail-on, or a higher one

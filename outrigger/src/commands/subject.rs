@@ -16,6 +16,7 @@ pub struct ObjectFlags {
     /// The object, as in kubectl: namespace/shop, or pvc data
     #[arg(value_name = "TYPE[/NAME]")]
     resource: String,
+    /// Its name, unless the first argument has it
     name: Option<String>,
     /// The object's namespace [default: the context's]
     #[arg(short, long, value_parser = namespace_name)]
@@ -25,7 +26,7 @@ pub struct ObjectFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Snapshots")]
 pub struct SnapshotFlags {
-    /// Read a must-gather, a support bundle or kubectl's output instead of a cluster: a directory, a file, a .tar.gz or - for standard input
+    /// Read a must-gather, a support bundle or kubectl's output instead of a cluster. - is standard input
     #[arg(long, value_name = "PATH")]
     pub from: Option<PathBuf>,
     /// Assume that an object which is not in the snapshot did not exist

@@ -59,7 +59,7 @@ pub struct Flags {
     /// How long all the steps together may take
     #[arg(long, default_value = "10m", value_parser = deadline, value_name = "DURATION")]
     timeout: Duration,
-    /// The directory in which to back up each object before it is deleted or changed [default: ~/.local/state/outrigger/backups]
+    /// Where to back up each object before it is deleted or changed [default: ~/.local/state/outrigger/backups]
     #[arg(long, value_name = "FOLDER")]
     backup_dir: Option<PathBuf>,
 }
@@ -77,12 +77,8 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
         let helm = Helm::find(&origin.cluster_flags, connection.helm_variables());
         let reader = Reader::open(&origin).await?;
         let wanted = target.resolve(&reader.discovery, &namespace)?;
-        uninstall(
-            &reader,
-            &wanted,
-            &Options { objects, delete_crds, dry_run, verbose, confirmation, timeout, backup_dir, helm },
-        )
-        .await
+        let options = Options { objects, delete_crds, dry_run, verbose, confirmation, timeout, backup_dir, helm };
+        Box::pin(uninstall(&reader, &wanted, &options)).await
     })?;
     Ok(ExitCode::from(u8::from(!has_gone)))
 }

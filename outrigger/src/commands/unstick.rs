@@ -49,7 +49,7 @@ pub struct Flags {
     /// With guard, end with the FinalizerGuard that would have removed the same finalizers
     #[arg(short, long, value_name = "FORMAT", value_parser = ["guard"])]
     output: Option<String>,
-    /// The directory in which to back up each object before it is changed [default: ~/.local/state/outrigger/backups]
+    /// Where to back up each object before it is changed [default: ~/.local/state/outrigger/backups]
     #[arg(long, value_name = "FOLDER")]
     backup_dir: Option<PathBuf>,
     /// How long to wait for the object to be deleted

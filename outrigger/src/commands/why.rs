@@ -24,7 +24,7 @@ pub struct Flags {
     /// How to print the answer
     #[arg(short, long, default_value = "tree", value_name = "FORMAT")]
     output: Format,
-    /// Ask the API server whether admission refuses the removal of each finalizer, by sending that patch with dryRun=All
+    /// Send the removal of each finalizer with dryRun=All, to see whether admission refuses it
     #[arg(long, conflicts_with = "from")]
     probe: bool,
     #[command(flatten)]

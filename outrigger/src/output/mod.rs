@@ -4,6 +4,7 @@ pub mod diagnosis;
 pub mod impact;
 mod markdown;
 pub mod preview;
+mod prose;
 mod rows;
 mod summary;
 mod table;
@@ -15,6 +16,7 @@ use anstyle::{AnsiColor, Style};
 use clap::ValueEnum;
 use outrigger_common::Fatal;
 
+pub use self::prose::broken_up;
 use crate::report::Report;
 
 pub const BOLD: Style = Style::new().bold();

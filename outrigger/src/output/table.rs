@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use outrigger_common::{Severity, text::printable};
 
 use super::{
-    BOLD, COMMAND, paint,
+    BOLD, COMMAND, broken_up, paint,
     rows::{self, Row},
     summary,
 };
@@ -30,6 +30,7 @@ pub fn render(report: &Report, verbose: bool) -> String {
         page.findings(&rows, verbose);
     }
     for (heading, lines) in summary::sections(report, &rows) {
+        let lines: Vec<_> = lines.iter().map(|line| broken_up(line, "    ")).collect();
         let _ = writeln!(page.text, "\n{}\n  {}", paint(&format!("{heading}:"), BOLD), lines.join("\n  "));
     }
     let _ = writeln!(page.text, "\n{}", paint(&summary::signature(report), Style::new().dimmed()));
@@ -62,12 +63,13 @@ impl Page {
         let mut lines = aligned(&std::iter::once(header.to_vec()).chain(cells).collect::<Vec<_>>()).into_iter();
         let _ = writeln!(self.text, "\n{}", lines.next().unwrap_or_default());
         for (line, row) in lines.zip(rows) {
-            let _ = writeln!(self.text, "{line}\n  {}", row.message);
+            let _ = writeln!(self.text, "{line}\n  {}", broken_up(&row.message, "  "));
             for detail in row.example.detail.iter().filter(|_| verbose) {
                 let _ = writeln!(self.text, "    {detail}");
             }
             for (place, (sentences, command)) in row.example.fix.paragraphs.iter().enumerate() {
-                let _ = writeln!(self.text, "  {}{sentences}", if place == 0 { "Fix: " } else { "" });
+                let lead = if place == 0 { "Fix: " } else { "" };
+                let _ = writeln!(self.text, "  {lead}{}", broken_up(sentences, "  "));
                 if let Some(command) = command {
                     let _ = writeln!(self.text, "    {}", paint(command, COMMAND));
                 }

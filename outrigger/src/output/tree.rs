@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::Style;
 use outrigger_common::{Diagnosis, Fix, kinds};
 
-use super::{BOLD, COMMAND, paint};
+use super::{BOLD, COMMAND, broken_up, paint};
 use crate::{
     fix::PrintedFix,
     label::{full_label, label},
@@ -33,7 +33,7 @@ pub fn fixes<'a>(fixes: impl IntoIterator<Item = &'a Fix>) -> String {
     for alike in grouped(all.iter(), |paragraphs| paragraphs.iter().map(|(text, _)| text).collect::<Vec<_>>()) {
         text.push('\n');
         for (place, (sentences, _)) in alike.first().into_iter().copied().flatten().enumerate() {
-            let _ = writeln!(text, "{sentences}");
+            let _ = writeln!(text, "{}", broken_up(sentences, ""));
             let commands = grouped(alike.iter().filter_map(|it| it.get(place)?.1.as_ref()), |command| *command);
             for command in commands.iter().filter_map(|same| same.first()).take(MOST_ALIKE) {
                 let _ = writeln!(text, "  {}", paint(command, COMMAND));
@@ -56,8 +56,10 @@ fn branch(text: &mut String, row: &[&Diagnosis], home: Option<&str>, lead: &str,
     };
     let _ = writeln!(text, "{lead}{name} {}", blocker.state);
     let rail = if blocker.causes.is_empty() { ' ' } else { '│' };
-    for sentence in &blocker.evidence {
-        let _ = writeln!(text, "{indent}{rail} {}", paint(sentence, Style::new().dimmed()));
+    for sentences in &blocker.evidence {
+        for line in broken_up(sentences, "  ").split('\n') {
+            let _ = writeln!(text, "{indent}{rail} {}", paint(line, Style::new().dimmed()));
+        }
     }
     let groups = grouped(blocker.causes.iter(), |child| {
         let below: Vec<_> = child.causes.iter().map(|below| below.reason).collect();

@@ -6,7 +6,7 @@ use finalizer_guard::owner::State;
 use outrigger_common::{Diagnosis, ObjectRef, Remedy, Write, text::printable};
 
 use super::options::Options;
-use crate::{deletion::removal, label::full_label, reason::deletion as reason};
+use crate::{deletion::removal, label::full_label, output::broken_up, reason::deletion as reason};
 
 /// One remedy, for one object or for like ones.
 pub struct Step {
@@ -83,7 +83,7 @@ impl fmt::Display for Step {
         if !others.is_empty() {
             write!(f, ", and from {} more", others.len())?;
         }
-        write!(f, "\n    {}", self.remedy.consequence)?;
+        write!(f, "\n    {}", broken_up(&self.remedy.consequence, "    "))?;
         if !self.remedy.collected.is_empty() {
             let collected = removal::listed(&self.remedy.collected, first.namespace());
             write!(f, "\n    The garbage collector will then delete {collected}.")?;

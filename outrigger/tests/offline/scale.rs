@@ -32,17 +32,13 @@ fn among_many_instances_of_an_operator_each_namespace_has_its_own() {
         with(with(object(rbac, "ClusterRole", "widgets"), "rules", json!([rule])), "metadata.namespace", Value::Null);
     let tenants = (0..60).flat_map(|number| {
         let name = format!("tenant-{number:02}");
-        let binding =
+        let grant =
             with(object(rbac, "RoleBinding", "widgets"), "roleRef", json!({"kind": "ClusterRole", "name": "widgets"}));
         let operator = large::deployment(&name, "widget-operator", &large::template("widget-operator"));
         let mut objects = vec![deleted(object("example.com/v1", "Widget", "blue"), "example.com/cleanup")];
-        objects.extend(
-            (number != 58).then(|| with(binding, "subjects", json!([{"kind": "ServiceAccount", "name": "default"}]))),
-        );
-        objects.extend(
-            (![57, 58].contains(&number))
-                .then(|| if number == 59 { with(operator, "status", json!({})) } else { operator }),
-        );
+        objects.push(with(grant, "subjects", json!([{"kind": "ServiceAccount", "name": "default"}])));
+        objects
+            .extend((number != 57).then(|| if number == 59 { with(operator, "status", json!({})) } else { operator }));
         let moved = objects.into_iter().map(|it| with(with(it, "metadata.namespace", &*name), "metadata.uid", ""));
         moved.chain([namespace(&name)]).collect::<Vec<_>>()
     });
@@ -52,7 +48,6 @@ fn among_many_instances_of_an_operator_each_namespace_has_its_own() {
         let (home, detail) = (finding["namespace"].as_str().unwrap(), finding["detail"].to_string());
         let (reason, words) = match home {
             "tenant-57" => ("ControllerUnknown", "So could at least 18 more.".to_owned()),
-            "tenant-58" => ("ControllerUnknown", "So could 55 more.".to_owned()),
             "tenant-59" => ("ControllerDown", format!("in namespace {home} has")),
             _ => ("ControllerRunning", format!("in namespace {home} is ready")),
         };

@@ -107,7 +107,7 @@ impl Run<'_> {
         if fix.advice.contains(&blocker) {
             return fix;
         }
-        let advice = format!("{}; but not yet, because {blocker}", fix.advice);
+        let advice = format!("wait with this fix, because {blocker}; after that, {}", fix.advice);
         Fix { advice, ..fix }.inspect(Command::on("describe", self.suite().map_or(self.object, |suite| suite.object)))
     }
 }

@@ -111,3 +111,29 @@ fn an_example_leaves_an_existing_namespace_as_it_was_also_when_it_is_uninstalled
         assert_eq!(existing.field("/metadata/resourceVersion"), before);
     }
 }
+
+#[test]
+fn a_dry_run_in_another_namespace_leaves_the_roles_of_the_copy_that_is_at_work() {
+    let cluster = Cluster::fresh();
+    for controller in CONTROLLERS {
+        let [live, trial] = [("live", &[][..]), ("trial", &["dry-run"])].map(|(name, components)| {
+            let name = cluster.namespace(name).name;
+            (tools::kustomization(&format!("base/{controller}"), &name, components), name)
+        });
+        for (folder, _) in [&live, &trial] {
+            kubectl(&cluster, &["apply"], folder.path());
+        }
+        for (folder, namespace) in [&live, &trial] {
+            let objects = tools::render(folder.path());
+            let roles: Vec<_> = of_kind(&objects, "ClusterRole").map(|role| &role["metadata"]["name"]).collect();
+            let bindings: Vec<_> = of_kind(&objects, "ClusterRoleBinding").collect();
+            assert!(!bindings.is_empty());
+            for binding in bindings {
+                let name = binding["metadata"]["name"].as_str().unwrap();
+                let stored = cluster.object("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "", name);
+                assert_eq!(stored.field("/subjects/0/namespace"), **namespace, "{name}");
+                assert!(roles.contains(&&stored.field("/roleRef/name")), "{name}");
+            }
+        }
+    }
+}

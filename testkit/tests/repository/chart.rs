@@ -76,7 +76,9 @@ fn assert_same_as_kustomize(controller: &str, components: &[&str]) {
     );
     let chart = template(&json!({value_name(controller): own})).unwrap_or_else(|error| panic!("{advice}\n{error}"));
     let folder = tools::kustomization(&format!("base/{controller}"), NAMESPACE, components);
-    assert_same_objects(chart, tools::render(folder.path()), &advice);
+    // The roles of a dry run need names of their own only with kustomize, because Helm refuses to take over an object.
+    let rendered = json!(tools::render(folder.path())).to_string().replace("-dry-run\"", "\"");
+    assert_same_objects(chart, serde_json::from_str(&rendered).unwrap(), &advice);
 }
 
 fn assert_same_objects(chart: Vec<Value>, kustomize: Vec<Value>, advice: &str) {

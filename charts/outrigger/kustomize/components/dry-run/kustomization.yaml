@@ -14,3 +14,13 @@ patches:
           - name: controller
             env:
             - {name: OUTRIGGER_DRY_RUN, value: "true"}
+# With the usual names, a dry run in another namespace would take the ClusterRoleBinding away from a copy that is at work.
+transformers:
+- |-
+  apiVersion: builtin
+  kind: SuffixTransformer
+  metadata: {name: dry-run}
+  suffix: -dry-run
+  fieldSpecs:
+  - {kind: ClusterRole, path: metadata/name}
+  - {kind: ClusterRoleBinding, path: metadata/name}
