@@ -97,6 +97,13 @@ const INSTALL_EARLIER_VERSION: &str = "kubectl apply -k job-cleanup \
     && echo 'scanStatusCtl: {enabled: true}' > outrigger-values.yaml \
     && helm install outrigger charts/outrigger -n outrigger -f outrigger-values.yaml";
 
+/// Jobs that job-ttl-ctl deletes, and a ConfigMap that `unstick` frees.
+const CHANGES_TO_UNDO: &str = r#"job-ttl-ctl run --once -n ci --events \
+    && kubectl create configmap settings -n ci \
+    && kubectl patch configmap settings -n ci -p '{"metadata": {"finalizers": ["example.com/cleanup"]}}' \
+    && kubectl delete configmap settings -n ci --wait=false \
+    && outrigger unstick configmap/settings -n ci --yes --accept-risk --min-age=0s --controller-gone=example.com/cleanup"#;
+
 fn terminal(cluster: &Cluster, context: &str) -> Terminal {
     let terminal = Terminal::new(kubeconfig(cluster, &[Context::new(context)]));
     terminal.prepare(&format!("kubectl config use-context {context}"));
@@ -133,6 +140,8 @@ fn the_pages_on_installing_and_troubleshooting_show_what_their_commands_print() 
     differences += &["upgrade", "monitoring"].map(follow).concat();
     differences += &terminal.follow("README.md");
     differences += &["stuck-namespace", "stuck-subscription", "hung-scan"].map(follow).concat();
+    terminal.prepare(CHANGES_TO_UNDO);
+    differences += &follow("undo");
     assert_no_differences(&differences);
 }
 
