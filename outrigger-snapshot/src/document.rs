@@ -75,7 +75,10 @@ impl Contents {
                 Err(_) => {}
             }
             let document = (&mut reducer).deserialize(&mut parser);
-            self.add(document.map_err(|error| io::Error::from(error).to_string())?)?;
+            self.add(document.map_err(|error| {
+                let is_cut_short = error.is_eof();
+                format!("{}{}", io::Error::from(error), if is_cut_short { ", so the file is cut short" } else { "" })
+            })?)?;
         }
     }
 

@@ -33,9 +33,9 @@ Examples:
   outrigger check --from dump.json --assume-complete --only jobs
 
 Exit codes:
-  1  A finding has the severity in --fail-on, or a higher one
-  2  There is no such finding, but something could not be checked
-  0  There is no such finding, and everything was checked";
+  0  Everything was checked, and no finding is as severe as --fail-on
+  1  A finding is that severe
+  2  No finding is that severe, but something could not be read or checked";
 
 #[derive(clap::Args)]
 pub struct Flags {

@@ -32,9 +32,9 @@ Examples:
   helm get manifest keda -n keda | outrigger impact --delete -f - -n keda
 
 Exit codes:
+  0  Everything could be checked, and there is no problem
   1  There is a change of the kind in --fail-on, or a deletion would hang or strand something
-  2  There is no such problem, but something could not be checked
-  0  There is no such problem, and everything could be checked";
+  2  There is no such problem, but something could not be read or checked";
 
 const ASSUMED_COMPLETE: &str = "The snapshot is assumed to be complete. If it lacks a workload, rows are missing, and \
     if it lacks a Namespace or a policy, rows may be wrong.";

@@ -80,7 +80,7 @@ pub fn unused_flags(root: &Diagnosis, options: &Options) -> impl Iterator<Item =
     let unused = options.controller_gone.iter().filter(move |name| !unknown.contains(name));
     unused.map(|name| {
         format!(
-            "\n--controller-gone has no effect on {}, which is no finalizer here whose controller is unknown.",
+            "\n--controller-gone has no effect, because nothing here waits for {} with an unknown controller.",
             quoted(name)
         )
     })

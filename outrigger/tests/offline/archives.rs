@@ -64,6 +64,9 @@ fn a_compressed_file_is_read_alone_in_a_folder_and_in_an_archive() {
             assert_eq!(check_jobs(&path, &[]).1["findings"][0]["name"], "build", "{path:?}");
         }
     }
+    let json = list([old_job("build")]);
+    run_with_input(&mut command(&["check", "--from=-"]), &json.as_bytes()[..json.len() / 2])
+        .assert_refused("cut short");
     let cut = folder(&[("jobs.json.gz", &packed[..packed.len() - 1])]);
     check(&cut.path().join("jobs.json.gz"), &[]).assert_refused("cut short");
     let (code, cluster) = check_jobs(cut.path(), &["--assume-complete"]);
