@@ -28,7 +28,7 @@ fn the_namespaces_that_wait_for_one_operator_are_one_finding() {
 fn among_many_instances_of_an_operator_each_namespace_has_its_own() {
     let rbac = "rbac.authorization.k8s.io/v1";
     let rule = json!({"apiGroups": ["example.com"], "resources": ["widgets", "widgets/status"], "verbs": ["update"]});
-    let role =
+    let shared_role =
         with(with(object(rbac, "ClusterRole", "widgets"), "rules", json!([rule])), "metadata.namespace", Value::Null);
     let tenants = (0..60).flat_map(|number| {
         let name = format!("tenant-{number:02}");
@@ -42,7 +42,7 @@ fn among_many_instances_of_an_operator_each_namespace_has_its_own() {
         let moved = objects.into_iter().map(|it| with(with(it, "metadata.namespace", &*name), "metadata.uid", ""));
         moved.chain([namespace(&name)]).collect::<Vec<_>>()
     });
-    let findings = findings(tenants.chain([role]), "deletions");
+    let findings = findings(tenants.chain([shared_role]), "deletions");
     assert_eq!(findings.len(), 60);
     for finding in findings {
         let (home, detail) = (finding["namespace"].as_str().unwrap(), finding["detail"].to_string());
