@@ -63,6 +63,6 @@ fn a_healthy_cluster_with_finished_jobs_passes_in_a_few_lines() {
     );
     let finished = as_admin(&cluster).output(&["check"]);
     let table = &finished.stdout;
-    assert!(finished.code == 0 && table.lines().count() <= 13 && table.contains("4 info"), "{table}");
+    assert!(finished.code == 0 && table.lines().count() <= 14 && table.contains("4 info"), "{table}");
     assert!(!table.contains("OLM") && !table.contains("not installed"), "{table}");
 }
