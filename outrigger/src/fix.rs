@@ -52,20 +52,20 @@ pub struct PrintedFix {
     pub source: Fix,
 }
 
-/// Sentences, and the line to paste after them.
-pub type Paragraph = (String, Option<String>);
+/// Sentences, and the commands to paste after them.
+pub type Paragraph = (String, Vec<String>);
 
 fn paragraphs(fix: &Fix) -> Vec<Paragraph> {
-    let mut paragraphs = vec![(printable(&fix.advice), None)];
+    let mut paragraphs = vec![(printable(&fix.advice), Vec::new())];
     let is_command = |step: &Step| matches!(step, Step::Inspect(_) | Step::Run(_));
     let (cautions, steps): (Vec<_>, Vec<_>) = fix.steps.iter().cloned().partition(|it| matches!(it, Step::Caution(_)));
     for steps in [steps, cautions].concat().chunk_by(|one, next| is_command(one) && is_command(next)) {
         match (steps, paragraphs.last_mut()) {
-            ([Step::Note(text) | Step::Caution(text)], Some((sentences, None))) => {
+            ([Step::Note(text) | Step::Caution(text)], Some((sentences, commands))) if commands.is_empty() => {
                 *sentences = format!("{sentences} {}", printable(text));
             }
-            ([Step::Note(text) | Step::Caution(text)], _) => paragraphs.push((printable(text), None)),
-            (_, Some((_, command))) => *command = Some(line(steps)),
+            ([Step::Note(text) | Step::Caution(text)], _) => paragraphs.push((printable(text), Vec::new())),
+            (_, Some((_, commands))) => *commands = shown(steps),
             (_, None) => {}
         }
     }
@@ -75,28 +75,30 @@ fn paragraphs(fix: &Fix) -> Vec<Paragraph> {
 impl From<&Fix> for PrintedFix {
     fn from(fix: &Fix) -> Self {
         let paragraphs = paragraphs(fix);
-        let first = paragraphs.iter().position(|(_, command)| command.is_some());
-        let sentences =
-            paragraphs.iter().enumerate().map(|(place, (text, command))| match (command, text.strip_suffix(':')) {
-                (Some(command), _) if Some(place) != first => format!("{text} {command}"),
+        let lines: Vec<_> = paragraphs.iter().map(|(_, it)| (!it.is_empty()).then(|| it.join(" && "))).collect();
+        let first = lines.iter().position(Option::is_some);
+        let sentences = paragraphs.iter().zip(&lines).enumerate().map(|(place, ((text, _), line))| {
+            match (line, text.strip_suffix(':')) {
+                (Some(line), _) if Some(place) != first => format!("{text} {line}"),
                 (Some(_), Some(text)) if place + 1 < paragraphs.len() => format!("{text}."),
                 _ => text.clone(),
-            });
+            }
+        });
         let advice = sentences.collect::<Vec<_>>().join(" ");
-        let command = paragraphs.iter().find_map(|(_, command)| command.clone());
+        let command = lines.into_iter().flatten().next();
         Self { advice, command, paragraphs, source: fix.clone() }
     }
 }
 
 /// Nobody could read the output of a command before the write that follows it, so then only the writes are shown.
-fn line(steps: &[Step]) -> String {
+fn shown(steps: &[Step]) -> Vec<String> {
     let writes = steps.iter().any(|step| matches!(step, Step::Run(_)));
     let commands = steps.iter().filter_map(|step| match step {
         Step::Run(command) => Some(command.to_string()),
         Step::Inspect(command) if !writes => Some(command.to_string()),
         _ => None,
     });
-    commands.collect::<Vec<_>>().join(" && ")
+    commands.collect()
 }
 
 /// `fix` is the command, with the sentence in `advice`. With no command, `fix` is the sentence.

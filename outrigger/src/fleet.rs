@@ -15,7 +15,7 @@ use std::{
 };
 
 use futures::{StreamExt, stream};
-use outrigger_common::{Fatal, duration, text};
+use outrigger_common::{Fatal, text};
 use outrigger_snapshot::STACK_SIZE;
 
 use crate::{
@@ -60,10 +60,7 @@ fn check_one(target: Target, options: &Arc<Options>, deadline: Duration) -> Clus
         let connection = target.connect(deadline.saturating_mul(2))?;
         Ok(Origin { connection, snapshot: None, cluster_flags: target.cluster_flags.clone() })
     };
-    let why = format!(
-        "timed out after {}; check the network and the credentials, or raise --timeout",
-        duration::human(deadline)
-    );
+    let why = format!("timed out after {deadline:?}; check the network and the credentials, or raise --timeout");
     ClusterReport::new(name, run_checks(open, options, deadline, &why))
 }
 

@@ -7,6 +7,7 @@ mod clock;
 mod credentials;
 pub mod discovery;
 mod failure;
+mod first_page;
 pub mod kubeconfig;
 mod pager;
 mod proxy;

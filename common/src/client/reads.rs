@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use http::Request;
-use kube::api::{GetParams, ListParams};
+use kube::api::GetParams;
 
 use super::{BodyReader, Connection, Form, Listed, Pager, requests};
 use crate::{Cause, Error, ObjectRef, Resource, Source, types::RawObject};
@@ -54,14 +54,5 @@ impl Connection {
         // A little later, the watcher would give up on the request without reporting an error.
         let timeout = self.timeout.min(Duration::from_secs(WATCH_SECONDS.into()));
         Ok(Self { timeout, ..self.clone() }.open(resource, Form::Object, request).await?.without_deadline())
-    }
-
-    /// The storage's latest resourceVersion, from a list of one object.
-    pub(crate) async fn latest_version(&self, source: &Source) -> Result<String, Error> {
-        let params = ListParams { limit: Some(1), field_selector: source.field_selector(), ..ListParams::default() };
-        let request = requests(&source.resource, source.namespace.as_deref()).list(&params)?;
-        self.rate_limiter.charge();
-        let list = self.open(&source.resource, Form::List, request).await?.parse(RawObject::parse).await?;
-        Ok(list.metadata.version().to_owned())
     }
 }

@@ -68,7 +68,7 @@ fn detail_in_any_namespace(Finding { object, detail, .. }: &Finding<()>) -> Stri
     detail.join("\n  ").replace(&object.key().to_string(), &format!("<namespace>/{}", object.name()))
 }
 
-/// Pads every column but the last.
+/// Pads every column but the last, which may go on in indented lines.
 fn columns(rows: &[[String; 6]]) -> String {
     let width = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
     let widths: [usize; 5] = std::array::from_fn(|column| width(column).unwrap_or_default());
@@ -77,7 +77,7 @@ fn columns(rows: &[[String; 6]]) -> String {
         for (cell, width) in cells.iter().zip(widths) {
             let _ = write!(printed, "{cell:width$}   ");
         }
-        let _ = writeln!(printed, "{last}");
+        let _ = writeln!(printed, "{}", text::broken_up(last, "    "));
     }
     printed
 }

@@ -2,13 +2,14 @@
 
 use std::{
     num::NonZeroUsize,
+    path::PathBuf,
     process::ExitCode,
     sync::{Arc, mpsc},
     thread,
     time::{Duration, Instant},
 };
 
-use outrigger_common::{Fatal, duration};
+use outrigger_common::Fatal;
 use outrigger_snapshot::STACK_SIZE;
 
 use super::subject::{OpenSnapshot, SnapshotFlags};
@@ -53,9 +54,10 @@ pub struct Flags {
 pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal> {
     let settings = Settings::load(flags.settings, &flags.reporting)?;
     let (options, reporting, mut report) = (Arc::new(settings.options()), &settings.reporting, Report::now());
-    if flags.snapshot.from.is_some() {
+    if let Some(path) = flags.snapshot.from.clone() {
         add_snapshot(
             &mut report,
+            path,
             flags.snapshot,
             connection,
             &options,
@@ -76,19 +78,20 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
 
 fn add_snapshot(
     report: &mut Report,
+    path: PathBuf,
     flags: SnapshotFlags,
     connection: &ConnectionFlags,
     options: &Arc<Options>,
     deadline: Duration,
 ) -> Result<(), Fatal> {
     let (started, assume_complete, connection) = (Instant::now(), flags.assume_complete, connection.clone());
-    let late = format!("timed out after {}; raise --timeout", duration::human(deadline));
+    let late = format!("timed out after {deadline:?}; raise --timeout");
     let (sender, opened) = mpsc::channel();
     thread::Builder::new()
         .stack_size(STACK_SIZE)
-        .spawn(move || sender.send(flags.open(&connection).map_err(|error| error.to_string())).is_ok())?;
-    let opened = opened.recv_timeout(deadline).map_err(|_| format!("reading the snapshot {late}"))??;
-    let Some(OpenSnapshot { name, snapshot, taken_at, note }) = opened else { return Ok(()) };
+        .spawn(move || sender.send(flags.open(&path, &connection).map_err(|error| error.to_string())).is_ok())?;
+    let OpenSnapshot { name, snapshot, taken_at, note } =
+        opened.recv_timeout(deadline).map_err(|_| format!("reading the snapshot {late}"))??;
     fleet::show_status("Checking the snapshot...");
     let reads_all = options.only.iter().any(|check| [Check::Deletions, Check::Leftovers].contains(check));
     let open = move || {

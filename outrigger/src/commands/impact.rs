@@ -3,7 +3,7 @@
 use std::{collections::HashSet, path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 
 use clap::ValueEnum;
-use outrigger_common::{Fatal, Namespaces, kinds::NAMESPACES, manifest, namespace_name, text::quoted};
+use outrigger_common::{Connection, Fatal, Namespaces, kinds::NAMESPACES, manifest, namespace_name, text::quoted};
 use outrigger_impact::{Effect, Files, Inputs, Report};
 use outrigger_snapshot::Snapshot;
 
@@ -105,12 +105,9 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
             None => connection.one_target()?.connect(Duration::from_mins(1))?,
         };
         let namespace = flags.namespace.as_deref().unwrap_or(connection.default_namespace());
+        let own_namespace = own_namespace(&flags.netpol, &connection).await;
         let mut netpol = flags.netpol;
-        if netpol.own_namespace == netpol_ctl::Flags::default().own_namespace {
-            let installs = Installed::find(&connection, None, &Namespaces::default()).await.of("netpol-ctl");
-            netpol.own_namespace = policies::own_namespace(&installs).unwrap_or(netpol.own_namespace);
-        }
-        let own_namespace = netpol.own_namespace.clone();
+        netpol.own_namespace.clone_from(&own_namespace);
         let files = Files::read(&flags.filename, flags.recursive, namespace, netpol)?;
         Ok((Inputs::read(&connection, files).await?, own_namespace))
     })?;
@@ -121,6 +118,15 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
     }
     output::print(&output::impact::render(&report, flags.output, flags.verbose)?)?;
     Ok(exit_code(flags.fail_on.applies_to(&report), !report.gaps.is_empty()))
+}
+
+/// Unless the flag names another, it is the namespace of the installed netpol-ctl.
+async fn own_namespace(flags: &netpol_ctl::Flags, connection: &Connection) -> Arc<str> {
+    if flags.own_namespace != netpol_ctl::Flags::default().own_namespace {
+        return flags.own_namespace.clone();
+    }
+    let installs = Installed::find(connection, None, &Namespaces::default()).await.of("netpol-ctl");
+    policies::own_namespace(&installs).unwrap_or_else(|| flags.own_namespace.clone())
 }
 
 /// The output of `kubectl get all` has neither.
@@ -158,7 +164,10 @@ async fn deletion(flags: &Flags, connection: &ConnectionFlags) -> Result<ExitCod
     let mut preview = preview::of(&lookup, &Request { cascade: flags.cascade, ..Request::of(objects) }).await;
     preview.losses.notes.extend(notes);
     let inputs = connections(&origin, &mut preview).await;
-    let report = inputs.as_ref().map(|inputs| inputs.analyse(&flags.netpol.own_namespace));
+    let report = match &inputs {
+        Some(inputs) => Some(inputs.analyse(&own_namespace(&flags.netpol, &origin.connection).await)),
+        None => None,
+    };
     output::print(&output::preview::render(&preview, report.as_ref(), flags.output, flags.verbose)?)?;
     let has_harm = !preview.hangs.is_empty() || !preview.stranded.is_empty();
     let has_gaps = !preview.not_checked.is_empty() || report.as_ref().is_some_and(|report| !report.gaps.is_empty());

@@ -104,7 +104,8 @@ fn connect(flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
 
 /// The snapshot in `--from`, or else that cluster.
 fn open(snapshot: &subject::SnapshotFlags, flags: &ConnectionFlags) -> Result<(Origin, String), Fatal> {
-    let Some(open) = snapshot.open(flags)? else { return connect(flags) };
+    let Some(path) = &snapshot.from else { return connect(flags) };
+    let open = snapshot.open(path, flags)?;
     let _ = writeln!(io::stderr(), "{}", open.note);
     Ok((Origin::of_snapshot(&open.snapshot, open.taken_at), "default".to_owned()))
 }

@@ -89,14 +89,12 @@ pub fn resolve(discovery: &Discovery, (resource, name): (&str, &str), namespace:
 }
 
 impl SnapshotFlags {
-    /// `None` without `--from`.
-    pub fn open(&self, connection: &ConnectionFlags) -> Result<Option<OpenSnapshot>, Fatal> {
-        let Some(path) = &self.from else { return Ok(None) };
+    pub fn open(&self, path: &Path, connection: &ConnectionFlags) -> Result<OpenSnapshot, Fatal> {
         let snapshot = open_snapshot(path, self.assume_complete, connection)?;
         let (taken_at, origin) =
             self.as_of.map_or_else(|| snapshot.taken_at(), |time| (TakenAt::Known(time), "--as-of"));
         let note = format!("The snapshot is checked as of {:.0}, from {origin}.", taken_at.earliest());
-        Ok(Some(OpenSnapshot { name: outrigger_snapshot::name(path), snapshot, taken_at, note }))
+        Ok(OpenSnapshot { name: outrigger_snapshot::name(path), snapshot, taken_at, note })
     }
 }
 

@@ -4,7 +4,6 @@ pub mod diagnosis;
 pub mod impact;
 mod markdown;
 pub mod preview;
-mod prose;
 mod rows;
 mod summary;
 mod table;
@@ -14,13 +13,12 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use clap::ValueEnum;
-use outrigger_common::Fatal;
+use outrigger_common::{Fatal, text::LONGEST_LINE};
 
-pub use self::prose::broken_up;
 use crate::report::Report;
 
 pub const BOLD: Style = Style::new().bold();
-pub const COMMAND: Style = AnsiColor::Cyan.on_default();
+const COMMAND: Style = AnsiColor::Cyan.on_default();
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
@@ -48,6 +46,13 @@ pub fn print(text: &str) -> Result<(), Fatal> {
 
 pub fn paint(text: &str, style: Style) -> String {
     format!("{style}{text}{style:#}")
+}
+
+/// Commands of which each runs only if the one before it succeeded. A shell reads on after a line that ends in `&&`.
+fn pasteable(commands: &[String], indent: &str) -> String {
+    let is_long = commands.iter().map(String::len).sum::<usize>() > LONGEST_LINE;
+    let chain = commands.join(if is_long { " &&\n" } else { " && " });
+    chain.lines().flat_map(|line| [indent, &paint(line, COMMAND), "\n"].map(str::to_owned)).collect()
 }
 
 /// Prints one line or more.

@@ -5,7 +5,7 @@ use std::{collections::HashSet, fmt::Write};
 use anstyle::AnsiColor;
 use outrigger_common::{
     Diagnosis, Fatal, ObjectRef, Reason,
-    text::{counted, printable},
+    text::{LONGEST_LINE, broken_up, counted, printable},
 };
 use outrigger_impact::Report;
 use serde::Serialize;
@@ -36,7 +36,7 @@ pub fn table(preview: &Preview, verbose: bool) -> String {
         ("STRANDS", AnsiColor::Yellow.on_default().bold(), texts(&preview.stranded, verbose)),
     ];
     for (heading, style, lines) in sections {
-        for (place, line) in lines.iter().enumerate() {
+        for (place, line) in lines.iter().flat_map(|text| text.lines()).enumerate() {
             let _ = writeln!(page, "{}{line}", paint(&format!("{:10}", if place == 0 { heading } else { "" }), style));
         }
     }
@@ -117,7 +117,10 @@ fn rows(harms: &[Diagnosis], verbose: bool) -> (Vec<(String, &Diagnosis)>, Optio
 fn texts(harms: &[Diagnosis], verbose: bool) -> Vec<String> {
     let (rows, more) = rows(harms, verbose);
     let lines = rows.into_iter().flat_map(|(objects, first)| {
-        [format!("{objects}: {}", first.state)].into_iter().chain(first.evidence.iter().map(|it| format!("  {it}")))
+        let is_long = objects.len() + first.state.len() > LONGEST_LINE;
+        let gap = if is_long { "\n  " } else { " " };
+        let evidence = first.evidence.iter().map(|it| format!("  {}", broken_up(it, "  ")));
+        [format!("{objects}:{gap}{}", broken_up(&first.state, "  "))].into_iter().chain(evidence)
     });
     lines.chain(more).collect()
 }

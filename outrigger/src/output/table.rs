@@ -3,10 +3,13 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use outrigger_common::{Severity, text::printable};
+use outrigger_common::{
+    Severity,
+    text::{broken_up, printable},
+};
 
 use super::{
-    BOLD, COMMAND, broken_up, paint,
+    BOLD, paint, pasteable,
     rows::{self, Row},
     summary,
 };
@@ -65,14 +68,12 @@ impl Page {
         for (line, row) in lines.zip(rows) {
             let _ = writeln!(self.text, "{line}\n  {}", broken_up(&row.message, "  "));
             for detail in row.example.detail.iter().filter(|_| verbose) {
-                let _ = writeln!(self.text, "    {detail}");
+                let _ = writeln!(self.text, "    {}", broken_up(detail, "      "));
             }
-            for (place, (sentences, command)) in row.example.fix.paragraphs.iter().enumerate() {
+            for (place, (sentences, commands)) in row.example.fix.paragraphs.iter().enumerate() {
                 let lead = if place == 0 { "Fix: " } else { "" };
                 let _ = writeln!(self.text, "  {lead}{}", broken_up(sentences, "  "));
-                if let Some(command) = command {
-                    let _ = writeln!(self.text, "    {}", paint(command, COMMAND));
-                }
+                self.text += &pasteable(commands, "    ");
             }
         }
     }

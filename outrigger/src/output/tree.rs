@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use anstyle::Style;
-use outrigger_common::{Diagnosis, Fix, kinds};
+use outrigger_common::{Diagnosis, Fix, kinds, text::broken_up};
 
-use super::{BOLD, COMMAND, broken_up, paint};
+use super::{BOLD, paint, pasteable};
 use crate::{
     fix::PrintedFix,
     label::{full_label, label},
@@ -34,10 +34,9 @@ pub fn fixes<'a>(fixes: impl IntoIterator<Item = &'a Fix>) -> String {
         text.push('\n');
         for (place, (sentences, _)) in alike.first().into_iter().copied().flatten().enumerate() {
             let _ = writeln!(text, "{}", broken_up(sentences, ""));
-            let commands = grouped(alike.iter().filter_map(|it| it.get(place)?.1.as_ref()), |command| *command);
-            for command in commands.iter().filter_map(|same| same.first()).take(MOST_ALIKE) {
-                let _ = writeln!(text, "  {}", paint(command, COMMAND));
-            }
+            let commands = alike.iter().filter_map(|it| Some(&it.get(place)?.1)).filter(|it| !it.is_empty());
+            let commands = grouped(commands, |commands| *commands);
+            text.extend(commands.iter().filter_map(|same| same.first()).take(MOST_ALIKE).map(|it| pasteable(it, "  ")));
             if commands.len() > MOST_ALIKE {
                 let _ = writeln!(text, "  # and {} more, which -o json lists", commands.len() - MOST_ALIKE);
             }

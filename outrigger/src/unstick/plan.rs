@@ -3,10 +3,13 @@
 use std::{collections::HashSet, fmt};
 
 use finalizer_guard::owner::State;
-use outrigger_common::{Diagnosis, ObjectRef, Remedy, Write, text::printable};
+use outrigger_common::{
+    Diagnosis, ObjectRef, Remedy, Write,
+    text::{broken_up, printable},
+};
 
 use super::options::Options;
-use crate::{deletion::removal, label::full_label, output::broken_up, reason::deletion as reason};
+use crate::{deletion::removal, label::full_label, reason::deletion as reason};
 
 /// One remedy, for one object or for like ones.
 pub struct Step {

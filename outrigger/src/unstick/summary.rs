@@ -1,6 +1,9 @@
 //! What is left for the user at the end of a run.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use outrigger_common::{Command, Diagnosis, Fatal, ObjectRef};
 
@@ -31,12 +34,15 @@ impl Summary {
         if !self.backups.is_empty() {
             say("\nTo create an object again from its backup, once it is gone and its namespace and its CRD exist:")?;
         }
-        for backup in self.backups.values().take(MOST_COMMANDS) {
+        for backup in self.backups.values().collect::<BTreeSet<_>>().into_iter().take(MOST_COMMANDS) {
             let create = Command::kubectl(&["create", "-f", &backup.to_string_lossy()]).args(&origin.cluster_flags);
             say(&format!("  {create}"))?;
         }
         if self.backups.len() > MOST_COMMANDS {
-            say(&format!("  # and {} more in that directory", self.backups.len() - MOST_COMMANDS))?;
+            say(&format!(
+                "  # and {} more in that directory, each named after its object",
+                self.backups.len() - MOST_COMMANDS
+            ))?;
         }
         match guard::manifests(&self.freed)?.filter(|_| options.prints_guard) {
             Some(guards) => say(&format!("\n---\n{}", guards.trim_end())),

@@ -1,5 +1,9 @@
 //! Makes text from the cluster safe to print, and recognises typos.
 
+mod prose;
+
+pub use self::prose::{LONGEST_LINE, broken_up};
+
 /// The API server's limit on an Event's note, and plenty for a sentence.
 const LIMIT: usize = 1024;
 

@@ -1,12 +1,12 @@
 //! Keeps a line from becoming a paragraph.
 
 /// A longer text is broken up.
-const LONGEST: usize = 120;
+pub const LONGEST_LINE: usize = 120;
 
 /// Starts a new line, after `indent`, at each sentence and at each clause that gives a cause.
 /// What is quoted or in brackets stays on one line, so that it can still be searched for.
 pub fn broken_up(text: &str, indent: &str) -> String {
-    if text.chars().count() <= LONGEST {
+    if text.chars().count() <= LONGEST_LINE {
         return text.to_owned();
     }
     let (mut broken, mut depth, mut is_quoted) = (String::new(), 0_usize, false);
@@ -34,7 +34,7 @@ mod tests {
 
     #[test]
     fn only_a_long_text_is_broken_and_never_inside_a_quotation() {
-        let long = "x".repeat(LONGEST);
+        let long = "x".repeat(LONGEST_LINE);
         let cases = [
             ("It is down. Start it; then wait", "It is down.|Start it;|then wait"),
             (
