@@ -59,3 +59,20 @@ fn pasteable(commands: &[String], indent: &str) -> String {
 pub fn say(text: &str) -> Result<(), Fatal> {
     print(&format!("{text}\n"))
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn a_pasted_chain_stops_at_the_first_failure_on_one_line_or_on_several() {
+        for (word, lines) in [("x".to_owned(), 1), ("x".repeat(LONGEST_LINE), 3)] {
+            let printed = pasteable(&[format!("echo {word}"), "false".to_owned(), "echo never".to_owned()], "  ");
+            let pasted = anstream::adapter::strip_str(&printed).to_string();
+            let ran = Command::new("sh").args(["-c", &pasted]).output().unwrap();
+            assert_eq!((pasted.lines().count(), ran.stdout), (lines, format!("{word}\n").into_bytes()));
+        }
+    }
+}

@@ -1,6 +1,10 @@
 //! `check` judges by the flags of the controllers that are installed.
 
-use testkit::{Value, fixtures::jobs::Job, json};
+use testkit::{
+    Value,
+    fixtures::{jobs::Job, network_policies::policy_manifest},
+    json,
+};
 
 use crate::{check, folder, list, namespace, object, old_job, with};
 
@@ -147,6 +151,22 @@ fn impact_leaves_out_the_namespace_of_the_installed_controller() {
         let paths = [files.path(), dump.path()].map(|path| path.to_str().unwrap());
         let ran = crate::run(&mut crate::command(&["impact", "-f", paths[0], "--assume-complete", "--from", paths[1]]));
         assert_eq!(ran.code, code, "{}{}", ran.stdout, ran.stderr);
+    }
+}
+
+#[test]
+fn impact_warns_of_a_deletion_that_cuts_off_the_installed_controller() {
+    let policy = |name, egress| {
+        policy_manifest("shop", name, json!({"podSelector": {}, "policyTypes": ["Egress"], "egress": egress}))
+    };
+    for (program, warns) in [("web", false), ("netpol-ctl", true)] {
+        let controller = install(program, json!({"args": ["run"]}));
+        let objects = [namespace("shop"), controller, policy("deny", json!([])), policy("allow", json!([{}]))];
+        let dump = folder(&[("dump.json", list(objects))]);
+        let deletion = ["impact", "--delete", "networkpolicy/allow", "-n=shop", "--assume-complete", "--from"];
+        let ran = crate::run(crate::command(&deletion).arg(dump.path()));
+        assert!(ran.stdout.contains("CLOSES"), "{}{}", ran.stdout, ran.stderr);
+        assert_eq!(ran.stdout.contains("where Outrigger runs"), warns, "{}", ran.stdout);
     }
 }
 
