@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use outrigger_common::{Context, Mode, Reason, Timer, TimerId, duration, text};
+use outrigger_common::{Command, Context, Mode, Reason, Timer, TimerId, duration, text};
 
 use super::{
     finding::Finding,
@@ -63,7 +63,8 @@ fn still_terminating(state: &State, guard: &Guard, report: &Report, context: &Co
     left.map(|(name, namespace)| {
         let problems = namespace.deletion_problems().collect::<Vec<_>>().join(". ");
         let cause = if problems.is_empty() { "It reports no cause yet".to_owned() } else { problems };
-        let message = format!("namespace {name} is still terminating; see kubectl describe namespace {name}. {cause}");
+        let describe = Command::kubectl(&["describe", "namespace", name]);
+        let message = format!("namespace {name} is still terminating; see {describe}. {cause}");
         note(guard, reason::STILL_TERMINATING, &message).about(name)
     })
     .collect()

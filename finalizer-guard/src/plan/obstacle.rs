@@ -1,6 +1,6 @@
 //! What blocks a guard, and what a person can do about it.
 
-use outrigger_common::{Cause, Condition, Context, Error, Mode, Reason, WatchStatus};
+use outrigger_common::{Cause, Command, Condition, Context, Error, Mode, Reason, WatchStatus};
 
 use super::{finding::Obstacle, other_operator, webhook};
 use crate::{
@@ -114,8 +114,9 @@ fn foreseen(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
 
 fn of_missing_namespace(key: &ObjectKey) -> Option<Obstacle> {
     let namespace = key.name.namespace.as_ref()?;
+    let create = Command::kubectl(&["create", "namespace", namespace]);
     let message = format!(
-        "cannot remove finalizers from {key}, because namespace {namespace} no longer exists. Before Kubernetes 1.37, the API server accepts the update only if you create it again: kubectl create namespace {namespace}. You can delete it afterwards"
+        "cannot remove finalizers from {key}, because namespace {namespace} no longer exists. Before Kubernetes 1.37, the API server accepts the update only if you create it again: {create}. You can delete it afterwards"
     );
     Some(Obstacle { reason: reason::NAMESPACE_MISSING, message })
 }

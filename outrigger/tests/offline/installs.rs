@@ -160,7 +160,8 @@ fn impact_warns_of_a_deletion_that_cuts_off_the_installed_controller() {
         policy_manifest("shop", name, json!({"podSelector": {}, "policyTypes": ["Egress"], "egress": egress}))
     };
     for (program, warns) in [("web", false), ("netpol-ctl", true)] {
-        let controller = install(program, json!({"args": ["run"]}));
+        // Only its image shows what it is.
+        let controller = with(install(program, json!({"args": ["run"]})), "metadata.name", "host");
         let objects = [namespace("shop"), controller, policy("deny", json!([])), policy("allow", json!([{}]))];
         let dump = folder(&[("dump.json", list(objects))]);
         let deletion = ["impact", "--delete", "networkpolicy/allow", "-n=shop", "--assume-complete", "--from"];

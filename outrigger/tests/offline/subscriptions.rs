@@ -44,6 +44,17 @@ subscription/bar is blocked by a fault elsewhere in its namespace
 }
 
 #[test]
+fn why_names_the_operator_in_another_namespace_that_provides_the_same_api() {
+    let watching_all = |scene: Scene, csv| scene.without_crd(csv).annotation(csv, "olm.targetNamespaces", "");
+    let failed = watching_all(Scene::healthy("shop"), V1).set(V1, &["status", "phase"], "Failed");
+    let failed = failed.set(V1, &["status", "requirementStatus"], json!([]));
+    let mut scene = failed.because(V1, "InterOperatorGroupOwnerConflict", "");
+    scene.objects.extend(watching_all(Scene::empty("other").csv("rival", "rival", "Succeeded"), "rival").objects);
+    let ran = why(&scene, "foo", &["--assume-complete"]);
+    assert!(ran.stdout.contains("the same API is provided by CSV other/rival"), "{}{}", ran.stdout, ran.stderr);
+}
+
+#[test]
 fn why_calls_a_subscription_healthy_only_if_it_saw_everything() {
     let ran = why(&Scene::healthy("shop"), "foo", &["--assume-complete"]);
     assert!(

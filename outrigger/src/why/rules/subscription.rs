@@ -12,8 +12,8 @@ pub async fn explain(lookup: &Lookup<'_>, object: &Object) -> Result<Diagnosis, 
         check(&OlmCsv::new(Flags { namespaces, ..Flags::default() }), &reader.origin.connection, reader.now).await
     };
     let mut report = plan(namespaces).await;
-    // The other side of such a conflict can be in any namespace.
-    if report.findings.iter().any(|finding| finding.message.contains("OwnerConflict")) {
+    // A CSV can fail because an operator in any other namespace provides the same API.
+    if report.findings.iter().any(|finding| finding.reason == reason::CSV_UNHEALTHY) {
         let everywhere = plan(Namespaces::default()).await;
         report = if everywhere.failed_watches.len() > report.failed_watches.len() { report } else { everywhere };
     }
