@@ -1,4 +1,4 @@
-//! Prepares a fix for a person: its commands get the cluster's flags, and it becomes advice and one line to paste.
+//! Prepares a fix for a person: its commands get the cluster's flags, and it becomes advice and commands to paste.
 
 use std::{env, path::Path};
 

@@ -81,3 +81,17 @@ fn columns(rows: &[[String; 6]]) -> String {
     }
     printed
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_message_goes_on_below_its_row() {
+        let long = "x".repeat(text::LONGEST_LINE);
+        let row = |last: &str| ["a", "b", "c", "d", "e", last].map(str::to_owned);
+        let printed = columns(&[row(&format!("It is {long}. Delete it")), row("It is short. Keep it")]);
+        let cells = "a   b   c   d   e";
+        assert_eq!(printed, format!("{cells}   It is {long}.\n    Delete it\n{cells}   It is short. Keep it\n"));
+    }
+}

@@ -85,7 +85,7 @@ fn add_snapshot(
     deadline: Duration,
 ) -> Result<(), Fatal> {
     let (started, assume_complete, connection) = (Instant::now(), flags.assume_complete, connection.clone());
-    let late = format!("timed out after {deadline:?}; raise --timeout");
+    let late = format!("{}; raise --timeout", fleet::timed_out(deadline));
     let (sender, opened) = mpsc::channel();
     thread::Builder::new()
         .stack_size(STACK_SIZE)

@@ -3,7 +3,10 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use outrigger_common::{Fatal, text::printable};
+use outrigger_common::{
+    Fatal,
+    text::{broken_up, printable},
+};
 use outrigger_impact::{Effect, Report, lines};
 
 use super::{BOLD, Format, markdown, paint};
@@ -27,7 +30,7 @@ fn table(report: &Report, verbose: bool) -> String {
             page,
             "{}  {}",
             paint("WARNING", AnsiColor::Yellow.on_default().bold()),
-            printable(&warning.message)
+            broken_up(&printable(&warning.message), "         ")
         );
     }
     page += if report.warnings.is_empty() { "" } else { "\n" };
