@@ -116,7 +116,7 @@ pub fn run(flags: Flags, connection: &ConnectionFlags) -> Result<ExitCode, Fatal
         report.notes.push(ASSUMED_COMPLETE.to_owned());
         report.gaps.extend(inputs.missing_namespaces());
     }
-    output::print(&output::impact::render(&report, flags.output, flags.verbose)?)?;
+    output::impact::print(&report, flags.output, flags.verbose)?;
     Ok(exit_code(flags.fail_on.applies_to(&report), !report.gaps.is_empty()))
 }
 

@@ -14,15 +14,15 @@ use super::{BOLD, Format, markdown, paint};
 const HEADER: [&str; 5] = ["Change", "Source", "Destination", "Ports", "Decided by"];
 
 /// With `verbose`, a table has every row, and names every end.
-pub fn render(report: &Report, format: Format, verbose: bool) -> Result<String, Fatal> {
-    Ok(match format {
-        Format::Table => table(report, verbose),
-        Format::Markdown => markdown(report, verbose),
-        Format::Json => serde_json::to_string_pretty(&outrigger_impact::json(report))? + "\n",
-    })
+pub fn print(report: &Report, format: Format, verbose: bool) -> Result<(), Fatal> {
+    match format {
+        Format::Table => super::print(&table(report, verbose)),
+        Format::Markdown => super::print(&markdown(report, verbose)),
+        Format::Json => super::print_json(&outrigger_impact::json(report)),
+    }
 }
 
-fn table(report: &Report, verbose: bool) -> String {
+pub(super) fn table(report: &Report, verbose: bool) -> String {
     let (lines, ending) = lines(report, verbose);
     let mut page = String::new();
     for warning in &report.warnings {
@@ -64,7 +64,7 @@ fn table(report: &Report, verbose: bool) -> String {
     page
 }
 
-fn markdown(report: &Report, verbose: bool) -> String {
+pub(super) fn markdown(report: &Report, verbose: bool) -> String {
     let (lines, ending) = lines(report, verbose);
     let item = |text: &str| format!("- {}\n", markdown::escaped(&printable(text)));
     let mut page = "## Network policy impact\n\n".to_owned();

@@ -9,11 +9,12 @@ mod summary;
 mod table;
 pub mod tree;
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
 use clap::ValueEnum;
 use outrigger_common::{Fatal, text::LONGEST_LINE};
+use serde::Serialize;
 
 use crate::report::Report;
 
@@ -37,10 +38,20 @@ pub fn render(report: &Report, format: Format, verbose: bool) -> Result<String, 
 }
 
 /// Prints to standard output, without the colours if that is no terminal or `NO_COLOR` is set.
-/// A reader that has seen enough, such as `head`, is no error.
 pub fn print(text: &str) -> Result<(), Fatal> {
     let mut stdout = anstream::stdout();
-    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    unless_closed(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+/// For a report that is too long to hold a second time, as text.
+fn print_json(report: &impl Serialize) -> Result<(), Fatal> {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    let written = serde_json::to_writer_pretty(&mut stdout, report).map_err(io::Error::from);
+    unless_closed(written.and_then(|()| writeln!(stdout)).and_then(|()| stdout.flush()))
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn unless_closed(written: io::Result<()>) -> Result<(), Fatal> {
     Ok(written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?)
 }
 

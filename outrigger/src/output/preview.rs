@@ -18,12 +18,11 @@ const MOST_ROWS: usize = 20;
 
 /// `connections` is for the NetworkPolicies that are deleted.
 pub fn render(preview: &Preview, connections: Option<&Report>, format: Format, verbose: bool) -> Result<String, Fatal> {
-    let of_policies = |format| {
-        connections.map_or(Ok(String::new()), |it| impact::render(it, format, verbose).map(|page| format!("\n{page}")))
-    };
+    let of_policies =
+        |page: fn(&Report, bool) -> String| connections.map_or(String::new(), |it| format!("\n{}", page(it, verbose)));
     Ok(match format {
-        Format::Table => table(preview, verbose) + &of_policies(format)?,
-        Format::Markdown => in_markdown(preview, verbose) + &of_policies(format)?,
+        Format::Table => table(preview, verbose) + &of_policies(impact::table),
+        Format::Markdown => in_markdown(preview, verbose) + &of_policies(impact::markdown),
         Format::Json => json(preview, connections)?,
     })
 }
