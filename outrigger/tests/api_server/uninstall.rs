@@ -95,9 +95,11 @@ impl Test {
     }
 }
 
-/// Runs the first command that starts with `program`, without the flags of the test's own kubeconfig.
+/// Pastes the first command that starts with `program`, with the lines that `&&` joins to it.
 fn run_printed(text: &str, program: &str) {
-    run_line(&CLUSTER, &text.lines().map(str::trim).find(|line| line.starts_with(program)).unwrap().into());
+    let lines: Vec<_> = text.lines().skip_while(|line| !line.trim().starts_with(program)).collect();
+    let chain = lines.split_inclusive(|line| !line.ends_with("&&")).next().unwrap();
+    run_line(&CLUSTER, &chain.join("\n").into());
 }
 
 #[test]
