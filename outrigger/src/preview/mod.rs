@@ -31,7 +31,10 @@ use crate::{
     label::full_label,
     lookup::Lookup,
     reader,
-    reason::{deletion::CONTROLLER_MISSING, leftover::CONTENT_REMAINS},
+    reason::{
+        deletion::{CONTROLLER_MISSING, WEBHOOK_UNAVAILABLE},
+        leftover::CONTENT_REMAINS,
+    },
 };
 
 pub struct Preview {
@@ -43,6 +46,13 @@ pub struct Preview {
     pub hangs: Vec<Diagnosis>,
     pub stranded: Vec<Diagnosis>,
     pub not_checked: Vec<String>,
+}
+
+/// The first object that a webhook would keep from going, with a fix that lacks the cluster's flags.
+pub async fn blocked_by_a_webhook(lookup: &Lookup<'_>, request: &Request) -> Option<Diagnosis> {
+    let mut harms = Harms::default();
+    servers::add(&Scene::read(lookup, request).await, &mut harms).await;
+    harms.hangs.into_iter().map(|(_, hang)| hang).find(|hang| hang.reason == WEBHOOK_UNAVAILABLE)
 }
 
 pub async fn of(lookup: &Lookup<'_>, request: &Request) -> Preview {

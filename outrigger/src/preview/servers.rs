@@ -28,6 +28,7 @@ struct Outage<'a> {
     service: &'a ServiceReference,
     /// If it is not deleted, it is dead already.
     is_deleted: bool,
+    backend: Backend,
 }
 
 pub async fn add(scene: &Scene<'_>, harms: &mut Harms) {
@@ -70,9 +71,12 @@ async fn outage<'a>(
 ) -> Option<Outage<'a>> {
     let is_deleted = is_deleted(scene, service).await;
     let is_available = caller.fields.conditions().conditions.iter().any(|it| it.is("Available", "True"));
-    let is_dead =
-        !is_deleted && !is_available && service::backend(scene.lookup, Some(service)).await != Backend::MayAnswer;
-    (is_deleted || is_dead).then_some(Outage { caller, service, is_deleted })
+    let backend = if is_deleted || is_available {
+        Backend::MayAnswer
+    } else {
+        service::backend(scene.lookup, Some(service)).await
+    };
+    (is_deleted || backend != Backend::MayAnswer).then_some(Outage { caller, service, is_deleted, backend })
 }
 
 /// Whether the Service goes, or every pod behind it.
@@ -240,7 +244,11 @@ impl Outage<'_> {
     }
 
     fn repair(&self) -> Fix {
+        let inspect = match self.backend {
+            Backend::NoEndpoints => fix::outrigger("why").object(&ObjectRef::named(SERVICES, self.service.key())),
+            Backend::Missing | Backend::MayAnswer => fix::outrigger("check").args(&["--only=leftovers"]),
+        };
         Fix::new(format!("First restore the server of {}, or remove that. To see how:", label(&self.caller.id)))
-            .inspect(fix::outrigger("check").args(&["--only=leftovers"]))
+            .inspect(inspect)
     }
 }

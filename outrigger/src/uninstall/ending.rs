@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use outrigger_common::{
     Fatal, Fix, duration,
-    text::{enumerated, printable},
+    text::{broken_up, enumerated, printable},
 };
 
 use super::{
@@ -29,7 +29,7 @@ const AGAIN: &str = "run this command again to continue.";
 
 pub fn refuse(reader: &Reader, refusals: Vec<Refusal>) -> Result<(), Fatal> {
     for Refusal { reason, fix } in refusals {
-        say(&format!("{reason}\n{}", printed(reader, fix)))?;
+        say(&format!("{}\n{}", broken_up(&reason, ""), printed(reader, fix)))?;
     }
     say("Nothing was changed.")
 }

@@ -176,8 +176,8 @@ fn show(
     }
     let workloads: Vec<_> = install.workloads.iter().map(install::Entry::id).collect();
     let workloads = enumerated(workloads.iter().map(label), 8);
-    let runs = if workloads.is_empty() { "has no workload".to_owned() } else { format!("runs as {workloads}") };
-    say(&printable(&format!("The operator was installed {}, and {runs}.", install.installer)))?;
+    let workloads = if workloads.is_empty() { "no workload".to_owned() } else { workloads };
+    say(&printable(&format!("The operator was installed {}, with {workloads}.", install.installer)))?;
     describe_crds(reader, install).try_for_each(|line| say(&line))?;
     if !plan.request.objects.is_empty() {
         output::print(&format!("\n{}", output::preview::table(preview, options.verbose)))?;

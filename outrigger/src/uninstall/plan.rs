@@ -23,6 +23,8 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// Everything that the steps delete, for the preview.
     pub request: Request,
+    /// What has to go while the operator and its webhooks are still installed.
+    pub cleanup: Request,
     pub parts: Vec<Rc<Object>>,
     pub instances: Vec<Rc<Object>>,
     /// Each object that has one of the operator's finalizers, and that finalizer.
@@ -42,7 +44,8 @@ pub async fn make(lookup: &Lookup<'_>, install: &Install, options: &Options) -> 
     let by_installer = Request { orphaning: ids(&instances), ..Request::of(parts.iter().cloned()) };
     let scene = Scene::read(lookup, &by_installer).await;
     let request = Request::of(parts.iter().chain(&callers).cloned());
-    let mut plan = Plan { steps: Vec::new(), request, parts, instances, held, doomed: Vec::new() };
+    let (steps, cleanup, doomed) = Default::default();
+    let mut plan = Plan { steps, request, cleanup, parts, instances, held, doomed };
     let mut strays = ids(callers.iter().filter(|it| !scene.deletes(&it.id)));
     plan.request.provided_for.extend(strays.iter().map(place));
     let after = match options.objects {
@@ -88,7 +91,8 @@ impl Plan {
             let awaited = going.iter().map(|id| id.uid().to_owned()).collect();
             self.steps.push(Step::DeleteObjects { objects: ids(&first.objects), awaited });
         }
-        self.request.objects.extend(first.objects);
+        self.request.objects.extend_from_slice(&first.objects);
+        self.cleanup = Request { provided_for: going.iter().map(place).collect(), ..first };
     }
 
     /// Returns the steps that follow the installer. `scene` is what that deletes.

@@ -4,7 +4,7 @@ use std::{collections::HashSet, rc::Rc};
 
 use finalizer_guard::owner::State;
 use outrigger_common::{
-    Fix, ObjectRef,
+    Diagnosis, Fix, ObjectRef,
     kinds::{CLAIMS, CRDS, NAMESPACES, PODS, SERVICES, is_built_in},
     text::printable,
 };
@@ -22,7 +22,7 @@ use crate::{
     label::full_label,
     lookup::Lookup,
     olm, owner,
-    preview::{Request, Scene},
+    preview::{self, Request, Scene},
     reader::{self, Object},
     tally,
     workload::Workload,
@@ -66,7 +66,7 @@ pub async fn refusals(
         refusals.push(Refusal::new(reason, Fix::new(READ_EVERYTHING)));
     }
     if plan.steps.iter().any(|step| matches!(step, Step::DeleteObjects { .. })) {
-        refusals.extend(without_cleanup(lookup, install).await);
+        refusals.extend(without_cleanup(lookup, install, &plan.cleanup).await);
     }
     refusals
 }
@@ -112,7 +112,7 @@ async fn bystanders(lookup: &Lookup<'_>, plan: &Plan, options: &Options) -> Vec<
     refusals
 }
 
-async fn without_cleanup(lookup: &Lookup<'_>, install: &Install) -> Vec<Refusal> {
+async fn without_cleanup(lookup: &Lookup<'_>, install: &Install, cleanup: &Request) -> Vec<Refusal> {
     let mut refusals = Vec::new();
     let csvs = olm::csvs(lookup).await;
     let mut own = csvs.iter().filter(|csv| install.parts.iter().any(|part| part.uid == csv.id.uid()));
@@ -131,6 +131,9 @@ async fn without_cleanup(lookup: &Lookup<'_>, install: &Install) -> Vec<Refusal>
             format!("{} {state}, so the operator's cleanup would not run.", full_label(&object)),
             fix.note(keep),
         ));
+    } else if let Some(Diagnosis { object, state, fix, .. }) = preview::blocked_by_a_webhook(lookup, cleanup).await {
+        let reason = format!("{} can't be deleted, because {state}.", full_label(&object));
+        refusals.push(Refusal::new(reason, fix.unwrap_or_default().note(keep)));
     }
     refusals
 }

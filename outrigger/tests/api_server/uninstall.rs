@@ -267,6 +267,24 @@ fn without_an_installer_to_run_it_prints_the_command_and_continues_afterwards() 
 }
 
 #[test]
+fn nothing_is_deleted_while_the_operators_own_webhook_would_refuse_its_cleanup() {
+    for operation in ["UPDATE", "DELETE"] {
+        let test @ Test { widgets, .. } = &Test::with_manifests();
+        let blue = widgets.widget("blue");
+        let spec = json!({"selector": {"app": NAME}, "ports": [{"port": 443}]});
+        CLUSTER.create(json!({"apiVersion": "v1", "kind": "Service", "metadata": {"namespace": widgets.namespace, "name": "webhook"}, "spec": spec}));
+        let webhook = CLUSTER.create(webhook(&widgets.namespace, &widgets.group, operation));
+        let refusal = test.assert_refused("delete", "webhook does not respond");
+        assert!(refusal.contains("widget/blue") && refusal.contains("outrigger why service/webhook"), "{refusal}");
+        webhook.delete();
+        wait_until("the preview", || {
+            test.uninstall(&["--objects=delete", "--dry-run"]).stdout.contains("Nothing hangs")
+        });
+        assert!(blue.exists());
+    }
+}
+
+#[test]
 fn olm_loses_its_subscription_and_then_its_csv_even_if_the_link_is_lost() {
     let test @ Test { widgets, .. } = &Test::new(|widgets| {
         CLUSTER.install_crd(widgets.crd());
