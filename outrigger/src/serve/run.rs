@@ -76,6 +76,7 @@ impl Run {
         self.notes.iter().for_each(|note| tracing::info!("{note}"));
         let findings = counted(self.groups.iter().map(|group| group.count).sum(), "finding", "findings");
         let incomplete = self.checks.iter().filter(|it| it.status == Status::NotChecked).count();
-        tracing::info!("the checks have finished with {findings}, and {incomplete} of them are incomplete");
+        let incomplete = counted(incomplete, "incomplete check", "incomplete checks");
+        tracing::info!("the run has finished with {findings} and {incomplete}");
     }
 }

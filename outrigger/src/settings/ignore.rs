@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use clap::ValueEnum;
 use jiff::{civil::Date, tz::TimeZone};
 use outrigger_common::{
     ObjectRef, enum_flag, kinds,
@@ -10,7 +11,7 @@ use outrigger_common::{
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use crate::report::{Check, ClusterReport, Finding, Ignored, Report};
+use crate::report::{Check, ClusterReport, Finding, Ignored, Report, Status};
 
 /// It matches a finding if all the fields that it has do. Most are patterns.
 #[derive(Deserialize)]
@@ -118,14 +119,19 @@ pub fn apply(rules: &[Rule], excluded: &[String], report: &mut Report) {
             }
         }
     }
-    let has_run = |check| report.clusters.iter().flat_map(|cluster| &cluster.checks).any(|it| it.name == check);
+    // What was not checked may hold the finding, and then the rule is still needed.
+    let has_run = |check| {
+        let mut clusters = report.clusters.iter();
+        clusters.all(|cluster| cluster.checks.iter().any(|it| it.name == check && it.status != Status::NotChecked))
+    };
+    let have_all_run = Check::value_variants().iter().copied().all(has_run);
     let notes = rules.iter().filter_map(|rule| {
         let fate = match (expiry(rule), hides.get(&rule.number)) {
             (Some(until), _) => format!("expired on {until}, so it no longer applies"),
             (_, Some(false)) => {
                 "hides nothing, because the finding that it matches also affects other objects".to_owned()
             }
-            (_, None) if rule.check.is_none_or(has_run) => "matches no finding".to_owned(),
+            (_, None) if rule.check.map_or(have_all_run, has_run) => "matches no finding".to_owned(),
             _ => return None,
         };
         Some(format!("Ignore rule {} ({}) {fate}.", rule.number, rule.note()))

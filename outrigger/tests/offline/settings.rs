@@ -29,7 +29,7 @@ fn names(report: &Value, list: &str) -> Vec<String> {
 
 #[test]
 fn a_rule_sets_aside_only_the_findings_that_it_matches_whole() {
-    let cases: [(&str, &[&str], &str); 11] = [
+    let cases: [(&str, &[&str], &str); 12] = [
         ("namespace: legacy", &["old"], ""),
         ("namespace: shop", &[], "hides nothing"),
         ("namespace: shop, note: Known}, {namespace: legacy", &["old", "one"], ""),
@@ -39,6 +39,7 @@ fn a_rule_sets_aside_only_the_findings_that_it_matches_whole() {
         ("cluster: 'dev-*', check: deletions, kind: configmap, reason: 'Controller*'", &["old", "one"], ""),
         ("cluster: 'prod-*', check: deletions", &[], "matches no finding"),
         ("check: jobs", &[], ""),
+        ("namespace: of-another-check", &[], ""),
         ("check: deletions, until: 2999-01-01", &["old", "one"], ""),
         ("check: deletions, until: 2020-01-01", &[], "expired on 2020-01-01"),
     ];
