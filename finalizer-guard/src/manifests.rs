@@ -15,7 +15,8 @@ const AGGREGATE: &str = "outrigger.dev/aggregate-to-finalizer-guard";
 /// Prints the CustomResourceDefinition of FinalizerGuard. A test generates the file, which keeps the code that builds
 /// schemas out of the image.
 pub fn print_crd() -> Result<(), Fatal> {
-    manifest::print_text(include_str!("../../kustomize/base/finalizer-guard/crd.yaml"))
+    // A link into kustomize/, because `cargo package` takes only what is in the crate's folder.
+    manifest::print_text(include_str!("../crd.yaml"))
 }
 
 /// Prints the ClusterRole that each guard in the files needs.

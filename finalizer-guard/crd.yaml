@@ -1,0 +1,1 @@
+../kustomize/base/finalizer-guard/crd.yaml
