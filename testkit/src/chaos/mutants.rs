@@ -159,6 +159,11 @@ impl SourceCopy {
         let repo = tools::repo("");
         let files = tools::stdout(Command::new("git").args(["ls-files", "-z"]).current_dir(&repo), "");
         let copy = tools::repo("target/mutants");
+        // A file that has left the checkout since the last time can break the build.
+        let earlier = fs::read_dir(&copy).into_iter().flatten().flatten().map(|entry| entry.path());
+        for folder in earlier.filter(|path| path.is_dir() && !path.ends_with("target")) {
+            fs::remove_dir_all(folder).expect("target is writable");
+        }
         for file in files.expect("a git checkout").split_terminator('\0').map(Path::new) {
             fs::create_dir_all(copy.join(file).parent().expect("inside the copy")).expect("target is writable");
             fs::copy(repo.join(file), copy.join(file)).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
