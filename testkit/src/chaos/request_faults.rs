@@ -73,7 +73,9 @@ impl<S: Scenario> Run<S> {
         self.converge();
         let StaleDecision { set_off, lagging, invalidate, target } = self.scenario.stage_stale_decision(which);
         self.wait_for_silence();
-        let attempts = self.fail(|request| request.verb != "watch");
+        // If a read failed instead, the controller might never decide, and the run would prove nothing.
+        let doomed = target.clone();
+        let attempts = self.fail(move |request| request.is_write() && request.is_for(&doomed));
         set_off();
         wait_until("the controller to attempt the write", || attempts.load(SeqCst) > 0);
         self.proxy.hold_watches(lagging);

@@ -93,11 +93,15 @@ impl<S: Scenario> Run<S> {
     }
 
     /// Answers 503 to the requests that match, and counts them.
-    pub fn fail(&self, matches: fn(&Request) -> bool) -> Arc<AtomicUsize> {
+    pub fn fail(&self, matches: impl Fn(&Request) -> bool + Send + Sync + 'static) -> Arc<AtomicUsize> {
         self.count(matches, || Verdict::Fail(503))
     }
 
-    pub fn count(&self, matches: fn(&Request) -> bool, verdict: fn() -> Verdict) -> Arc<AtomicUsize> {
+    pub fn count(
+        &self,
+        matches: impl Fn(&Request) -> bool + Send + Sync + 'static,
+        verdict: fn() -> Verdict,
+    ) -> Arc<AtomicUsize> {
         let count = Arc::new(AtomicUsize::new(0));
         let counter = count.clone();
         self.proxy.intercept(move |request| {
