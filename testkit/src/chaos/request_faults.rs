@@ -74,8 +74,10 @@ impl<S: Scenario> Run<S> {
         let StaleDecision { set_off, lagging, invalidate, target } = self.scenario.stage_stale_decision(which);
         self.wait_for_silence();
         // If a read failed instead, the controller might never decide, and the run would prove nothing.
-        let doomed = target.clone();
-        let attempts = self.fail(move |request| request.is_write() && request.is_for(&doomed));
+        // The path of a create has no name.
+        let (resource, namespace) = (target.resource.clone(), target.namespace.clone());
+        let attempts = self
+            .fail(move |request| request.is_write() && request.resource == resource && request.namespace == namespace);
         set_off();
         wait_until("the controller to attempt the write", || attempts.load(SeqCst) > 0);
         self.proxy.hold_watches(lagging);
