@@ -117,6 +117,8 @@ pub type Read<Event> = LocalBoxFuture<'static, Event>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Changed,
+    /// The action sent only [dry runs](Writer::dry_run), and they passed. Its key is planned again at once.
+    Admitted,
     /// There was nothing to write.
     Unchanged,
     Failed(Error),

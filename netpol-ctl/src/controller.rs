@@ -151,10 +151,12 @@ impl Controller for Netpol {
             {
                 state.admitted.forget(policy.namespace().unwrap_or_default());
             }
-            Action::Write(Write { set, policy, edit, dry_run_first, .. }) if *outcome == Outcome::Changed => {
-                for (other, spec) in dry_run_first.iter().filter_map(|(other, edit)| Some((other, edit.spec()?))) {
-                    state.admitted.add(other, spec, Admission::DryRun);
+            Action::Write(Write { dry_run_first, .. }) if *outcome == Outcome::Admitted => {
+                for (policy, spec) in dry_run_first.iter().filter_map(|(policy, edit)| Some((policy, edit.spec()?))) {
+                    state.admitted.add(policy, spec, Admission::DryRun);
                 }
+            }
+            Action::Write(Write { set, policy, edit, .. }) if *outcome == Outcome::Changed => {
                 if let Some(spec) = edit.spec() {
                     state.admitted.add(policy, spec, Admission::Stored);
                 }

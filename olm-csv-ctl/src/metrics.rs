@@ -31,7 +31,7 @@ pub fn count(step: &Step, outcome: &Outcome) {
     let outcome = match outcome {
         Outcome::Changed => "success",
         Outcome::Failed(_) => "error",
-        Outcome::Unchanged => return,
+        Outcome::Admitted | Outcome::Unchanged => return,
     };
     let remedy = match step {
         Step::Relink { .. } => "relink",

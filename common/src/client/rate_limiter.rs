@@ -1,7 +1,7 @@
 //! The client-side rate limit.
 //!
 //! An action waits for its turn once, before it is confirmed. Its other requests are charged and go
-//! at once, so that no decision goes stale in the queue.
+//! at once, so that no decision goes stale in the queue. A dry run stores nothing, so each one waits.
 
 use std::{sync::Mutex, time::Duration};
 

@@ -30,7 +30,7 @@ use futures::{
     stream::{Abortable, FuturesUnordered, LocalBoxStream, SelectAll},
 };
 use jiff::Timestamp;
-use tokio::sync::{Notify, watch};
+use tokio::sync::Notify;
 
 pub use self::check::{check, load};
 use self::{evidence::Readings, logging::FailureLog, model::Model};
@@ -76,7 +76,6 @@ pub(crate) struct Engine<'c, C: Controller> {
     failures: RefCell<FailureLog>,
     /// Tells the loop that a task changed the model without ending.
     poke: Notify,
-    stopping: watch::Sender<bool>,
     has_synced: Cell<bool>,
 }
 
@@ -95,7 +94,6 @@ impl<'c, C: Controller> Engine<'c, C> {
             retry_slots: RefCell::default(),
             failures: RefCell::default(),
             poke: Notify::new(),
-            stopping: watch::Sender::new(false),
             has_synced: Cell::new(false),
         }
     }
@@ -114,9 +112,7 @@ impl<'c, C: Controller> Engine<'c, C> {
                 return End::Failed(watch.into());
             }
             self.plan();
-            while tasks.len() < self.settings.concurrency
-                && let Some(task) = self.start_task()
-            {
+            while let Some(task) = self.start_task() {
                 tasks.push(task);
             }
             for (key, read) in std::mem::take(&mut self.model.borrow_mut().new_reads) {
@@ -137,7 +133,7 @@ impl<'c, C: Controller> Engine<'c, C> {
                 () = tokio::task::yield_now(), if more_to_plan => {}
             }
         }
-        self.stopping.send_replace(true);
+        self.limiter.stop();
         if tokio::time::timeout(SHUTDOWN_GRACE, tasks.count()).await.is_err() {
             tracing::warn!("stopping while a request is still in flight");
         }

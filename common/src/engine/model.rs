@@ -237,10 +237,15 @@ impl<'c, C: Controller> Model<'c, C> {
         keys.iter().flat_map(|key| self.controller.plan(&self.state, key, &context(key))).collect()
     }
 
-    /// The next key with a task, planned afresh. It is being processed until [`release`](Self::release).
+    /// The next key with a task, planned afresh, if a worker is free. It is being processed until [`release`](Self::release).
     pub fn claim(&mut self) -> Option<(C::Key, Priority, Task<C::Action>)> {
         while self.leading && self.can_plan() {
-            let (key, priority, added) = self.ready.pop()?;
+            let (key, priority, added) = match self.settings.concurrency - self.processing.len() {
+                0 => None,
+                // The last worker is kept for a single repair, so that it need not wait for a slow task of a rollout.
+                1 if self.settings.concurrency > 1 => self.ready.pop_from(Priority::Urgent),
+                _ => self.ready.pop(),
+            }?;
             if let Some(task) = self.plan(&key).into_iter().next() {
                 self.queue_metrics.queue_duration.observe(added.elapsed().as_secs_f64());
                 self.processing.insert(key.clone(), Instant::now());

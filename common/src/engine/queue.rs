@@ -67,7 +67,7 @@ impl<Key: Clone + Ord> Queue<Key> {
         self.pop_from(Priority::Urgent).or_else(|| self.pop_from_resync()).or_else(|| self.pop_from(Priority::Bulk))
     }
 
-    fn pop_from(&mut self, priority: Priority) -> Option<(Key, Priority, Instant)> {
+    pub fn pop_from(&mut self, priority: Priority) -> Option<(Key, Priority, Instant)> {
         while let Some(key) = self.keys_of(priority).pop_front() {
             if let Some(&(_, added)) = self.places.get(&key).filter(|(current, _)| *current == priority) {
                 self.places.remove(&key);

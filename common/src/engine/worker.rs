@@ -113,7 +113,7 @@ impl<C: Controller> Engine<'_, C> {
                 _ => return Attempt::Ended(finding, Outcome::Failed(error)),
             };
             tracing::debug!("deciding again about {}: {error}", finding.object);
-            if self.unless_stopping(tokio::time::sleep_until(resume)).await.is_none() {
+            if self.limiter.unless_stopping(tokio::time::sleep_until(resume)).await.is_none() {
                 return Attempt::Withdrawn;
             }
             not_before = Sequence::next();
@@ -147,25 +147,16 @@ impl<C: Controller> Engine<'_, C> {
         };
         let writer = self.writer();
         let result = self.controller.act(action, &writer).await;
-        let changed = self.take_responses(&writer);
+        let outcome = self.take_responses(&writer);
         result.inspect_err(|_| {
             *stale = Some(Source::object(&writer.conflicted().unwrap_or_else(|| finding.object.clone())));
         })?;
-        Ok(Round::Acted(if changed { Outcome::Changed } else { Outcome::Unchanged }))
+        Ok(Round::Acted(outcome))
     }
 
     /// Returns whether the rate limit made us wait, or `None` if we are to start nothing more.
     async fn take_turn(&self) -> Option<bool> {
-        self.unless_stopping(self.connection.rate_limiter.turn()).await
-    }
-
-    async fn unless_stopping<T>(&self, wait: impl Future<Output = T>) -> Option<T> {
-        let mut stopping = self.stopping.subscribe();
-        tokio::select! {
-            biased;
-            _ = stopping.wait_for(|stopping| *stopping) => None,
-            waited = wait => Some(waited),
-        }
+        self.limiter.unless_stopping(self.connection.rate_limiter.turn()).await
     }
 
     fn evidence(&self, finding: &Finding<C::Action>) -> Vec<Source> {
@@ -195,15 +186,19 @@ impl<C: Controller> Engine<'_, C> {
         self.evidence(&finding).iter().all(|source| confirmed.contains(source)).then_some(finding)
     }
 
-    /// Returns whether anything was written.
-    fn take_responses(&self, writer: &Writer) -> bool {
+    /// Returns the outcome that the action has unless it failed.
+    fn take_responses(&self, writer: &Writer) -> Outcome {
         let responses = writer.take_responses();
         let mut model = self.model.borrow_mut();
         for response in &responses {
             model.cache.written(response);
         }
         model.observe(Priority::Bulk);
-        !responses.is_empty()
+        match responses[..] {
+            [] if writer.has_sent_dry_run() => Outcome::Admitted,
+            [] => Outcome::Unchanged,
+            _ => Outcome::Changed,
+        }
     }
 
     fn conclude(&self, key: &C::Key, finding: &Finding<C::Action>, outcome: &Outcome) {
@@ -213,6 +208,8 @@ impl<C: Controller> Engine<'_, C> {
                 self.amend(key, id, |tracked| tracked.retry = None);
                 logging::acted(finding, false);
             }
+            // Only the write ends a backoff, because it can fail although its dry run passes.
+            Outcome::Admitted => {}
             // If the finding stays though there is nothing to write, don't spin on it.
             Outcome::Unchanged => self.retry_later(key, id, None),
             Outcome::Failed(error) => {

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use tokio::time::Instant;
+use tokio::{sync::watch, time::Instant};
 
 use super::loops::Repairs;
 use crate::{Cause, Error, leader::Leadership};
@@ -19,12 +19,27 @@ pub(crate) struct WriteLimiter {
     pub(super) repairs: RefCell<Repairs>,
     pub(super) events_failing: Cell<bool>,
     statuses_written: RefCell<BTreeMap<u64, Instant>>,
+    stopping: watch::Sender<bool>,
 }
 
 impl WriteLimiter {
     pub fn new(leadership: Leadership) -> Self {
-        let (repairs, events_failing, statuses_written) = Default::default();
-        Self { leadership, repairs, events_failing, statuses_written }
+        let (repairs, events_failing, statuses_written, stopping) = Default::default();
+        Self { leadership, repairs, events_failing, statuses_written, stopping }
+    }
+
+    /// Ends every wait in [`unless_stopping`](Self::unless_stopping).
+    pub fn stop(&self) {
+        self.stopping.send_replace(true);
+    }
+
+    pub async fn unless_stopping<T>(&self, wait: impl Future<Output = T>) -> Option<T> {
+        let mut stopping = self.stopping.subscribe();
+        tokio::select! {
+            biased;
+            _ = stopping.wait_for(|stopping| *stopping) => None,
+            waited = wait => Some(waited),
+        }
     }
 
     pub(super) fn permit_status(&self, object: u64) -> Result<(), Error> {

@@ -43,7 +43,9 @@ pub struct Writer {
     limiter: Rc<WriteLimiter>,
     responses: RefCell<Vec<WriteResponse>>,
     conflicted: Cell<Option<ObjectRef>>,
-    has_written: Cell<bool>,
+    /// Whether the rate limiter has already counted the next write, as it has the first of an action.
+    has_turn: Cell<bool>,
+    has_sent_dry_run: Cell<bool>,
     desired_state: Cell<u64>,
     dry_run: bool,
 }
@@ -90,7 +92,8 @@ impl Writer {
             limiter,
             responses: RefCell::default(),
             conflicted: Cell::default(),
-            has_written: Cell::default(),
+            has_turn: Cell::new(true),
+            has_sent_dry_run: Cell::default(),
             desired_state: Cell::default(),
             dry_run: false,
         }
@@ -189,8 +192,15 @@ impl Writer {
         Ok(objects.into_iter().collect::<Result<_, _>>()?)
     }
 
-    /// Has the API server admit the writes that `act` makes, and store nothing.
+    /// Has the API server admit the write that `act` makes, and store nothing.
+    ///
+    /// It waits for the rate limiter, and meanwhile the decision may go stale. So leave the real write to the next plan.
     pub async fn dry_run(&self, act: impl AsyncFnOnce(&Self) -> Result<(), Error>) -> Result<(), Error> {
+        if !self.has_turn.replace(true) {
+            let turn = self.limiter.unless_stopping(self.connection.rate_limiter.turn()).await;
+            turn.ok_or_else(|| Error::new(Cause::Postponed, "the controller is stopping"))?;
+        }
+        self.has_sent_dry_run.set(true);
         // With a limiter of its own, a dry run does not count towards a write loop.
         let writer = Self::standalone(self.connection.clone(), true);
         let result = self.while_leading(act(&writer)).await;
@@ -201,6 +211,10 @@ impl Writer {
     /// The object as the last write left it, or would have left it in a dry run.
     pub fn last_answer<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_str(self.responses.borrow().last()?.answer.as_ref()?.json()).ok()
+    }
+
+    pub(crate) fn has_sent_dry_run(&self) -> bool {
+        self.has_sent_dry_run.get()
     }
 
     pub(crate) fn take_responses(&self) -> Vec<WriteResponse> {
@@ -259,8 +273,7 @@ impl Writer {
 
     /// Sends `request` only if we hold the lease, and abandons it if the lease runs out first.
     async fn while_leading<T>(&self, request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-        // The task has waited for the turn of its first write.
-        if self.has_written.replace(true) {
+        if !self.has_turn.take() {
             self.connection.rate_limiter.charge();
         }
         tokio::select! {

@@ -180,7 +180,7 @@ impl State {
                     }
                 }
                 Outcome::Failed(error) => guard.counts.fail(key, error),
-                Outcome::Unchanged => {}
+                Outcome::Admitted | Outcome::Unchanged => {}
             }
         }
         self.recount(key);

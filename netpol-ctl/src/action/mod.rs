@@ -39,7 +39,8 @@ pub struct Write {
     pub generation: i64,
     pub policy: ObjectRef,
     pub edit: Edit,
-    /// Writes to other policies in the namespace. This one is sent only if the API server would admit them all.
+    /// Writes in the namespace that the API server has yet to admit, this one among them. If there are any, the action
+    /// only sends them as dry runs, and the next plan asks for the write.
     pub dry_run_first: Vec<(ObjectRef, Edit)>,
 }
 

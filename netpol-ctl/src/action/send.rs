@@ -1,4 +1,4 @@
-//! Sends a write to a policy, after the dry runs that it depends on.
+//! Sends a write to a policy, or the dry runs that it waits for.
 
 use outrigger_common::{Cause, Error, ObjectRef, Source, Writer};
 
@@ -9,16 +9,18 @@ pub async fn write(
     Write { set, generation, policy, edit, dry_run_first }: &Write,
     writer: &Writer,
 ) -> Result<(), Error> {
-    writer.for_desired_state((set.uid(), generation));
-    for (other, edit) in dry_run_first {
-        let admitted = writer.dry_run(async |writer| send(other, edit, writer).await).await;
-        admitted.map_err(|error| error.context(format_args!("a dry run of policy {} failed", other.name())))?;
+    if dry_run_first.is_empty() {
+        writer.for_desired_state((set.uid(), generation));
+        return send(policy, edit, writer).await;
     }
-    let edits = dry_run_first.iter().map(|(_, edit)| edit).chain([edit]);
-    if let creates @ 2.. = edits.filter(|edit| matches!(edit, Edit::Create(_))).count() {
-        require_room(policy.namespace().unwrap_or_default(), creates, writer).await?;
+    for (policy, edit) in dry_run_first {
+        let admitted = writer.dry_run(async |writer| send(policy, edit, writer).await).await;
+        admitted.map_err(|error| error.context(format_args!("a dry run of policy {} failed", policy.name())))?;
     }
-    send(policy, edit, writer).await
+    match dry_run_first.iter().filter(|(_, edit)| matches!(edit, Edit::Create(_))).count() {
+        0 | 1 => Ok(()),
+        creates => require_room(policy.namespace().unwrap_or_default(), creates, writer).await,
+    }
 }
 
 /// A dry run uses up no quota, so it does not show whether several policies fit.

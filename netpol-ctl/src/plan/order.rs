@@ -2,7 +2,7 @@
 //!
 //! A policy without rules waits until the policies that allow traffic are in place. That is not enough if there are
 //! several of those, because each one also isolates its pods. So the first is written only after the API server has
-//! admitted the others in a dry run.
+//! admitted all of them in a dry run.
 
 use std::collections::BTreeMap;
 
@@ -50,10 +50,9 @@ fn arrange_set(mut writes: Vec<(&mut Write, &mut Due)>, state: &State, labels: &
             continue;
         }
         if write.edit.may_allow()
-            && let Some(mut others) = dry_run.take()
+            && let Some(all) = dry_run.take()
         {
-            others.retain(|(policy, _)| *policy != write.policy);
-            write.dry_run_first = others;
+            write.dry_run_first = all;
         } else if needs_dry_run || !write.edit.may_allow() {
             *due = Due::Last;
         }

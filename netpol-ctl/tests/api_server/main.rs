@@ -9,6 +9,7 @@ mod normal_form;
 mod null_labels;
 mod ownership;
 mod preview;
+mod rate_limit;
 mod refusals;
 mod rollout;
 mod scene;

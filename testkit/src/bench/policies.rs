@@ -145,8 +145,8 @@ fn round(bench: &Bench) -> (Round, Running) {
     let bare_client = on_new_cluster(|cluster, tenants| {
         let (controller, all) = (bench.controller(cluster, "netpol-ctl"), "/apis/networking.k8s.io/v1/networkpolicies");
         bare::client(cluster, &controller, all, |api| {
-            // As netpol-ctl does, it sends all but one of a namespace's policies as a dry run first.
-            let rehearsed = manifests(tenants).map(as_managed).filter(|it| it["metadata"]["name"] != "port-1");
+            // As netpol-ctl does, it sends each policy as a dry run first.
+            let rehearsed = manifests(tenants).map(as_managed);
             api.send_all(rehearsed.map(|it| ("POST", api.object_of(&it).collection + "?dryRun=All", Some(it))));
             api.create_all(manifests(tenants).map(as_managed));
         })

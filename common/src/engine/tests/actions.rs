@@ -79,7 +79,35 @@ async fn a_server_that_sheds_load_gets_one_write_for_each_worker_and_wait() {
     let server = Server::with((0..500).map(|number| number.to_string()));
     server.fail(Verb::Delete, 10_000, Fault::RetryAfter(429, 10));
     Scripted::deleting(Due::Now).run(&server, false, sleep(SECOND * 35)).await;
-    assert_eq!(server.requests(Verb::Delete).len(), 4 * 4);
+    assert_eq!(server.requests(Verb::Delete).len(), (WORKERS - 1) * 4);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_single_change_is_repaired_while_the_actions_of_a_list_are_slow() {
+    let server = Server::with((0..500).map(|number| number.to_string()));
+    server.fail(Verb::Delete, WORKERS - 1, Fault::Silence);
+    let change = async {
+        sleep(SECOND).await;
+        server.put("new");
+        sleep(SECOND).await;
+        let things = &server.storage().things;
+        assert_eq!((things.contains_key("new"), things.len()), (false, 500));
+    };
+    Scripted::deleting(Due::Now).run(&server, false, change).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_more_actions_run_at_once_than_there_are_workers() {
+    let server = Server::with([""; 0]);
+    server.fail(Verb::Delete, 100, Fault::Silence);
+    let changes = async {
+        for number in 0..20 {
+            sleep(SECOND).await;
+            server.put(&number.to_string());
+        }
+    };
+    Scripted::deleting(Due::Now).run(&server, false, changes).await;
+    assert_eq!(server.requests(Verb::Delete).len(), WORKERS);
 }
 
 #[tokio::test(start_paused = true)]

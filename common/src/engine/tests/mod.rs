@@ -24,6 +24,7 @@ use crate::{
     Writer, leader::Leadership,
 };
 
+const WORKERS: usize = 4;
 const SECOND: Duration = Duration::from_secs(1);
 const MINUTE: Duration = Duration::from_mins(1);
 
@@ -77,7 +78,7 @@ impl Scripted {
 
     /// Runs the engine until `meanwhile` is over or, with `once`, until it has finished.
     async fn run(&self, server: &Server, once: bool, meanwhile: impl Future<Output = ()>) -> End {
-        let settings = Settings { mode: Mode::Run, once, concurrency: 4, now: None };
+        let settings = Settings { mode: Mode::Run, once, concurrency: WORKERS, now: None };
         Engine::new(self, settings, server.connect(), Leadership::new(false)).run(meanwhile).await
     }
 }

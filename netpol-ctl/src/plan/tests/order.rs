@@ -28,10 +28,14 @@ fn run(world: &mut World) -> usize {
         let mut due = findings.into_iter().filter(|it| it.due == Due::Now || !has_first).filter_map(|it| it.action);
         let succeeds = |action: &Action| matches!(action, Action::Write(it) if is_admitted(&it.edit) && it.dry_run_first.iter().all(|(_, it)| is_admitted(it)));
         let Some(action) = due.find(succeeds) else { return dry_runs };
-        world.controller.acted(&mut world.state, &action, &Outcome::Changed);
+        let is_dry_run = matches!(&action, Action::Write(it) if !it.dry_run_first.is_empty());
+        let outcome = if is_dry_run { Outcome::Admitted } else { Outcome::Changed };
+        world.controller.acted(&mut world.state, &action, &outcome);
         let Action::Write(write) = action else { panic!("only a write succeeds") };
         dry_runs += write.dry_run_first.len();
-        world.carry_out(write);
+        if !is_dry_run {
+            world.carry_out(write);
+        }
     }
 }
 
@@ -65,8 +69,8 @@ fn a_refused_policy_never_closes_a_port_that_the_set_allows() {
 }
 
 #[test]
-fn each_policy_that_allows_traffic_gets_one_dry_run_except_the_first() {
-    for (allowing, dry_runs) in [(0, 0), (1, 0), (2, 1), (9, 8)] {
+fn each_of_several_policies_that_allow_traffic_gets_one_dry_run() {
+    for (allowing, dry_runs) in [(0, 0), (1, 0), (2, 2), (9, 9)] {
         let mut world = World::new();
         declare(&mut world, &[vec![vec![]], vec![vec![80]; allowing]].concat());
         assert_eq!((run(&mut world), world.specs().len()), (dry_runs, allowing + 1));
