@@ -30,6 +30,7 @@ mod policies;
 mod ports;
 mod proposal;
 mod reader;
+pub mod reason;
 mod report;
 mod roles;
 mod rows;

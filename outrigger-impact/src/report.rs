@@ -14,8 +14,9 @@ use super::{
     other_policies::{self, OtherPolicies},
     policies::{MOMENTS, Moment, Policies},
     proposal::{Files, Proposal},
+    reason,
     rows::{self, Effect, Row},
-    warnings::{Losses, Reason, Warning},
+    warnings::{Losses, Warning},
     words,
 };
 
@@ -69,14 +70,14 @@ impl Inputs {
         });
         let (mut warnings, unread) = Losses::new(&model, &rows).warnings(backends, api_server, own_namespace);
         warnings.extend((!others.found.is_empty()).then(|| Warning {
-            reason: Reason::PoliciesNotModelled,
+            reason: reason::POLICIES_NOT_MODELLED,
             message: format!(
                 "There are other kinds of network policy, which this report ignores and which can override any row: {}.",
                 others.found.join(", ")
             ),
         }));
         let cidrs = proposal.cidr_warnings.iter().cloned();
-        warnings.extend(cidrs.map(|message| Warning { reason: Reason::AmbiguousCidr, message }));
+        warnings.extend(cidrs.map(|message| Warning { reason: reason::AMBIGUOUS_CIDR, message }));
         let caveats = Caveats::of(&model, &rows);
         let notes = proposal.notes.iter().chain(&cluster.notes).cloned().chain(changed_workloads(&model));
         let notes = notes.chain(unused(&model, proposal)).chain(caveats.notes.clone()).collect();
@@ -133,17 +134,8 @@ fn unused(model: &Model, proposal: &Proposal) -> Option<String> {
 
 impl Report<'_> {
     pub fn has(&self, effect: Effect) -> bool {
-        let has_no_row = |it: &Warning| {
-            matches!(
-                it.reason,
-                Reason::ServiceBlocked
-                    | Reason::CertificateSolverBlocked
-                    | Reason::WebhookBlocked
-                    | Reason::IngressBlocked
-            )
-        };
         self.rows.iter().any(|row| row.change.delta(effect).is_some())
-            || (effect == Effect::Closes && self.warnings.iter().any(has_no_row))
+            || (effect == Effect::Closes && self.warnings.iter().any(|it| reason::CLOSING.contains(&it.reason)))
     }
 
     /// What was compared, so that a reader can tell if it is less than they expect.

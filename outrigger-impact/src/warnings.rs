@@ -6,6 +6,7 @@ use std::{
 };
 
 use netpol_ctl::spec::Protocol;
+use outrigger_common::Reason;
 use serde::Serialize;
 
 use super::{
@@ -16,26 +17,13 @@ use super::{
     paths,
     policies::{Direction, Moment},
     ports::{NamedPorts, Ports},
+    reason,
     roles::Role,
     rows::{Effect, Row},
     words,
 };
 
 const NODE_LOCAL_DNS: IpAddr = IpAddr::V4(Ipv4Addr::new(169, 254, 20, 10));
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Reason {
-    DnsBlocked,
-    ApiServerBlocked,
-    WebhookBlocked,
-    MonitoringBlocked,
-    IngressBlocked,
-    ServiceBlocked,
-    CertificateSolverBlocked,
-    SystemNamespaceIsolated,
-    PoliciesNotModelled,
-    AmbiguousCidr,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Warning {
@@ -67,24 +55,24 @@ impl<'a> Losses<'a> {
         let callers = if agents.is_empty() { paths::with_addresses(model, &server.addresses) } else { agents };
         let controllers = paths::senders(model, Role::IngressController);
         let found = [
-            (Reason::DnsBlocked, Vec::from_iter(paths::new_without_dns(model))),
-            (Reason::DnsBlocked, self.dns()),
-            (Reason::DnsBlocked, self.node_local_dns(backends.dns_address)),
-            (Reason::ApiServerBlocked, Vec::from_iter(api_server)),
-            (Reason::WebhookBlocked, self.webhooks(backends, &server.addresses)),
+            (reason::DNS_BLOCKED, Vec::from_iter(paths::new_without_dns(model))),
+            (reason::DNS_BLOCKED, self.dns()),
+            (reason::DNS_BLOCKED, self.node_local_dns(backends.dns_address)),
+            (reason::API_SERVER_BLOCKED, Vec::from_iter(api_server)),
+            (reason::WEBHOOK_BLOCKED, self.webhooks(backends, &server.addresses)),
             (
-                Reason::WebhookBlocked,
+                reason::WEBHOOK_BLOCKED,
                 paths::closed_backends(model, &backends.of_api_server, "The API server", &callers),
             ),
-            (Reason::MonitoringBlocked, self.monitoring()),
-            (Reason::IngressBlocked, self.ingress(&backends.of_ingresses)),
+            (reason::MONITORING_BLOCKED, self.monitoring()),
+            (reason::INGRESS_BLOCKED, self.ingress(&backends.of_ingresses)),
             (
-                Reason::IngressBlocked,
+                reason::INGRESS_BLOCKED,
                 paths::closed_backends(model, &backends.of_ingresses, "The ingress controller", &controllers),
             ),
-            (Reason::ServiceBlocked, paths::services(self.model, backends)),
-            (Reason::CertificateSolverBlocked, Vec::from_iter(paths::certificate_solvers(self.model, backends))),
-            (Reason::SystemNamespaceIsolated, self.system_namespaces(own_namespace)),
+            (reason::SERVICE_BLOCKED, paths::services(self.model, backends)),
+            (reason::CERTIFICATE_SOLVER_BLOCKED, Vec::from_iter(paths::certificate_solvers(self.model, backends))),
+            (reason::SYSTEM_NAMESPACE_ISOLATED, self.system_namespaces(own_namespace)),
         ];
         let warnings = found
             .into_iter()

@@ -17,6 +17,7 @@ fn in_tables(page: &str) -> Vec<&str> {
 fn each_page_has_the_reasons_of_its_code() {
     let pages = [
         ("finalizer-guard", finalizer_guard::reason::ALL, finalizer_guard::reason::INTERNAL),
+        ("impact", outrigger_impact::reason::ALL, &[]),
         ("job-ttl-ctl", job_ttl_ctl::reason::ALL, &[]),
         ("netpol-ctl", netpol_ctl::reason::ALL, netpol_ctl::reason::INTERNAL),
         ("olm-csv-ctl", olm_csv_ctl::reason::ALL, olm_csv_ctl::reason::INTERNAL),
