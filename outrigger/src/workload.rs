@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, iter};
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use outrigger_common::{
     Name, ObjectRef,
     kinds::{self, SERVICE_ACCOUNTS, or_default, workload},
@@ -14,7 +15,7 @@ use crate::reader::Object;
 #[serde(default)]
 pub struct Workload {
     metadata: Labelled,
-    spec: Spec,
+    pub spec: Spec,
     #[serde(deserialize_with = "or_default")]
     pub status: workload::Status,
 }
@@ -28,8 +29,10 @@ struct Labelled {
 /// A pod's spec, or a spec with a pod's template.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Spec {
-    replicas: Option<u32>,
+pub struct Spec {
+    pub replicas: Option<u32>,
+    pub paused: bool,
+    pub selector: Option<LabelSelector>,
     #[serde(alias = "jobTemplate")]
     template: Option<Box<Workload>>,
     service_account_name: Option<String>,

@@ -12,8 +12,12 @@ use crate::text::excerpt;
 #[serde(default, rename_all = "camelCase")]
 pub struct Status {
     #[serde(alias = "numberReady")]
-    ready_replicas: u32,
-    available_replicas: u32,
+    pub ready_replicas: usize,
+    available_replicas: usize,
+    replicas: usize,
+    pub updated_replicas: usize,
+    pub desired_number_scheduled: usize,
+    pub observed_generation: Option<i64>,
     phase: Option<String>,
     #[serde(deserialize_with = "or_default")]
     conditions: Vec<ObservedCondition>,
@@ -22,7 +26,25 @@ pub struct Status {
 impl Status {
     /// Whether this condition is True.
     pub fn has(&self, type_: &str) -> bool {
-        self.conditions.iter().any(|condition| condition.is(type_, "True"))
+        self.condition(type_, "True").is_some()
+    }
+
+    fn condition(&self, type_: &str, status: &str) -> Option<&ObservedCondition> {
+        self.conditions.iter().find(|condition| condition.is(type_, status))
+    }
+
+    /// The condition that says why its pods can't be created.
+    pub fn refusal(&self) -> Option<&ObservedCondition> {
+        self.condition("ReplicaFailure", "True")
+    }
+
+    pub fn unavailable_since(&self) -> Option<Timestamp> {
+        self.condition("Available", "False")?.last_transition_time()
+    }
+
+    /// Whether it still has pods of an earlier template.
+    pub fn has_old_pods(&self) -> bool {
+        self.updated_replicas < self.replicas
     }
 
     /// Whether it is that of a Job or a pod which will not run again.
@@ -46,17 +68,14 @@ pub enum Problem {
 
 /// `replicas` is from the spec. One ready pod is enough to have no problem.
 pub fn problem(replicas: Option<u32>, status: &Status) -> Option<Problem> {
-    let condition = |type_, value| status.conditions.iter().find(|condition| condition.is(type_, value));
     if status.ready_replicas.max(status.available_replicas) > 0 {
         None
     } else if replicas == Some(0) {
         Some(Problem::ScaledToZero)
-    } else if let Some(refusal) = condition("ReplicaFailure", "True") {
+    } else if let Some(refusal) = status.refusal() {
         Some(Problem::PodsRefused { message: refusal.message().to_owned(), since: refusal.last_transition_time() })
     } else {
-        Some(Problem::NoReadyPod {
-            since: condition("Available", "False").and_then(ObservedCondition::last_transition_time),
-        })
+        Some(Problem::NoReadyPod { since: status.unavailable_since() })
     }
 }
 

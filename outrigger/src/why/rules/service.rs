@@ -10,8 +10,7 @@ use outrigger_common::{
 use super::{
     any_kind, described, fine,
     pod::{self, Pod},
-    reason, unless_caused,
-    workload::{self, Workload},
+    reason, unless_caused, workload,
 };
 use crate::{
     deletion::{
@@ -21,6 +20,7 @@ use crate::{
     lookup::Lookup,
     reader::Object,
     service::{self, Backend, Service},
+    workload::Workload,
 };
 
 pub async fn explain(lookup: &Lookup<'_>, service: &Object<Service>) -> Diagnosis {
@@ -73,7 +73,7 @@ pub async fn behind_service(lookup: &Lookup<'_>, service: &Object<Service>) -> V
     for resource in [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS] {
         workloads.extend(lookup.list::<Workload>(Source::within(resource, namespace)).await);
     }
-    workloads.retain(|it| selects(service, &it.fields.spec.template.metadata.labels) && !it.id.is_terminating());
+    workloads.retain(|it| selects(service, it.pod_labels()) && !it.id.is_terminating());
     if workloads.is_empty() {
         let mut pods = lookup.list::<Pod>(Source::within(PODS, namespace)).await;
         pods.retain(|pod| selects(service, &pod.metadata.labels) && !pod.fields.has_ended());

@@ -1,15 +1,14 @@
 //! Why a Deployment, a StatefulSet, a DaemonSet or a ReplicaSet lacks ready pods.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
 use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::Selector;
 use outrigger_common::{
     Command, Diagnosis, Fix, ObjectRef, Resource, Source,
-    kinds::{DAEMON_SETS, DEPLOYMENTS, ObservedCondition, PODS, REPLICA_SETS, STATEFUL_SETS, or_default},
+    kinds::{DAEMON_SETS, DEPLOYMENTS, PODS, REPLICA_SETS, STATEFUL_SETS},
 };
-use serde::{Deserialize, de::IgnoredAny};
+use serde::de::IgnoredAny;
 
 use super::{
     any_kind, fine,
@@ -20,63 +19,21 @@ use crate::{
     admission::refusal,
     deletion::undecided::{pending, unknown},
     lookup::Lookup,
-    reader::{Conditions, Object},
+    reader::Object,
+    workload::Workload,
 };
 
-#[derive(Deserialize)]
-pub struct Workload {
-    #[serde(default)]
-    pub spec: Spec,
-    #[serde(default, deserialize_with = "or_default")]
-    status: Status,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Spec {
-    replicas: Option<usize>,
-    paused: bool,
-    selector: Option<LabelSelector>,
-    pub template: Template,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Template {
-    pub metadata: TemplateMetadata,
-}
-
-#[derive(Default, Deserialize)]
-pub struct TemplateMetadata {
-    #[serde(default, deserialize_with = "or_default")]
-    pub labels: BTreeMap<String, String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Status {
-    desired_number_scheduled: usize,
-    #[serde(alias = "numberReady")]
-    ready_replicas: usize,
-    replicas: usize,
-    updated_replicas: usize,
-    observed_generation: Option<i64>,
-    #[serde(flatten)]
-    conditions: Conditions,
-}
-
 pub async fn explain(lookup: &Lookup<'_>, workload: &Object<Workload>) -> Diagnosis {
-    let (id, Workload { spec, status }) = (&workload.id, &workload.fields);
+    let (id, Workload { spec, status, .. }) = (&workload.id, &workload.fields);
     let is_daemon_set = id.resource().is(&DAEMON_SETS);
-    let wanted = if is_daemon_set { status.desired_number_scheduled } else { spec.replicas.unwrap_or(1) };
+    let wanted = if is_daemon_set { status.desired_number_scheduled } else { spec.replicas.unwrap_or(1) as usize };
     let is_observed = status.observed_generation >= workload.metadata.generation;
     if wanted == 0 && (is_observed || !is_daemon_set) {
         return without_pods(id, is_daemon_set);
     }
     let (pods, is_complete) = pods(lookup, workload).await;
     let mut causes = pod::causes(lookup, &pods).await;
-    let refused = status.conditions.find("ReplicaFailure").filter(|it| it.status() == "True");
-    if let Some(condition) = refused {
+    if let Some(condition) = status.refusal() {
         causes.push(refusal_of_pods(lookup, id, condition.message()).await);
     } else if pods.len() < wanted && status.ready_replicas < wanted {
         causes.extend(
@@ -90,7 +47,7 @@ pub async fn explain(lookup: &Lookup<'_>, workload: &Object<Workload>) -> Diagno
                 cause.for_each(&needs_deleting);
             }
         }
-        let is_rolling_out = status.updated_replicas < status.replicas && status.ready_replicas > 0;
+        let is_rolling_out = status.has_old_pods() && status.ready_replicas > 0;
         let state = if is_rolling_out { format!("{state}, and its rollout has not finished") } else { state };
         return Diagnosis::new(id, reason::PODS_NOT_READY, state).because(causes);
     }
@@ -134,9 +91,8 @@ fn needs_deleting(diagnosis: &mut Diagnosis) {
 
 fn readiness(lookup: &Lookup<'_>, workload: &Object<Workload>, wanted: usize, pods: &[Rc<Object<Pod>>]) -> String {
     let status = &workload.fields.status;
-    let unavailable = status.conditions.find("Available").filter(|it| it.status() == "False");
     let times = pods.iter().filter_map(|pod| pod::unready_since(pod));
-    let since = times.chain(unavailable.and_then(ObservedCondition::last_transition_time)).max();
+    let since = times.chain(status.unavailable_since()).max();
     match since.filter(|_| status.ready_replicas == 0) {
         Some(time) => format!("has had 0 of {wanted} pods ready for {}", lookup.reader.since(time)),
         None => format!("has {} of {wanted} pods ready", status.ready_replicas),
