@@ -7,7 +7,7 @@ use std::{
 
 use jiff::Timestamp;
 
-use crate::{Diagnosis, Fix, ObjectRef, Reason, Severity, Unreadable, text};
+use crate::{Cause, Diagnosis, Fix, ObjectRef, Reason, Severity, Unreadable, text};
 
 /// An object, a reason, a sentence for a person, and perhaps an action.
 ///
@@ -36,6 +36,8 @@ pub struct Finding<Action> {
     /// When the fault began, if an object records that.
     pub since: Option<Timestamp>,
     pub blocked: bool,
+    /// Why a read failed, if that is all that the finding reports.
+    pub failed_read: Option<Cause>,
     pub logged: bool,
     subject: u64,
 }
@@ -83,6 +85,7 @@ impl<Action> Finding<Action> {
             due: Due::Now,
             since: None,
             blocked: false,
+            failed_read: None,
             logged: false,
             subject: 0,
         }
@@ -142,6 +145,11 @@ impl<Action> Finding<Action> {
         self
     }
 
+    pub fn failed_read(mut self, cause: Option<Cause>) -> Self {
+        self.failed_read = cause;
+        self
+    }
+
     /// Has every command log this [`Fine`](Level::Fine) finding once. It still does not change the exit code.
     pub fn logged(mut self) -> Self {
         self.logged = true;
@@ -198,6 +206,7 @@ impl<Action> Finding<Action> {
             due: self.due,
             since: self.since,
             blocked: self.blocked,
+            failed_read: self.failed_read,
             logged: self.logged,
             subject: self.subject,
         }

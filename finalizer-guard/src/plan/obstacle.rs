@@ -13,7 +13,7 @@ use crate::{
 /// The first thing that blocks the guard.
 pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle> {
     if let Err(error) = &guard.grace {
-        return Some(Obstacle { reason: reason::INVALID_SPEC, message: error.to_string() });
+        return Some(Obstacle::new(reason::INVALID_SPEC, error.to_string()));
     }
     if let Some(put_back) = &guard.put_back {
         let message = format!(
@@ -21,7 +21,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
              another name; no finalizer is removed until the guard is edited",
             put_back.object
         );
-        return Some(Obstacle { reason: reason::FINALIZER_PUT_BACK, message });
+        return Some(Obstacle::new(reason::FINALIZER_PUT_BACK, message));
     }
     let other = guard.inquiries.obstacle().filter(|_| guard.operator.stage == Stage::Ambiguous);
     let shared = |resource| Some((state.unreadable_guard(&resource)?, resource));
@@ -29,7 +29,7 @@ pub fn find(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle>
         let message = format!(
             "guard {other} does not parse, and may guard {resource} too; no finalizer is removed until it is fixed or deleted"
         );
-        return Some(Obstacle { reason: reason::GUARD_UNREADABLE, message });
+        return Some(Obstacle::new(reason::GUARD_UNREADABLE, message));
     }
     let unreadable = guard.resources().iter().find_map(|resource| of_resource(state, guard, resource, context));
     unreadable
@@ -54,7 +54,7 @@ pub fn recorded(guard: &Guard) -> Option<Obstacle> {
         reason::NAMESPACE_MISSING,
     ];
     let reason = reasons.into_iter().find(|reason| reason.as_str() == ready.reason)?;
-    Some(Obstacle { reason, message: format!("the controller last reported: {}", ready.message) })
+    Some(Obstacle::new(reason, format!("the controller last reported: {}", ready.message)))
 }
 
 fn of_resource(state: &State, guard: &Guard, resource: &GroupResource, context: &Context) -> Option<Obstacle> {
@@ -66,21 +66,24 @@ fn of_resource(state: &State, guard: &Guard, resource: &GroupResource, context: 
     match (state.served(resource), state.list_status(resource, context)) {
         (Some(served), _) if is_narrowed && !served.namespaced => {
             let message = format!("{resource} is cluster-scoped, so its entry can't have namespaces");
-            Some(Obstacle { reason: reason::INVALID_SPEC, message })
+            Some(Obstacle::new(reason::INVALID_SPEC, message))
         }
         (_, WatchStatus::Failing(error)) => {
             let message = format!("cannot read {resource}: {error}");
             // While conversions fail, the API server may only say that its storage is not ready.
             Some(match state.crd(resource).and_then(|crd| crd.converter.as_ref()) {
-                Some(webhook) if error.cause == Cause::Unavailable => Obstacle {
-                    reason: reason::WEBHOOK_FAILING,
-                    message: format!("its conversion webhook is {webhook}; {message}"),
+                Some(webhook) if error.cause == Cause::Unavailable => {
+                    Obstacle::new(reason::WEBHOOK_FAILING, format!("its conversion webhook is {webhook}; {message}"))
+                }
+                _ => Obstacle {
+                    reason: lasting(error).unwrap_or(reason::API_FAILING),
+                    message,
+                    failed_read: Some(error.cause),
                 },
-                _ => Obstacle { reason: lasting(error).unwrap_or(reason::API_FAILING), message },
             })
         }
         (None, _) if state.crds.get(&resource.crd_name()).is_some() => {
-            Some(Obstacle { reason: reason::API_FAILING, message: format!("the CRD {resource} serves no version") })
+            Some(Obstacle::new(reason::API_FAILING, format!("the CRD {resource} serves no version")))
         }
         _ => None,
     }
@@ -93,7 +96,7 @@ fn of_strips(state: &State, guard: &Guard) -> Option<Obstacle> {
         }
         let fix = webhook::named_in(state, &error.to_string()).map(|fix| format!("{fix}. The API server said: "));
         let message = format!("cannot remove finalizers from {key}: {}{error}", fix.unwrap_or_default());
-        Some(Obstacle { reason: lasting(error)?, message })
+        Some(Obstacle::new(lasting(error)?, message))
     })
 }
 
@@ -118,17 +121,14 @@ fn of_missing_namespace(key: &ObjectKey) -> Option<Obstacle> {
     let message = format!(
         "cannot remove finalizers from {key}, because namespace {namespace} no longer exists. Before Kubernetes 1.37, the API server accepts the update only if you create it again: {create}. You can delete it afterwards"
     );
-    Some(Obstacle { reason: reason::NAMESPACE_MISSING, message })
+    Some(Obstacle::new(reason::NAMESPACE_MISSING, message))
 }
 
 /// A hold that comes and goes with a short-lived object can look like a write loop, and is none.
 fn of_holds(guard: &Guard) -> Option<Obstacle> {
     guard.hold_failures.iter().filter(|(_, error)| error.cause != Cause::WriteLoop).find_map(|(workload, error)| {
         let fix = if error.cause == Cause::Forbidden { ", which the hold component does" } else { "" };
-        Some(Obstacle {
-            reason: lasting(error)?,
-            message: format!("cannot change the hold on {workload}: {error}{fix}"),
-        })
+        Some(Obstacle::new(lasting(error)?, format!("cannot change the hold on {workload}: {error}{fix}")))
     })
 }
 

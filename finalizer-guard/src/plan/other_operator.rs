@@ -25,17 +25,16 @@ pub fn obstacle(guard: &Guard, owner: &Owner) -> Obstacle {
         }
         (None, Some(error)) => {
             let reason = if error.cause == Cause::Forbidden { reason::MISSING_RIGHT } else { reason::API_FAILING };
-            (
-                reason,
-                format!("cannot tell whether another workload is the operator, so no finalizer is removed: {error}"),
-            )
+            let message =
+                format!("cannot tell whether another workload is the operator, so no finalizer is removed: {error}");
+            return Obstacle { reason, message, failed_read: Some(error.cause) };
         }
         (None, None) => (
             reason::OPERATOR_UNKNOWN,
             format!("no finalizer is removed, because the operator may still run. {evidence}"),
         ),
     };
-    Obstacle { reason, message }
+    Obstacle::new(reason, message)
 }
 
 fn of_workload(guard: &Guard, found: &ObjectRef, evidence: &str) -> (Reason, String) {

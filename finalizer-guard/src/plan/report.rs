@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use outrigger_common::{Condition, Context, Due, Mode, Reason, WatchStatus, text};
+use outrigger_common::{Cause, Condition, Context, Due, Mode, Reason, WatchStatus, text};
 
 use super::{
     finding::{Finding, Obstacle},
@@ -26,14 +26,17 @@ pub struct Report {
     pub not_installed: BTreeSet<GroupResource>,
     reason: Reason,
     message: String,
+    failed_read: Option<Cause>,
 }
 
 pub fn plan(guard: &Guard, report: Report, context: &Context) -> Vec<Finding> {
     let object = &guard.object;
     let mut findings = vec![match report.phase {
-        Phase::Unarmed | Phase::Blocked => Finding::warning(object, report.reason, &report.message).blocked(),
+        Phase::Unarmed | Phase::Blocked => {
+            Finding::warning(object, report.reason, &report.message).blocked().failed_read(report.failed_read)
+        }
         _ if context.mode() == Mode::Check
-            && let Some(Obstacle { reason, message }) = obstacle::recorded(guard) =>
+            && let Some(Obstacle { reason, message, .. }) = obstacle::recorded(guard) =>
         {
             Finding::warning(object, reason, message)
         }
@@ -82,8 +85,8 @@ pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
         _ => obstacle::find(state, guard, context),
     };
     let not_installed: BTreeSet<_> = with_status(WatchStatus::Absent).cloned().collect();
-    if let Some(Obstacle { reason, message }) = obstacle {
-        return Some(Report { phase: Phase::Blocked, not_installed, reason, message });
+    if let Some(Obstacle { reason, message, failed_read }) = obstacle {
+        return Some(Report { phase: Phase::Blocked, not_installed, reason, message, failed_read });
     }
     let (phase, mut message) = progress(guard)?;
     if !not_installed.is_empty() {
@@ -95,7 +98,7 @@ pub fn of(state: &State, guard: &Guard, context: &Context) -> Option<Report> {
         message =
             format!("{message}; not checked for failing webhooks, because these cannot be read: {}", listed(unread));
     }
-    Some(Report { phase, not_installed, reason: reason_of(phase)?, message })
+    Some(Report { phase, not_installed, reason: reason_of(phase)?, message, failed_read: None })
 }
 
 /// `None` for Blocked, where the obstacle gives the reason.

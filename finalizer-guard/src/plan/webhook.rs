@@ -24,12 +24,12 @@ pub fn blocking_deletes(state: &State, guard: &Guard, context: &Context) -> Opti
     let (key, cause) = reported_by_namespace(state, guard, context)
         .or_else(|| without_service(state, guard, Operation::Delete, context))
         .or_else(|| without_converter(state, guard, context))?;
-    Some(Obstacle { reason: reason::WEBHOOK_FAILING, message: format!("{key} cannot be deleted: {cause}") })
+    Some(Obstacle::new(reason::WEBHOOK_FAILING, format!("{key} cannot be deleted: {cause}")))
 }
 
 pub fn blocking_strips(state: &State, guard: &Guard, context: &Context) -> Option<Obstacle> {
     let (key, cause) = without_service(state, guard, Operation::Update, context)?;
-    Some(Obstacle { reason: reason::WEBHOOK_FAILING, message: format!("cannot remove finalizers from {key}: {cause}") })
+    Some(Obstacle::new(reason::WEBHOOK_FAILING, format!("cannot remove finalizers from {key}: {cause}")))
 }
 
 /// The configuration and the fix, if `error` says that a known admission webhook could not be called.

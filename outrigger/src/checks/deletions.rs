@@ -2,7 +2,7 @@
 //! that no guard covers.
 
 use finalizer_guard::{Files, Flags, Guards, reason};
-use outrigger_common::{Command, Fatal, Finding, Fix, Severity, check};
+use outrigger_common::{Command, Fatal, Fix, Severity, check};
 
 use super::{Rules, Run, Subject, installs::Judged};
 use crate::installed::Installs;
@@ -24,10 +24,6 @@ pub async fn judge(run: &Run<'_>, installs: Installs<Flags>) -> Result<Judged, F
     let users = flags.ignore_user.iter().map(|name| format!("--ignore-user={name}"));
     let words = namespaces.chain(workloads).chain(users).collect();
     Ok(Judged::by_first(check(&Guards::new(&flags)?, run.connection, run.now).await, installs, words))
-}
-
-pub fn is_failed_read(finding: &Finding<()>) -> bool {
-    matches!(finding.reason, reason::MISSING_RIGHT | reason::API_FAILING)
 }
 
 fn assess(subject @ Subject { finding, .. }: &Subject) -> Option<(Severity, Fix)> {

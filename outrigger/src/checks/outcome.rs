@@ -1,8 +1,6 @@
 //! Turns a controller's report into coverage and findings.
 
-use outrigger_common::{
-    Cause, Command, Error, FailedWatch, Finding as Planned, Fix, ObjectRef, Reason, Report, kinds, text,
-};
+use outrigger_common::{Cause, Command, FailedWatch, Finding as Planned, Fix, ObjectRef, Reason, kinds, text};
 
 use super::{Run, Subject, installs::Judged, jobs, olm};
 use crate::{
@@ -30,7 +28,7 @@ impl Run<'_> {
                 Check::Jobs => jobs::is_worth_showing(finding),
                 _ => false,
             }))
-            .filter(|finding| self.includes(&finding.object) && !self.is_about_us(finding, report));
+            .filter(|finding| self.includes(&finding.object) && !finding.failed_read.is_some_and(is_ours));
         outcome.findings = shown.map(|finding| self.finding(finding, judged)).collect();
         let has_findings = !outcome.findings.is_empty();
         for (workload, _) in judged.installs.iter().filter(|_| has_findings) {
@@ -59,7 +57,11 @@ impl Run<'_> {
                 );
             }
         }
-        report.failed_reads.iter().filter(|error| is_ours(error)).for_each(|error| outcome.add_gap(&error.to_string()));
+        report
+            .failed_reads
+            .iter()
+            .filter(|error| is_ours(error.cause))
+            .for_each(|error| outcome.add_gap(&error.to_string()));
         outcome.coverage.skipped.extend(skipped.iter().map(|watch| watch.source.resource().to_string()));
         for namespace in
             report.missing_namespaces.iter().filter(|name| self.options.namespaces.only.contains(&name.as_str().into()))
@@ -73,15 +75,6 @@ impl Run<'_> {
     fn includes(&self, object: &ObjectRef) -> bool {
         let namespace = object.namespace().or(object.resource().is(&kinds::NAMESPACES).then(|| object.name()));
         namespace.is_none_or(|namespace| self.options.namespaces.includes(namespace))
-    }
-
-    /// finalizer-guard reports a failed read as a problem with the guard. If the cause is this user's permissions or
-    /// the snapshot, the check is incomplete, and the cluster is not at fault.
-    fn is_about_us(&self, finding: &Planned<()>, report: &Report) -> bool {
-        let errors = report.failed_watches.iter().map(|watch| &watch.error).chain(&report.failed_reads);
-        self.check == Check::Deletions
-            && super::deletions::is_failed_read(finding)
-            && errors.filter(|error| is_ours(error)).any(|error| finding.message.contains(&error.to_string()))
     }
 
     fn finding(&self, finding: &Planned<()>, judged @ Judged { report, .. }: &Judged) -> Finding {
@@ -131,8 +124,9 @@ impl Subject<'_> {
     }
 }
 
-fn is_ours(error: &Error) -> bool {
-    matches!(error.cause, Cause::Forbidden | Cause::NotCaptured)
+/// If a read fails because of this user's permissions or the snapshot, the check is incomplete, and the cluster is not at fault.
+fn is_ours(cause: Cause) -> bool {
+    matches!(cause, Cause::Forbidden | Cause::NotCaptured)
 }
 
 fn is_skipped(watch: &FailedWatch) -> bool {
