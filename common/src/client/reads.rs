@@ -45,8 +45,8 @@ impl Connection {
 
     /// Reads all of `source` live, and passes each object to `each` with its JSON.
     pub async fn read_json(&self, source: &Source, mut each: impl FnMut(ObjectRef, &str)) -> Result<(), Error> {
-        let resource = Arc::new(source.resource.clone());
-        self.read(source, |raw| each(raw.metadata.object(&resource), raw.json())).await
+        let (resource, mut namespace) = (Arc::new(source.resource.clone()), None);
+        self.read(source, |raw| each(raw.metadata.object_beside(&resource, &mut namespace), raw.json())).await
     }
 
     /// Sends a watcher's request, and returns when its events begin.

@@ -157,7 +157,8 @@ impl<Event> Cache<Event> {
     /// Each watch that `wanted` touches, and the part of it to read.
     pub fn reads_for(&self, wanted: &Source) -> Vec<(Source, Source)> {
         wanted
-            .candidates_in(&self.statuses)
+            .overlapping(&self.statuses)
+            .into_iter()
             .filter_map(|(watched, _)| Some((watched.clone(), watched.narrowed_to(wanted)?)))
             .collect()
     }

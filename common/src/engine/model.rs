@@ -102,6 +102,8 @@ impl<'c, C: Controller> Model<'c, C> {
             SHARED.watch_errors.with_label_values(&[self.connection.program.name]).inc();
         }
         let is_list = matches!(update, Update::Listed(_) | Update::ListDone);
+        let (is_in_list, differed) = (matches!(update, Update::Listed(_)), self.watches_may_differ);
+        let ends_list = matches!(update, Update::ListDone | Update::Broken(_));
         let was_trusted =
             self.cache.is_required(source) && self.cache.statuses.get(source).is_some_and(WatchStatus::is_synced);
         if let Some((before, after)) = self.cache.update(source, update) {
@@ -116,6 +118,9 @@ impl<'c, C: Controller> Model<'c, C> {
         // A list that brings changes shows that the watch had missed something.
         self.watch_gap |= is_list && !self.cache.deltas.is_empty() && was_trusted;
         self.observe(priority);
+        // While nothing can be planned, the watches that a list calls for wait for its end.
+        self.watches_may_differ =
+            if is_in_list && !self.can_plan() { differed } else { self.watches_may_differ || ends_list };
     }
 
     /// From now on a watch that fails is waited for. Logs the trouble that was held back.

@@ -129,8 +129,7 @@ impl<'a> Context<'a> {
     /// The worst status among the watches that cover `source`, or `Syncing` if none does yet.
     pub fn status(&self, source: &Source) -> &'a WatchStatus {
         let Some(watches) = self.watches else { return &WatchStatus::Synced };
-        let covering = source.candidates_in(watches).filter(|(watched, _)| watched.narrowed_to(source).is_some());
-        let statuses = covering.map(|(_, status)| status);
+        let statuses = source.overlapping(watches).into_iter().map(|(_, status)| status);
         statuses.max_by_key(|status| (!status.is_current(), !status.is_synced())).unwrap_or(&WatchStatus::Syncing)
     }
 

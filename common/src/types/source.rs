@@ -5,6 +5,8 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use crate::{Name, ObjectRef, Resource};
 
 const API_GROUPS: Resource = Resource::new("", "v1", "APIGroup", "apigroups");
+/// To look at each of so few watches costs less than a search.
+const FEW_WATCHES: usize = 16;
 
 /// Some objects of one kind.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,11 +93,17 @@ impl Source {
             && self.name.as_ref().is_none_or(|only| *only == name.name)
     }
 
+    /// The watches that cover some of this.
+    pub(crate) fn overlapping<'a, T>(&self, watches: &'a BTreeMap<Self, T>) -> Vec<(&'a Self, &'a T)> {
+        let overlaps = |(watched, _): &(&Self, &T)| watched.overlaps(self);
+        if watches.len() <= FEW_WATCHES {
+            return watches.iter().filter(overlaps).collect();
+        }
+        self.candidates_in(watches).filter(overlaps).collect()
+    }
+
     /// The watches that may cover some of this, found without going through those of every other namespace.
-    pub(crate) fn candidates_in<'a, T>(
-        &self,
-        watches: &'a BTreeMap<Self, T>,
-    ) -> impl Iterator<Item = (&'a Self, &'a T)> {
+    fn candidates_in<'a, T>(&self, watches: &'a BTreeMap<Self, T>) -> impl Iterator<Item = (&'a Self, &'a T)> {
         let namespaces = [None].into_iter().chain(self.namespace.is_some().then_some(self.namespace.clone()));
         let starts = namespaces.flat_map(move |namespace| {
             let names = [None].into_iter().chain(self.name.is_some().then_some(self.name.clone()));
@@ -112,15 +120,18 @@ impl Source {
         named.chain(in_any_namespace.into_iter().flatten().take_while(|(watched, _)| watched.resource == self.resource))
     }
 
-    /// The part of this watch that `wanted` asks about, if any.
-    pub(crate) fn narrowed_to(&self, wanted: &Self) -> Option<Self> {
+    fn overlaps(&self, other: &Self) -> bool {
         let clash =
             |ours: &Option<Arc<str>>, theirs: &Option<Arc<str>>| ours.is_some() && theirs.is_some() && ours != theirs;
-        let overlaps = self.resource == wanted.resource
-            && !clash(&self.namespace, &wanted.namespace)
-            && !clash(&self.name, &wanted.name)
-            && !clash(&self.fields, &wanted.fields);
-        overlaps.then(|| Self {
+        self.resource == other.resource
+            && !clash(&self.namespace, &other.namespace)
+            && !clash(&self.name, &other.name)
+            && !clash(&self.fields, &other.fields)
+    }
+
+    /// The part of this watch that `wanted` asks about, if any.
+    pub(crate) fn narrowed_to(&self, wanted: &Self) -> Option<Self> {
+        self.overlaps(wanted).then(|| Self {
             resource: self.resource.clone(),
             namespace: self.namespace.clone().or_else(|| wanted.namespace.clone()),
             name: self.name.clone().or_else(|| wanted.name.clone()),
@@ -155,7 +166,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_watch_that_overlaps_a_source_is_among_its_candidates() {
+    fn a_search_finds_every_watch_that_overlaps_a_source() {
         let mut watches = BTreeMap::new();
         for plural in ["jobs", "pods"] {
             for namespace in [None, Some("a"), Some("b")] {
@@ -165,11 +176,10 @@ mod tests {
                 }
             }
         }
+        assert!(watches.len() > FEW_WATCHES);
         for wanted in watches.keys() {
-            let overlapping = watches.iter().filter(|(watched, _)| watched.narrowed_to(wanted).is_some());
-            let candidates =
-                wanted.candidates_in(&watches).filter(|(watched, _)| watched.narrowed_to(wanted).is_some());
-            assert!(candidates.eq(overlapping), "{wanted}");
+            let overlapping: Vec<_> = watches.iter().filter(|(watched, _)| watched.overlaps(wanted)).collect();
+            assert_eq!(wanted.overlapping(&watches), overlapping, "{wanted}");
         }
     }
 
