@@ -1,6 +1,6 @@
 //! Connects the watches, the plans and the writes.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::Instant};
 
 use outrigger_common::{
     Cause, Change, Context, Controller, Error, Fatal, Finding, Name, ObjectRef, Outcome, Source, Timer, Watch, Writer,
@@ -99,6 +99,7 @@ impl Controller for Netpol {
 
     fn plan_and_record(&self, state: &mut State, key: &Key, context: &Context) -> (Vec<Finding<Action>>, Vec<Key>) {
         let Key::Namespace(namespace) = key else { return (self.plan(state, key, context), Vec::new()) };
+        state.admitted.expire(namespace, Instant::now());
         let (findings, counts) = self.plan_namespace(state, namespace, context);
         if findings.iter().all(|finding| finding.action.is_none()) {
             state.admitted.forget(namespace);
@@ -146,20 +147,16 @@ impl Controller for Netpol {
 
     fn acted(&self, state: &mut State, action: &Action, outcome: &Outcome) -> Vec<Key> {
         match action {
-            // Whatever refused this write may now refuse the others too.
-            Action::Write(Write { policy, .. }) if matches!(outcome, Outcome::Failed(it) if it.cause != Cause::WriteLoop) =>
-            {
-                state.admitted.forget(policy.namespace().unwrap_or_default());
+            Action::Write(write) if matches!(outcome, Outcome::Failed(it) if it.cause != Cause::WriteLoop) => {
+                state.admitted.failed(write);
             }
-            Action::Write(Write { dry_run_first, .. }) if *outcome == Outcome::Admitted => {
-                for (policy, spec) in dry_run_first.iter().filter_map(|(policy, edit)| Some((policy, edit.spec()?))) {
-                    state.admitted.add(policy, spec, Admission::DryRun);
+            Action::Write(write) if *outcome == Outcome::Admitted => {
+                for (policy, edit) in &write.dry_run_first {
+                    state.admitted.add(write, policy, edit, Admission::DryRun);
                 }
             }
-            Action::Write(Write { set, policy, edit, .. }) if *outcome == Outcome::Changed => {
-                if let Some(spec) = edit.spec() {
-                    state.admitted.add(policy, spec, Admission::Stored);
-                }
+            Action::Write(write @ Write { set, policy, edit, .. }) if *outcome == Outcome::Changed => {
+                state.admitted.add(write, policy, edit, Admission::Stored);
                 let place = policy.key();
                 // A mutating webhook may undo the whole patch, which leaves nothing to report.
                 if let Edit::Update(before, _) | Edit::Adopt(before, _) = edit

@@ -112,7 +112,10 @@ impl<'c, C: Controller> Engine<'c, C> {
                 return End::Failed(watch.into());
             }
             self.plan();
-            while let Some(task) = self.start_task() {
+            // This also counts the tasks that ended at once, so that thousands of them don't keep the loop to themselves.
+            while tasks.len() < self.settings.concurrency
+                && let Some(task) = self.start_task()
+            {
                 tasks.push(task);
             }
             for (key, read) in std::mem::take(&mut self.model.borrow_mut().new_reads) {

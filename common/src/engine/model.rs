@@ -39,7 +39,7 @@ pub(super) struct Model<'c, C: Controller> {
     /// Keys with a task that is due.
     ready: Queue<C::Key>,
     /// Keys with a task in flight, and when it started.
-    processing: BTreeMap<C::Key, Instant>,
+    processing: BTreeMap<C::Key, (Priority, Instant)>,
     /// Keys with a one-off read in flight, and the reads that the loop has yet to poll.
     reading: BTreeSet<C::Key>,
     pub new_reads: Vec<(C::Key, Read<C::Event>)>,
@@ -242,18 +242,17 @@ impl<'c, C: Controller> Model<'c, C> {
         keys.iter().flat_map(|key| self.controller.plan(&self.state, key, &context(key))).collect()
     }
 
-    /// The next key with a task, planned afresh, if a worker is free. It is being processed until [`release`](Self::release).
+    /// The next key with a task, planned afresh. It is being processed until [`release`](Self::release).
     pub fn claim(&mut self) -> Option<(C::Key, Priority, Task<C::Action>)> {
+        // One worker is kept for a single repair, so that it need not wait for a slow task of a rollout.
+        let bulk_tasks = self.processing.values().filter(|(priority, _)| *priority == Priority::Bulk).count();
+        let is_bulk_full = bulk_tasks >= (self.settings.concurrency - 1).max(1);
         while self.leading && self.can_plan() {
-            let (key, priority, added) = match self.settings.concurrency - self.processing.len() {
-                0 => None,
-                // The last worker is kept for a single repair, so that it need not wait for a slow task of a rollout.
-                1 if self.settings.concurrency > 1 => self.ready.pop_from(Priority::Urgent),
-                _ => self.ready.pop(),
-            }?;
+            let (key, priority, added) =
+                if is_bulk_full { self.ready.pop_from(Priority::Urgent) } else { self.ready.pop() }?;
             if let Some(task) = self.plan(&key).into_iter().next() {
                 self.queue_metrics.queue_duration.observe(added.elapsed().as_secs_f64());
-                self.processing.insert(key.clone(), Instant::now());
+                self.processing.insert(key.clone(), (priority, Instant::now()));
                 self.just_planned = (!self.dirty.contains(&key)).then(|| key.clone());
                 return Some((key, priority, task));
             }
@@ -267,7 +266,7 @@ impl<'c, C: Controller> Model<'c, C> {
     }
 
     pub fn release(&mut self, key: C::Key, priority: Priority) {
-        if let Some(started) = self.processing.remove(&key) {
+        if let Some((_, started)) = self.processing.remove(&key) {
             self.queue_metrics.work_duration.observe(started.elapsed().as_secs_f64());
         }
         if self.leading {
@@ -279,7 +278,7 @@ impl<'c, C: Controller> Model<'c, C> {
 
     /// How long each task in flight has been running.
     pub fn processing(&self) -> impl ExactSizeIterator<Item = Duration> {
-        self.processing.values().map(Instant::elapsed)
+        self.processing.values().map(|(_, started)| started.elapsed())
     }
 
     pub fn queue_depth(&self) -> usize {

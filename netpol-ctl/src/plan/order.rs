@@ -32,7 +32,7 @@ pub fn arrange(findings: &mut [Finding<Action>], state: &State, labels: &Labels)
 }
 
 fn arrange_set(mut writes: Vec<(&mut Write, &mut Due)>, state: &State, labels: &Labels) {
-    let admission = |write: &Write| state.admitted.get(&write.policy, write.edit.spec()?);
+    let admission = |write: &Write| state.admitted.get(write);
     // Such an update may never end, so nothing waits for it.
     writes.retain(|(write, _)| matches!(write.edit, Edit::Create(_)) || admission(write) != Some(Admission::Stored));
     let allowing = || writes.iter().map(|(write, _)| write).filter(|write| write.edit.may_allow());
@@ -43,7 +43,7 @@ fn arrange_set(mut writes: Vec<(&mut Write, &mut Due)>, state: &State, labels: &
     };
     let mut dry_run: Option<Vec<_>> =
         needs_dry_run.then(|| allowing().map(|write| (write.policy.clone(), write.edit.clone())).collect());
-    // An update may never end, if a mutating webhook undoes it. So a create goes first.
+    // An update that someone keeps undoing has a long backoff, so the dry runs go with a create if there is one.
     writes.sort_by_key(|(write, _)| !matches!(write.edit, Edit::Create(_)));
     for (write, due) in writes {
         if !write.edit.may_block() || follows_relabel(&write.edit, labels) {

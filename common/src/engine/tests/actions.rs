@@ -121,3 +121,16 @@ async fn once_retries_what_a_proxy_refused_but_not_what_the_api_server_refused()
         assert_eq!(server.storage().things.is_empty(), is_deleted);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn actions_that_never_wait_do_not_hold_up_a_shutdown() {
+    let server = Server::with((0..200).map(|number| number.to_string()));
+    let controller = Scripted::new(|thing, _| vec![repair(thing, Action::Nothing)]);
+    let first_action = async {
+        while controller.acted_at.borrow().is_empty() {
+            tokio::task::yield_now().await;
+        }
+    };
+    controller.run(&server, false, first_action).await;
+    assert!(controller.acted_at.take().len() < 200);
+}

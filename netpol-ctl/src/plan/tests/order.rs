@@ -1,11 +1,16 @@
 //! What is written in a namespace while the API server refuses some policies.
 
+use std::time::Instant;
+
 use fastrand::Rng;
-use outrigger_common::{Controller, Due, Outcome};
+use outrigger_common::{Cause, Controller, Due, Error, Outcome};
 use serde_json::{Value, json};
 
 use super::world::{NAMESPACE_WATCH, World};
-use crate::{action::Action, state::Key};
+use crate::{
+    action::Action,
+    state::{Key, admitted::SHELF_LIFE},
+};
 
 const REFUSED: u16 = 666;
 
@@ -106,4 +111,31 @@ fn a_policy_that_a_webhook_keeps_changing_does_not_hold_up_the_deny() {
     let update = world.plan(&Key::Namespace("app".into())).remove(0).action.unwrap();
     world.controller.acted(&mut world.state, &update, &Outcome::Changed);
     assert_eq!(dues(&mut world), [Due::Now, Due::Now]);
+}
+
+#[test]
+fn dry_runs_are_repeated_only_if_their_answer_may_have_changed() {
+    fn fail(world: &mut World, policy: &str) {
+        let finding = world.plan(&Key::Namespace("app".into())).into_iter().find(|it| it.object.name() == policy);
+        let refusal = Outcome::Failed(Error::new(Cause::Refused, "it is refused"));
+        world.controller.acted(&mut world.state, &finding.unwrap().action.unwrap(), &refusal);
+    }
+    let cases: [(_, fn(&mut World), _); 6] = [
+        ("nothing happens", |_| {}, 0),
+        ("a write of another set fails", |world| fail(world, "other"), 0),
+        ("a write that had no dry run fails", |world| fail(world, "p2"), 0),
+        ("an admitted write fails", |world| fail(world, "p1"), 2),
+        ("the set is edited", |world| declare(world, &[vec![1], vec![2], vec![]]), 2),
+        ("time passes", |world| world.state.admitted.expire("app", Instant::now() + SHELF_LIFE), 2),
+    ];
+    for (what, meanwhile, repeated) in cases {
+        let mut world = World::new();
+        declare(&mut world, &[vec![1], vec![2], vec![]]);
+        world.set("b", &["other"], &json!({}));
+        let mut actions = world.plan(&Key::Namespace("app".into())).into_iter().filter_map(|it| it.action);
+        let dry_runs = actions.find(|it| matches!(it, Action::Write(it) if it.dry_run_first.len() == 2)).unwrap();
+        world.controller.acted(&mut world.state, &dry_runs, &Outcome::Admitted);
+        meanwhile(&mut world);
+        assert_eq!(run(&mut world), repeated, "{what}");
+    }
 }
