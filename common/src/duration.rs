@@ -69,6 +69,11 @@ pub fn human(duration: Duration) -> String {
     }
 }
 
+/// A timeout that the user typed, which must not be rounded to `0s`.
+pub fn of_flag(timeout: Duration) -> String {
+    if timeout.subsec_nanos() == 0 { human(timeout) } else { format!("{timeout:?}") }
+}
+
 /// `start + wait`, or the end of time.
 pub fn later(start: Timestamp, wait: Duration) -> Timestamp {
     start.checked_add(wait).unwrap_or(Timestamp::MAX)
@@ -82,6 +87,13 @@ pub fn between(start: Timestamp, end: Timestamp) -> Duration {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_timeout_reads_as_it_was_typed() {
+        for typed in ["1ms", "1.5s", "30s", "5m", "1h30m"] {
+            assert_eq!(of_flag(parse(typed).unwrap()), typed);
+        }
+    }
 
     #[test]
     fn durations_are_read_as_people_type_them() {

@@ -60,14 +60,11 @@ fn check_one(target: Target, options: &Arc<Options>, deadline: Duration) -> Clus
         let connection = target.connect(deadline.saturating_mul(2))?;
         Ok(Origin { connection, snapshot: None, cluster_flags: target.cluster_flags.clone() })
     };
-    let why = format!("{}; check the network and the credentials, or raise --timeout", timed_out(deadline));
+    let why = format!(
+        "timed out after {}; check the network and the credentials, or raise --timeout",
+        duration::of_flag(deadline)
+    );
     ClusterReport::new(name, run_checks(open, options, deadline, &why))
-}
-
-/// An age is rounded to seconds, but a timeout that the user typed must not become `0s`.
-pub fn timed_out(deadline: Duration) -> String {
-    let typed = if deadline.subsec_nanos() == 0 { duration::human(deadline) } else { format!("{deadline:?}") };
-    format!("timed out after {typed}")
 }
 
 /// The checks have a thread of their own, so that nothing that they do can hold up the report.
@@ -144,17 +141,5 @@ impl Progress {
 pub fn show_status(status: &str) {
     if io::stderr().is_terminal() {
         let _ = write!(io::stderr(), "\r{status:40}\r");
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_timeout_reads_as_it_was_typed() {
-        for typed in ["1ms", "1.5s", "30s", "5m", "1h30m"] {
-            assert_eq!(timed_out(duration::parse(typed).unwrap()), format!("timed out after {typed}"));
-        }
     }
 }

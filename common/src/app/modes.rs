@@ -113,7 +113,7 @@ async fn once<C: Controller>(
     let stop = async {
         tokio::select! {
             () = terminated => tracing::error!("interrupted before the work was done"),
-            () = tokio::time::sleep(timeout) => tracing::error!("not done after {}; raise --timeout", duration::human(timeout)),
+            () = tokio::time::sleep(timeout) => tracing::error!("not done after {}; raise --timeout", duration::of_flag(timeout)),
             () = show_progress(engine, timeout), if io::stderr().is_terminal() => {}
         }
     };

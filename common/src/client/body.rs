@@ -25,7 +25,7 @@ pub(super) struct Deadline {
 impl Deadline {
     pub async fn wait<T>(self, step: impl Future<Output = T>) -> Result<T, Error> {
         tokio::time::timeout(self.timeout.saturating_sub(self.sent.elapsed()), step).await.map_err(|_| {
-            let message = format!("no response within {} (--request-timeout)", duration::human(self.timeout));
+            let message = format!("no response within {} (--request-timeout)", duration::of_flag(self.timeout));
             Error::new(Cause::Unreachable, message).timing_out()
         })
     }

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use outrigger_common::Fatal;
+use outrigger_common::{Fatal, duration};
 use outrigger_snapshot::STACK_SIZE;
 
 use super::subject::{OpenSnapshot, SnapshotFlags};
@@ -85,7 +85,7 @@ fn add_snapshot(
     deadline: Duration,
 ) -> Result<(), Fatal> {
     let (started, assume_complete, connection) = (Instant::now(), flags.assume_complete, connection.clone());
-    let late = format!("{}; raise --timeout", fleet::timed_out(deadline));
+    let late = format!("timed out after {}; raise --timeout", duration::of_flag(deadline));
     let (sender, opened) = mpsc::channel();
     thread::Builder::new()
         .stack_size(STACK_SIZE)

@@ -59,7 +59,7 @@ pub async fn explain(reader: &Reader, install: &Install, stop: Stop, options: &O
             let left = if left.is_empty() { String::new() } else { format!(", with {} left", tally::kinds(&left)) };
             say(&format!(
                 "\nStopped after {}{left}.{state} Once that is resolved, {AGAIN}",
-                duration::human(options.timeout)
+                duration::of_flag(options.timeout)
             ))
         }
     }

@@ -158,7 +158,7 @@ impl Run<'_> {
         if Instant::now() >= self.deadline {
             return Ok(Some(format!(
                 "It still exists after {}. Run this command again to continue.",
-                duration::human(self.options.timeout)
+                duration::of_flag(self.options.timeout)
             )));
         }
         let Some(next) = steps.iter().find(|step| step.is_ready) else {
