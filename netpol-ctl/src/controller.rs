@@ -8,7 +8,7 @@ use outrigger_common::{
 };
 
 use crate::{
-    action::{Action, Edit, Write, send},
+    action::{Action, Edit, Write, events::EventKind, send},
     api::SETS,
     flags::Flags,
     metrics,
@@ -19,7 +19,7 @@ use crate::{
     },
     plan::{self, counts::BySet, survey::Survey},
     preview,
-    state::{Key, State, admitted::Admission, events::EventKind},
+    state::{Key, State, admitted::Admission},
 };
 
 /// The controller. Pass it to `App::run` or `App::check`.

@@ -1,6 +1,7 @@
 //! The writes that a plan can ask for.
 
 mod diff;
+pub mod events;
 pub mod send;
 
 use std::rc::Rc;
@@ -8,11 +9,10 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use outrigger_common::{Name, ObjectRef, Reason};
 
-use self::diff::Diff;
+use self::{diff::Diff, events::PendingEvents};
 use crate::{
     api::{PolicySpec, Status},
     objects::policy::{Declared, Policy},
-    state::events::PendingEvents,
 };
 
 #[derive(Debug)]

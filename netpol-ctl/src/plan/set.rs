@@ -8,13 +8,12 @@ use outrigger_common::{
 
 use super::{leftovers, missing_labels, reason};
 use crate::{
-    action::Action,
+    action::{Action, events::PendingEvents},
     api::Status,
     objects::set::{Set, Switch},
     state::{
         State,
         counts::{Counts, Rollup},
-        events::PendingEvents,
     },
 };
 

@@ -6,8 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use super::events::PendingEvents;
-use crate::api::Failure;
+use crate::{action::events::PendingEvents, api::Failure};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {

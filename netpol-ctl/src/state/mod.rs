@@ -5,7 +5,6 @@
 
 pub mod admitted;
 pub mod counts;
-pub mod events;
 mod index;
 mod owners;
 mod pool;
@@ -19,11 +18,9 @@ use std::{
 
 use outrigger_common::{Change, Name, ObjectRef, Store, Stored};
 
-use self::{
-    admitted::Admitted, counts::Rollup, events::PendingEvents, index::SelectorIndex, owners::Owners, pool::Pool,
-    rollups::Rollups,
-};
+use self::{admitted::Admitted, counts::Rollup, index::SelectorIndex, owners::Owners, pool::Pool, rollups::Rollups};
 use crate::{
+    action::events::PendingEvents,
     api::{Labels, PolicySpec},
     objects::{
         namespace::Namespace,
